@@ -1,0 +1,3 @@
+from hq_admin.cli import main
+
+main()

@@ -1,0 +1,55 @@
+"""Settings: the environment first, then `hq.env` in HQ's home."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from hq_core.errors import Refused
+
+SETTINGS_FILE = "hq.env"
+WEB_ADDRESS = r"^https?://[^\s/]+"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="HQ_", env_ignore_empty=True, extra="ignore", env_file_encoding="utf-8-sig"
+    )
+
+    home: Path
+    telegram_token: SecretStr = SecretStr("")
+    telegram_api: str = Field("https://api.telegram.org", pattern=WEB_ADDRESS)
+    owner_id: int | None = None
+    model_key: SecretStr = SecretStr("")
+    model_api: str = Field("https://api.anthropic.com", pattern=WEB_ADDRESS)
+    producer_model: str = "claude-opus-5-5"
+    role_model: str = "claude-sonnet-5-5"
+    # Empty means embedded. `hq_admin` fills both in before it hands the settings to a part.
+    database_url: SecretStr = SecretStr("")
+    redis_url: SecretStr = SecretStr("")
+    workers: int = Field(2, ge=1, le=256)
+    dashboard_port: int = Field(9181, ge=1, le=65535)
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().resolve()
+
+    @field_validator("telegram_api", "model_api")
+    @classmethod
+    def _without_final_slash(cls, address: str) -> str:
+        return address.rstrip("/")
+
+
+def load_settings() -> Settings:
+    home = Path(os.environ.get("HQ_HOME") or platformdirs.user_data_path("hq")).expanduser()
+    try:
+        return Settings(home=home, _env_file=home / SETTINGS_FILE)
+    except ValidationError as invalid:
+        first = invalid.errors()[0]
+        raise Refused(
+            f"HQ_{str(first['loc'][0]).upper()} is wrong ({first['msg']}): "
+            f"correct it in the environment or in {home / SETTINGS_FILE}."
+        ) from None

@@ -1,0 +1,85 @@
+"""Transactions. One use case is one `write()`, and writes take turns."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+
+import psycopg
+from sqlalchemy import create_engine, text
+from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
+from sqlalchemy.orm import Session
+
+from hq_core.errors import Unavailable
+
+CHANGED = "hq_changed"
+WRITE_LOCK = 1
+
+_BEGIN = text("SELECT clock_timestamp()")
+_BEGIN_WRITE = text(
+    # A frozen process must not keep the lock, so Postgres ends a write that stands idle.
+    "SELECT set_config('idle_in_transaction_session_timeout', '8s', true),"
+    " pg_advisory_xact_lock(:lock), clock_timestamp()"
+)
+
+
+class Tx(Session):
+    """One transaction. Rules read the time from `now`, never from a clock."""
+
+    now: datetime
+
+    def notify(self, channel: str, payload: str = "") -> None:
+        """Wakes the channel's listeners when this transaction commits."""
+        self.execute(text("SELECT pg_notify(:c, :p)"), {"c": channel, "p": payload})
+
+
+class Database:
+    """Time comes from Postgres, so hosts need not agree on it. A test passes its own `clock`."""
+
+    def __init__(self, url: str, clock: Callable[[], datetime] | None = None) -> None:
+        self.url = url
+        self._clock = clock
+        self.engine = create_engine(
+            "postgresql+psycopg://", creator=self.connect, pool_size=3, pool_pre_ping=True
+        )
+
+    def connect(self) -> psycopg.Connection:
+        # The time-outs make a cut network an error within seconds, not a hang.
+        return psycopg.connect(
+            self.url, connect_timeout=5, tcp_user_timeout=8000, keepalives_idle=5,
+            keepalives_interval=2,
+        )  # fmt: skip
+
+    @contextmanager
+    def write(self, *, wake: bool = True, lock: int = WRITE_LOCK) -> Iterator[Tx]:
+        """Holds the one write lock, so a rule can read, decide and write with no race.
+
+        The dispatcher is woken on commit, unless `wake` is off.
+        """
+        with self._transaction() as tx:
+            self._set_time(tx, tx.execute(_BEGIN_WRITE, {"lock": lock}).one()[2])
+            yield tx
+            if wake:
+                tx.notify(CHANGED)
+
+    @contextmanager
+    def read(self) -> Iterator[Tx]:
+        """Takes no lock. Also serves writes that need no rule: a heartbeat, a blob, a raw row."""
+        with self._transaction() as tx:
+            self._set_time(tx, tx.execute(_BEGIN).scalar_one())
+            yield tx
+
+    def _set_time(self, tx: Tx, server_time: datetime) -> None:
+        tx.now = self._clock() if self._clock else server_time.astimezone(UTC)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Tx]:
+        try:
+            with Tx(self.engine, expire_on_commit=False) as tx, tx.begin():
+                yield tx
+        except (OperationalError, InterfaceError, InternalError) as failure:
+            raise unreachable(failure.orig or failure) from failure
+
+
+def unreachable(failure: BaseException) -> Unavailable:
+    cause = str(failure).strip().partition("\n")[0]
+    return Unavailable(f"Postgres failed ({cause}): check that it runs, and HQ_DATABASE_URL.")

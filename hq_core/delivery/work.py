@@ -1,0 +1,21 @@
+"""Work as it travels between a clone and Postgres."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Work:
+    base: str  # the surface's commit that it stands on; empty with no surface
+    head: str  # the clone's last commit
+    tip: str  # `head` plus whatever was uncommitted; the same commit if nothing was
+    bundle: bytes  # `base..tip` as a git bundle; empty when they are the same commit
+
+
+@dataclass(frozen=True)
+class Change:
+    """What work does to its base."""
+
+    paths: list[str]
+    added: int
+    removed: int
+    diff: str

@@ -1,0 +1,26 @@
+"""The embedded Valkey. It only delivers jobs, so it saves nothing."""
+
+from contextlib import AbstractContextManager
+from pathlib import Path
+from urllib.parse import quote
+
+from hq_admin.servers.embedded import EmbeddedServer
+
+
+class Valkey(EmbeddedServer):
+    name = "Valkey"
+    socket_name = "valkey.sock"
+
+    @property
+    def url(self) -> str:
+        return f"unix://{quote(str(self.socket))}"
+
+    def prepare(self) -> list[str]:
+        from workers.programs import program
+
+        command = [str(program("valkey", "valkey-server")), "--port", "0", "--save", ""]
+        return [*command, "--unixsocket", str(self.socket), "--loglevel", "warning"]
+
+
+def embedded_valkey(folder: Path) -> AbstractContextManager[str]:
+    return Valkey(folder).used()

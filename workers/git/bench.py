@@ -1,0 +1,181 @@
+"""A throwaway repository in which HQ reads, combines and lands work. No file is checked out."""
+
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from hq_core import limits
+from hq_core.delivery.work import Change, Work
+from hq_core.errors import Refused
+from workers.git import pushing
+from workers.git.command import Git, as_text
+from workers.git.errors import BaseMoved, BranchMoved, Conflict, InTheWay
+from workers.git.mirror import Mirror
+from workers.git.repository import (
+    EMPTY_TREE,
+    bundled,
+    commit_id,
+    commit_tree,
+    is_ancestor,
+    lay,
+    signature,
+    unbundle,
+)
+
+__all__ = ["BaseMoved", "Bench", "BranchMoved", "Combined", "Conflict", "InTheWay", "revert"]
+
+# Not `=======`, which also underlines a heading.
+MARKER = "^(<{7,}|>{7,}) .*"
+CUT = "\n[The rest of the diff is left out.]\n"
+
+
+@dataclass(frozen=True)
+class Combined:
+    work: Work
+    same_tree: bool  # as the tip's, so the checks that passed there hold here
+
+
+class Bench:
+    def __init__(self, git: Git, mirror: Mirror | None, work: Work) -> None:
+        self._git, self._optional_mirror, self.work = git, mirror, work
+        self._ends = (work.base or EMPTY_TREE, work.tip or EMPTY_TREE)
+        self._made: set[str] = set()
+
+    @classmethod
+    @contextmanager
+    def open(cls, scratch: Path, mirror: Mirror | None, work: Work) -> Iterator[Self]:
+        if mirror:
+            mirror.ensure(work.base)
+        scratch.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix="bench-", dir=scratch) as folder:
+            git = lay(Path(folder).absolute(), mirror.folder if mirror else None)
+            # Outranks .gitattributes, so content alone decides what is text.
+            (git.folder / "info/attributes").write_text("* !diff\n")
+            unbundle(git, work)
+            yield cls(git, mirror, work)
+
+    def change(self) -> Change:
+        counted = self._git("diff-tree", "-rz", "--numstat", "--no-renames", *self._ends)
+        rows = [as_text(record).split("\t", 2) for record in counted.records]
+        added, removed = (sum(int(row[n]) for row in rows if row[n] != "-") for n in (0, 1))
+        patch = ("diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", *self._ends)
+        raw = self._git.first_bytes(limits.DIFF_BYTES + 1, *patch)
+        diff = as_text(raw).replace("\0", "\N{REPLACEMENT CHARACTER}")
+        if len(encoded := diff.encode()) > limits.DIFF_BYTES:
+            diff = encoded[: limits.DIFF_BYTES - len(CUT)].decode(errors="ignore") + CUT
+        return Change(paths=[row[2] for row in rows], added=added, removed=removed, diff=diff)
+
+    def leftover_markers(self) -> list[str]:
+        """Paths that have a conflict marker which they did not have in the base."""
+        raw = self._git("diff-tree", "-rz", "-M", f"-G{MARKER}", *self._ends).records
+        records, paths = iter(raw), []
+        for entry in records:
+            *_, old, new, letter = as_text(entry).split()
+            path = [next(records) for _ in range(2 if letter[0] == "R" else 1)][-1]
+            if self._markers(new) - self._markers(old):
+                paths.append(as_text(path))
+        return paths
+
+    def deliverables(self) -> dict[str, bytes]:
+        """The regular files at the tip."""
+        rows = (row.split(b"\t", 1) for row in self._git("ls-tree", "-rlz", self._ends[1]).records)
+        files = [(path, as_text(facts).split()) for facts, path in rows if facts[:3] == b"100"]
+        size = sum(int(facts[3]) for _, facts in files)
+        if len(files) > limits.DELIVERABLE_FILES or size > limits.DELIVERABLE_BYTES:
+            raise Refused(
+                f"The work has {len(files)} files of {size / limits.MIB:.1f} MiB, and at most "
+                f"{limits.DELIVERABLE_FILES} files of {limits.DELIVERABLE_BYTES // limits.MIB} MiB "
+                "in all can be delivered: remove or archive some."
+            )
+        return {as_text(path): self._git("cat-file", "blob", facts[2]).raw for path, facts in files}
+
+    def contained_in(self, base: str) -> bool:
+        self._mirror.ensure(base)
+        return is_ancestor(self._git, self.work.tip, base)
+
+    def landing_in(self, base: str) -> tuple[str, str] | None:
+        """The branch's commits just before and just after the tip landed, read back from it."""
+        self._mirror.ensure(base)
+        tip = self.work.tip
+        since = self._git("rev-list", "--first-parent", "--parents", base, f"^{tip}").text
+        for after, *parents in map(str.split, since.splitlines()):
+            if tip in parents[1:]:
+                return parents[0], after
+        return None
+
+    def combine(self, base: str, message: str) -> Combined:
+        """A merge of the tip into `base`, even where a fast-forward would do."""
+        git, tip = self._git, self.work.tip
+        self._mirror.ensure(base)
+        if tip == base:
+            raise Refused("The work changes nothing, so there is nothing to merge.")
+        if not is_ancestor(git, self.work.base, base):
+            raise Conflict(
+                self.change().paths,
+                "The base's history was rewritten, and a merge would bring back what was "
+                "dropped from it: move the work onto the new base first.",
+            )
+        tips_tree = git("rev-parse", f"{tip}^{{tree}}").text
+        tree = tips_tree if base == self.work.base else _merged_tree(git, base, tip)
+        by = self._mirror.owners_signature()
+        commit = commit_tree(git, tree, base, tip, message=message, by=by)
+        self._made.add(commit)
+        return Combined(bundled(git, base, commit), same_tree=tree == tips_tree)
+
+    def land(self, combined: Combined) -> None:
+        work = combined.work
+        if work.tip not in self._made:
+            self._mirror.ensure(work.base)
+            unbundle(self._git, work)
+            if not is_ancestor(self._git, work.base, work.tip):
+                raise Refused("The work does not stand on its base: combine it first.")
+        pushing.land(self._git, self._mirror, work.base, work.tip)
+
+    def push(self, branch: str, expected: str | None) -> None:
+        """Sets a task's branch to the tip. `expected` is what HQ last pushed there, if anything."""
+        if branch == self._mirror.branch:
+            raise Refused(f"{branch} is the base, which only a landing moves: use another branch.")
+        old = commit_id(expected) if expected else ""
+        pushing.push(self._git, self._mirror.location, branch, self.work.tip, old)
+
+    @property
+    def _mirror(self) -> Mirror:
+        if not self._optional_mirror:
+            raise Refused("This work has no surface: deliver its files instead.")
+        return self._optional_mirror
+
+    def _markers(self, blob: str) -> Counter[bytes]:
+        content = self._git("cat-file", "blob", blob).raw if blob.strip("0") else b""
+        return Counter(found[0].strip() for found in re.finditer(MARKER.encode(), content, re.M))
+
+
+def revert(scratch: Path, mirror: Mirror, before: str, after: str, base: str, message: str) -> Work:
+    """One commit on `base` that undoes the landing `before..after`."""
+    for commit in (before, after):
+        mirror.ensure(commit)
+    with Bench.open(scratch, mirror, Work(base, base, base, b"")) as bench:
+        git = bench._git
+        # Two children of `after` make it the merge's base, which git before 2.40 cannot be told.
+        ours, theirs = (
+            commit_tree(git, f"{side}^{{tree}}", after, message=side, by=signature())
+            for side in (base, before)
+        )
+        tree = _merged_tree(git, ours, theirs)
+        if tree == git("rev-parse", f"{base}^{{tree}}").text:
+            raise Refused("The base no longer has that change, so there is nothing to undo.")
+        by = mirror.owners_signature()
+        return bundled(git, base, commit_tree(git, tree, base, message=message, by=by))
+
+
+def _merged_tree(git: Git, ours: str, theirs: str) -> str:
+    merge = ("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
+    merged = git(*merge, ok=(0, 1))
+    tree, *conflicts = map(as_text, merged.records)
+    if merged.code:
+        raise Conflict(conflicts)
+    return tree

@@ -1,0 +1,105 @@
+"""A private clone for one run. It has no remote, and borrows the mirror's objects read-only."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from hq_core import limits
+from hq_core.delivery.work import Work
+from hq_core.errors import Refused, Unavailable
+from workers.git.checkout import lay_out
+from workers.git.command import NO_CONFIG, Git, as_text, reason
+from workers.git.mirror import Mirror
+from workers.git.repository import borrow, lay
+from workers.git.snapshot import MIRROR_OBJECTS, PORTABLE_INDEX, Keeper, object_mounts, read_plain
+from workers.sandbox.box import WORKSPACE, Box, Mount
+
+MERGE_SCRIPT = Path(__file__).with_name("merge_in.sh")
+
+
+@dataclass
+class Clone:
+    """Mount `path` at WORKSPACE, and then `mounts`. Removing the folder given to `make` ends it."""
+
+    path: Path
+    mounts: tuple[Mount, ...]
+    base: str
+    _keeper: Keeper
+    _start: Work
+    _parents: list[str]  # where the files stand if the clone's own history is lost
+
+    @classmethod
+    def make(
+        cls,
+        folder: Path,
+        mirror: Mirror | None,
+        base: str,
+        branch: str,
+        author: str,
+        work: Work | None = None,
+    ) -> Self:
+        """With `work` the clone stands on that work's own base, until `merge_in`."""
+        work = work or Work(base, base, base, b"")
+        path = folder.absolute() / "files"
+        if path.exists():
+            raise Refused(f"{folder} already holds a clone: give each clone a folder of its own.")
+        keeper = Keeper(path.with_name("keeper"), path, mirror, author)
+        if mirror:
+            mirror.ensure(work.base)
+        own = path / ".git"
+        try:
+            lay(own, mirror.folder if mirror else None, bare=False)
+            with (own / "config").open("a") as config:
+                config.write(f"{PORTABLE_INDEX}[user]\nname = {_quoted(author)}\n")
+                config.write("email = hq@hq.invalid\n")
+            if mirror:
+                (own / "packed-refs").write_text(
+                    f"{work.base} refs/remotes/origin/{mirror.branch}\n"
+                )
+            tree, parents = lay_out(Git(path), branch, work)
+            keeper.lay()
+            if tree:
+                keeper.remember(work.tip, tree, parents)
+            for part in (*own.glob("index"), *own.glob("objects/pack/*")):
+                shutil.copy2(part, keeper.folder / part.relative_to(own))
+            if mirror:
+                borrow(own, MIRROR_OBJECTS)
+        except BaseException:
+            for made in (path, keeper.folder):
+                shutil.rmtree(made, ignore_errors=True)
+            raise
+        return cls(path, object_mounts(mirror), work.base, keeper, work, parents)
+
+    def snapshot(self, message: str, kept_out: Sequence[str] = ()) -> Work:
+        """Everything in the clone but ignored files and the files or folders in `kept_out`."""
+        return self._keeper.snapshot(self.base, self._parents, message, kept_out)
+
+    def merge_in(self, new_base: str) -> list[str]:
+        """Merges a moved base, before the agent starts. Returns the paths left in conflict."""
+        mirror = self._keeper.mirror
+        if not mirror or new_base == self.base:
+            return []
+        mirror.ensure(new_base)
+        with tempfile.TemporaryDirectory(dir=self.path.parent) as name:
+            out = Path(name)
+            mounts = (Mount(self.path, WORKSPACE, True), Mount(out, "/hq-git/out", True))
+            outcome = Box(mounts=(*mounts, *object_mounts(mirror)), env=NO_CONFIG).run(
+                MERGE_SCRIPT.read_text(),
+                *(self.base, new_base, self._start.head, self._start.tip, mirror.branch),
+                timeout=limits.GIT_TIME,
+            )
+            if not outcome.passed:
+                raise Unavailable(
+                    f"The base could not be merged in ({reason(outcome.output)}): "
+                    "try again in a fresh clone."
+                )
+            conflicts = read_plain(out / "conflicts").split(b"\0")[:-1]
+        self.base, self._parents = new_base, [new_base]
+        return list(map(as_text, conflicts))
+
+
+def _quoted(value: str) -> str:
+    return '"' + " ".join(value.split()).replace("\\", "\\\\").replace('"', '\\"') + '"'

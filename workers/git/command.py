@@ -1,0 +1,156 @@
+"""Running git on the host: never with a prompt, and never showing a credential."""
+
+import functools
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from hq_core import limits
+from hq_core.errors import Refused, Unavailable
+
+OLDEST_GIT = (2, 38)  # the first with `merge-tree --write-tree`
+ANY_EXIT = range(-255, 256)
+
+# HQ's own repositories behave the same whatever the host has configured.
+NO_CONFIG = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_ATTR_NOSYSTEM": "1",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "LC_ALL": "C",
+}
+NO_PROMPT = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "LC_ALL": "C",
+}
+# Any other `GIT_` variable may describe the repository that HQ happened to be started from.
+OWNERS_GIT_VARIABLES = (
+    "GIT_SSH",
+    "GIT_SSL",
+    "GIT_PROXY",
+    "GIT_HTTP",
+    "GIT_CONFIG_",
+    "GIT_ASKPASS",
+    "GIT_ALLOW_PROTOCOL",
+    "GIT_EXEC_PATH",
+)
+
+
+def owners_environment() -> dict[str, str]:
+    """The owner's credentials and config, without HQ's secrets: their hooks run in it."""
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith(OWNERS_GIT_VARIABLES)
+        or not name.startswith(("GIT_", "HQ_", "SSH_ASKPASS"))
+    } | NO_PROMPT
+
+
+def shown(text: str) -> str:
+    """`text` without the credentials of any URL in it."""
+    text = re.sub(r"(?i)\b((?:http|ftp)s?://)[^\s/]*@", r"\1", text)
+    return re.sub(r"(://[^\s/:@]*):[^\s/]*@", r"\1@", text)
+
+
+def reason(output: str) -> str:
+    """What git complained of, on one line."""
+    lines = (
+        re.sub(r"^((fatal|error|remote):\s*)+", "", line).strip().rstrip(".")
+        for line in shown(output).splitlines()
+        if not line.startswith(("hint:", "Please make sure", "and the repository exists"))
+    )
+    return "; ".join(filter(None, lines))[:500] or "git gave no reason"
+
+
+def as_text(raw: bytes) -> str:
+    return raw.decode(errors="replace")
+
+
+@dataclass(frozen=True)
+class Reply:
+    code: int
+    raw: bytes
+    errors: str
+
+    @property
+    def text(self) -> str:
+        return as_text(self.raw).removesuffix("\n")
+
+    @property
+    def records(self) -> list[bytes]:
+        """The output of a command that was given `-z`."""
+        return self.raw.split(b"\0")[:-1]
+
+
+@dataclass(frozen=True)
+class Git:
+    """git in one folder. With no `env` it reads no config but the repository's own."""
+
+    folder: Path
+    env: Mapping[str, str] | None = None
+    launcher: Sequence[str] = ()
+
+    def __call__(
+        self,
+        *arguments: str,
+        feed: bytes = b"",
+        ok: Container[int] = (0,),
+        env: Mapping[str, str] | None = None,
+    ) -> Reply:
+        with self._start(arguments, env or {}) as process:
+            try:
+                raw, errors = process.communicate(feed, limits.GIT_TIME.total_seconds())
+            except subprocess.TimeoutExpired:
+                raise Unavailable(
+                    f"git {arguments[0]} took over {limits.GIT_TIME}: check the network."
+                ) from None
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGTERM)
+        reply = Reply(process.returncode, raw, as_text(errors))
+        if reply.code not in ok:
+            raise Unavailable(
+                f"git {arguments[0]} failed ({reason(reply.errors)}): correct that and try again."
+            )
+        return reply
+
+    def first_bytes(self, count: int, *arguments: str) -> bytes:
+        """The start of an output that may be too large to hold."""
+        with self._start(arguments, {}) as process:
+            assert process.stdout
+            start: bytes = process.stdout.read(count)
+            if len(start) == count:
+                process.kill()
+            elif process.wait():
+                raise Unavailable(f"git {arguments[0]} failed: check the disk and try again.")
+        return start
+
+    def _start(self, arguments: Sequence[str], more: Mapping[str, str]) -> subprocess.Popen[bytes]:
+        env = self.env or {"PATH": os.environ.get("PATH", os.defpath), **NO_CONFIG}
+        try:
+            return subprocess.Popen(
+                [*self.launcher, "git", "-C", str(self.folder), *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**env, **more},
+                start_new_session=True,  # with no terminal, ssh cannot ask for a password
+            )
+        except FileNotFoundError as missing:
+            raise Refused(f"HQ needs {missing.filename}: install it and try again.") from None
+
+
+@functools.cache
+def require_git() -> str:
+    """git's version, if it is new enough."""
+    version = Git(Path("/"))("version").text.removeprefix("git version ")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+        oldest = ".".join(map(str, OLDEST_GIT))
+        raise Refused(f"HQ needs git {oldest} or later and found {version}: upgrade git.")
+    return version

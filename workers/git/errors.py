@@ -1,0 +1,34 @@
+"""Why git work stopped, where the caller has a next step of its own."""
+
+from collections.abc import Sequence
+
+from hq_core.errors import Refused
+
+NAMED_PATHS = 5
+
+
+def listed(paths: Sequence[str]) -> str:
+    """A few paths on one line, whatever their names hold."""
+    names = [path if path.isprintable() else repr(path) for path in paths[:NAMED_PATHS]]
+    rest = len(paths) - len(names)
+    return ", ".join(names) + (f" and {rest} more" if rest else "")
+
+
+class Conflict(Refused):
+    def __init__(self, paths: Sequence[str], sentence: str = "") -> None:
+        self.paths = list(paths)
+        super().__init__(
+            sentence or f"The base has also changed {listed(paths)}: resolve the conflict first."
+        )
+
+
+class BaseMoved(Refused):
+    """The branch is no longer at the commit that the work was combined with."""
+
+
+class BranchMoved(Refused):
+    """A task's branch at the location is not where HQ left it."""
+
+
+class InTheWay(Refused):
+    """Landing would touch something of the owner's that is not saved."""

@@ -1,0 +1,73 @@
+"""Work going to the owner's hands and coming back."""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from hq_core.delivery.work import Work
+from hq_core.errors import Refused
+from workers.git.checkout import lay_out
+from workers.git.command import ANY_EXIT, Git, owners_environment
+from workers.git.mirror import Mirror
+from workers.git.repository import is_ancestor, share_horizon
+from workers.git.snapshot import Keeper
+
+
+def give(work: Work, mirror: Mirror | None, branch: str, folder: Path) -> None:
+    """Makes an ordinary clone that needs nothing of HQ's, with the files as the agent left them."""
+    folder = folder.absolute()
+    existed = folder.exists()
+    if existed and (not folder.is_dir() or any(folder.iterdir())):
+        raise Refused(f"{folder} is not an empty folder: name a new one.")
+    git = Git(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        git("init", "-q")
+        if mirror:
+            mirror.ensure(work.base)
+            share_horizon(mirror.folder, folder / ".git")
+            history = f"{work.base}\n".encode()
+            pack = str(folder / ".git/objects/pack/pack")
+            borrowed = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{mirror.folder}/objects"'}
+            git(
+                "pack-objects",
+                "-q",
+                "--revs",
+                "--delta-base-offset",
+                pack,
+                feed=history,
+                env=borrowed,
+            )
+            git("remote", "add", "--", "origin", str(mirror.location))
+            git("update-ref", f"refs/remotes/origin/{mirror.branch}", work.base)
+        lay_out(git, branch, work)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        if existed:
+            folder.mkdir(exist_ok=True)
+        raise
+
+
+def take_back(folder: Path, mirror: Mirror | None, base: str, kept_out: Sequence[str] = ()) -> Work:
+    """The owner's commits and uncommitted files. Their folder is only read."""
+    folder = folder.absolute()
+    if not (folder / ".git").is_dir():
+        raise Refused(f"{folder} is not a git clone: name the folder that the work was taken to.")
+    newest = base
+    if mirror:
+        mirror.ensure(base)
+        # The owner may have pulled, and what they pulled is not their work.
+        if is_ancestor(mirror.git, base, now := mirror.fetch()):
+            newest = now
+    with tempfile.TemporaryDirectory(prefix="hq-handover-") as scratch:
+        keeper = Keeper(Path(scratch) / "keeper", folder, mirror, "HQ")
+        keeper.lay(ignored=_owners_ignore_rules())
+        return keeper.snapshot(newest, None, "Keep the owner's uncommitted files", kept_out)
+
+
+def _owners_ignore_rules() -> bytes:
+    env = owners_environment()
+    named = Git(Path("/"), env)("config", "--path", "core.excludesFile", ok=ANY_EXIT).text
+    rules = Path(named or Path(env.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore"))
+    return rules.read_bytes() if rules.is_file() else b""

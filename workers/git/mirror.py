@@ -1,0 +1,126 @@
+"""HQ's own copy of a surface's branch on this host. Clones and benches borrow its objects."""
+
+import fcntl
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+
+from hq_core.errors import Refused
+from workers.git import trees
+from workers.git.command import ANY_EXIT, Git, Reply, as_text, require_git
+from workers.git.location import Location
+from workers.git.repository import commit_id, lay, signature
+
+BASE_REF = "refs/heads/base"
+MOST_PACKS = 50
+
+
+class Mirror:
+    def __init__(
+        self, folder: Path, location: str, branch: str, env: Mapping[str, str] | None = None
+    ) -> None:
+        self.folder = folder.absolute()
+        self.location = Location(location, env)
+        self.branch = branch
+        self.git = Git(self.folder)
+
+    def fetch(self) -> str:
+        """The base's commit now."""
+        known = self._known()
+        if known and self.location.peek(self.branch) == known:
+            return known
+        with self._writing():
+            fetched = self._fetch(f"+refs/heads/{self.branch}:{BASE_REF}")
+            if "couldn't find remote ref" in fetched.errors:
+                raise Refused(
+                    f"{self.location} has no branch {self.branch}: "
+                    "restore it, or add the surface again with its new default branch."
+                )
+            if fetched.code:
+                raise self.location.unreachable(fetched.errors)
+            if len(list(self.folder.glob("objects/pack/*.pack"))) > MOST_PACKS:
+                # A live clone may stand on a commit that a forced push has left behind.
+                self.git("repack", "-adq", "--keep-unreachable", "--no-write-bitmap-index")
+            return self._known()
+
+    def ensure(self, commit: str) -> None:
+        if self._has(commit_id(commit)):
+            return
+        self.fetch()
+        if not self._has(commit):
+            with self._writing():
+                self._fetch(commit)  # no longer on the branch, but servers often still have it
+        if not self._has(commit):
+            raise Refused(
+                f"{self.location} no longer has commit {commit[:12]}: "
+                "restore it there, or start the work again from the present base."
+            )
+
+    def files(self, commit: str) -> list[str]:
+        self.ensure(commit)
+        return list(map(as_text, self.git("ls-tree", "-rz", "--name-only", commit).records))
+
+    def read(self, commit: str, path: str) -> bytes | None:
+        """A file's content. Links are followed as long as they stay in the tree."""
+        self.ensure(commit)
+        asked = f"{commit}:{path.removeprefix('./')}\0".encode()
+        batch = ("cat-file", "--batch=%(objecttype)", "--follow-symlinks", "-z")
+        kind, _, content = self.git(*batch, feed=asked, ok=(0, 128)).raw.partition(b"\n")
+        return content[:-1] if kind == b"blob" else None
+
+    def tree(self, commit: str) -> AbstractContextManager[Path]:
+        """A folder with the commit's files. Others share it, so it must only be read."""
+        self.ensure(commit)
+        return trees.kept(self.folder / "trees", commit, lambda to: self.check_out(commit, to))
+
+    def check_out(self, commit: str, folder: Path) -> None:
+        """Writes the commit's files into an empty folder."""
+        index = folder / ".git"  # the one name that no commit can hold
+        where = {"GIT_WORK_TREE": str(folder), "GIT_INDEX_FILE": str(index)}
+        self.git("read-tree", "--reset", "-u", commit, env=where)
+        index.unlink()
+
+    def owners_signature(self) -> dict[str, str]:
+        """The owner's git identity for this surface, or else HQ's."""
+        place = self.location
+        git = place.inside(place.path) if place.path else Git(self.folder, place.env)
+        found = git("config", "-z", "--get-regexp", r"^user\.(name|email)$", ok=ANY_EXIT)
+        user = dict(as_text(record).partition("\n")[::2] for record in found.records)
+        name, email = user.get("user.name"), user.get("user.email")
+        return signature(name, email) if name and email else signature()
+
+    def _known(self) -> str:
+        with suppress(FileNotFoundError):
+            return (self.folder / BASE_REF).read_text().strip()
+        return ""
+
+    def _has(self, commit: str) -> bool:
+        if commit == self._known():
+            return True
+        # An interrupted fetch can leave a commit without its files.
+        whole = ("rev-list", "--quiet", "--objects", commit, "--not", "--all")
+        return (self.folder / "HEAD").exists() and not self.git(*whole, ok=ANY_EXIT).code
+
+    def _fetch(self, refspec: str) -> Reply:
+        return Git(self.folder, self.location.env)(
+            *("--git-dir=.", "-c", "fetch.unpackLimit=1", "-c", "core.hooksPath=hooks", "fetch"),
+            *("--quiet", "--no-tags", "--no-prune", "--update-shallow", "--no-write-fetch-head"),
+            *("--no-auto-maintenance", "--no-recurse-submodules"),
+            *self.location.reached_by("upload-pack"),
+            *("--", self.location.address, refspec),
+            ok=ANY_EXIT,
+        )
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with (self.folder / "writer").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (self.folder / "HEAD").exists():
+                require_git()
+                lay(self.folder)
+            # With the lock held, these can only be what a killed process left.
+            for left in (f"{BASE_REF}.lock", "shallow.lock", "objects/pack/tmp_*"):
+                for path in self.folder.glob(left):
+                    path.unlink()
+            yield

@@ -1,0 +1,96 @@
+"""HQ's own repositories, and work going into and out of them as bundles."""
+
+import re
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from hq_core.delivery.work import Work
+from hq_core.errors import Refused
+from workers.git.command import ANY_EXIT, Git, reason
+
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+WORK_REF = "refs/heads/work"
+
+# Nothing is ever pruned, and no process outlives its command.
+CONFIG = """\
+[core]
+repositoryformatversion = 0
+quotePath = false
+[gc]
+auto = 0
+[maintenance]
+auto = false
+[checkout]
+workers = 0
+"""
+
+
+def commit_id(commit: str) -> str:
+    """`commit`, once it is sure to be no option, range or path."""
+    if not re.fullmatch(r"[0-9a-f]{40}", commit):
+        raise Refused(f"{commit!r} is not a commit id: give all 40 digits.")
+    return commit
+
+
+def lay(folder: Path, lender: Path | None = None, *, bare: bool = True) -> Git:
+    """What `git init` makes, at no process's cost. It borrows the objects of `lender`."""
+    for part in ("objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"):
+        (folder / part).mkdir(parents=True, exist_ok=True)
+    (folder / "config").write_text(f"{CONFIG}[core]\nbare = {bare}\n")
+    if lender:
+        borrow(folder, lender / "objects")
+        share_horizon(lender, folder)
+    (folder / "HEAD").write_text(f"ref: {WORK_REF}\n")
+    return Git(folder)
+
+
+def borrow(folder: Path, *objects: Path | str) -> None:
+    (folder / "objects/info/alternates").write_text("".join(f"{path}\n" for path in objects))
+
+
+def share_horizon(lender: Path, folder: Path) -> None:
+    """Tells `folder` where the history of a shallow `lender` ends."""
+    if (lender / "shallow").exists():
+        shutil.copyfile(lender / "shallow", folder / "shallow")
+
+
+def unbundle(git: Git, work: Work) -> None:
+    """Adds the work's objects, each checked for its form and for all that it refers to."""
+    for commit in filter(None, (work.base, work.head, work.tip)):
+        commit_id(commit)
+    if not work.bundle:
+        return
+    # `git fetch` ignores `transfer.fsckObjects` for a bundle before git 2.46.
+    pack = work.bundle.partition(b"\n\n")[2]
+    read = git("index-pack", "--stdin", "--fix-thin", "--strict", feed=pack, ok=ANY_EXIT)
+    if read.code:
+        raise Refused(f"git rejects this work ({reason(read.errors)}): correct or remove that.")
+
+
+def bundled(git: Git, base: str, commit: str) -> Work:
+    """A commit of a bare repository as work on `base`."""
+    (git.folder / WORK_REF).write_text(f"{commit}\n")
+    bundle = git("bundle", "create", "-q", "-", WORK_REF, f"^{base}").raw
+    return Work(base=base, head=commit, tip=commit, bundle=bundle)
+
+
+def is_ancestor(git: Git, older: str, newer: str) -> bool:
+    return older == newer or not git("merge-base", "--is-ancestor", older, newer, ok=(0, 1)).code
+
+
+def signature(name: str = "HQ", email: str = "hq@hq.invalid") -> dict[str, str]:
+    return {
+        f"GIT_{who}_{part}": value
+        for who in ("AUTHOR", "COMMITTER")
+        for part, value in (("NAME", name), ("EMAIL", email))
+    }
+
+
+def as_message(text: str) -> bytes:
+    return f"{text.replace(chr(0), '').strip()}\n".encode(errors="replace")
+
+
+def commit_tree(git: Git, tree: str, *parents: str, message: str, by: Mapping[str, str]) -> str:
+    options = [word for parent in parents for word in ("-p", parent)]
+    return git("commit-tree", *options, tree, feed=as_message(message), env=by).text

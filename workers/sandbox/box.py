@@ -1,6 +1,7 @@
 """A bubblewrap sandbox: no network, no inherited variable, only the folders that are named."""
 
-import subprocess
+import shlex
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,11 +9,25 @@ from datetime import timedelta
 from pathlib import Path
 
 from hq_core.delivery.recipe import Outcome
+from hq_core.errors import Unavailable
 from workers.programs import program
+from workers.sandbox.capture import capture
+from workers.sandbox.host import cover, host
 
 # Fixed paths keep what `setup` installs valid in every run, and prompts the same for the cache.
 WORKSPACE = "/workspace"
 HOME = "/home/agent"
+
+TIMED_OUT = 124
+STARTED = "[the sandbox has started]"
+ENTER = Path(__file__).with_name("enter.sh").read_text()
+GUARD = Path(__file__).with_name("guard.py")
+ISOLATION = (
+    *("--unshare-all", "--unshare-user", "--disable-userns", "--uid", "1000", "--gid", "1000"),
+    *("--hostname", "sandbox", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
+    *("--clearenv", "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"),
+)
+BASE_ENV = {"HOME": HOME, "USER": "agent", "SHELL": "/bin/bash", "LANG": "C.UTF-8"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +38,24 @@ class Mount:
 
 
 @dataclass(frozen=True)
+class Limits:
+    memory_bytes: int = 8 << 30
+    threads: int = 2048
+    file_bytes: int = 8 << 30
+    tmp_bytes: int = 2 << 30
+    spare_disk_bytes: int = 512 << 20
+
+
+@dataclass(frozen=True)
+class Daemon:
+    """A server that starts inside. The command waits until it has logged `ready`."""
+
+    name: str
+    ready: str
+    command: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Box:
     """A description. Each command started from it gets a fresh sandbox, which dies with it."""
 
@@ -30,39 +63,92 @@ class Box:
     env: Mapping[str, str] = field(default_factory=dict)
     bridges: Mapping[int, Path] = field(default_factory=dict)  # loopback port -> host unix socket
     cwd: str = WORKSPACE
+    daemons: tuple[Daemon, ...] = ()
+    covered: tuple[Path, ...] = ()  # secrets inside folders that are mounted at their own path
+    limits: Limits = Limits()
 
     def argv(self, command: Sequence[str]) -> list[str]:
-        """The host command line that runs `command` inside."""
-        argv = [str(program("sandbox", "bwrap")), "--unshare-all", "--die-with-parent"]
-        argv += ["--new-session", "--cap-drop", "ALL", "--clearenv", "--proc", "/proc"]
-        argv += ["--dev", "/dev", "--tmpfs", "/tmp", "--dir", HOME, "--dir", WORKSPACE]
-        for folder in ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives"):
-            argv += ["--ro-bind-try", folder, folder]
-        for mount in self.mounts:
-            argv += ["--bind" if mount.writable else "--ro-bind", str(mount.source), mount.target]
-        for name, value in {"PATH": "/usr/bin:/bin", "HOME": HOME, **self.env}.items():
-            argv += ["--setenv", name, value]
-        if self.bridges:
-            socat = program("sandbox", "socat")
-            argv += ["--ro-bind", str(socat.parent.parent), str(socat.parent.parent)]
-            script = ""
-            for port, socket in self.bridges.items():
-                argv += ["--bind", str(socket), f"/run/{port}.sock"]
-                script += f'"$0" TCP-LISTEN:{port},fork,nodelay UNIX:/run/{port}.sock & '
-            command = ["sh", "-c", script + 'exec "$@"', str(socat), *command]
-        return [*argv, "--chdir", self.cwd, "--", *command]
+        """The host command line that runs `command` inside. It dies with the thread that ran it."""
+        return self._argv(command, announcement="")
 
     def run(self, script: str, *arguments: str, timeout: timedelta) -> Outcome:
         """Runs a shell script to its end. `arguments` are its `$1`, `$2`, and so stay data."""
+        argv = self._argv(["/bin/bash", "-c", script, "bash", *arguments], STARTED)
         began = time.monotonic()
-        done = subprocess.run(
-            self.argv(["bash", "-c", script, "bash", *arguments]),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            env={},
-            timeout=timeout.total_seconds(),
-        )
-        output = done.stdout.decode(errors="replace")
+        ended = capture(argv, STARTED.encode(), timeout)
         seconds = time.monotonic() - began
-        return Outcome(command=script, exit_code=done.returncode, output=output, seconds=seconds)
+        if not ended.started:
+            cause = ended.output.strip().rpartition("\n")[2] or "it gave no reason"
+            raise Unavailable(f"The sandbox could not start ({cause}): run `hq doctor`.")
+        exit_code, output = ended.exit_code, ended.output
+        if exit_code is None:
+            exit_code = TIMED_OUT
+            output += f"\nHQ ended the command: it timed out after {timeout.total_seconds():g} s.\n"
+        return Outcome(command=script, exit_code=exit_code, output=output, seconds=seconds)
+
+    def _argv(self, command: Sequence[str], announcement: str) -> list[str]:
+        # bubblewrap stays as process 1 inside, where its own environment can be read: `env -i`.
+        return [
+            *("/usr/bin/env", "-i", "/bin/sh", "-c", self._outside(), "sh"),
+            *(str(program("sandbox", "bwrap")), *ISOLATION, *self._layout()),
+            *("--chdir", self.cwd, "--"),
+            *("/bin/bash", "--norc", "-pc", self._inside(announcement), "sandbox", *command),
+        ]
+
+    def _outside(self) -> str:
+        limits = self.limits
+        guard = shlex.join([sys.executable, "-IS", str(GUARD)])
+        disks = shlex.join(str(mount.source) for mount in self.mounts if mount.writable)
+        bounds = f"{limits.memory_bytes} {limits.threads} {limits.spare_disk_bytes}"
+        # Most commands are over within the pause, and so never pay for starting Python.
+        return (
+            f"(sleep 0.1; kill -0 $$ && exec {guard} $$ {bounds} {disks}) >/dev/null 2>&1 &\n"
+            'echo 1000 >/proc/self/oom_score_adj; unset PWD OLDPWD; exec "$@"'
+        )
+
+    def _layout(self) -> list[str]:
+        layout: list[str] = []
+        targets = {mount.target for mount in self.mounts}
+        for folder in ("/tmp", "/dev/shm", HOME, WORKSPACE):
+            if folder not in targets:
+                layout += ["--size", str(self.limits.tmp_bytes), "--tmpfs", folder]
+        layout += ["--dir", "/var", "--symlink", "/tmp", "/var/tmp"]
+        # HOME comes first, as the host's toolchains may lie under a folder of the same name.
+        mounts = [mount for mount in self.mounts if mount.target == HOME]
+        layout += [*_bound(mounts), *host().arguments]
+        mounts = [mount for mount in self.mounts if mount.target != HOME]
+        if self.bridges:
+            programs = program("sandbox", "socat").parent.parent
+            mounts += [Mount(programs, "/run/hq/bridge")]
+            mounts += [Mount(socket, f"/run/hq/{port}") for port, socket in self.bridges.items()]
+        layout += _bound(mounts)
+        for secret in self.covered:
+            layout += cover(secret)
+        for name, value in {**BASE_ENV, **host().env, **self.env}.items():
+            layout += ["--setenv", name, value]
+        # Both are in memory with no bound of their own.
+        return [*layout, "--remount-ro", "/dev", "--remount-ro", "/"]
+
+    def _inside(self, announcement: str) -> str:
+        # The kernel's bound lies above the guard's, which can say why the run ended.
+        lines = [ENTER, f"ulimit -u {2 * self.limits.threads} 2>/dev/null"]
+        lines += [f"ulimit -c 0 -f {self.limits.file_bytes // 1024} 2>/dev/null"]
+        for daemon in (*map(_bridge, self.bridges), *self.daemons):
+            lines += [shlex.join(["daemon", daemon.name, daemon.ready, *daemon.command])]
+        if announcement:
+            lines += [shlex.join(["printf", announcement])]
+        return "\n".join([*lines, 'exec "$@"'])
+
+
+def _bound(mounts: list[Mount]) -> list[str]:
+    return [
+        word
+        for mount in mounts
+        for word in ("--bind" if mount.writable else "--ro-bind", str(mount.source), mount.target)
+    ]
+
+
+def _bridge(port: int) -> Daemon:
+    listen = f"TCP4-LISTEN:{port},bind=127.0.0.1,fork,nodelay,backlog=512"
+    socat = ("/run/hq/bridge/bin/socat", "-d", "-d", "-t", "30", "-b", "65536")
+    return Daemon("The bridge", "listening on", (*socat, listen, f"UNIX-CONNECT:/run/hq/{port}"))

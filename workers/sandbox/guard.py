@@ -1,0 +1,90 @@
+"""Ends a sandbox that takes too much memory, too many threads or the last of the disk.
+
+The kernel's own limits count one process at a time and exempt root, and control groups are not
+open to an ordinary user or in a container. So this runs beside each sandbox, out of its reach.
+It is a script that needs only the standard library, to start quickly and stay small.
+"""
+
+import contextlib
+import os
+import select
+import signal
+import sys
+
+SECONDS_BETWEEN_LOOKS = 0.1
+MIB = 1024 * 1024
+
+
+def read(path: str) -> bytes:
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+            return file.read()
+    except OSError:  # The process has just ended.
+        return b""
+
+
+def total(pages: list[bytes], *names: bytes) -> int:
+    """The sum of the named fields over pages from /proc."""
+    values = (page.partition(b"\n%b:" % name)[2] for page in pages for name in names)
+    return sum(int(value.split(None, 1)[0]) for value in values if value)
+
+
+class Guard:
+    def __init__(self, init: int, memory: int, threads: int, spare: int, disks: list[str]) -> None:
+        self.proc = f"/proc/{init}/root/proc"
+        self.memory, self.threads, self.spare, self.disks = memory, threads, spare, disks
+        self.written = 0
+
+    def excess(self) -> str | None:
+        # Until the sandbox is laid out, its /proc is the host's.
+        if os.path.samefile(self.proc, "/proc"):  # noqa: PTH121
+            return None
+        processes = [name for name in os.listdir(self.proc) if name.isdigit()]  # noqa: PTH208
+
+        def pages(name: str) -> list[bytes]:
+            return [read(f"{self.proc}/{process}/{name}") for process in processes]
+
+        if (
+            len(processes) > self.threads
+            or total(status := pages("status"), b"Threads") > self.threads
+        ):
+            return f"ran more than {self.threads} processes and threads"
+        # The quick sum counts a page once for each process that shares it; the slow one is exact.
+        if total(status, b"RssAnon", b"RssShmem", b"VmSwap") * 1024 > self.memory:
+            exact = total(pages("smaps_rollup"), b"Pss_Anon", b"Pss_Shmem", b"SwapPss")
+            if exact * 1024 > self.memory:
+                return f"used more than {self.memory // MIB} MiB of memory"
+        before, self.written = self.written, total(pages("io"), b"write_bytes")
+        if self.written - before > MIB:
+            for disk in map(os.statvfs, self.disks):
+                if disk.f_bavail * disk.f_frsize < self.spare:
+                    return f"kept writing with less than {self.spare // MIB} MiB of disk left"
+        return None
+
+
+def watch(bubblewrap: int, memory: int, threads: int, spare: int, disks: list[str]) -> None:
+    handle = os.pidfd_open(bubblewrap)
+    if os.getppid() != bubblewrap:
+        return
+    guard = None
+    while True:
+        with contextlib.suppress(OSError, IndexError):  # It is just starting or ending.
+            if guard is None:
+                init = int(read(f"/proc/{bubblewrap}/task/{bubblewrap}/children").split()[1])
+                guard, init_handle = Guard(init, memory, threads, spare, disks), os.pidfd_open(init)
+            if excess := guard.excess():
+                with contextlib.suppress(OSError):
+                    stderr = os.open(
+                        f"/proc/{bubblewrap}/fd/2", os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK
+                    )
+                    os.write(stderr, f"\nHQ ended the sandbox: it {excess}.\n".encode())
+                signal.pidfd_send_signal(init_handle, signal.SIGKILL)
+                return
+        if select.select([handle], [], [], SECONDS_BETWEEN_LOOKS)[0]:
+            return
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(ProcessLookupError):
+        bubblewrap, memory, threads, spare = map(int, sys.argv[1:5])
+        watch(bubblewrap, memory, threads, spare, sys.argv[5:])

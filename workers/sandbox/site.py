@@ -1,0 +1,161 @@
+"""One clone, made ready to build in by its surface's recipe."""
+
+import contextlib
+import functools
+import hashlib
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from pathlib import Path
+
+from hq_core.delivery.recipe import Outcome, Recipe
+from hq_core.limits import CHECK_TIME, GIT_TIME, SETUP_TIME
+from workers.gateway.egress import Egress
+from workers.gateway.reach import Reach
+from workers.sandbox import clone_files
+from workers.sandbox.box import HOME, WORKSPACE, Box, Mount
+from workers.sandbox.cache import Entry, SetupCache
+from workers.sandbox.furnishing import furnished, with_proxy
+from workers.sandbox.host import host
+from workers.sandbox.inputs import Inputs
+
+# A failure early in a list or a pipeline must not be hidden by what follows it.
+STRICTLY = 'exec /bin/bash -eo pipefail -c "$1"'
+INTERPRETERS = ("python3", "node", "ruby", "java", "go", "cc")
+
+
+@dataclass(frozen=True)
+class Setup:
+    outcome: Outcome | None = None  # None when the recipe has no setup
+    hosts: frozenset[str] = (
+        frozenset()
+    )  # reached; after a restore, those that the first run reached
+    cached: bool = False
+
+
+class Site:
+    def __init__(
+        self, cache: Path, scratch: Path, clone: Path, mounts: tuple[Mount, ...], recipe: Recipe
+    ) -> None:
+        self.cache, self.scratch, self.clone = cache, scratch, clone
+        self.mounts, self.recipe = mounts, recipe
+        self.kept_out: tuple[str, ...] = ()
+
+    def set_up(self, reach: Reach) -> Setup:
+        """For a fresh clone. Only the owner's own commit, known by its reach, fills the cache."""
+        if refusal := self._lay_files():
+            return Setup(refusal)
+        if not self.recipe.setup:
+            return Setup()
+        began = time.monotonic()
+        inputs = Inputs(self.clone)
+        cache = SetupCache(self.cache, self._key(inputs), self._own_mounts(writable=True))
+        commit = functools.cache(self._commit)
+
+        def fits(entry: Entry) -> bool:
+            same_files = inputs.content(entry.read) == entry.content
+            return same_files and (entry.commit is None or entry.commit == commit())
+
+        if entry := cache.restore(fits):
+            self._keep_out(entry.made)
+            seconds = time.monotonic() - began
+            outcome = Outcome(
+                command=self.recipe.setup, exit_code=0, output=entry.output, seconds=seconds
+            )
+            return Setup(outcome, frozenset(entry.hosts), cached=True)
+        if not reach.anywhere:
+            return self._run_setup(reach, list(inputs.listing))[0]
+
+        commit()
+        inputs.watch()
+        setup, made = self._run_setup(reach, list(inputs.listing))
+        after = clone_files.listing(self.clone, within=inputs.listing)
+        # An entry holds no removals, so a setup that removes files is not cached.
+        if setup.outcome and setup.outcome.passed and after.keys() >= inputs.listing.keys():
+            read, bound_to = inputs.read(after), commit() if inputs.used_git() else None
+            hosts, output = sorted(setup.hosts), setup.outcome.output
+            entry = Entry(read, inputs.content(read), bound_to, made, hosts, output)
+            cache.store(entry, inputs.changed(after))
+        return setup
+
+    def set_up_again(self, reach: Reach) -> Setup:
+        """For a clone where an agent is at work. The cache is neither read nor written."""
+        if not self.recipe.setup:
+            return Setup()
+        return self._run_setup(reach, list(clone_files.listing(self.clone)))[0]
+
+    @contextlib.contextmanager
+    def box(self, reach: Reach, writable: bool = True) -> Iterator[Box]:
+        with self._served(reach, writable) as (box, _):
+            yield box
+
+    def run_checks(self, reach: Reach) -> list[Outcome]:
+        if not self.recipe.checks:
+            return []
+        with self.box(reach) as box:
+            return [_run(box, check, CHECK_TIME) for check in self.recipe.checks]
+
+    @functools.cached_property
+    def _private(self) -> Path:
+        self.scratch.mkdir(parents=True, exist_ok=True, mode=0o700)
+        folder = Path(tempfile.mkdtemp(prefix="site-", dir=self.scratch))
+        (folder / "home").mkdir()
+        return folder
+
+    def _own_mounts(self, writable: bool) -> tuple[Mount, ...]:
+        return Mount(self.clone, WORKSPACE, writable), Mount(self._private / "home", HOME, True)
+
+    @contextlib.contextmanager
+    def _served(self, reach: Reach, writable: bool) -> Iterator[tuple[Box, set[str]]]:
+        box = furnished(Box((*self._own_mounts(writable), *self.mounts)), self.recipe)
+        if reach == Reach():
+            yield box, set()
+            return
+        socket = Path(tempfile.mkdtemp(dir=self._private), "egress")
+        with Egress(socket, reach) as egress:
+            yield with_proxy(box, socket), egress.reached
+
+    def _run_setup(self, reach: Reach, before: list[str]) -> tuple[Setup, list[str]]:
+        with self._served(reach, writable=True) as (box, reached):
+            outcome = _run(box, self.recipe.setup, SETUP_TIME)
+        made = sorted(clone_files.listing(self.clone, within=before).keys() - before)
+        self._keep_out(made)
+        return Setup(outcome, frozenset(reached)), made
+
+    def _lay_files(self) -> Outcome | None:
+        self._keep_out(list(self.recipe.files))
+        for path, text in self.recipe.files.items():
+            try:
+                clone_files.write(self.clone, path, text.encode())
+            except (NotADirectoryError, IsADirectoryError):
+                output = f"The test-only file {path} has a link, a file or a folder in its way."
+                return Outcome(command=f"write {path}", exit_code=1, output=output, seconds=0)
+        return None
+
+    def _keep_out(self, paths: list[str]) -> None:
+        if paths:
+            self.kept_out = tuple(sorted({*self.kept_out, *paths}))
+            # `kept_out` is what binds. An agent that has broken .git only loses a tidy `git status`.
+            with contextlib.suppress(OSError):
+                clone_files.exclude(self.clone, self.kept_out)
+
+    def _commit(self) -> str:
+        box = Box((Mount(self.clone, WORKSPACE), *self.mounts))
+        return box.run("git rev-parse HEAD", timeout=GIT_TIME).output
+
+    def _key(self, inputs: Inputs) -> str:
+        found = (shutil.which(name, path=host().env["PATH"]) for name in INTERPRETERS)
+        tools = [*map(Path, filter(None, found)), *host().toolchains]
+        # A version manager rewrites its shims at each login, with no change of version.
+        versions = [
+            (t, t.stat().st_mtime_ns) for t in tools if "shims" not in t.parts and t.exists()
+        ]
+        recipe = self.recipe.model_dump_json(exclude={"checks", "hosts"})
+        return hashlib.sha256(ascii((recipe, versions, inputs.shape())).encode()).hexdigest()
+
+
+def _run(box: Box, command: str, timeout: timedelta) -> Outcome:
+    return box.run(STRICTLY, command, timeout=timeout).model_copy(update={"command": command})

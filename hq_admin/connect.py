@@ -7,8 +7,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from pydantic import SecretStr
 
-from hq_admin.servers.locks import make_private_folder
-from hq_admin.servers.postgres import embedded_postgres
+from hq_admin.servers.postgres import Postgres
 from hq_core.errors import Refused
 from hq_core.settings import Settings, load_settings
 from hq_core.storage.database import Database
@@ -23,8 +22,7 @@ def database(settings: Settings | None = None) -> Iterator[tuple[Settings, Datab
         if url := settings.database_url.get_secret_value():
             _require_well_formed(url)
         else:
-            make_private_folder(settings.home)
-            url = stack.enter_context(embedded_postgres(settings.home / "postgres"))
+            url = stack.enter_context(Postgres.of(settings.home).used())
         db = Database(url)
         stack.callback(db.engine.dispose)
         migrate(db)

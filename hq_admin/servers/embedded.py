@@ -15,8 +15,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Self
 
-from hq_admin.servers.locks import lock_file, try_lock
+from hq_admin.servers.locks import lock_file, make_private_folder, try_lock
 from hq_core.errors import Unavailable
 
 SOCKET_PATH_BYTES = 107
@@ -38,6 +39,11 @@ class EmbeddedServer(ABC):
         path = os.fsencode(self.socket)
         if len(path) > SOCKET_PATH_BYTES or b"," in path or b'"' in path:
             self.sockets = Path("/tmp", f"hq-{hashlib.sha256(path).hexdigest()[:24]}")
+
+    @classmethod
+    def of(cls, home: Path) -> Self:
+        make_private_folder(home)
+        return cls(home / cls.name.lower())
 
     @property
     def socket(self) -> Path:
@@ -113,7 +119,7 @@ class EmbeddedServer(ABC):
 
     def _leave(self, users: int) -> None:
         fcntl.flock(users, fcntl.LOCK_UN)
-        while self._is_running():
+        while self.is_running():
             if not try_lock(users):
                 # Other users remain, and this returns at once; or it waits out the keeper.
                 fcntl.flock(users, fcntl.LOCK_SH)
@@ -124,7 +130,7 @@ class EmbeddedServer(ABC):
         if self._keeper:
             self._keeper.poll()
 
-    def _is_running(self) -> bool:
+    def is_running(self) -> bool:
         if not self.folder.exists():
             return False
         with lock_file(self._running) as running:

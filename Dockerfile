@@ -1,0 +1,22 @@
+FROM python:3.11-slim-bookworm
+
+# Agents see this image's programs. Add your projects' toolchains here.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates git openssh-client \
+    && rm -rf /var/lib/apt/lists/*
+
+COPY . /src
+RUN python -m venv /opt/hq \
+    && /opt/hq/bin/pip install --no-cache-dir /src \
+    && ln -s /opt/hq/bin/hq /usr/local/bin/hq \
+    && rm -rf /src
+
+RUN useradd --create-home --uid 1000 hq && install -d -o hq -m 700 /var/lib/hq
+USER hq
+WORKDIR /home/hq
+ENV HQ_HOME=/var/lib/hq
+
+# Fetched now, so that a new worker starts with no download.
+RUN /opt/hq/bin/python -c "from workers.programs import program; program('sandbox', 'bwrap')"
+
+CMD ["hq", "--help"]

@@ -1,0 +1,124 @@
+# Settings come from a file named .env beside this one. See docs/running.md.
+name: hq
+
+x-servers: &servers
+  HQ_DATABASE_URL: postgresql://hq:${HQ_POSTGRES_PASSWORD:?set it in .env}@postgres/hq
+  HQ_REDIS_URL: redis://:${HQ_REDIS_PASSWORD:?set it in .env}@redis
+
+x-telegram: &telegram
+  HQ_TELEGRAM_TOKEN: ${HQ_TELEGRAM_TOKEN:?set it in .env}
+  HQ_TELEGRAM_API: ${HQ_TELEGRAM_API:-}
+  HQ_OWNER_ID: ${HQ_OWNER_ID:-}
+
+x-models: &models
+  HQ_PRODUCER_MODEL: ${HQ_PRODUCER_MODEL:-}
+  HQ_ROLE_MODEL: ${HQ_ROLE_MODEL:-}
+  HQ_WORKERS: ${HQ_WORKERS:-}
+
+x-health: &health
+  interval: 30s
+  timeout: 20s
+  retries: 3
+  start_period: 60s
+  start_interval: 3s
+
+x-part: &part
+  build: .
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 30s
+  cap_drop: [ALL]
+  depends_on:
+    migrate: {condition: service_completed_successfully}
+    redis: {condition: service_healthy}
+
+services:
+  postgres:
+    image: postgres:18
+    restart: unless-stopped
+    command: [postgres, -c, max_connections=300, -c, jit=off, -c, log_min_error_statement=panic]
+    environment:
+      POSTGRES_USER: hq
+      POSTGRES_PASSWORD: ${HQ_POSTGRES_PASSWORD:?set it in .env}
+      # Under the locale C, case folding fails on Cyrillic.
+      POSTGRES_INITDB_ARGS: -E UTF8 --locale=C.UTF-8
+    volumes: [postgres:/var/lib/postgresql]
+    healthcheck:
+      <<: *health
+      # Over TCP, because the image's set-up first runs a passing server on the socket alone.
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, hq]
+
+  redis:
+    image: valkey/valkey:9
+    restart: unless-stopped
+    user: valkey
+    # The password goes in on standard input, and so stays out of the process list.
+    command:
+      - sh
+      - -c
+      - |
+        exec valkey-server - <<END
+        requirepass $$REDISCLI_AUTH
+        save ""
+        END
+    environment:
+      REDISCLI_AUTH: ${HQ_REDIS_PASSWORD:?set it in .env}
+    healthcheck:
+      <<: *health
+      test: [CMD-SHELL, valkey-cli ping | grep -q PONG]
+
+  migrate:
+    build: .
+    command: [hq, migrate]
+    cap_drop: [ALL]
+    environment:
+      <<: [*servers, *models]
+    depends_on:
+      postgres: {condition: service_healthy}
+
+  bot:
+    <<: *part
+    command: [hq, bot]
+    environment:
+      <<: [*servers, *telegram, *models]
+    healthcheck:
+      <<: *health
+      test: [CMD, hq, health, bot]
+
+  dispatcher:
+    <<: *part
+    command: [hq, dispatcher]
+    environment:
+      <<: [*servers, *models]
+    healthcheck:
+      <<: *health
+      test: [CMD, hq, health, dispatcher]
+
+  worker:
+    <<: *part
+    command: [hq, worker]
+    environment:
+      <<: [*servers, *telegram, *models]
+      HQ_MODEL_KEY: ${HQ_MODEL_KEY:?set it in .env}
+      HQ_MODEL_API: ${HQ_MODEL_API:-}
+    # Docker's defaults forbid the namespaces and mounts that the agents' sandbox is made of.
+    security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
+    # With no name, each replica gets a volume of its own. It holds only clones and caches.
+    volumes: [/var/lib/hq]
+    healthcheck:
+      <<: *health
+      test: [CMD, hq, health, worker]
+
+  dashboard:
+    <<: *part
+    command: [hq, dashboard, --host, 0.0.0.0]
+    environment:
+      <<: *servers
+      HQ_DASHBOARD_PASSWORD: ${HQ_DASHBOARD_PASSWORD:?set it in .env}
+    ports: ["127.0.0.1:${HQ_DASHBOARD_PORT:-9181}:9181"]
+    healthcheck:
+      <<: *health
+      test: [CMD, hq, health, dashboard]
+
+volumes:
+  postgres:

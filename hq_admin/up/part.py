@@ -1,0 +1,93 @@
+"""Running one part in this process: under `hq up`, or alone, as in a container."""
+
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from importlib import import_module
+from queue import SimpleQueue
+
+from hq_admin.queue import queue, require_redis
+from hq_admin.up.first_run import require_accounts
+from hq_admin.up.health import mark_ready
+from hq_admin.up.link import Word, kill_family, receive, send
+from hq_core.errors import HQError, Unavailable
+from hq_core.logs import start_logging
+from hq_core.settings import load_settings
+
+MODULES = {
+    "bot": "bot.main",
+    "dispatcher": "workers.dispatcher",
+    "worker": "workers.pool",
+    "dashboard": "hq_admin.web.server",
+}
+
+
+def run_part(name: str, link_descriptor: int | None, **options: str) -> None:
+    start_logging(name)
+    signal.signal(signal.SIGINT, lambda *_: signal.raise_signal(signal.SIGTERM))
+    if link_descriptor is None:
+        _require_means(name)
+        _serve(name, options, lambda: Word.SERVE, lambda word: None)
+        return
+    link = socket.socket(fileno=link_descriptor)
+    link.set_inheritable(False)
+    orders: SimpleQueue[Word] = SimpleQueue()
+    threading.Thread(target=_obey, args=(link, orders), daemon=True).start()
+    try:
+        _serve(name, options, orders.get, lambda word: send(link, word))
+    except HQError as error:
+        send(link, Word.UNAVAILABLE if isinstance(error, Unavailable) else Word.REFUSED, str(error))
+        sys.exit(1)
+
+
+def _obey(link: socket.socket, orders: SimpleQueue[Word]) -> None:
+    while order := receive(link)[0]:
+        orders.put(order)
+    # `hq up` was killed. Its servers are stopping, and the next start needs the port and the bot.
+    kill_family(os.getpid())
+
+
+def _require_means(name: str) -> None:
+    """What `hq up` would have checked."""
+    if name == "bot":
+        require_accounts(load_settings(), "telegram_token")
+    if name == "worker":
+        from workers.sandbox.probe import require_sandbox
+
+        require_sandbox()
+        require_accounts(load_settings(), "model_key")
+
+
+def _serve(
+    name: str, options: dict[str, str], await_order: Callable[[], Word], say: Callable[[Word], None]
+) -> None:
+    main = import_module(MODULES[name]).main
+    order = await_order()
+    with ExitStack() as stack:
+        settings = stack.enter_context(queue(load_settings()))
+        if name != "bot":  # which takes the owner's words with Postgres alone
+            require_redis(settings)
+        if name != "dashboard":  # which reads only Redis, and is half the size without SQLAlchemy
+            from hq_admin.connect import database
+
+            settings, db = stack.enter_context(database(settings))
+            if order is Word.OPEN:
+                from hq_admin.up.opening import open_home
+
+                open_home(settings, db)
+                say(Word.OPENED)
+            if name == "bot":
+                from hq_admin.up.pairing import print_pairing_link
+
+                print_pairing_link(settings, db)
+            db.engine.dispose()
+
+        def ready() -> None:
+            stack.enter_context(mark_ready(settings, name))
+            say(Word.READY)
+
+        main(settings, ready, **options)

@@ -1,0 +1,115 @@
+"""Keeping the parts and the embedded servers running. It imports none of their code."""
+
+import select
+import subprocess
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+
+import structlog
+
+from hq_admin.servers.embedded import EmbeddedServer
+from hq_admin.up.child import Child
+from hq_admin.up.link import Word, receive, send
+from hq_core.errors import HQError, Unavailable
+
+# It opens the home because it has the code for that loaded anyway.
+OPENER = "dispatcher"
+LOOK_SECONDS = 0.5
+STOP_SECONDS = 20
+STARTS_BEFORE_GIVING_UP = 3
+
+log = structlog.get_logger()
+
+
+class Supervisor:
+    def __init__(self, servers: Sequence[EmbeddedServer], environment: Mapping[str, str]) -> None:
+        self._servers, self._environment = servers, environment
+        self._children: list[Child] = []
+        self._opened = self._up = False
+
+    def start(self, parts: Iterable[str]) -> None:
+        """The parts import their code side by side, and serve once the home is open."""
+        for name in parts:
+            self._children.append(Child(name, self._environment))
+            self._give_order(self._children[-1])
+
+    def watch(self, announce: Callable[[], None]) -> None:
+        """Ends only by an exception: a stop signal's, or a fault that the admin must fix."""
+        while True:
+            links = [child.link for child in self._running()]
+            select.select(links, [], [], LOOK_SECONDS)
+            self._revive_servers()
+            for child in self._children:
+                self._tend(child)
+            if not self._up and all(child.ready for child in self._children):
+                self._up = True
+                announce()
+
+    def stop(self) -> None:
+        deadline = time.monotonic() + STOP_SECONDS
+        try:
+            for child in self._running():
+                child.process.terminate()
+            for child in self._running():
+                with suppress(subprocess.TimeoutExpired):
+                    child.process.wait(deadline - time.monotonic())
+        finally:
+            for child in self._running():
+                child.bury()
+
+    def _running(self) -> list[Child]:
+        return [child for child in self._children if child.restart_at is None]
+
+    def _give_order(self, child: Child) -> None:
+        if self._opened:
+            send(child.link, Word.SERVE)
+        elif child.name == OPENER:
+            send(child.link, Word.OPEN)
+
+    def _revive_servers(self) -> None:
+        for server in self._servers:
+            if not server.is_running():
+                log.warning("starting again", server=server.name)
+                try:
+                    server.ensure_serving()
+                except Unavailable as failure:
+                    log.error(str(failure))
+                    time.sleep(2)
+
+    def _tend(self, child: Child) -> None:
+        if child.restart_at is not None:
+            if time.monotonic() >= child.restart_at:
+                child.start()
+                self._give_order(child)
+            return
+        # Asked first, so that a part's last words are heard before it is buried.
+        ended = child.process.poll() is not None
+        while select.select([child.link], [], [], 0)[0]:
+            word, text = receive(child.link)
+            if word is None:
+                # The link closes while Python winds up, a moment before the exit code is there.
+                with suppress(subprocess.TimeoutExpired):
+                    child.process.wait(2)
+                ended = True
+                break
+            self._hear(child, word, text)
+        if ended:
+            pause = child.bury()
+            code = child.process.returncode
+            if not self._up and child.failures >= STARTS_BEFORE_GIVING_UP:
+                raise HQError(f"The {child.name} keeps ending with code {code}: see the log above.")
+            log.warning("ended; starting again", name=child.name, code=code, pause=pause)
+
+    def _hear(self, child: Child, word: Word, text: str) -> None:
+        if word is Word.READY:
+            child.ready = True
+        elif word is Word.OPENED:
+            self._opened = True
+            for other in self._running():
+                if other is not child:
+                    self._give_order(other)
+        elif word is Word.UNAVAILABLE and self._up:
+            log.error(text, name=child.name)
+        else:
+            raise HQError(text)

@@ -67,7 +67,9 @@ class Egress:
                 threading.Thread(target=self._serve, args=(client,), daemon=True).start()
 
     def _serve(self, client: socket.socket) -> None:
-        with contextlib.suppress(OSError), self._held(client):
+        with contextlib.ExitStack() as stack, contextlib.suppress(OSError):
+            stack.callback(self._room.release)
+            stack.enter_context(self._held(client))
             try:
                 request = _read_request(client)
                 upstream = self._connect(request.host, request.port)
@@ -86,7 +88,6 @@ class Egress:
                     sender.start()
                     _relay(upstream, client)
                     sender.join()
-        self._room.release()
 
     def _connect(self, host: str, port: int) -> socket.socket:
         failure = OSError()

@@ -1,5 +1,6 @@
 """A bubblewrap sandbox: no network, no inherited variable, only the folders that are named."""
 
+import os
 import shlex
 import sys
 import time
@@ -12,7 +13,8 @@ from hq_core.delivery.recipe import Outcome
 from hq_core.errors import Unavailable
 from workers.programs import program
 from workers.sandbox.capture import capture
-from workers.sandbox.host import cover, host
+from workers.sandbox.host import host
+from workers.sandbox.secrets import cover
 
 # Fixed paths keep what `setup` installs valid in every run, and prompts the same for the cache.
 WORKSPACE = "/workspace"
@@ -66,6 +68,7 @@ class Box:
     daemons: tuple[Daemon, ...] = ()
     covered: tuple[Path, ...] = ()  # secrets inside folders that are mounted at their own path
     limits: Limits = Limits()
+    plain: bool = False  # for git, tar and the like: no toolchains, and so a quicker start
 
     def argv(self, command: Sequence[str]) -> list[str]:
         """The host command line that runs `command` inside. It dies with the thread that ran it."""
@@ -101,8 +104,11 @@ class Box:
         disks = shlex.join(str(mount.source) for mount in self.mounts if mount.writable)
         bounds = f"{limits.memory_bytes} {limits.threads} {limits.spare_disk_bytes}"
         # Most commands are over within the pause, and so never pay for starting Python.
+        pause = shlex.quote('sleep 0.1; kill -0 $PPID && exec "$@"')
+        # The kernel lets root fork without end, so there the guard must get a processor first.
+        shell = "nice -n -20 sh" if os.getuid() == 0 else "sh"
         return (
-            f"(sleep 0.1; kill -0 $$ && exec {guard} $$ {bounds} {disks}) >/dev/null 2>&1 &\n"
+            f"{shell} -c {pause} sh {guard} $$ {bounds} {disks} >/dev/null 2>&1 &\n"
             'echo 1000 >/proc/self/oom_score_adj; unset PWD OLDPWD; exec "$@"'
         )
 
@@ -115,7 +121,9 @@ class Box:
         layout += ["--dir", "/var", "--symlink", "/tmp", "/var/tmp"]
         # HOME comes first, as the host's toolchains may lie under a folder of the same name.
         mounts = [mount for mount in self.mounts if mount.target == HOME]
-        layout += [*_bound(mounts), *host().arguments]
+        layout += [*_bound(mounts), *host().system]
+        if not (self.plain and host().has_system_git):
+            layout += host().for_building
         mounts = [mount for mount in self.mounts if mount.target != HOME]
         if self.bridges:
             programs = program("sandbox", "socat").parent.parent

@@ -45,7 +45,7 @@ class SetupCache:
         with self._lock(fcntl.LOCK_SH):
             for place in self._folder.glob(f"{self._key}-*"):
                 if (entry := _load(place)) and fits(entry):
-                    box = Box((*self._mounts, Mount(place, "/entry")))
+                    box = Box((*self._mounts, Mount(place, "/entry")), plain=True)
                     outcome = box.run(UNPACK, timeout=SETUP_TIME)
                     if not outcome.passed:
                         (place / "entry.json").unlink(missing_ok=True)
@@ -61,7 +61,7 @@ class SetupCache:
         with contextlib.suppress(OSError), self._lock(fcntl.LOCK_SH):
             draft = Path(tempfile.mkdtemp(prefix="draft-", dir=self._folder))
             (draft / "list").write_bytes(b"\0".join(os.fsencode(path[1:]) for path in paths))
-            box = Box((*self._mounts, Mount(draft, "/entry", writable=True)))
+            box = Box((*self._mounts, Mount(draft, "/entry", writable=True)), plain=True)
             if box.run(PACK, timeout=SETUP_TIME).passed:
                 (draft / "entry.json").write_text(json.dumps(asdict(entry)))
                 draft.rename(self._folder / f"{self._key}-{draft.name}")

@@ -11,6 +11,7 @@ from hq_core.errors import Unavailable
 from hq_core.limits import COMMAND_OUTPUT_BYTES, KIB
 
 START_TIME = timedelta(seconds=60)
+DYING_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -48,5 +49,9 @@ def capture(argv: list[str], announcement: bytes, timeout: timedelta) -> Capture
                     del kept[:excess]
         finally:
             process.kill()
+            # Its processes die a moment later, and the caller may be about to read their files.
+            while selector.select(DYING_SECONDS) and os.read(process.stdout.fileno(), 64 * KIB):
+                if time.monotonic() > deadline + DYING_SECONDS:
+                    break
     note = f"[The first {dropped:,} bytes of output are left out.]\n" if dropped else ""
     return Captured(started, exit_code, note + kept.decode(errors="replace"))

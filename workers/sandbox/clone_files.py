@@ -54,21 +54,24 @@ def status(clone: Path, path: str) -> os.stat_result:
         return os.lstat(name, dir_fd=folder)
 
 
-def listing(clone: Path, within: Iterable[str] | None = None) -> dict[str, os.stat_result]:
+def listing(
+    clone: Path, within: Iterable[str] | None = None, start: str = ""
+) -> dict[str, os.stat_result]:
     """Everything but `.git`. With `within`, a folder not named there is listed but not entered."""
     found: dict[str, os.stat_result] = {}
     entered = None if within is None else set(within)
-    waiting = [""]
+    waiting = [start]
     while waiting:
         prefix = waiting.pop()
         # An agent at work may remove or lock a folder meanwhile.
         with contextlib.suppress(OSError), parent_of(clone, prefix) as (folder, _):
             for name in os.listdir(folder):  # noqa: PTH208
-                if (path := prefix + name) == ".git":
-                    continue
-                found[path] = os.lstat(name, dir_fd=folder)
-                if stat.S_ISDIR(found[path].st_mode) and (entered is None or path in entered):
-                    waiting.append(f"{path}/")
+                if (path := prefix + name) != ".git":
+                    with contextlib.suppress(FileNotFoundError):
+                        found[path] = os.lstat(name, dir_fd=folder)
+                        is_folder = stat.S_ISDIR(found[path].st_mode)
+                        if is_folder and (entered is None or path in entered):
+                            waiting.append(f"{path}/")
     return found
 
 

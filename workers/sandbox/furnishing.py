@@ -6,7 +6,8 @@ from pathlib import Path
 from hq_core.delivery.recipe import Recipe
 from hq_core.errors import Refused, Unavailable
 from workers.sandbox.box import HOME, Box, Mount
-from workers.sandbox.host import CERTIFICATES, check_share, host, secrets_in
+from workers.sandbox.host import CERTIFICATES, check_share, host
+from workers.sandbox.secrets import secrets_in
 from workers.sandbox.services import SERVICES
 
 PROXY_PORT = 7800
@@ -45,6 +46,11 @@ def furnished(box: Box, recipe: Recipe) -> Box:
         daemons=tuple(service.daemon for service in services),
         covered=tuple(secret for share in shares for secret in secrets_in(share, host().hq_home)),
     )
+
+
+def offline(box: Box) -> Box:
+    # `uv run` rebuilds the project in each new clone, and would ask the index for cached tools.
+    return replace(box, env={"UV_OFFLINE": "1", **box.env})
 
 
 def with_proxy(box: Box, socket: Path) -> Box:

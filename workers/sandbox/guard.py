@@ -44,10 +44,8 @@ class Guard:
         def pages(name: str) -> list[bytes]:
             return [read(f"{self.proc}/{process}/{name}") for process in processes]
 
-        if (
-            len(processes) > self.threads
-            or total(status := pages("status"), b"Threads") > self.threads
-        ):
+        status = pages("status") if len(processes) <= self.threads else []
+        if max(len(processes), total(status, b"Threads")) > self.threads:
             return f"ran more than {self.threads} processes and threads"
         # The quick sum counts a page once for each process that shares it; the slow one is exact.
         if total(status, b"RssAnon", b"RssShmem", b"VmSwap") * 1024 > self.memory:
@@ -62,15 +60,26 @@ class Guard:
         return None
 
 
+def first_process(bubblewrap: int) -> int:
+    """bubblewrap's other child, which is process 1 inside."""
+    mark = b"\nPPid:\t%d\n" % bubblewrap
+    others = sorted(int(name) for name in os.listdir("/proc") if name.isdigit())  # noqa: PTH208
+    # Numbers are given out in order, so the search starts just after this process's own.
+    for process in sorted(others, key=lambda number: number <= os.getpid()):
+        if process != os.getpid() and mark in read(f"/proc/{process}/status"):
+            return process
+    raise ProcessLookupError
+
+
 def watch(bubblewrap: int, memory: int, threads: int, spare: int, disks: list[str]) -> None:
     handle = os.pidfd_open(bubblewrap)
     if os.getppid() != bubblewrap:
         return
     guard = None
     while True:
-        with contextlib.suppress(OSError, IndexError):  # It is just starting or ending.
+        with contextlib.suppress(OSError):  # It is just starting or ending.
             if guard is None:
-                init = int(read(f"/proc/{bubblewrap}/task/{bubblewrap}/children").split()[1])
+                init = first_process(bubblewrap)
                 guard, init_handle = Guard(init, memory, threads, spare, disks), os.pidfd_open(init)
             if excess := guard.excess():
                 with contextlib.suppress(OSError):

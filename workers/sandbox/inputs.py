@@ -24,9 +24,10 @@ class Inputs:
         self.listing = clone_files.listing(clone)
         self._digests: dict[str, str] = {}
         self._armed: dict[str, os.stat_result] = {}
+        self._marks_reads = False  # A disk mounted with `noatime` does not.
 
     def shape(self) -> str:
-        """All that can be learnt without reading a file: asking whether one exists leaves no mark."""
+        """What can be learnt without reading a file, which leaves no mark."""
         digest = hashlib.sha256()
         for path, status in sorted(self.listing.items()):
             mode = status.st_mode
@@ -55,6 +56,17 @@ class Inputs:
     def used_git(self) -> bool:
         """Through git, setup can read any file and the history, with no mark on the files."""
         return not self._marks_reads or clone_files.status(self._clone, GIT_HEAD).st_atime_ns != 0
+
+    def can_be_replayed(self, after: dict[str, os.stat_result]) -> bool:
+        """Whether setup only added and rewrote files, which is all that unpacking can do."""
+        for path, was in self.listing.items():
+            if path not in after or stat.S_IFMT(after[path].st_mode) != stat.S_IFMT(was.st_mode):
+                return False
+            if stat.S_ISLNK(was.st_mode) and _version(after[path]) != _version(was):
+                return False
+        # A submodule's files are of no use without its history, which is kept in .git.
+        in_git = clone_files.listing(self._clone, within=(), start=".git/")
+        return GIT_HEAD in in_git and ".git/modules" not in in_git
 
     def changed(self, after: dict[str, os.stat_result]) -> list[str]:
         """Written, replaced or linked to."""

@@ -1,4 +1,8 @@
-"""Proposes a recipe from a project's tracked files, for the owner to see and HQ to try."""
+"""Proposes a recipe from a project's tracked files, for the owner to see and HQ to try.
+
+No setup here insists on a frozen lock file: a role has no network, so running setup again is how
+it brings the lock file into step with a dependency that it has added.
+"""
 
 import json
 import re
@@ -74,7 +78,7 @@ def _python(project: Project) -> Recipe | None:
     group = next((name for name in TEST_GROUPS if name in groups), None)
     if project.has("uv.lock"):
         options = [*(["--extra", extra] if extra else []), *(["--group", group] if group else [])]
-        setup = shlex.join(["uv", "sync", "--locked", *options])
+        setup = shlex.join(["uv", "sync", *options])
         if has_tests and 'name = "pytest"' not in project.text("uv.lock"):
             setup += " && uv pip install pytest"
     else:
@@ -101,28 +105,25 @@ def _node(project: Project) -> Recipe | None:
     # corepack fetches the very version that the project names.
     runner = "corepack " if "packageManager" in manifest else ""
     if project.has("pnpm-lock.yaml"):
-        tool, install = f"{runner}pnpm", "install --frozen-lockfile"
+        tool, setup = f"{runner}pnpm", f"{runner}pnpm install"
     elif project.has("yarn.lock"):
-        frozen = (
-            "--immutable" if "__metadata:" in project.text("yarn.lock") else "--frozen-lockfile"
-        )
-        tool, install = f"{runner}yarn", f"install {frozen}"
+        tool, setup = f"{runner}yarn", f"{runner}yarn install"
     elif project.has("package-lock.json", "npm-shrinkwrap.json"):
-        tool, install = "npm", "ci"
+        # Another version of npm would rewrite a lock file that is in step.
+        tool, setup = "npm", "(npm ci || npm install)"
+    elif packages or "workspaces" in manifest:
+        tool, setup = "npm", "npm install --no-package-lock"
     else:
-        tool, install = "npm", "install --no-package-lock"
+        tool, setup = "npm", ""
     test = str(_table(manifest.get("scripts")).get("test", ""))
     checks = (f"{tool} test",) if test and "no test specified" not in test else ()
-    needs_setup = packages or tool != "npm" or "workspaces" in manifest
-    setup = f"{tool} {install}" if needs_setup else ""
     return Recipe(setup=setup, checks=checks, services=_services(packages))
 
 
 def _rust(project: Project) -> Recipe | None:
     if not project.has("Cargo.toml"):
         return None
-    fetch = "cargo fetch --locked" if project.has("Cargo.lock") else "cargo fetch"
-    return Recipe(setup=fetch, checks=("cargo test --workspace --offline",))
+    return Recipe(setup="cargo fetch", checks=("cargo test --workspace --offline",))
 
 
 def _go(project: Project) -> Recipe | None:

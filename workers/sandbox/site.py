@@ -18,7 +18,7 @@ from workers.gateway.reach import Reach
 from workers.sandbox import clone_files
 from workers.sandbox.box import HOME, WORKSPACE, Box, Mount
 from workers.sandbox.cache import Entry, SetupCache
-from workers.sandbox.furnishing import furnished, with_proxy
+from workers.sandbox.furnishing import furnished, offline, with_proxy
 from workers.sandbox.host import host
 from workers.sandbox.inputs import Inputs
 
@@ -73,8 +73,7 @@ class Site:
         inputs.watch()
         setup, made = self._run_setup(reach, list(inputs.listing))
         after = clone_files.listing(self.clone, within=inputs.listing)
-        # An entry holds no removals, so a setup that removes files is not cached.
-        if setup.outcome and setup.outcome.passed and after.keys() >= inputs.listing.keys():
+        if setup.outcome and setup.outcome.passed and inputs.can_be_replayed(after):
             read, bound_to = inputs.read(after), commit() if inputs.used_git() else None
             hosts, output = sorted(setup.hosts), setup.outcome.output
             entry = Entry(read, inputs.content(read), bound_to, made, hosts, output)
@@ -112,7 +111,7 @@ class Site:
     def _served(self, reach: Reach, writable: bool) -> Iterator[tuple[Box, set[str]]]:
         box = furnished(Box((*self._own_mounts(writable), *self.mounts)), self.recipe)
         if reach == Reach():
-            yield box, set()
+            yield offline(box), set()
             return
         socket = Path(tempfile.mkdtemp(dir=self._private), "egress")
         with Egress(socket, reach) as egress:
@@ -138,12 +137,12 @@ class Site:
     def _keep_out(self, paths: list[str]) -> None:
         if paths:
             self.kept_out = tuple(sorted({*self.kept_out, *paths}))
-            # `kept_out` is what binds. An agent that has broken .git only loses a tidy `git status`.
+            # `kept_out` is what binds: a broken .git costs only a tidy `git status`.
             with contextlib.suppress(OSError):
                 clone_files.exclude(self.clone, self.kept_out)
 
     def _commit(self) -> str:
-        box = Box((Mount(self.clone, WORKSPACE), *self.mounts))
+        box = Box((Mount(self.clone, WORKSPACE), *self.mounts), plain=True)
         return box.run("git rev-parse HEAD", timeout=GIT_TIME).output
 
     def _key(self, inputs: Inputs) -> str:

@@ -22,7 +22,7 @@ LAYOUTS = {
     "lib/node_modules": INSTALLATION,
     "pkg/tool": ("bin", "lib", "pkg", "src", "api", "go.env", "VERSION"),
     "lib/modules": (*INSTALLATION, "conf", "jmods", "release"),
-    "bin/m2.conf": ("bin", "boot", "lib", "conf"),
+    "bin/m2.conf": ("bin", "boot", "lib", "conf/logging"),
     "lib/gradle-*.jar": ("bin", "lib"),
     "shims": VERSION_MANAGER,
 }
@@ -45,13 +45,13 @@ class Toolchains:
             self._add_programs(folder)
 
     def _add_programs(self, folder: Path) -> None:
-        if folder in self._searched or not os.access(folder, os.R_OK | os.X_OK):
+        if folder in self._searched or not (os.access(folder, os.R_OK) and folder.is_dir()):
             return
         self._searched.add(folder)
         self.paths.add(folder)
         if folder.resolve() != folder:
             self._add_programs(folder.resolve())
-            if folder.resolve() in self._searched and is_system(str(folder)):
+            if is_system(str(folder)):
                 return
         self._add_installation(folder)
         for target in _link_targets(folder):
@@ -65,9 +65,7 @@ class Toolchains:
             # Every program keeps its private data in the `share` beside these.
             self.paths.update(prefix.glob("lib/node_modules"))
             return
-        for marker, parts in LAYOUTS.items():
-            if any(prefix.glob(marker)):
-                self.paths.update(prefix / part for part in parts)
+        self.paths.update(_parts(prefix))
         if (prefix / "pyvenv.cfg").is_file():
             for line in (prefix / "pyvenv.cfg").read_text(errors="replace").splitlines():
                 name, _, value = line.partition("=")
@@ -79,15 +77,19 @@ class Toolchains:
             self.env["RUSTUP_HOME"] = str(rustup)
 
     def _add_linked_program(self, target: Path) -> None:
-        if not target.is_file() or not os.access(target, os.X_OK):
+        if not (os.access(target, os.X_OK) and target.is_file()):
             return
         self.paths.add(target)
         for place in {target, target.parent.resolve() / target.name}:
             if "node_modules" in place.parts:
                 self.paths.add(Path(*place.parts[: place.parts.index("node_modules") + 1]))
-            elif place.parent not in self._searched:
-                self._searched.add(place.parent)
-                self._add_installation(place.parent)
+            elif place.parent.name in PROGRAM_FOLDERS and _parts(place.parent.parent):
+                self._add_programs(place.parent)
+
+
+def _parts(prefix: Path) -> list[Path]:
+    layouts = (parts for marker, parts in LAYOUTS.items() if any(prefix.glob(marker)))
+    return [prefix / part for parts in layouts for part in parts]
 
 
 def _link_targets(folder: Path) -> Iterator[Path]:

@@ -1,6 +1,6 @@
 """The link that makes whoever opens it first the owner."""
 
-from hq_core.chat.owner import pairing_code
+from hq_core.chat.owner import PAIRING_TIME, pairing_code
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
 
@@ -14,4 +14,5 @@ def print_pairing_link(settings: Settings, db: Database) -> None:
         from hq_admin.accounts import check_telegram_token
 
         link = f"https://t.me/{check_telegram_token(settings)}?start={code}"
-        print(f"Open this link in Telegram to become the owner. It works once: {link}", flush=True)
+        minutes = PAIRING_TIME.total_seconds() // 60
+        print(f"To become the owner, open this within {minutes:.0f} minutes: {link}", flush=True)

@@ -5,7 +5,7 @@ from functools import partial
 from types import SimpleNamespace
 
 import rq
-from flask import Flask, Response, request
+from flask import Flask, Response, redirect, request
 from jinja2 import ChoiceLoader, FunctionLoader
 from redis import Redis, RedisError
 from rq.exceptions import InvalidJobOperation, NoSuchJobError
@@ -14,6 +14,8 @@ from rq.serializers import JSONSerializer
 from rq_dashboard import web
 
 from hq_admin.web.guard import plain
+
+JOBS_TAB = "/queues/0/view/jobs"
 
 
 def mount_queues(app: Flask, redis: Redis) -> None:
@@ -42,6 +44,10 @@ def mount_queues(app: Flask, redis: Redis) -> None:
         if request.endpoint == "rq_dashboard.requeue_all" and request.method != "POST":
             return plain("Use the Requeue All button.", 405)
         return None
+
+    # Its Jobs tab opens a queue named `default`, which HQ does not have.
+    at_work = "/queues/0/view/jobs/incarnations/started/8/asc/1"
+    app.before_request(lambda: redirect(at_work) if request.path == JOBS_TAB else None)
 
     app.register_error_handler(NoSuchJobError, lambda _: plain("That job is gone.", 404))
     app.register_error_handler(InvalidJobOperation, lambda _: plain("That job did not fail.", 409))

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from pathlib import PurePosixPath
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
@@ -66,7 +67,11 @@ class Recipe(BaseModel):
                 f"The test-only files are over {TEST_FILES_BYTES // MIB} MiB: "
                 "put large ones in a shared folder."
             )
-        return {_clone_path(path): text for path, text in files.items()}
+        files = {_clone_path(path): text for path, text in files.items()}
+        for folder in (str(folder) for path in files for folder in PurePosixPath(path).parents):
+            if folder in files:
+                raise Refused(f"{folder!r} is both a test-only file and a folder: rename one.")
+        return files
 
     @field_validator("hosts")
     @classmethod

@@ -21,6 +21,7 @@ NODE = '{"scripts": {"test": "jest"}, "dependencies": {"left-pad": "1"}}'
         ({"files": {"a": "x" * 6_000_000}}, "over 5 MiB"),
         *(({"files": {p: ""}}, "test-only file") for p in ("/a", "a/../../b", ".git/x", "", "a/")),
         *(({"hosts": [h]}, "not a host") for h in ("https://a.test", "a.test:0", "*", "a b")),
+        ({"files": {"a": "", "a/b": ""}}, "both a test-only file and a folder"),
         ({"services": ["mysql"]}, "choose postgres or redis"),
     ],
 )

@@ -78,6 +78,12 @@ def test_a_venv_brings_its_base_interpreter_and_not_its_project(home, inside):
     assert inside([venv / "bin"], script) == f"{venv}\n"
 
 
+def test_pyenv_does_not_try_to_write_its_shims_after_pip(home, inside):
+    hook = ".pyenv/pyenv.d/exec/pip-rehash/pip"
+    lay(home, {hook: "", ".pyenv/shims/pip": f"#!/bin/sh\ntest -x '{home}/{hook}' || echo skipped"})
+    assert inside([home / ".pyenv/shims"], "pip") == "skipped\n"
+
+
 def test_a_link_loop_or_a_file_on_path_is_passed_over(home, inside):
     lay(home, {"bin/tool": "#!/bin/sh\necho ran"})
     (home / "bin/loop").symlink_to("loop")

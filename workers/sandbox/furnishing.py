@@ -35,7 +35,7 @@ def furnished(box: Box, recipe: Recipe) -> Box:
         [f"{HOME}/.local/bin", host().env["PATH"], *(str(s.programs) for s in services)]
     )
     env = {name: value for service in services for name, value in service.env.items()}
-    env |= recipe.env
+    env |= {"NPM_CONFIG_PREFIX": f"{HOME}/.local", **recipe.env}  # npm's own is read-only
     env["PATH"] = recipe.env.get("PATH", "$PATH").replace("$PATH", path)
     mounts = [Mount(share, str(share)) for share in shares]
     mounts += [mount for service in services for mount in service.mounts]

@@ -7,9 +7,9 @@ It is a script that needs only the standard library, to start quickly and stay s
 
 import contextlib
 import os
-import select
 import signal
 import sys
+import time
 
 SECONDS_BETWEEN_LOOKS = 0.1
 MIB = 1024 * 1024
@@ -31,7 +31,7 @@ def total(pages: list[bytes], *names: bytes) -> int:
 
 class Guard:
     def __init__(self, init: int, memory: int, threads: int, spare: int, disks: list[str]) -> None:
-        self.proc = f"/proc/{init}/root/proc"
+        self.init, self.proc = init, f"/proc/{init}/root/proc"
         self.memory, self.threads, self.spare, self.disks = memory, threads, spare, disks
         self.written = 0
 
@@ -71,29 +71,24 @@ def first_process(bubblewrap: int) -> int:
     raise ProcessLookupError
 
 
+def end(bubblewrap: int, init: int, excess: str) -> None:
+    with contextlib.suppress(OSError):
+        stderr = os.open(f"/proc/{bubblewrap}/fd/2", os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
+        os.write(stderr, f"\nHQ ended the sandbox: it {excess}.\n".encode())
+    os.kill(init, signal.SIGKILL)  # The kernel then kills all the others.
+
+
 def watch(bubblewrap: int, memory: int, threads: int, spare: int, disks: list[str]) -> None:
-    handle = os.pidfd_open(bubblewrap)
-    if os.getppid() != bubblewrap:
-        return
     guard = None
-    while True:
+    while os.getppid() == bubblewrap:
         with contextlib.suppress(OSError):  # It is just starting or ending.
-            if guard is None:
-                init = first_process(bubblewrap)
-                guard, init_handle = Guard(init, memory, threads, spare, disks), os.pidfd_open(init)
+            guard = guard or Guard(first_process(bubblewrap), memory, threads, spare, disks)
             if excess := guard.excess():
-                with contextlib.suppress(OSError):
-                    stderr = os.open(
-                        f"/proc/{bubblewrap}/fd/2", os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK
-                    )
-                    os.write(stderr, f"\nHQ ended the sandbox: it {excess}.\n".encode())
-                signal.pidfd_send_signal(init_handle, signal.SIGKILL)
+                end(bubblewrap, guard.init, excess)
                 return
-        if select.select([handle], [], [], SECONDS_BETWEEN_LOOKS)[0]:
-            return
+        time.sleep(SECONDS_BETWEEN_LOOKS)
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(ProcessLookupError):
-        bubblewrap, memory, threads, spare = map(int, sys.argv[1:5])
-        watch(bubblewrap, memory, threads, spare, sys.argv[5:])
+    bubblewrap, memory, threads, spare = map(int, sys.argv[1:5])
+    watch(bubblewrap, memory, threads, spare, sys.argv[5:])

@@ -59,6 +59,7 @@ def survey(environment: Mapping[str, str], hq_home: Path) -> Host:
         arguments += ["--ro-bind", str(bundle.resolve()), CERTIFICATES]
     secrets = [secret for path in toolchains for secret in secrets_in(path, hq_home)]
     secrets += [secret for path in settings for secret in private_in(path)]
+    secrets += [p for p in found.covered if any(map(p.is_relative_to, toolchains))]
     arguments += [word for secret in secrets for word in cover(secret)]
     env = {"PATH": os.pathsep.join(map(str, folders)), **found.env}
     has_git = is_system(os.path.realpath(shutil.which("git", path=env["PATH"]) or "/"))

@@ -38,6 +38,7 @@ class Toolchains:
 
     def __init__(self, folders: list[Path], environment: Mapping[str, str]) -> None:
         self.paths: set[Path] = set()
+        self.covered: set[Path] = set()
         self.env: dict[str, str] = {}
         self._environment = environment
         self._searched: set[Path] = set()
@@ -66,6 +67,8 @@ class Toolchains:
             self.paths.update(prefix.glob("lib/node_modules"))
             return
         self.paths.update(_parts(prefix))
+        # This hook writes shims after each `pip install`, and fails it when they are read-only.
+        self.covered.update(prefix.glob("pyenv.d/exec/pip-rehash"))
         if (prefix / "pyvenv.cfg").is_file():
             for line in (prefix / "pyvenv.cfg").read_text(errors="replace").splitlines():
                 name, _, value = line.partition("=")

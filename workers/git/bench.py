@@ -60,7 +60,7 @@ class Bench:
             yield cls(git, mirror, work)
 
     def change(self) -> Change:
-        counted = self._git("diff-tree", "-rz", "--numstat", "--no-renames", *self._ends)
+        counted = self._git("diff-tree", "-r", "-z", "--numstat", "--no-renames", *self._ends)
         rows = [as_text(record).split("\t", 2) for record in counted.records]
         added, removed = (sum(int(row[n]) for row in rows if row[n] != "-") for n in (0, 1))
         patch = ("diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", *self._ends)
@@ -72,7 +72,7 @@ class Bench:
 
     def leftover_markers(self) -> list[str]:
         """Paths that have a conflict marker which they did not have in the base."""
-        raw = self._git("diff-tree", "-rz", "-M", f"-G{MARKER}", *self._ends).records
+        raw = self._git("diff-tree", "-r", "-z", "-M", f"-G{MARKER}", *self._ends).records
         records, paths = iter(raw), []
         for entry in records:
             *_, old, new, letter = as_text(entry).split()

@@ -55,7 +55,7 @@ fi
 
 # A nested repository that is no declared submodule is saved as its files.
 if [[ $head && $head != "$base" ]]; then
-    git diff-tree -rz --diff-filter=AT "${base:-$nothing}" "$head" >/tmp/added
+    git diff-tree -r -z --diff-filter=AT "${base:-$nothing}" "$head" >/tmp/added
     while IFS= read -rd '' entry && IFS= read -rd '' path; do
         if [[ ${entry:8:6} == 160000 ]] &&
             ! git config -f .gitmodules --fixed-value --get-regexp '\.path$' "$path" &>/dev/null

@@ -28,7 +28,7 @@ def files_moved(place: Location, branch: str, bench: Git, old: str, new: str) ->
     checkouts = list(_checkouts(place, f"refs/heads/{branch}"))
     with ExitStack() as undo:
         if checkouts:
-            raw = bench("diff-tree", "-rz", "--no-renames", old, new).records
+            raw = bench("diff-tree", "-r", "-z", "--no-renames", old, new).records
             changes = {path: entry.split() for entry, path in zip(raw[::2], raw[1::2], strict=True)}
             for git in checkouts:
                 if unsaved := _in_the_way(git, changes):

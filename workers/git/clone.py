@@ -10,6 +10,7 @@ from typing import Self
 from hq_core import limits
 from hq_core.delivery.work import Work
 from hq_core.errors import Refused, Unavailable
+from workers.git import submodules
 from workers.git.checkout import lay_out
 from workers.git.command import NO_CONFIG, Git, as_text, reason
 from workers.git.mirror import Mirror
@@ -65,13 +66,19 @@ class Clone:
                 keeper.remember(work.tip, tree, parents)
             for part in (*own.glob("index"), *own.glob("objects/pack/*")):
                 shutil.copy2(part, keeper.folder / part.relative_to(own))
+            mounts = object_mounts(mirror)
             if mirror:
+                filled = submodules.fill(path, Git(path), mirror, work.base, work.tip)
+                for name, module in filled.items():
+                    # No snapshot could carry a change to another repository, so none can be made.
+                    mounts += (Mount(module, f"{WORKSPACE}/{module.relative_to(path)}"),)
+                    Git(path)("config", f"submodule.{name}.update", "none")
                 borrow(own, MIRROR_OBJECTS)
         except BaseException:
             for made in (path, keeper.folder):
                 shutil.rmtree(made, ignore_errors=True)
             raise
-        return cls(path, object_mounts(mirror), work.base, keeper, work, parents)
+        return cls(path, mounts, work.base, keeper, work, parents)
 
     def snapshot(self, message: str, kept_out: Sequence[str] = ()) -> Work:
         """Everything in the clone but ignored files and the files or folders in `kept_out`."""
@@ -86,7 +93,7 @@ class Clone:
         with tempfile.TemporaryDirectory(dir=self.path.parent) as name:
             out = Path(name)
             mounts = (Mount(self.path, WORKSPACE, True), Mount(out, "/hq-git/out", True))
-            outcome = Box(mounts=(*mounts, *object_mounts(mirror)), env=NO_CONFIG).run(
+            outcome = Box(mounts=(*mounts, *object_mounts(mirror)), env=NO_CONFIG, plain=True).run(
                 MERGE_SCRIPT.read_text(),
                 *(self.base, new_base, self._start.head, self._start.tip, mirror.branch),
                 timeout=limits.GIT_TIME,

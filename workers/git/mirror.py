@@ -30,7 +30,8 @@ class Mirror:
         if known and self.location.peek(self.branch) == known:
             return known
         with self._writing():
-            fetched = self._fetch(f"+refs/heads/{self.branch}:{BASE_REF}")
+            ref = "HEAD" if self.branch == "HEAD" else f"refs/heads/{self.branch}"
+            fetched = self._fetch(f"+{ref}:{BASE_REF}")
             if "couldn't find remote ref" in fetched.errors:
                 raise Refused(
                     f"{self.location} has no branch {self.branch}: "

@@ -110,6 +110,7 @@ class Keeper:
                 **NO_CONFIG,
                 **signature(self.author),
             },
+            plain=True,
         )
         outcome = box.run(
             SCRIPT.read_text(),

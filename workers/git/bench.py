@@ -12,7 +12,7 @@ from typing import Self
 from hq_core import limits
 from hq_core.delivery.work import Change, Work
 from hq_core.errors import Refused
-from workers.git import pushing
+from workers.git import lfs, pushing
 from workers.git.command import Git, as_text
 from workers.git.errors import BaseMoved, BranchMoved, Conflict, InTheWay
 from workers.git.mirror import Mirror
@@ -141,6 +141,7 @@ class Bench:
         if branch == self._mirror.branch:
             raise Refused(f"{branch} is the base, which only a landing moves: use another branch.")
         old = commit_id(expected) if expected else ""
+        lfs.upload(self._git, self._mirror.location, self.work.base)
         pushing.push(self._git, self._mirror.location, branch, self.work.tip, old)
 
     @property

@@ -2,11 +2,13 @@
 
 from hq_core.delivery.work import Work
 from hq_core.errors import Refused
+from workers.git import lfs
 from workers.git.command import ANY_EXIT, Git
+from workers.git.mirror import Mirror
 from workers.git.repository import unbundle
 
 
-def lay_out(git: Git, branch: str, work: Work) -> tuple[str, list[str]]:
+def lay_out(git: Git, mirror: Mirror | None, branch: str, work: Work) -> tuple[str, list[str]]:
     """Returns the tree and parents of the tip, if it holds uncommitted files."""
     if git("symbolic-ref", "HEAD", f"refs/heads/{branch}", ok=ANY_EXIT).code:
         raise Refused(f"{branch!r} cannot name a git branch: use letters, digits and dashes.")
@@ -14,6 +16,9 @@ def lay_out(git: Git, branch: str, work: Work) -> tuple[str, list[str]]:
     if not work.tip:
         return "", []
     git("read-tree", "--reset", "-u", work.tip)
+    if mirror and lfs.is_used(git):
+        git("update-ref", "HEAD", work.tip)  # git-lfs fills only what HEAD holds
+        lfs.fill(git, mirror, work.base)
     if work.head:
         git("update-ref", "HEAD", work.head)
     if work.head == work.tip:

@@ -3,19 +3,19 @@
 import shutil
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from hq_core import limits
 from hq_core.delivery.work import Work
 from hq_core.errors import Refused, Unavailable
-from workers.git import submodules
+from workers.git import lfs, submodules
 from workers.git.checkout import lay_out
 from workers.git.command import NO_CONFIG, Git, as_text, reason
 from workers.git.mirror import Mirror
 from workers.git.repository import borrow, lay
-from workers.git.snapshot import MIRROR_OBJECTS, PORTABLE_INDEX, Keeper, object_mounts, read_plain
+from workers.git.snapshot import MIRROR_OBJECTS, PORTABLE_INDEX, Keeper, read_plain
 from workers.sandbox.box import WORKSPACE, Box, Mount
 
 MERGE_SCRIPT = Path(__file__).with_name("merge_in.sh")
@@ -60,13 +60,17 @@ class Clone:
                 (own / "packed-refs").write_text(
                     f"{work.base} refs/remotes/origin/{mirror.branch}\n"
                 )
-            tree, parents = lay_out(Git(path), branch, work)
+            tree, parents = lay_out(Git(path), mirror, branch, work)
+            if (own / "lfs").exists():
+                keeper = replace(keeper, large_files=True)
+                with (own / "config").open("a") as config:
+                    config.write(lfs.FILTER)
             keeper.lay()
             if tree:
                 keeper.remember(work.tip, tree, parents)
             for part in (*own.glob("index"), *own.glob("objects/pack/*")):
                 shutil.copy2(part, keeper.folder / part.relative_to(own))
-            mounts = object_mounts(mirror)
+            mounts = keeper.mounts
             if mirror:
                 filled = submodules.fill(path, Git(path), mirror, work.base, work.tip)
                 for name, module in filled.items():
@@ -90,10 +94,12 @@ class Clone:
         if not mirror or new_base == self.base:
             return []
         mirror.ensure(new_base)
+        if self._keeper.large_files:
+            lfs.fetch(mirror, new_base)
         with tempfile.TemporaryDirectory(dir=self.path.parent) as name:
             out = Path(name)
             mounts = (Mount(self.path, WORKSPACE, True), Mount(out, "/hq-git/out", True))
-            outcome = Box(mounts=(*mounts, *object_mounts(mirror)), env=NO_CONFIG, plain=True).run(
+            outcome = Box(mounts=(*mounts, *self._keeper.mounts), env=NO_CONFIG, plain=True).run(
                 MERGE_SCRIPT.read_text(),
                 *(self.base, new_base, self._start.head, self._start.tip, mirror.branch),
                 timeout=limits.GIT_TIME,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hq_core.delivery.work import Work
 from hq_core.errors import Refused
+from workers.git import lfs
 from workers.git.checkout import lay_out
 from workers.git.command import ANY_EXIT, Git, owners_environment
 from workers.git.mirror import Mirror
@@ -41,7 +42,9 @@ def give(work: Work, mirror: Mirror | None, branch: str, folder: Path) -> None:
             )
             git("remote", "add", "--", "origin", str(mirror.location))
             git("update-ref", f"refs/remotes/origin/{mirror.branch}", work.base)
-        lay_out(git, branch, work)
+        lay_out(git, mirror, branch, work)
+        for hook in lfs.HOOKS:  # the owner's git-lfs writes its own
+            (folder / ".git/hooks" / hook).unlink(missing_ok=True)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         if existed:
@@ -61,7 +64,8 @@ def take_back(folder: Path, mirror: Mirror | None, base: str, kept_out: Sequence
         if is_ancestor(mirror.git, base, now := mirror.fetch()):
             newest = now
     with tempfile.TemporaryDirectory(prefix="hq-handover-") as scratch:
-        keeper = Keeper(Path(scratch) / "keeper", folder, mirror, "HQ")
+        large_files = mirror is not None and (mirror.folder / "lfs").exists()
+        keeper = Keeper(Path(scratch) / "keeper", folder, mirror, "HQ", large_files)
         keeper.lay(ignored=_owners_ignore_rules())
         return keeper.snapshot(newest, None, "Keep the owner's uncommitted files", kept_out)
 

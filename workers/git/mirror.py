@@ -9,9 +9,9 @@ from hq_core.errors import Refused
 from workers.git import trees
 from workers.git.command import ANY_EXIT, Git, Reply, as_text, require_git
 from workers.git.location import Location
-from workers.git.repository import commit_id, lay, signature
+from workers.git.repository import WORK_REF, commit_id, lay, signature
 
-BASE_REF = "refs/heads/base"
+BASE_REF = WORK_REF  # what HEAD names, where git-lfs looks for .lfsconfig
 MOST_PACKS = 50
 
 

@@ -1,6 +1,7 @@
 """Moving a branch of the location, from exactly one commit."""
 
 from hq_core.errors import Refused
+from workers.git import lfs
 from workers.git.command import ANY_EXIT, Git, reason
 from workers.git.errors import BaseMoved, BranchMoved
 from workers.git.location import Location
@@ -15,6 +16,7 @@ def land(bench: Git, mirror: Mirror, base: str, commit: str) -> None:
     try:
         if place.path and mirror.fetch() != base:
             raise BranchMoved
+        lfs.upload(bench, place, base)
         with files_moved(place, branch, bench, base, commit):
             push(bench, place, branch, commit, base, "receive.denyCurrentBranch=ignore")
     except Refused as refusal:

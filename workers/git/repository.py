@@ -11,6 +11,7 @@ from workers.git.command import ANY_EXIT, Git, reason
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 WORK_REF = "refs/heads/work"
+LARGE_FILES_REF = "refs/large-files"  # a tree of new Git LFS files, each named by its SHA-256
 
 # Nothing is ever pruned, and no process outlives its command.
 CONFIG = """\
@@ -62,16 +63,19 @@ def unbundle(git: Git, work: Work) -> None:
     if not work.bundle:
         return
     # `git fetch` ignores `transfer.fsckObjects` for a bundle before git 2.46.
-    pack = work.bundle.partition(b"\n\n")[2]
+    header, _, pack = work.bundle.partition(b"\n\n")
     read = git("index-pack", "--stdin", "--fix-thin", "--strict", feed=pack, ok=ANY_EXIT)
     if read.code:
         raise Refused(f"git rejects this work ({reason(read.errors)}): correct or remove that.")
+    if large := re.search(rf"^([0-9a-f]{{40}}) {LARGE_FILES_REF}$".encode(), header, re.M):
+        git("update-ref", LARGE_FILES_REF, large[1].decode())
 
 
 def bundled(git: Git, base: str, commit: str) -> Work:
     """A commit of a bare repository as work on `base`."""
     (git.folder / WORK_REF).write_text(f"{commit}\n")
-    bundle = git("bundle", "create", "-q", "-", WORK_REF, f"^{base}").raw
+    large = [LARGE_FILES_REF] if (git.folder / LARGE_FILES_REF).exists() else []
+    bundle = git("bundle", "create", "-q", "-", WORK_REF, *large, f"^{base}").raw
     return Work(base=base, head=commit, tip=commit, bundle=bundle)
 
 

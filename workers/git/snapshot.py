@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 from hq_core import limits
 from hq_core.delivery.work import Work
 from hq_core.errors import Refused, Unavailable
+from workers.git import lfs
 from workers.git.command import NO_CONFIG, reason
 from workers.git.mirror import Mirror
 from workers.git.repository import (
@@ -60,6 +61,13 @@ class Keeper:
     files: Path
     mirror: Mirror | None
     author: str
+    large_files: bool = False
+
+    @property
+    def mounts(self) -> tuple[Mount, ...]:
+        """What git needs in a sandbox beside the files."""
+        large = lfs.mounts(self.mirror) if self.mirror and self.large_files else ()
+        return (*object_mounts(self.mirror), *large)
 
     def lay(self, ignored: bytes = b"") -> None:
         lay(self.folder, bare=False)
@@ -67,6 +75,7 @@ class Keeper:
         (self.folder / "ignored").write_bytes(ignored)
         with (self.folder / "config").open("a") as config:
             config.write(f"{PORTABLE_INDEX}excludesFile = {KEEPER}/ignored\nsafecrlf = false\n")
+            config.write(lfs.FILTER if self.large_files else "")
 
     def remember(self, tip: str, tree: str, parents: Sequence[str]) -> None:
         """Makes `tip` the commit that a snapshot of this tree on these parents gives."""
@@ -103,7 +112,7 @@ class Keeper:
         theirs = [f"{WORKSPACE}/.git/objects"] if history else []
         borrow(self.folder, *(mount.target for mount in mounts), *theirs)
         box = Box(
-            mounts=(Mount(self.files, WORKSPACE), Mount(self.folder, KEEPER, True), *mounts),
+            mounts=(Mount(self.files, WORKSPACE), Mount(self.folder, KEEPER, True), *self.mounts),
             env={
                 "GIT_DIR": KEEPER,
                 "GIT_WORK_TREE": WORKSPACE,

@@ -27,6 +27,23 @@ keep_out() {
     (($# == 0)) || git reset -q --no-refresh "${base:-$nothing}" -- "$@"
 }
 
+# The Git LFS files that the work's pointers name, as entries of a tree.
+large_files() {
+    local name store file
+    git rev-list --objects --no-object-names --filter=blob:limit=1k "$tip" ${base:+"^$base"} |
+        git cat-file --batch | sed -n 's/^oid sha256:\([0-9a-f]\{64\}\)$/\1/p' | sort -u |
+        while read -r name; do
+            for store in "$GIT_DIR" .git; do
+                file=$store/lfs/objects/${name:0:2}/${name:2:2}/$name
+                if [[ -f $file && $(sha256sum <"$file") == "$name "* ]]; then
+                    file=$(git hash-object -w --stdin <"$file")
+                    printf '100644 blob %s\t%s\n' "$file" "$name"
+                    break
+                fi
+            done
+        done
+}
+
 parents=()
 if [[ $history ]]; then
     head=$(timeout 10 git --git-dir=.git rev-parse -q --verify HEAD 2>/dev/null) || head=
@@ -92,6 +109,12 @@ if [[ $tree != "$was" ]] || ((${#parents[@]} > 1)); then tip=$(commit "$tree" "$
 
 if [[ $tip != "$base" ]]; then
     echo "$tip" >"$GIT_DIR/refs/heads/work"
-    git bundle create -q - refs/heads/work ${base:+"^$base"} >"$GIT_DIR/bundle"
+    refs=(refs/heads/work)
+    if [[ -e /hq-git/git-lfs ]]; then large_files >/tmp/large; fi
+    if [[ -s /tmp/large ]]; then
+        git update-ref refs/large-files "$(git mktree </tmp/large)"
+        refs+=(refs/large-files)
+    fi
+    git bundle create -q - "${refs[@]}" ${base:+"^$base"} >"$GIT_DIR/bundle"
 fi
 echo "$base,$head,$tip" >"$GIT_DIR/result"

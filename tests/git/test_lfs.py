@@ -1,0 +1,26 @@
+import os
+
+import pytest
+
+from tests.git.shop import COMMIT, inside
+from workers.git.mirror import Mirror
+from workers.programs import installed
+
+
+@pytest.mark.parametrize("then", [":", COMMIT])
+def test_large_files_are_content_in_a_clone_and_land_as_pointers(shop, monkeypatch, then):
+    program = installed("git-lfs", ("git-lfs >=3.7.1",)) / "bin"
+    monkeypatch.setenv("PATH", f"{program}:{os.environ['PATH']}")
+    shop.mirror = Mirror(shop.root / "other", str(shop.path), "main")
+    shop.sh(f"git lfs install; git lfs track '*.bin'; echo old > old.bin; {COMMIT}")
+    clone = shop.clone()
+    assert inside(clone, "cat old.bin; git status --short") == "old"
+    inside(clone, f"rm old.bin; git checkout -q .; grep old old.bin; echo new > new.bin; {then}")
+    work = clone.snapshot("Add a picture")
+    assert shop.changed(work) == ["new.bin"]
+    again = shop.clone(work)
+    assert inside(again, "cat old.bin new.bin") == "old\nnew"
+    combined = shop.land(again.snapshot("Same"))
+    assert inside(shop.clone(combined.work), "cat new.bin") == "new"
+    assert shop.sh("cat new.bin; git status --short") == "new"
+    assert "oid sha256:" in shop.sh("git show main:new.bin")

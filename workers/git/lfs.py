@@ -1,0 +1,116 @@
+"""Git LFS. The base's large files are kept beside the mirror, and new ones ride in the bundle."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from hq_core.errors import Refused
+from workers.git.command import ANY_EXIT, NO_CONFIG, Git
+from workers.git.location import Location
+from workers.git.mirror import Mirror
+from workers.git.repository import LARGE_FILES_REF, WORK_REF
+from workers.programs import installed
+from workers.sandbox.box import Mount
+
+PROGRAM = "/hq-git/git-lfs"
+STORE = "/hq-git/lfs"  # git-lfs looks for borrowed files beside borrowed objects
+FILTER = f"""\
+[filter "lfs"]
+process = {PROGRAM} filter-process
+required = true
+[lfs]
+skipDownloadErrors = true
+[alias]
+lfs = !{PROGRAM}
+"""
+HOOKS = ("pre-push", "post-checkout", "post-commit", "post-merge")
+
+
+def is_used(clone: Git) -> bool:
+    index = clone.folder / ".git/index"
+    if not index.exists() or b".gitattributes" not in index.read_bytes():
+        return False
+    search = ("grep", "-q", "--cached", "filter=lfs", "--", "*.gitattributes")
+    return not clone(*search, ok=(0, 1), env={"GIT_LITERAL_PATHSPECS": "0"}).code
+
+
+def fetch(mirror: Mirror, commit: str) -> None:
+    done = mirror.folder / "lfs/fetched" / commit
+    if done.exists():
+        return
+    place = mirror.location
+    git = Git(mirror.folder, _with_lfs(place.env))
+    fetched = git(*_aimed_at(place), "fetch", "origin", commit, ok=ANY_EXIT)
+    if fetched.code:
+        raise place.unreachable(fetched.errors)
+    done.parent.mkdir(parents=True, exist_ok=True)
+    done.touch()
+
+
+def fill(clone: Git, mirror: Mirror, base: str) -> None:
+    """Puts content in place of a fresh clone's pointers."""
+    fetch(mirror, base)
+    own = clone.folder / ".git"
+    for hook in HOOKS:  # or git-lfs writes its own, which fail when it is not on PATH
+        (own / "hooks" / hook).write_text("#!/bin/sh\n")
+        (own / "hooks" / hook).chmod(0o755)
+    (own / "lfs").mkdir(exist_ok=True)
+    _unpack(Git(own), own / "lfs")
+    git = Git(clone.folder, _with_lfs({"PATH": os.environ.get("PATH", os.defpath), **NO_CONFIG}))
+    filters = ("filter.lfs.process=git-lfs filter-process", "filter.lfs.clean=git-lfs clean -- %f")
+    for store in (mirror.folder / "lfs", own / "lfs"):
+        git("-c", filters[0], "-c", filters[1], "-c", f"lfs.storage={store}", "lfs", "checkout")
+
+
+def mounts(mirror: Mirror) -> tuple[Mount, ...]:
+    return Mount(_folder() / "git-lfs", PROGRAM), Mount(mirror.folder / "lfs", STORE)
+
+
+def upload(bench: Git, place: Location, base: str) -> None:
+    """Sends the work's large files, which must arrive before the commits that point at them."""
+    files = _unpack(bench, bench.folder / "lfs")
+    if not files:
+        return
+    if place.path:
+        theirs = place.inside(place.path)
+        for file in files:
+            theirs("lfs", "clean", feed=file.read_bytes(), env=_with_lfs(place.env))
+        return
+    # git-lfs takes its server from HEAD's .lfsconfig, which must be the owner's, not the agent's.
+    (bench.folder / WORK_REF).write_text(f"{base}\n")
+    git = Git(bench.folder, _with_lfs(place.env))
+    names = [file.name for file in files]
+    sent = git(*_aimed_at(place), "push", "--object-id", "origin", *names, ok=ANY_EXIT)
+    if sent.code:
+        raise place.unreachable(sent.errors)
+
+
+def _unpack(git: Git, store: Path) -> list[Path]:
+    if not (git.folder / LARGE_FILES_REF).exists():
+        return []
+    files = []
+    for row in git("ls-tree", LARGE_FILES_REF).text.splitlines():
+        *_, blob, name = row.split()
+        content = git("cat-file", "blob", blob).raw
+        if hashlib.sha256(content).hexdigest() != name:
+            raise Refused("A Git LFS file of the work is damaged: add that file again.")
+        file = store / "objects" / name[:2] / name[2:4] / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+        files.append(file)
+    return files
+
+
+def _aimed_at(place: Location) -> tuple[str, ...]:
+    url = f"file://{place.path}" if place.path else place.address
+    settings = (f"remote.origin.url={url}", "lfs.storage=lfs", "core.hooksPath=hooks")
+    return (*(word for setting in settings for word in ("-c", setting)), "lfs")
+
+
+def _folder() -> Path:
+    return installed("git-lfs", ("git-lfs >=3.7.1",)) / "bin"
+
+
+def _with_lfs(env: Mapping[str, str]) -> dict[str, str]:
+    return {**env, "PATH": f"{_folder()}{os.pathsep}{env.get('PATH', os.defpath)}"}

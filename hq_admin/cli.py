@@ -1,5 +1,7 @@
 """The `hq` command. Each module in `commands/` adds its own, and imports what they need lazily."""
 
+import atexit
+import gc
 import pkgutil
 import sys
 from importlib import import_module
@@ -17,6 +19,9 @@ def hq() -> None:
 
 
 def main() -> None:
+    # Collecting during imports, and again at exit, is a fifth of a short command's time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
         import_module(module.name)
     try:

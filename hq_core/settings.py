@@ -31,6 +31,8 @@ class Settings(BaseSettings):
     redis_url: SecretStr = SecretStr("")
     workers: int = Field(2, ge=1, le=256)
     dashboard_port: int = Field(9181, ge=1, le=65535)
+    # Empty means generated, and kept in the home.
+    dashboard_password: SecretStr = SecretStr("")
 
     @field_validator("home")
     @classmethod

@@ -7,9 +7,8 @@ from pathlib import PurePosixPath
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from hq_core.errors import Refused
-from hq_core.limits import KIB, MIB
+from hq_core.limits import KIB, MIB, TEST_FILES_BYTES
 
-TEST_FILES_BYTES = 5 * MIB
 SERVICE_NAMES = ("postgres", "redis")
 VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 HOST = re.compile(r"((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\])(:(?P<port>[0-9]{1,5}))?")

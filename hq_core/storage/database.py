@@ -10,9 +10,10 @@ from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 from sqlalchemy.orm import Session
 
 from hq_core.errors import Unavailable
+from hq_core.storage.locks import WRITE_LOCK
+from hq_core.storage.schema import all_tables
 
 CHANGED = "hq_changed"
-WRITE_LOCK = 1
 
 _BEGIN = text("SELECT clock_timestamp()")
 _BEGIN_WRITE = text(
@@ -36,6 +37,7 @@ class Database:
     """Time comes from Postgres, so hosts need not agree on it. A test passes its own `clock`."""
 
     def __init__(self, url: str, clock: Callable[[], datetime] | None = None) -> None:
+        all_tables()  # a reference resolves only once the table that it names is loaded
         self.url = url
         self._clock = clock
         self.engine = create_engine(

@@ -13,10 +13,9 @@ from typing import Self
 from urllib.parse import urlsplit
 
 from hq_core.errors import Refused
-from hq_core.limits import KIB
+from hq_core.limits import KIB, SANDBOX_CONNECTIONS
 from workers.gateway.reach import Reach, Resolver, label, resolve
 
-SANDBOX_CONNECTIONS = 256
 CHUNK_BYTES = 64 * KIB
 CONNECT_SECONDS = 15
 HOST = re.compile(r"[a-z0-9_.:-]{1,253}")

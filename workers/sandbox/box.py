@@ -11,6 +11,13 @@ from pathlib import Path
 
 from hq_core.delivery.recipe import Outcome
 from hq_core.errors import Unavailable
+from hq_core.limits import (
+    SANDBOX_FILE_BYTES,
+    SANDBOX_MEMORY_BYTES,
+    SANDBOX_SPARE_DISK_BYTES,
+    SANDBOX_THREADS,
+    SANDBOX_TMP_BYTES,
+)
 from workers.programs import program
 from workers.sandbox.capture import capture
 from workers.sandbox.host import host
@@ -41,11 +48,11 @@ class Mount:
 
 @dataclass(frozen=True)
 class Limits:
-    memory_bytes: int = 8 << 30
-    threads: int = 2048
-    file_bytes: int = 8 << 30
-    tmp_bytes: int = 2 << 30
-    spare_disk_bytes: int = 512 << 20
+    memory_bytes: int = SANDBOX_MEMORY_BYTES
+    threads: int = SANDBOX_THREADS
+    file_bytes: int = SANDBOX_FILE_BYTES
+    tmp_bytes: int = SANDBOX_TMP_BYTES
+    spare_disk_bytes: int = SANDBOX_SPARE_DISK_BYTES
 
 
 @dataclass(frozen=True)

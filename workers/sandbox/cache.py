@@ -8,17 +8,12 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
-from datetime import timedelta
 from pathlib import Path
 
 from hq_core.errors import Unavailable
-from hq_core.limits import SETUP_TIME
+from hq_core.limits import SETUP_CACHE_BYTES, SETUP_CACHE_ENTRIES, SETUP_CACHE_TIME, SETUP_TIME
 from workers.sandbox import scratch
 from workers.sandbox.box import HOME, WORKSPACE, Box, Mount
-
-SETUP_CACHE_BYTES = 8 << 30
-SETUP_CACHE_ENTRIES = 4
-SETUP_CACHE_TIME = timedelta(days=7)
 
 # tar runs in a sandbox, where no link that it meets can lead to the host.
 PACK = "tar -cSf /entry/files.tar --format=posix -C / --null --verbatim-files-from -T /entry/list"

@@ -1,0 +1,38 @@
+"""The owner's phrases, from the Fluent files in `phrases/`."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hq_core.plain_text import one_line
+from hq_core.storage.database import Tx
+from hq_core.storage.preferences import preference
+
+if TYPE_CHECKING:
+    from fluent.runtime import FluentLocalization
+
+PHRASES = Path(__file__).parent / "phrases"
+LANGUAGES = ("en", "ru")
+VALUE_CHARACTERS = 600
+
+
+def language(tx: Tx) -> str:
+    return str(preference(tx, "language") or preference(tx, "client_language", "en"))
+
+
+def phrase(tx: Tx, key: str, **values: str | int) -> str:
+    """Each value becomes part of one line, so a title cannot add lines of its own."""
+    fitted = {
+        name: one_line(value, VALUE_CHARACTERS) if isinstance(value, str) else value
+        for name, value in values.items()
+    }
+    return _phrases(language(tx)).format_value(key, fitted)
+
+
+@cache
+def _phrases(code: str) -> "FluentLocalization":
+    from fluent.runtime import FluentLocalization, FluentResourceLoader
+
+    files = sorted(path.name for path in (PHRASES / "en").glob("*.ftl"))
+    locales = [code if code in LANGUAGES else "en", "en"]
+    return FluentLocalization(locales, files, FluentResourceLoader(f"{PHRASES}/{{locale}}"))

@@ -1,0 +1,46 @@
+"""Whatever HQ says is a row, written in the transaction that gave it something to say."""
+
+from collections.abc import Sequence
+
+from hq_core.chat.tables import Form, Message
+from hq_core.storage.database import Tx
+from hq_core.tasks.tables import Task
+
+OUTBOX = "hq_outbox"
+
+Buttons = Sequence[tuple[str, str]]
+
+
+def say(
+    tx: Tx,
+    text: str,
+    task: Task | None = None,
+    *,
+    form: Form = Form.TEXT,
+    buttons: Buttons = (),
+    loud: bool = True,
+    file_name: str | None = None,
+    blob: str | None = None,
+) -> Message:
+    message = Message(
+        task_id=task.id if task else None,
+        form=form,
+        text=text,
+        buttons=[list(button) for button in buttons],
+        loud=loud,
+        file_name=file_name,
+        blob=blob,
+        created_at=tx.now,
+    )
+    tx.add(message)
+    tx.flush()
+    tx.notify(OUTBOX)
+    return message
+
+
+def edit(tx: Tx, message: Message, text: str, buttons: Buttons = ()) -> None:
+    pairs = [list(button) for button in buttons]
+    if (text, pairs) != (message.text, message.buttons):
+        message.text, message.buttons = text, pairs
+        message.version += 1
+        tx.notify(OUTBOX)

@@ -1,0 +1,55 @@
+button-void = Эта кнопка устарела, ничего не сделано.
+button-taken = Готово.
+question = { $task }: { $question }
+let-it-decide = Пусть решит сам
+cancel-task = Отменить задачу
+cancelled = { $task } отменена: { $title }. { $reason }
+folded = { $task } теперь часть { $into }: { $title }
+stuck = { $task } застряла ({ $title }): { $reason }
+retry = Повторить
+delivered = { $task } готова: { $title }
+last-round = { $task } ({ $title }) всё ещё не готова: { $what } Ещё один круг?
+one-more-round = Ещё один круг
+waiver = { $task }: проверка { $checks } падает, { $base ->
+        [fails] как и без этого изменения
+       *[passes] хотя без этого изменения проходит
+    }. Пропустить её? { $why }
+waive = Пропустить
+keep-check = Не пропускать
+
+merge = Слить
+merge-line = { $task } { $title } · { $surface } · { $files } { $files ->
+        [one] файл
+        [few] файла
+       *[many] файлов
+    }, +{ $added } −{ $removed } · { $checks }
+checks-passed = { $count ->
+        [0] проверок не было
+        [one] { $count } проверка пройдена
+        [few] { $count } проверки пройдены
+       *[many] { $count } проверок пройдено
+    }
+checks-waived = пропущена упавшая проверка: { $checks }
+merging = Сливаю…
+merged = Слито: { $task } { $title } · { $surface }
+merge-held-up = { $task } не слита. { $reason } Кнопка по-прежнему работает.
+sent-back = { $task } не слита: основная ветка ушла вперёд, и { $conflicts ->
+        [0] вместе с ней проверка падает
+       *[other] изменение с ней конфликтует
+    }. Задача на доработке.
+
+waits-taken = у вас в руках
+waits-phase = { $who }: { $what }, отчёт до { $until }
+waits-start = { $who } начинает
+waits-operation = идёт { $what }
+waits-merge = ждёт вашего нажатия
+waits-answer = ждёт вашего ответа
+waits-stopped = остановлена вами
+waits-tasks = ждёт { $who }
+waits-retry = следующая попытка в { $until }
+waits-time = ждёт до { $until }
+waits-checks = HQ запускает проверки
+waits-forge = ждёт проверок и ревью пул-реквеста
+waits-paused = на паузе
+waits-worker = ждёт свободного исполнителя ({ $who })
+waits-producer = ждёт продюсера

@@ -1,0 +1,96 @@
+"""A submission, and the checks that HQ itself runs on it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from sqlalchemy import select
+
+from hq_core.delivery.recipe import Outcome
+from hq_core.delivery.snapshots import add_snapshot
+from hq_core.delivery.surfaces import recipe_of
+from hq_core.delivery.tables import Submission, Surface
+from hq_core.delivery.work import Change, Work
+from hq_core.jobs.endings import Ending
+from hq_core.jobs.leases import add_job, has_live_job
+from hq_core.jobs.tables import Queue
+from hq_core.settings import Settings
+from hq_core.storage.blobs import store_blob
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import HQ, Actor
+from hq_core.tasks.records import record
+from hq_core.tasks.retries import count_failure, is_due
+from hq_core.tasks.tables import State, Task
+from hq_core.tasks.transitions import Move, move
+
+CHECK = "check"
+
+
+def freeze(
+    tx: Tx,
+    task: Task,
+    author: Actor,
+    summary: str,
+    work: Work,
+    change: Change,
+    files: Mapping[str, bytes],
+) -> Submission:
+    """What was left uncommitted is part of the frozen commit."""
+    submission = Submission(
+        task_id=task.id,
+        snapshot=add_snapshot(tx, task, author.name, replace(work, head=work.tip)),
+        summary=summary,
+        paths=change.paths,
+        added=change.added,
+        removed=change.removed,
+        diff=change.diff,
+        files={name: store_blob(tx, content) for name, content in files.items()},
+        at=tx.now,
+    )
+    surface = tx.get(Surface, task.surface_id) if task.surface_id else None
+    if not (change.paths and recipe_of(surface).checks):
+        submission.checked_at = tx.now
+    tx.add(submission)
+    tx.flush()
+    move(tx, task, Move.SUBMIT, author, work.tip)
+    task.submission_id = submission.id
+    task.revision += 1
+    return submission
+
+
+def submission_of(tx: Tx, task: Task) -> Submission | None:
+    return tx.get(Submission, task.submission_id) if task.submission_id else None
+
+
+def outcomes_of(submission: Submission) -> list[Outcome]:
+    return [Outcome.model_validate(outcome) for outcome in submission.outcomes]
+
+
+def start_checks(tx: Tx, _: Settings) -> None:
+    unchecked = (
+        select(Task)
+        .join(Submission, Submission.id == Task.submission_id)
+        .where(Submission.checked_at.is_(None), ~has_live_job(CHECK, Submission.id))
+        .where(Task.state == State.REVIEW, is_due(tx))
+    )
+    for task in tx.scalars(unchecked).all():
+        assert task.submission_id
+        add_job(tx, CHECK, Queue.CHECKS, task.submission_id, f"check {task.name}", task.surface_id)
+
+
+def record_checks(
+    tx: Tx, submission: Submission, outcomes: Sequence[Outcome], on_base: Sequence[Outcome]
+) -> None:
+    submission.checked_at = tx.now
+    submission.outcomes = [outcome.model_dump() for outcome in outcomes]
+    submission.failed = [outcome.command for outcome in outcomes if not outcome.passed]
+    submission.failed_on_base = [outcome.command for outcome in on_base if not outcome.passed]
+    task = tx.get_one(Task, submission.task_id)
+    task.failures, task.not_before = 0, None
+    codes = "; ".join(f"{outcome.command} → exit {outcome.exit_code}" for outcome in outcomes)
+    record(tx, task, HQ, "checks failed" if submission.failed else "checks passed", codes)
+
+
+def check_lost(tx: Tx, submission_id: int, ending: Ending) -> None:
+    task = tx.get_one(Task, tx.get_one(Submission, submission_id).task_id)
+    if task.state is State.REVIEW and task.submission_id == submission_id:
+        count_failure(tx, task, ending)

@@ -1,0 +1,49 @@
+"""The repositories that receive work."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from sqlalchemy import select
+
+from hq_core.delivery.recipe import Recipe
+from hq_core.delivery.tables import Surface
+from hq_core.errors import Refused
+from hq_core.storage.database import Tx
+
+
+def require_new_name(tx: Tx, name: str) -> None:
+    if not re.fullmatch(r"\w[\w.-]{0,59}", name):
+        raise Refused(f"{name!r} cannot name a surface: use letters, digits, dots and dashes.")
+    if tx.scalar(select(Surface.id).filter_by(name=name)):
+        raise Refused(f"There is already a surface {name}: change it with `hq surface set`.")
+
+
+def add_surface(tx: Tx, name: str, location: str, branch: str, recipe: Recipe) -> Surface:
+    require_new_name(tx, name)
+    if twin := tx.scalar(select(Surface.name).filter_by(location=location, branch=branch)):
+        raise Refused(f"That repository is already the surface {twin}: use it, in any goal.")
+    surface = Surface(name=name, location=location, branch=branch, recipe=recipe.model_dump())
+    tx.add(surface)
+    tx.flush()
+    return surface
+
+
+def all_surfaces(tx: Tx) -> Sequence[Surface]:
+    return tx.scalars(select(Surface).order_by(Surface.name)).all()
+
+
+def find_surface(tx: Tx, name: str) -> Surface:
+    if surface := tx.scalar(select(Surface).filter_by(name=name)):
+        return surface
+    names = ", ".join(each.name for each in all_surfaces(tx))
+    fix = f"choose from {names}" if names else "the owner adds one with `hq surface add`"
+    raise Refused(f"There is no surface {name!r}: {fix}.")
+
+
+def recipe_of(surface: Surface | None) -> Recipe:
+    return Recipe.model_validate(surface.recipe) if surface else Recipe()
+
+
+def learn_hosts(tx: Tx, surface_id: int, hosts: Iterable[str]) -> None:
+    surface = tx.get_one(Surface, surface_id)
+    surface.learned_hosts = sorted({*surface.learned_hosts, *hosts})

@@ -1,0 +1,38 @@
+"""One pass of the dispatcher: reconcile, then start what is due. The loop is elsewhere.
+
+A subject's `sweeps` module may list `STEPS`, which run after every change; `SWEEPS`, which run
+every second or so; `AFTER_DOWNTIME`; and `RECOVERIES`, by kind of job.
+"""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from hq_core.jobs.recovery import end_expired, extend_leases
+from hq_core.settings import Settings
+from hq_core.storage.database import Tx
+from hq_core.storage.preferences import preference, set_preference
+from hq_core.subjects import subject_modules
+
+LONGEST_GAP = timedelta(seconds=6)
+
+Step = Callable[[Tx, Settings], None]
+
+
+def listed(name: str) -> list[Step]:
+    return [step for module in subject_modules("sweeps") for step in getattr(module, name, ())]
+
+
+def reconcile(tx: Tx, _: Settings) -> None:
+    """Time in which HQ was down or asleep counts against no lease and no checkpoint."""
+    last = datetime.fromisoformat(preference(tx, "pulse", tx.now.isoformat()))
+    set_preference(tx, "pulse", tx.now.isoformat())
+    if tx.now - last > LONGEST_GAP:
+        extend_leases(tx)
+        for module in subject_modules("sweeps"):
+            for forgive in getattr(module, "AFTER_DOWNTIME", ()):
+                forgive(tx, last)
+    end_expired(tx)
+
+
+def steps(*, sweep: bool) -> list[Step]:
+    return [reconcile, *listed("SWEEPS"), *listed("STEPS")] if sweep else listed("STEPS")

@@ -1,0 +1,52 @@
+"""The producer's replies: an answer to whoever asked, and a question to the owner."""
+
+from collections.abc import Sequence
+
+from hq_core.chat.language import phrase
+from hq_core.chat.outbox import say
+from hq_core.chat.questions import ask, close_question, open_questions
+from hq_core.chat.tables import Form, Question
+from hq_core.errors import Refused
+from hq_core.inbox.notices import file_notice
+from hq_core.plain_text import one_line
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import OWNER, Actor
+from hq_core.tasks.closing import close
+from hq_core.tasks.records import add_comment, record
+from hq_core.tasks.tables import CLOSED, Origin, State, Task
+from hq_core.tasks.transitions import Move
+
+PRODUCER_QUESTION = "producer"
+LABEL_CHARACTERS = 60
+
+
+def answer(tx: Tx, task: Task, producer: Actor, text: str) -> None:
+    close(tx, task, Move.ANSWER, producer)
+    add_comment(tx, task, producer, "answer", text)
+    if task.origin in (Origin.OWNER, Origin.ROUTINE):
+        say(tx, text, task, form=Form.MARKDOWN)
+    elif task.about_id:
+        add_comment(tx, tx.get_one(Task, task.about_id), producer, "answer", text)
+
+
+def ask_owner(tx: Tx, task: Task, producer: Actor, question: str, options: Sequence[str]) -> None:
+    if task.state in CLOSED:
+        raise Refused(f"{task.name} is {task.state}: ask about a task that is not closed.")
+    if any(asked.kind == PRODUCER_QUESTION for asked in open_questions(tx, task)):
+        raise Refused(f"The owner has yet to answer your last question about {task.name}.")
+    line = phrase(tx, "question", task=task.name, question=question)
+    labels = {option: one_line(option, LABEL_CHARACTERS) for option in options}
+    ask(tx, PRODUCER_QUESTION, line, labels, task, data={"question": question})
+    add_comment(tx, task, producer, "question to the owner", question)
+    record(tx, task, producer, "asked the owner")
+
+
+def take_answer(tx: Tx, question: Question, text: str) -> None:
+    """The owner's answer, tapped or typed, always comes before the producer."""
+    task = tx.get_one(Task, question.task_id)
+    close_question(tx, question, text)
+    add_comment(tx, task, OWNER, "answer", text)
+    record(tx, task, OWNER, "answered the question")
+    task.revision += 1
+    if task.state not in (State.INBOX, State.REVIEW):
+        file_notice(tx, task, "owner_answered", question=question.data["question"], answer=text)

@@ -1,0 +1,34 @@
+"""Filing the owner's words, unchanged."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from hq_core.errors import Refused
+from hq_core.inbox.tables import Words
+from hq_core.limits import MESSAGE_CHARACTERS
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import OWNER
+from hq_core.tasks.records import file_task
+from hq_core.tasks.tables import Origin, State, Task
+
+# A follow-up that the producer has dealt with belongs to the task that it was about.
+ATTACHED = (Task.state == State.DONE) & Task.specified_at.is_(None)
+
+
+def file_words(tx: Tx, goal_id: int, text: str, about: Task | None = None) -> Task:
+    if not text.strip():
+        raise Refused("The message is empty: say what you want done.")
+    if len(text) > MESSAGE_CHARACTERS:
+        raise Refused(f"The message is over {MESSAGE_CHARACTERS:,} characters: send it as a file.")
+    task = file_task(tx, goal_id, Origin.OWNER, OWNER, text, about=about)
+    tx.add(Words(task_id=task.id, text=text, at=tx.now))
+    if about:
+        about.revision += 1
+    return task
+
+
+def words_of(tx: Tx, task: Task) -> Sequence[Words]:
+    attached = tx.scalars(select(Task.id).where(Task.about_id == task.id, ATTACHED))
+    said = select(Words).where(Words.task_id.in_([task.id, *attached]))
+    return tx.scalars(said.order_by(Words.id)).all()

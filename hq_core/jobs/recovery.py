@@ -1,0 +1,36 @@
+"""Jobs that ended without a result. Each subject says what that means for its own."""
+
+from collections.abc import Callable
+
+from sqlalchemy import select, update
+
+from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.leases import HELD, LEASE, release
+from hq_core.jobs.tables import Job
+from hq_core.storage.database import Tx
+from hq_core.subjects import subject_modules
+
+Recovery = Callable[[Tx, int, Ending], None]
+
+
+def abandon(tx: Tx, job: Job, ending: Ending) -> None:
+    recoveries: dict[str, Recovery] = {}
+    for module in subject_modules("sweeps"):
+        recoveries |= getattr(module, "RECOVERIES", {})
+    release(tx, job.id)
+    recoveries[job.kind](tx, job.subject_id, ending)
+
+
+def end_expired(tx: Tx) -> None:
+    for job in tx.scalars(select(Job).where(HELD, Job.lease_until < tx.now)).all():
+        abandon(tx, job, Ending(Cause.FAILED, "its worker died"))
+
+
+def end_left_behind(tx: Tx, host: str) -> None:
+    for job in tx.scalars(select(Job).where(HELD, Job.host == host)).all():
+        abandon(tx, job, Ending(Cause.INTERRUPTED, "HQ was restarted"))
+
+
+def extend_leases(tx: Tx) -> None:
+    """After HQ was down or asleep, each holder gets a whole lease to show that it lives."""
+    tx.execute(update(Job).where(HELD).values(lease_until=tx.now + LEASE))

@@ -1,0 +1,49 @@
+"""The owner's brakes. They need no model, and keep the work."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from hq_core.errors import Refused
+from hq_core.goals.tables import Goal
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import OWNER
+from hq_core.tasks.records import record
+from hq_core.tasks.tables import CLOSED, State, Task
+from hq_core.team.stopping import Stop, stop_incarnation
+
+
+def stop_task(tx: Tx, task: Task) -> None:
+    if task.state in CLOSED:
+        raise Refused(f"{task.name} is {task.state}, so there is nothing to stop.")
+    task.stopped = True
+    record(tx, task, OWNER, "stopped")
+    stop_incarnation(tx, task, Stop.NOW, "the owner stopped it")
+
+
+def resume_task(tx: Tx, task: Task) -> None:
+    if not task.stopped:
+        raise Refused(f"{task.name} is not stopped: see `hq show {task.name}`.")
+    task.stopped = False
+    record(tx, task, OWNER, "resumed")
+
+
+def pause(tx: Tx, goal: Goal | None = None) -> None:
+    """With no goal, all of them. Running commands reach their end first."""
+    for each in _goals(tx, goal):
+        each.paused = True
+        for task in tx.scalars(select(Task).filter_by(goal_id=each.id, state=State.WORKING)).all():
+            stop_incarnation(tx, task, Stop.AT_BOUNDARY, "the owner paused the work")
+
+
+def resume(tx: Tx, goal: Goal | None = None) -> None:
+    """Also resumes the tasks that were stopped one by one."""
+    for each in _goals(tx, goal):
+        each.paused = False
+        stopped = select(Task).where(Task.goal_id == each.id, Task.stopped)
+        for task in tx.scalars(stopped).all():
+            resume_task(tx, task)
+
+
+def _goals(tx: Tx, goal: Goal | None) -> Sequence[Goal]:
+    return [goal] if goal else tx.scalars(select(Goal)).all()

@@ -1,0 +1,19 @@
+"""Files live in Postgres, so that any worker can take any job and one dump is a whole backup."""
+
+import hashlib
+
+from sqlalchemy.dialects.postgresql import insert
+
+from hq_core.storage.database import Tx
+from hq_core.storage.tables import Blob
+
+
+def store_blob(tx: Tx, content: bytes) -> str:
+    """Needs no write lock: store a large file in a `read()` of its own, before the use case."""
+    digest = hashlib.sha256(content).hexdigest()
+    tx.execute(insert(Blob).values(digest=digest, content=content).on_conflict_do_nothing())
+    return digest
+
+
+def load_blob(tx: Tx, digest: str) -> bytes:
+    return tx.get_one(Blob, digest).content

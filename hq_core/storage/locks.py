@@ -1,0 +1,3 @@
+"""Advisory lock numbers."""
+
+WRITE_LOCK = 1

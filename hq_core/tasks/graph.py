@@ -1,0 +1,63 @@
+"""Blockers and children. A parent waits on its children, so both count as edges."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy.orm import aliased
+
+from hq_core.errors import Refused
+from hq_core.storage.database import Tx
+from hq_core.tasks.tables import CLOSED, Edge, State, Task
+
+
+def add_blocker(tx: Tx, task: Task, blocker: Task) -> None:
+    if blocker.state is State.CANCELLED:
+        raise Refused(f"{blocker.name} was cancelled, so {task.name} would wait for ever.")
+    if would_wait_on(tx, blocker, task):
+        raise Refused(f"{task.name} cannot wait for {blocker.name}, which waits for it.")
+    tx.merge(Edge(task_id=task.id, blocker_id=blocker.id))
+    recount(tx, Task.id == task.id)
+
+
+def remove_blocker(tx: Tx, task: Task, blocker: Task) -> None:
+    tx.execute(delete(Edge).filter_by(task_id=task.id, blocker_id=blocker.id))
+    recount(tx, Task.id == task.id)
+
+
+def would_wait_on(tx: Tx, waiter: Task, target: Task) -> bool:
+    tx.flush()
+    return bool(tx.scalar(select(func.waits_on(waiter.id, target.id))))
+
+
+def blockers_of(tx: Tx, task: Task) -> Sequence[Task]:
+    edges = select(Task).join(Edge, Edge.blocker_id == Task.id).where(Edge.task_id == task.id)
+    return tx.scalars(edges.order_by(Task.id)).all()
+
+
+def dependents_of(tx: Tx, task: Task) -> Sequence[Task]:
+    edges = select(Task).join(Edge, Edge.task_id == Task.id).where(Edge.blocker_id == task.id)
+    return tx.scalars(edges.where(Task.state.not_in(CLOSED)).order_by(Task.id)).all()
+
+
+def children_of(tx: Tx, task: Task) -> Sequence[Task]:
+    return tx.scalars(select(Task).filter_by(parent_id=task.id).order_by(Task.id)).all()
+
+
+def unclosed_children(tx: Tx, task: Task) -> list[Task]:
+    return [child for child in children_of(tx, task) if child.state not in CLOSED]
+
+
+def recount_dependents(tx: Tx, blocker: Task) -> None:
+    recount(tx, Task.id.in_(select(Edge.task_id).filter_by(blocker_id=blocker.id)))
+
+
+def recount(tx: Tx, which: ColumnElement[bool]) -> None:
+    """`unmet` is kept on the task so that finding ready work never walks the blocked."""
+    blocker = aliased(Task)
+    unmet = (
+        select(func.count())
+        .select_from(Edge)
+        .join(blocker, blocker.id == Edge.blocker_id)
+        .where(Edge.task_id == Task.id, blocker.state != State.DONE)
+    )
+    tx.execute(update(Task).where(which).values(unmet=unmet.scalar_subquery()))

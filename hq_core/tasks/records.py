@@ -1,0 +1,70 @@
+"""Making a task, finding it, and writing in its history and comments."""
+
+import re
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from hq_core.errors import Refused
+from hq_core.limits import TITLE_CHARACTERS
+from hq_core.plain_text import one_line
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import Actor
+from hq_core.tasks.tables import DEFAULT_PRIORITY, Comment, Event, Origin, State, Task
+
+
+def file_task(
+    tx: Tx,
+    goal_id: int,
+    origin: Origin,
+    actor: Actor,
+    title: str,
+    *,
+    body: str = "",
+    about: Task | None = None,
+) -> Task:
+    """Everything that comes in starts as a task in `inbox`."""
+    task = Task(
+        goal_id=goal_id,
+        state=State.INBOX,
+        origin=origin,
+        title=one_line(title, TITLE_CHARACTERS),
+        body=body,
+        about_id=about.id if about else None,
+        priority=about.priority if about else DEFAULT_PRIORITY,
+        created_at=tx.now,
+        moved_at=tx.now,
+    )
+    tx.add(task)
+    tx.flush()
+    record(tx, task, actor, "filed", state=State.INBOX)
+    return task
+
+
+def find_task(tx: Tx, name: str, goal_id: int | None = None) -> Task:
+    number = re.fullmatch(r"[TtТт]?([0-9]{1,18})", name.strip())
+    task = tx.get(Task, int(number[1])) if number else None
+    if task is None or goal_id not in (None, task.goal_id):
+        raise Refused(f"There is no task {one_line(name, 40)!r}: take an id from the board.")
+    return task
+
+
+def record(
+    tx: Tx, task: Task, actor: Actor, what: str, detail: str = "", state: State | None = None
+) -> None:
+    tx.add(
+        Event(task_id=task.id, actor=actor.name, what=what, detail=detail, state=state, at=tx.now)
+    )
+
+
+def add_comment(tx: Tx, task: Task, actor: Actor, kind: str, text: str) -> None:
+    """The next incarnation and the producer's review read all of a task's comments."""
+    tx.add(Comment(task_id=task.id, author=actor.name, kind=kind, text=text, at=tx.now))
+
+
+def comments_of(tx: Tx, task: Task) -> Sequence[Comment]:
+    return tx.scalars(select(Comment).filter_by(task_id=task.id).order_by(Comment.id)).all()
+
+
+def history_of(tx: Tx, task: Task) -> Sequence[Event]:
+    return tx.scalars(select(Event).filter_by(task_id=task.id).order_by(Event.id)).all()

@@ -1,0 +1,47 @@
+"""No loop runs for ever: three more tries with growing pauses, then the owner."""
+
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, or_
+
+from hq_core.chat.language import phrase
+from hq_core.chat.questions import WAITS_FOR_OWNER, ask, close_question
+from hq_core.chat.tables import Question
+from hq_core.jobs.endings import Cause, Ending
+from hq_core.plain_text import one_line
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import HQ, OWNER
+from hq_core.tasks.records import record
+from hq_core.tasks.tables import Task
+
+PAUSES = (timedelta(seconds=3), timedelta(seconds=15), timedelta(seconds=60))
+RETRY = "retry"
+
+
+def is_due(tx: Tx) -> ColumnElement[bool]:
+    """Tasks that wait for neither a time nor the owner."""
+    on_time = or_(Task.not_before.is_(None), Task.not_before <= tx.now)
+    return on_time & ~Task.stopped & ~WAITS_FOR_OWNER
+
+
+def count_failure(tx: Tx, task: Task, ending: Ending) -> None:
+    if ending.cause is Cause.INTERRUPTED:
+        return
+    task.failures += 1
+    record(tx, task, HQ, "failed", ending.reason)
+    if task.failures <= len(PAUSES):
+        task.not_before = tx.now + PAUSES[task.failures - 1]
+    else:
+        park(tx, task, ending.reason)
+
+
+def park(tx: Tx, task: Task, reason: str) -> None:
+    line = phrase(tx, "stuck", task=task.name, title=one_line(task.title, 80), reason=reason)
+    ask(tx, RETRY, line, {RETRY: phrase(tx, "retry")}, task)
+
+
+def retry(tx: Tx, question: Question, key: str) -> None:
+    task = tx.get_one(Task, question.task_id)
+    close_question(tx, question, key)
+    task.failures, task.rebirths, task.not_before = 0, 0, None
+    record(tx, task, OWNER, "retried")

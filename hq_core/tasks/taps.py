@@ -1,0 +1,3 @@
+from hq_core.tasks.retries import RETRY, retry
+
+TAPS = {RETRY: retry}

@@ -1,0 +1,65 @@
+"""Every change of a task's state, and who may make it."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from hq_core.chat.questions import withdraw_questions
+from hq_core.errors import Refused
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import Actor, Who
+from hq_core.tasks.graph import recount_dependents
+from hq_core.tasks.records import record
+from hq_core.tasks.tables import CLOSED, State, Task
+
+INBOX, BACKLOG, OPEN, WORKING, REVIEW, ACCEPTED, DONE, CANCELLED = State
+UNCLOSED = frozenset(State) - set(CLOSED)
+
+
+@dataclass(frozen=True)
+class Rule:
+    what: str
+    sources: frozenset[State] | set[State]
+    target: State
+    by: set[Who]
+
+
+class Move(Enum):
+    SPECIFY = Rule("specified", {INBOX, BACKLOG}, OPEN, {Who.PRODUCER})
+    SPLIT = Rule("split", {INBOX, BACKLOG}, OPEN, {Who.PRODUCER})
+    ANSWER = Rule("answered", {INBOX}, DONE, {Who.PRODUCER})
+    FOLD = Rule("folded", {INBOX, BACKLOG, OPEN}, DONE, {Who.PRODUCER})
+    DEFER = Rule("deferred", {INBOX, OPEN}, BACKLOG, {Who.PRODUCER})
+    RECALL = Rule("recalled", {BACKLOG}, INBOX, {Who.HQ, Who.OWNER})
+    GATHER = Rule("gathered", {OPEN}, REVIEW, {Who.HQ})
+    HIRE = Rule("hired", {OPEN}, WORKING, {Who.HQ})
+    TAKE = Rule("taken", {OPEN, REVIEW, ACCEPTED}, WORKING, {Who.OWNER})
+    SUBMIT = Rule("submitted", {WORKING}, REVIEW, {Who.ROLE, Who.OWNER})
+    LET_GO = Rule("let go", {WORKING}, OPEN, {Who.ROLE, Who.HQ, Who.OWNER})
+    ACCEPT = Rule("accepted", {REVIEW}, ACCEPTED, {Who.PRODUCER})
+    DELIVER = Rule("delivered", {REVIEW}, DONE, {Who.PRODUCER})
+    RETURN = Rule("returned", {REVIEW}, OPEN, {Who.PRODUCER, Who.OWNER})
+    MERGE = Rule("merged", {ACCEPTED}, DONE, {Who.HQ})
+    REWORK = Rule("sent back", {ACCEPTED}, OPEN, {Who.HQ, Who.PRODUCER})
+    RECONSIDER = Rule("reconsidered", {ACCEPTED}, REVIEW, {Who.HQ, Who.OWNER})
+    REOPEN = Rule("reopened", {DONE}, OPEN, {Who.HQ, Who.PRODUCER})
+    CANCEL = Rule("cancelled", UNCLOSED, CANCELLED, {Who.PRODUCER, Who.OWNER, Who.HQ})
+
+
+def move(
+    tx: Tx, task: Task, how: Move, actor: Actor, detail: str = "", controller: str | None = None
+) -> None:
+    rule = how.value
+    if actor.who not in rule.by:
+        raise Refused(f"{task.name} cannot be {rule.what} by the {actor.who}.")
+    if task.state not in rule.sources:
+        allowed = " or ".join(state for state in State if state in rule.sources)
+        raise Refused(f"{task.name} is in {task.state}: only a task in {allowed} is {rule.what}.")
+    frees_or_blocks = DONE in (task.state, rule.target)
+    task.state, task.controller, task.moved_at = rule.target, controller, tx.now
+    if how not in (Move.HIRE, Move.LET_GO):
+        task.failures, task.rebirths, task.not_before = 0, 0, None
+    record(tx, task, actor, rule.what, detail, rule.target)
+    # A button belongs to the state in which it was offered.
+    withdraw_questions(tx, task)
+    if frees_or_blocks:
+        recount_dependents(tx, task)

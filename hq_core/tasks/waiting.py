@@ -1,0 +1,89 @@
+"""No task is stranded: each unclosed one outside the backlog can say what it waits for."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from hq_core.budgets.admission import held_back_by
+from hq_core.chat.questions import open_questions
+from hq_core.delivery.freeze import submission_of
+from hq_core.delivery.operations import operations_of
+from hq_core.delivery.tables import Stage
+from hq_core.goals.tables import Goal
+from hq_core.steering.phases import phase_of
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import OWNER
+from hq_core.tasks.graph import blockers_of, unclosed_children
+from hq_core.tasks.tables import CLOSED, State, Task
+from hq_core.team.runs import incarnation_of
+
+
+class For(StrEnum):
+    RUN = "run"
+    TIME = "time"
+    TASK = "task"
+    MONEY = "money"
+    PRODUCER = "producer"
+    OWNER = "owner"
+
+
+@dataclass(frozen=True)
+class Wait:
+    """`key` names its phrase, which may use `who`, `what` and `until`."""
+
+    on: For
+    key: str
+    who: str = ""
+    what: str = ""
+    until: datetime | None = None
+
+
+def waits_for(tx: Tx, task: Task) -> Wait | None:
+    """None only for a closed task, or one in the backlog."""
+    if task.state in (*CLOSED, State.BACKLOG):
+        return None
+    return _under_way(tx, task) or _held(tx, task) or _next_run(tx, task)
+
+
+def _under_way(tx: Tx, task: Task) -> Wait | None:
+    if task.controller == OWNER.name:
+        return Wait(For.OWNER, "waits-taken")
+    if task.state is State.WORKING and (run := incarnation_of(tx, task)):
+        if phase := phase_of(tx, run):
+            return Wait(For.RUN, "waits-phase", run.name, phase.name, phase.checkpoint_at)
+        return Wait(For.RUN, "waits-start", run.name)
+    for operation in operations_of(tx, task):
+        if operation.settled_at is None and operation.stage is not Stage.ASKED:
+            return Wait(For.RUN, "waits-operation", what=operation.kind)
+    return None
+
+
+def _held(tx: Tx, task: Task) -> Wait | None:
+    if any(question.holds for question in open_questions(tx, task)):
+        return Wait(For.OWNER, "waits-merge" if task.state is State.ACCEPTED else "waits-answer")
+    if task.stopped:
+        return Wait(For.OWNER, "waits-stopped")
+    if task.state is State.OPEN:
+        blockers = [each for each in blockers_of(tx, task) if each.state is not State.DONE]
+        if others := blockers if task.role else unclosed_children(tx, task):
+            return Wait(For.TASK, "waits-tasks", ", ".join(each.name for each in others[:5]))
+    if task.not_before and task.not_before > tx.now:
+        return Wait(
+            For.TIME, "waits-retry" if task.failures else "waits-time", until=task.not_before
+        )
+    return None
+
+
+def _next_run(tx: Tx, task: Task) -> Wait:
+    submission = submission_of(tx, task)
+    if task.state is State.REVIEW and submission and submission.checked_at is None:
+        return Wait(For.RUN, "waits-checks")
+    if task.state is State.ACCEPTED:
+        return Wait(For.RUN, "waits-forge")
+    if tx.get_one(Goal, task.goal_id).paused:
+        return Wait(For.OWNER, "waits-paused")
+    if key := held_back_by(tx, task):
+        return Wait(For.MONEY, key)
+    if task.state is State.OPEN:
+        return Wait(For.RUN, "waits-worker", task.role or "")
+    return Wait(For.PRODUCER, "waits-producer")

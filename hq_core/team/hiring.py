@@ -1,0 +1,81 @@
+"""Ready tasks get an incarnation, as far as workers and money allow."""
+
+import secrets
+from collections import Counter
+from collections.abc import Iterator
+
+from sqlalchemy import ColumnElement, exists, select
+
+from hq_core.budgets.admission import goal_may_hire, may_start
+from hq_core.delivery.tables import Surface
+from hq_core.goals.tables import Goal
+from hq_core.jobs.hosts import present_hosts
+from hq_core.settings import Settings
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import HQ
+from hq_core.tasks.retries import is_due
+from hq_core.tasks.tables import State, Task
+from hq_core.tasks.transitions import Move, move
+from hq_core.team.roles import find_role, model_for
+from hq_core.team.runs import LIVE, add_run
+from hq_core.team.tables import Run
+
+# How far past the free places to look, for tasks that money or a missing price holds back.
+LOOK_AHEAD = 20
+
+
+def is_ready(tx: Tx) -> ColumnElement[bool]:
+    specified = (Task.state == State.OPEN) & Task.role.is_not(None) & (Task.unmet == 0)
+    return specified & is_due(tx) & ~exists().where(Run.task_id == Task.id, LIVE)
+
+
+def hire(tx: Tx, settings: Settings) -> None:
+    """A free place goes to the goal with the fewest at work, so a busy one starves no other."""
+    has_work = exists().where(Task.goal_id == Goal.id, is_ready(tx))
+    goals = tx.scalars(select(Goal).where(~Goal.paused, has_work)).all()
+    if not goals:
+        return
+    hosts = present_hosts(tx)
+    at_work = Counter(tx.scalars(select(Run.goal_id).where(LIVE, Run.task_id.is_not(None))))
+    free = sum(host.slots for host in hosts) - at_work.total()
+    if free <= 0:
+        return
+    unserved = set.intersection(*(set(host.unseen_surfaces) for host in hosts))
+    queues = {
+        goal.id: _hires(tx, settings, goal, free + LOOK_AHEAD, unserved)
+        for goal in sorted(goals, key=lambda goal: _last_hire(tx, goal))
+        if goal_may_hire(tx, goal)
+    }
+    while free and queues:
+        goal_id = min(queues, key=at_work.__getitem__)
+        if next(queues[goal_id], None):
+            at_work[goal_id] += 1
+            free -= 1
+        else:
+            del queues[goal_id]
+
+
+def assign(tx: Tx, task: Task, run: Run) -> None:
+    task.branch = task.branch or f"hq/{task.name}-{secrets.token_hex(3)}"
+    move(tx, task, Move.HIRE, HQ, run.name, controller=run.name)
+
+
+def _last_hire(tx: Tx, goal: Goal) -> int:
+    hires = select(Run.id).where(Run.goal_id == goal.id, Run.task_id.is_not(None))
+    return tx.scalar(hires.order_by(Run.id.desc()).limit(1)) or 0
+
+
+def _hires(tx: Tx, settings: Settings, goal: Goal, most: int, unserved: set[str]) -> Iterator[Run]:
+    ready = select(Task).where(Task.goal_id == goal.id, is_ready(tx))
+    if unserved:
+        ready = ready.where(
+            ~exists().where(Surface.id == Task.surface_id, Surface.name.in_(unserved))
+        )
+    for task in tx.scalars(ready.order_by(Task.priority, Task.id).limit(most)).all():
+        assert task.role
+        role = find_role(tx, goal.id, task.role)
+        model = model_for(role, settings, task)
+        if may_start(tx, goal, role, model, task):
+            run = add_run(tx, goal.id, role, model, task)
+            assign(tx, task, run)
+            yield run

@@ -1,0 +1,122 @@
+"""What an incarnation can do to its task, and what follows when it ends."""
+
+from collections.abc import Mapping
+
+from hq_core.chat.language import phrase
+from hq_core.chat.questions import ask, close_question
+from hq_core.chat.tables import Question
+from hq_core.delivery.freeze import freeze
+from hq_core.delivery.snapshots import keep_work
+from hq_core.delivery.work import Change, Work
+from hq_core.errors import Refused
+from hq_core.inbox.notices import file_notice
+from hq_core.jobs.endings import Cause, Ending
+from hq_core.steering.phases import checkpoint, end_phase
+from hq_core.steering.takeover import finish_takeover
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import HQ, OWNER
+from hq_core.tasks.closing import cancel
+from hq_core.tasks.graph import add_blocker
+from hq_core.tasks.records import add_comment, file_task, find_task, record
+from hq_core.tasks.retries import count_failure, park
+from hq_core.tasks.tables import Origin, Task
+from hq_core.tasks.transitions import Move, move
+from hq_core.team.runs import end_run
+from hq_core.team.tables import Run
+
+QUESTIONS = 3
+REBIRTHS = 12
+ROLE_QUESTION = "role"
+
+
+def own_task(tx: Tx, run: Run, name: str | None = None) -> Task:
+    task = tx.get_one(Task, run.task_id)
+    if name is not None and find_task(tx, name) is not task:
+        raise Refused(f"{name} is not yours: your task is {task.name}.")
+    if task.controller != run.name:
+        raise Refused(f"{task.name} is now {task.state}, and no longer yours. Stop.")
+    return task
+
+
+def store_work(tx: Tx, run: Run, work: Work) -> None:
+    """Allowed after a cancellation too, as that must destroy nothing."""
+    task = tx.get_one(Task, run.task_id)
+    before = task.snapshot_id
+    keep_work(tx, task, run.name, work)
+    run.left_trace |= task.snapshot_id != before
+
+
+def comment(tx: Tx, run: Run, text: str) -> None:
+    task = own_task(tx, run)
+    add_comment(tx, task, run.actor, "comment", text)
+    run.left_trace = True
+    checkpoint(tx, run, task)
+
+
+def submit(
+    tx: Tx, run: Run, summary: str, work: Work, change: Change, files: Mapping[str, bytes]
+) -> None:
+    task = own_task(tx, run)
+    freeze(tx, task, run.actor, summary, work, change, files)
+    add_comment(tx, task, run.actor, "submission", summary)
+    run.left_trace = True
+
+
+def ask_question(tx: Tx, run: Run, question: str) -> None:
+    """The task waits for the answer. Its fourth question, and any later one, goes to the owner."""
+    task = own_task(tx, run)
+    add_comment(tx, task, run.actor, "question", question)
+    run.left_trace = True
+    move(tx, task, Move.LET_GO, run.actor, "it asked a question")
+    task.questions += 1
+    if task.questions <= QUESTIONS:
+        item = file_task(
+            tx, task.goal_id, Origin.ROLE, run.actor, question, body=question, about=task
+        )
+        add_blocker(tx, task, item)
+        return
+    options = {"decide": phrase(tx, "let-it-decide"), "cancel": phrase(tx, "cancel-task")}
+    line = phrase(tx, "question", task=task.name, question=question)
+    ask(tx, ROLE_QUESTION, line, options, task, data={"question": question})
+
+
+def answer_role(tx: Tx, question: Question, answer: str) -> None:
+    """`answer` is an option's key, or what the owner typed."""
+    task = tx.get_one(Task, question.task_id)
+    close_question(tx, question, answer)
+    if answer == "cancel":
+        cancel(tx, task, OWNER)
+        return
+    text = "Use your own judgement, and say what you chose." if answer == "decide" else answer
+    add_comment(tx, task, OWNER, "answer", text)
+    record(tx, task, OWNER, "answered the question")
+
+
+def close_incarnation(tx: Tx, run: Run, state: str, reason: str = "") -> None:
+    task = tx.get_one(Task, run.task_id)
+    end_run(tx, run, state, reason)
+    end_phase(tx, run)
+    finish_takeover(tx, task, run)
+
+
+def end_incarnation(tx: Tx, run_id: int, ending: Ending) -> None:
+    """It neither submitted nor asked. The task opens again, for a successor."""
+    run = tx.get_one(Run, run_id)
+    task = tx.get_one(Task, run.task_id)
+    if task.controller == run.name:
+        move(tx, task, Move.LET_GO, HQ, f"{run.name} ended: {ending.reason}")
+        _count(tx, run, task, ending)
+    close_incarnation(tx, run, ending.cause, ending.reason)
+
+
+def _count(tx: Tx, run: Run, task: Task, ending: Ending) -> None:
+    if ending.cause is Cause.INTERRUPTED:
+        return
+    if run.left_trace and ending.cause is not Cause.OUTAGE:
+        task.failures, task.rebirths = 0, task.rebirths + 1
+        if task.rebirths >= REBIRTHS:
+            park(tx, task, f"{REBIRTHS} runs in a row ended without submitting")
+        return
+    count_failure(tx, task, ending)
+    if task.failures == 2 and ending.cause is not Cause.OUTAGE:
+        file_notice(tx, task, "no_trace", reason=ending.reason)

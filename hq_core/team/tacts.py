@@ -1,0 +1,107 @@
+"""When a tact starts, what it is handed, and what it may decide."""
+
+from sqlalchemy import ColumnElement, exists, select
+
+from hq_core.budgets.admission import may_start
+from hq_core.delivery.tables import Submission
+from hq_core.errors import Refused
+from hq_core.goals.tables import Goal
+from hq_core.inbox.words import words_of
+from hq_core.jobs.endings import Cause, Ending
+from hq_core.settings import Settings
+from hq_core.steering.packets import seal_remarks_of
+from hq_core.storage.database import Tx
+from hq_core.tasks.records import find_task
+from hq_core.tasks.retries import count_failure, is_due
+from hq_core.tasks.tables import Origin, State, Task
+from hq_core.team.roles import find_role, model_for
+from hq_core.team.runs import LIVE, add_run, end_run
+from hq_core.team.tables import PRODUCER, Run, Seen
+
+BATCH = 12
+UNDECIDED = (State.INBOX, State.REVIEW)
+LEFT_UNDECIDED = Ending(Cause.FAILED, "the producer left it undecided")
+
+
+def needs_decision(tx: Tx) -> ColumnElement[bool]:
+    being_checked = exists().where(
+        Submission.id == Task.submission_id, Submission.checked_at.is_(None)
+    )
+    return Task.state.in_(UNDECIDED) & ~being_checked & is_due(tx)
+
+
+def start_tacts(tx: Tx, settings: Settings) -> None:
+    has_tact = exists().where(Run.goal_id == Goal.id, Run.task_id.is_(None), LIVE)
+    has_news = exists().where(Task.goal_id == Goal.id, needs_decision(tx))
+    for goal in tx.scalars(select(Goal).where(~Goal.paused, ~has_tact, has_news)).all():
+        role = find_role(tx, goal.id, PRODUCER)
+        model = model_for(role, settings)
+        if may_start(tx, goal, role, model, None):
+            add_run(tx, goal.id, role, model, goal.name)
+
+
+def hand_batch(tx: Tx, tact: Run) -> list[Task]:
+    """An item that has failed before comes alone, so that it cannot fail the others again."""
+    waiting = select(Task).where(Task.goal_id == tact.goal_id, needs_decision(tx))
+    first = tx.scalars(waiting.order_by(Task.priority, Task.id).limit(BATCH)).all()
+    batch = [task for task in first if not task.failures]
+    if first and first[0].failures:
+        batch = [first[0]]
+    for task in batch:
+        tx.add(
+            Seen(
+                run_id=tact.id, task_id=task.id, state=task.state, revision=task.revision, owed=True
+            )
+        )
+    return batch
+
+
+def see(tx: Tx, tact: Run, task: Task) -> None:
+    seen = tx.get(Seen, (tact.id, task.id)) or Seen(run_id=tact.id, task_id=task.id, owed=False)
+    seen.state, seen.revision = task.state, task.revision
+    tx.add(seen)
+
+
+def task_to_decide(tx: Tx, tact: Run, name: str) -> Task:
+    """Refuses a decision on words or a commit that the tact has not seen."""
+    task = find_task(tx, name, tact.goal_id)
+    seen = tx.get(Seen, (tact.id, task.id))
+    if seen is None and task.state in UNDECIDED:
+        raise Refused(f"You have not seen {task.name}: read it with show_task first.")
+    if seen and seen.revision != task.revision:
+        raise Refused(f"{task.name} changed after you saw it: read it again with show_task.")
+    tact.left_trace = True
+    return task
+
+
+def refuse_past_follow_up(tx: Tx, task: Task) -> None:
+    pending = select(Task).filter_by(about_id=task.id, origin=Origin.OWNER, state=State.INBOX)
+    if follow_up := tx.scalar(pending.limit(1)):
+        raise Refused(f"The owner wrote {follow_up.name} about {task.name}: decide that first.")
+
+
+def acts_for_owner(tx: Tx, tact: Run, task: Task) -> bool:
+    """Whether the owner has said something that the task's specification cannot have known."""
+    words_seen = (
+        select(Task.id)
+        .join(Seen, Seen.task_id == Task.id)
+        .where(Seen.run_id == tact.id, Seen.state == State.INBOX, Task.id != task.id)
+        .where(Task.origin.in_([Origin.OWNER, Origin.FORGE]))
+    )
+    since = task.specified_at or task.created_at
+    return bool(tx.scalar(words_seen.limit(1))) or any(w.at > since for w in words_of(tx, task))
+
+
+def end_tact(tx: Tx, run_id: int, ending: Ending | None = None) -> None:
+    """Each item that it owed a decision and left as it was counts one failure."""
+    tact = tx.get_one(Run, run_id)
+    end_run(tx, tact, ending.cause if ending else "finished", ending.reason if ending else "")
+    untouched = (
+        select(Task)
+        .join(Seen, Seen.task_id == Task.id)
+        .where(Seen.run_id == run_id, Seen.owed, needs_decision(tx))
+        .where(Seen.state == Task.state, Seen.revision == Task.revision)
+    )
+    for task in tx.scalars(untouched).all():
+        count_failure(tx, task, ending or LEFT_UNDECIDED)
+    seal_remarks_of(tx, tact)

@@ -103,6 +103,9 @@ services:
       HQ_MODEL_API: ${HQ_MODEL_API:-}
     # Docker's defaults forbid the namespaces and mounts that the agents' sandbox is made of.
     security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
+    # Each sandbox leaves orphans to be reaped, and the kernel lets root fork without end.
+    init: true
+    pids_limit: 8192
     # With no name, each replica gets a volume of its own. It holds only clones and caches.
     volumes: [/var/lib/hq]
     healthcheck:

@@ -1,0 +1,91 @@
+"""One real Postgres for the session. Each test gets a copy of a migrated template database."""
+
+import itertools
+from contextlib import ExitStack, closing
+
+import psycopg
+import pytest
+from hypothesis import HealthCheck, settings
+from psycopg.conninfo import make_conninfo
+
+from hq_admin.servers.postgres import embedded_postgres
+from hq_core.storage.database import Database
+from hq_core.storage.migrate import migrate
+from tests.scene import Scene
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+
+
+class Databases:
+    def __init__(self, url):
+        self._url, self._numbers = url, itertools.count()
+        self._admin = psycopg.connect(url, autocommit=True)
+        self._admin.execute("ALTER SYSTEM SET fsync = off")
+        self._admin.execute("SELECT pg_reload_conf()")
+        self._admin.execute("CREATE DATABASE migrated")
+        template = Database(make_conninfo(url, dbname="migrated"))
+        migrate(template)
+        template.engine.dispose()
+
+    def fresh(self, template="migrated"):
+        name = f"test_{next(self._numbers)}"
+        self._admin.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
+        return make_conninfo(self._url, dbname=name)
+
+    def close(self):
+        self._admin.close()
+
+
+@pytest.fixture(scope="session")
+def databases(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("postgres")
+    with embedded_postgres(folder) as url, closing(Databases(url)) as made:
+        yield made
+
+
+@pytest.fixture
+def database_url(databases):
+    return databases.fresh()
+
+
+@pytest.fixture
+def db(database_url):
+    """On the real clock."""
+    made = Database(database_url)
+    yield made
+    made.engine.dispose()
+
+
+@pytest.fixture
+def scene(database_url, tmp_path):
+    """The rules alone, on a stub clock, with no worker and no model."""
+    with closing(Scene(database_url, tmp_path)) as made:
+        yield made
+
+
+@pytest.fixture
+def world(database_url, tmp_path):
+    """The real `hq up`, with a chat, a scripted model and a small repository."""
+    from tests.world import World
+
+    with World(tmp_path, database_url) as made:
+        yield made
+
+
+@pytest.fixture
+def accounts():
+    from tests.standins.model import KEY, ModelApi
+    from tests.standins.telegram import OWNER, TOKEN, Telegram
+
+    with ExitStack() as stack:
+        chat, model = (stack.enter_context(closing(kind())) for kind in (Telegram, ModelApi))
+        yield {
+            "HQ_TELEGRAM_TOKEN": TOKEN,
+            "HQ_TELEGRAM_API": chat.url,
+            "HQ_OWNER_ID": str(OWNER),
+            "HQ_MODEL_KEY": KEY,
+            "HQ_MODEL_API": model.url,
+        }

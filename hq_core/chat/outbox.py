@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from hq_core.chat.tables import Form, Message
+from hq_core.chat.topics import current_topic
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
 
@@ -21,9 +22,12 @@ def say(
     loud: bool = True,
     file_name: str | None = None,
     blob: str | None = None,
+    goal_id: int | None = None,
 ) -> Message:
     message = Message(
         task_id=task.id if task else None,
+        goal_id=task.goal_id if task else goal_id,
+        topic_id=current_topic(),
         form=form,
         text=text,
         buttons=[list(button) for button in buttons],

@@ -2,7 +2,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index, text
+from sqlalchemy import BigInteger, ForeignKey, Index, text
+from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
 from hq_core.storage.base import Base, Id
@@ -13,6 +14,7 @@ class Form(StrEnum):
     MARKDOWN = "markdown"  # a model wrote it
     DOCUMENT = "document"
     PHOTO = "photo"
+    CARD = "card"  # a request's state, which gives way to everything else
 
 
 class Message(Base):
@@ -21,6 +23,8 @@ class Message(Base):
     __tablename__ = "outbox"
     id: Mapped[Id]
     task_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"), index=True)
+    goal_id: Mapped[int | None] = mapped_column(ForeignKey("goals.id"))
+    topic_id: Mapped[int | None]  # in place of its goal's topic
     form: Mapped[Form]
     text: Mapped[str]
     buttons: Mapped[list[Any]]  # [label, callback data] pairs
@@ -32,8 +36,17 @@ class Message(Base):
     version: Mapped[int] = mapped_column(default=1)
     sent_version: Mapped[int] = mapped_column(default=0)
     telegram_id: Mapped[int | None] = mapped_column(index=True)
+    # A long text goes in pieces. `telegram_id` is the last one, which holds the buttons.
+    earlier_ids: Mapped[list[int] | None] = mapped_column(ARRAY(BigInteger))
+    failures: Mapped[int] = mapped_column(server_default="0")
+    not_before: Mapped[datetime | None]
+    refusal: Mapped[str | None]  # why Telegram would not take it
 
-    __table_args__ = (Index("outbox_unsent", "id", postgresql_where="sent_version < version"),)
+    __table_args__ = (
+        Index("outbox_unsent", "id", postgresql_where="sent_version < version"),
+        Index("outbox_pieces", "id", postgresql_where="earlier_ids IS NOT NULL"),
+        Index("outbox_one_card", "task_id", unique=True, postgresql_where="form = 'card'"),
+    )
 
 
 class Question(Base):

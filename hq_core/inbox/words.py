@@ -29,6 +29,9 @@ def file_words(tx: Tx, goal_id: int, text: str, about: Task | None = None) -> Ta
 
 
 def words_of(tx: Tx, task: Task) -> Sequence[Words]:
-    attached = tx.scalars(select(Task.id).where(Task.about_id == task.id, ATTACHED))
-    said = select(Words).where(Words.task_id.in_([task.id, *attached]))
+    said = select(Words).where(Words.task_id.in_(with_attached(tx, task)), Words.text != "")
     return tx.scalars(said.order_by(Words.id)).all()
+
+
+def with_attached(tx: Tx, task: Task) -> list[int]:
+    return [task.id, *tx.scalars(select(Task.id).where(Task.about_id == task.id, ATTACHED))]

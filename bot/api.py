@@ -1,0 +1,69 @@
+"""The Bot API, through aiogram, with its results left as JSON."""
+
+from typing import Any
+
+from aiogram import Bot
+from aiogram.client.session.aiohttp import AiohttpSession
+from aiogram.client.telegram import TelegramAPIServer
+from aiogram.exceptions import (
+    AiogramError,
+    TelegramNotFound,
+    TelegramUnauthorizedError,
+)
+from aiogram.methods import GetMe, Response, TelegramMethod
+from aiogram.utils.token import TokenValidationError
+
+from hq_core.errors import Refused, Unavailable
+from hq_core.plain_text import one_line
+from hq_core.settings import Settings
+
+Json = dict[str, Any]
+
+CALL_SECONDS = 20
+WRONG_TOKEN = (
+    "Telegram does not accept the bot token: "
+    "copy it again from @BotFather, and give it as HQ_TELEGRAM_TOKEN."
+)
+
+
+class _AnyMethod(TelegramMethod[Any]):
+    __returning__ = object
+    __api_method__ = "any"
+
+
+class _RawSession(AiohttpSession):
+    """In aiogram's types one unknown block fails a whole batch, and nested styles take seconds."""
+
+    def check_response(
+        self, bot: Bot, method: TelegramMethod[Any], status_code: int, content: str
+    ) -> Response[Any]:
+        return super().check_response(bot, _AnyMethod(), status_code, content)
+
+
+class Api:
+    def __init__(self, settings: Settings) -> None:
+        self._address = settings.telegram_api
+        session = _RawSession(api=TelegramAPIServer.from_base(self._address))
+        try:
+            self.bot = Bot(settings.telegram_token.get_secret_value(), session)
+        except TokenValidationError:
+            raise Refused(WRONG_TOKEN) from None
+
+    async def call(self, method: TelegramMethod[Any], seconds: int = CALL_SECONDS) -> Any:
+        return await self.bot(method, request_timeout=seconds)
+
+    async def check_token(self) -> None:
+        try:
+            await self.call(GetMe())
+        except (TelegramUnauthorizedError, TelegramNotFound):
+            raise Refused(WRONG_TOKEN) from None
+        except AiogramError as failure:
+            raise Unavailable(
+                f"Cannot reach {self._address} ({self.cause(failure)}): "
+                "check the network, and HQ_TELEGRAM_API."
+            ) from None
+
+    def cause(self, failure: BaseException) -> str:
+        """An error can quote the address that failed, and that holds the token."""
+        said = str(getattr(failure, "message", "") or failure) or type(failure).__name__
+        return one_line(said.replace(self.bot.token.partition(":")[2], "***"))

@@ -1,0 +1,78 @@
+"""What the bot's loops share."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, TypeVar
+
+import structlog
+from aiogram.exceptions import AiogramError, TelegramRetryAfter
+
+from bot.api import Api
+from hq_core.chat.owner import paired_owner
+from hq_core.errors import Unavailable
+from hq_core.settings import Settings
+from hq_core.storage.database import Database, Tx
+
+T = TypeVar("T")
+log = structlog.get_logger()
+
+FIRST_PAUSE = 0.25
+LONGEST_PAUSE = 5.0
+
+
+class Door:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.api = Api(settings)
+        self.db = Database(settings.database_url.get_secret_value())
+        self._asides: set[asyncio.Task[None]] = set()
+
+    def owner(self, tx: Tx) -> int | None:
+        return self.settings.owner_id or paired_owner(tx)
+
+    async def read(self, use: Callable[..., T], *arguments: Any) -> T:
+        def run() -> T:
+            with self.db.read() as tx:
+                return use(tx, *arguments)
+
+        return await asyncio.to_thread(run)
+
+    async def write(self, use: Callable[..., T], *arguments: Any, wake: bool = True) -> T:
+        def run() -> T:
+            with self.db.write(wake=wake) as tx:
+                return use(tx, *arguments)
+
+        return await asyncio.to_thread(run)
+
+    async def repeat(self, step: Callable[[], Awaitable[None]]) -> None:
+        """For ever. Neither an outage nor a fault ends a loop."""
+        pause = FIRST_PAUSE
+        while True:
+            try:
+                await step()
+                pause = FIRST_PAUSE
+            except TelegramRetryAfter as flood:
+                await asyncio.sleep(flood.retry_after)
+            except Exception as failure:
+                if pause < LONGEST_PAUSE:
+                    self._report(failure)
+                await asyncio.sleep(pause)
+                pause = min(2 * pause, LONGEST_PAUSE)
+
+    def aside(self, work: Coroutine[Any, Any, Any]) -> None:
+        """Work that nothing waits for, and whose failure loses nothing."""
+
+        async def run() -> None:
+            try:
+                await work
+            except Exception as failure:
+                self._report(failure)
+
+        self._asides.add(task := asyncio.create_task(run()))
+        task.add_done_callback(self._asides.discard)
+
+    def _report(self, failure: Exception) -> None:
+        if isinstance(failure, AiogramError | Unavailable):
+            log.warning("a call failed", cause=self.api.cause(failure))
+        else:
+            log.error("a step failed", exc_info=failure)

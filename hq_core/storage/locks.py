@@ -1,3 +1,5 @@
 """Advisory lock numbers."""
 
 WRITE_LOCK = 1
+# Reserving and settling take turns among themselves, so a model request never waits for a rule.
+LEDGER_LOCK = 2

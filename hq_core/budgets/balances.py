@@ -1,0 +1,89 @@
+"""How each budget above a run stands, read in one query from the ledger's tallies."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+
+from sqlalchemy import text
+
+from hq_core.budgets.allowances import DEFAULTS, KEPT_FOR_TACTS, period_start, today
+from hq_core.budgets.money import ZERO
+from hq_core.budgets.tables import Scope
+from hq_core.storage.database import Tx
+
+_BALANCES = text("""
+    WITH RECURSIVE above(id, parent_id) AS (
+        SELECT id, parent_id FROM tasks WHERE id = :task
+        UNION SELECT tasks.id, tasks.parent_id FROM tasks JOIN above ON tasks.id = above.parent_id
+    ), below(top, id) AS (
+        SELECT id, id FROM above
+        UNION ALL SELECT top, child.id FROM below,
+            LATERAL (SELECT id FROM tasks WHERE parent_id = below.id OFFSET 0) AS child
+    ), spending(scope, subject_id, period, usd, reserved_usd) AS (
+        SELECT 'month', 0, CAST(:month AS date), sum(usd), sum(reserved_usd)
+            FROM day_tallies WHERE day >= :month
+        UNION ALL SELECT 'day', :goal, :day, sum(usd), sum(reserved_usd)
+            FROM day_tallies WHERE day >= :day AND goal_id = :goal
+        UNION ALL SELECT 'task', top, NULL, sum(usd), sum(reserved_usd) FROM below, LATERAL (
+            SELECT sum(usd) AS usd, sum(reserved_usd) AS reserved_usd
+            FROM tallies WHERE task_id = below.id
+        ) AS own GROUP BY top
+        UNION ALL SELECT 'run', :run, NULL, sum(usd), sum(reserved_usd)
+            FROM tallies WHERE run_id = :run
+    )
+    SELECT scope, subject_id, coalesce(spending.usd, 0), coalesce(reserved_usd, 0),
+        coalesce(allowances.usd, (
+            SELECT usd FROM allowances AS each_task WHERE spending.scope = 'task'
+            AND each_task.scope = 'each task' AND each_task.subject_id = :goal
+        )),
+        CASE WHEN added_for IS NOT DISTINCT FROM period THEN coalesce(added_usd, 0) ELSE 0 END
+    FROM spending LEFT JOIN allowances USING (scope, subject_id)
+""")
+
+
+@dataclass(frozen=True)
+class Balance:
+    scope: Scope
+    subject_id: int
+    budget: Decimal
+    spent: Decimal
+    reserved: Decimal
+    kept_for_tacts: Decimal = ZERO
+
+    def left(self, *, for_tact: bool) -> Decimal:
+        """What remains if the requests under way turn out to cost nothing."""
+        return max(ZERO, self.budget - self.spent - (ZERO if for_tact else self.kept_for_tacts))
+
+    def free(self, *, for_tact: bool) -> Decimal:
+        """What remains if they all cost their worst."""
+        return max(ZERO, self.left(for_tact=for_tact) - self.reserved)
+
+
+def balances(
+    tx: Tx,
+    goal_id: int,
+    task_id: int | None = None,
+    *,
+    run: tuple[int, Decimal] | None = None,
+    day: date | None = None,
+) -> list[Balance]:
+    """The month, the goal's day, the task and each task above it, and a run with its budget."""
+    day = day or today(tx)
+    run_id, run_budget = run or (0, ZERO)
+    usual = DEFAULTS | {Scope.TASK: DEFAULTS[Scope.EACH_TASK], Scope.RUN: run_budget}
+    tx.flush()
+    where = {"goal": goal_id, "task": task_id or 0, "run": run_id}
+    rows = tx.execute(_BALANCES, where | {"day": day, "month": period_start(Scope.MONTH, day)})
+    month, daily, *others = sorted(
+        (
+            Balance(Scope(scope), subject, (usual[scope] if own is None else own) + added, *used)
+            for scope, subject, *used, own, added in rows
+            if run or scope != Scope.RUN
+        ),
+        key=lambda balance: -list(Scope).index(balance.scope),
+    )
+    return [
+        replace(month, kept_for_tacts=KEPT_FOR_TACTS * min(daily.budget, month.budget)),
+        replace(daily, kept_for_tacts=KEPT_FOR_TACTS * daily.budget),
+        *others,
+    ]

@@ -1,0 +1,99 @@
+"""A failing provider gets one shared pause, and then one probe. Each provider has its own."""
+
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from sqlalchemy import select
+
+from hq_core.budgets.providers import key_setting
+from hq_core.budgets.tables import Trouble
+from hq_core.chat.language import phrase
+from hq_core.chat.questions import ask, close_question
+from hq_core.chat.tables import Question
+from hq_core.storage.database import Tx
+
+PROVIDER_STOPPED = "provider stopped"
+PAUSES = tuple(timedelta(seconds=seconds) for seconds in (1, 2, 4, 8, 15, 30, 60))
+LONGEST_PAUSE = timedelta(hours=24)
+# A probe whose worker died is replaced after this long.
+PROBE_TIME = timedelta(seconds=30)
+WORTH_TELLING = timedelta(minutes=20)
+
+
+class Fault(StrEnum):
+    BUSY = "busy"
+    DROPPED = "dropped"
+    KEY = "key"
+    CREDIT = "credit"
+
+
+def is_cooling(tx: Tx, trouble: Trouble) -> bool:
+    return trouble.until is not None and trouble.until > tx.now
+
+
+def start_probe(tx: Tx, trouble: Trouble) -> None:
+    trouble.until = tx.now + PROBE_TIME
+
+
+def note_fault(
+    tx: Tx, provider: str, fault: Fault, retry_after: timedelta | None, *, by_probe: bool
+) -> None:
+    """Requests that were under way together count as one failure."""
+    trouble = _locked(tx, provider) or Trouble(provider=provider, failures=0, since=tx.now)
+    is_new = by_probe or trouble.until is None
+    trouble.failures += is_new
+    pause = PAUSES[min(trouble.failures, len(PAUSES)) - 1]
+    until = tx.now + min(max(retry_after or pause, PAUSES[0]), LONGEST_PAUSE)
+    trouble.until = until if by_probe else max(until, trouble.until or until)
+    if not trouble.stopped:
+        trouble.kind, trouble.stopped = fault, fault in (Fault.KEY, Fault.CREDIT)
+    tx.add(trouble)
+    told = tx.get(Question, trouble.question_id) if trouble.question_id else None
+    already = told is not None and (told.data["stopped"] or not trouble.stopped)
+    if not already and (trouble.stopped or trouble.until - trouble.since > WORTH_TELLING):
+        _withdraw(tx, trouble)
+        _tell(tx, trouble)
+
+
+def note_answer(tx: Tx, provider: str) -> None:
+    """The probe was let in, so the others may follow."""
+    if (trouble := _locked(tx, provider)) and not trouble.stopped:
+        trouble.until = None
+
+
+def note_recovery(tx: Tx, provider: str) -> None:
+    """A whole reply came, with no fault since the probe."""
+    if (trouble := _locked(tx, provider)) and trouble.until is None:
+        _withdraw(tx, trouble)
+        tx.delete(trouble)
+
+
+def try_providers_again(tx: Tx, _: datetime | None = None) -> None:
+    """After a restart the key may be another. If it fails again, the owner is not told again."""
+    for trouble in tx.scalars(select(Trouble).where(Trouble.stopped).with_for_update()).all():
+        trouble.stopped, trouble.until = False, tx.now
+
+
+def answer_trouble(tx: Tx, question: Question, key: str) -> None:
+    close_question(tx, question, key)
+    if trouble := _locked(tx, question.data["provider"]):
+        trouble.stopped, trouble.question_id = False, None
+        trouble.since = trouble.until = tx.now
+
+
+def _locked(tx: Tx, provider: str) -> Trouble | None:
+    return tx.get(Trouble, provider, with_for_update=True)
+
+
+def _tell(tx: Tx, trouble: Trouble) -> None:
+    name = trouble.provider
+    key = f"provider-{trouble.kind}" if trouble.stopped else "provider-down"
+    line = phrase(tx, key, provider=name, setting=key_setting(name))
+    options = {"retry": phrase(tx, "provider-retry")}
+    data = {"provider": name, "stopped": trouble.stopped}
+    trouble.question_id = ask(tx, PROVIDER_STOPPED, line, options, data=data, holds=False).id
+
+
+def _withdraw(tx: Tx, trouble: Trouble) -> None:
+    if trouble.question_id:
+        close_question(tx, tx.get_one(Question, trouble.question_id))

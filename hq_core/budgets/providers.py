@@ -1,0 +1,88 @@
+"""Who serves a model. `MODEL@NAME` goes to the provider NAME, and a bare name to the main one."""
+
+import os
+import re
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from dotenv import dotenv_values
+from pydantic import SecretStr
+
+from hq_core.errors import Refused
+from hq_core.settings import SETTINGS_FILE, WEB_ADDRESS, Settings
+
+MAIN = "main"
+ANTHROPIC = "https://api.anthropic.com"
+USUAL_ADDRESSES = {
+    "anthropic": ANTHROPIC,
+    "openrouter": "https://openrouter.ai/api",
+    "ollama": "http://localhost:11434",
+    "litellm": "http://localhost:4000",
+}
+KEYLESS = ("ollama",)
+
+# Model names use `:` and `/` themselves, and Vertex puts a date after an `@`.
+_SERVED_BY = re.compile(r"(.+)@([A-Za-z][A-Za-z0-9_]*)")
+_SETTING = re.compile(r"HQ_PROVIDER_([A-Z][A-Z0-9_]*)_(API|KEY)")
+
+
+@dataclass(frozen=True)
+class Provider:
+    name: str
+    api: str
+    key: SecretStr
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """Anthropic reads `x-api-key`. Of the others some read that, and some a bearer token."""
+        key = self.key.get_secret_value()
+        if not key:
+            return {}
+        if urlsplit(self.api).hostname == urlsplit(ANTHROPIC).hostname:
+            return {"x-api-key": key}
+        return {"x-api-key": key, "authorization": f"Bearer {key}"}
+
+
+def wire_name(model: str) -> str:
+    """The model as its provider knows it."""
+    return served[1] if (served := _SERVED_BY.fullmatch(model)) else model
+
+
+def provider_name(model: str) -> str:
+    return served[2].lower() if (served := _SERVED_BY.fullmatch(model)) else MAIN
+
+
+def key_setting(name: str) -> str:
+    return "HQ_MODEL_KEY" if name == MAIN else f"HQ_PROVIDER_{name.upper()}_KEY"
+
+
+def find_provider(settings: Settings, name: str) -> Provider:
+    if name == MAIN:
+        return Provider(MAIN, settings.model_api, settings.model_key)
+    values, api_setting = _provider_settings(settings), f"HQ_PROVIDER_{name.upper()}_API"
+    api, key = values.get(api_setting), values.get(key_setting(name), "")
+    if not api and name in USUAL_ADDRESSES and not key and name not in KEYLESS:
+        raise Refused(f"The provider {name} has no key: set {key_setting(name)}.")
+    if not (api := api or USUAL_ADDRESSES.get(name)):
+        raise Refused(f"There is no provider {name}: set {api_setting} and {key_setting(name)}.")
+    if not re.match(WEB_ADDRESS, api):
+        raise Refused(f"{api_setting} is not a web address: start it with https:// or http://.")
+    if not (key.isascii() and key.isprintable()):
+        raise Refused(f"{key_setting(name)} has a character that no key has: paste it again.")
+    # Providers' pages give the address both with and without the version.
+    return Provider(name, api.rstrip("/").removesuffix("/v1"), SecretStr(key))
+
+
+def provider_names(settings: Settings) -> list[str]:
+    named = {_SETTING.sub(r"\1", name).lower() for name in _provider_settings(settings)}
+    return [MAIN, *sorted(named - {MAIN})]
+
+
+def _provider_settings(settings: Settings) -> dict[str, str]:
+    stored = dotenv_values(settings.home / SETTINGS_FILE, encoding="utf-8-sig")
+    return {
+        name.upper(): value.strip()
+        for source in (stored, os.environ)
+        for name, value in source.items()
+        if value and _SETTING.fullmatch(name.upper())
+    }

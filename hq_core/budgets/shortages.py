@@ -1,0 +1,108 @@
+"""When a budget runs out, work under it waits, and the owner is asked once."""
+
+import math
+from decimal import Decimal
+
+from sqlalchemy import select
+
+from hq_core.budgets.allowances import KEPT_FOR_TACTS, top_up
+from hq_core.budgets.balances import Balance, balances
+from hq_core.budgets.money import dollars
+from hq_core.budgets.tables import Scope, Shortage
+from hq_core.chat.language import phrase
+from hq_core.chat.questions import ask, close_question
+from hq_core.chat.tables import Question
+from hq_core.goals.tables import Goal
+from hq_core.settings import Settings
+from hq_core.storage.database import Tx
+from hq_core.tasks.tables import CLOSED, Task, task_name
+
+OUT_OF_MONEY = "out of money"
+OFFERED_SHARE = {
+    Scope.TASK: Decimal("0.5"),
+    Scope.DAY: Decimal("0.5"),
+    Scope.MONTH: Decimal("0.2"),
+}
+
+
+def can_afford(tx: Tx, goal_id: int, task_id: int | None, need: Decimal) -> bool:
+    """Whether every budget above a run has `need` left. The widest that has not is a shortage.
+
+    A shortage remembers the largest need, so a run that was stopped is not hired again until
+    there is enough for what it really asked.
+    """
+    for_tact = task_id is None
+    for balance in balances(tx, goal_id, task_id):
+        known = tx.get(Shortage, (balance.scope, balance.subject_id))
+        wanted = max(need, (known and need_of(known, for_tact=for_tact)) or need)
+        if balance.left(for_tact=for_tact) < wanted:
+            shortage = known or _announce(tx, goal_id, balance, wanted)
+            if for_tact:
+                shortage.tacts_need = wanted
+            else:
+                shortage.roles_need = wanted
+            if balance.scope is Scope.MONTH:
+                shortage.goal_id = goal_id  # what is kept for tacts depends on the goal
+            return False
+    return True
+
+
+def need_of(shortage: Shortage, *, for_tact: bool) -> Decimal | None:
+    return shortage.tacts_need if for_tact else shortage.roles_need
+
+
+def lift_shortages(tx: Tx, _: Settings | None = None) -> None:
+    """The day has turned, the budget has risen, or the task is closed."""
+    for shortage in tx.scalars(select(Shortage)).all():
+        task = tx.get_one(Task, shortage.subject_id) if shortage.scope is Scope.TASK else None
+        balance = next(
+            each
+            for each in balances(tx, shortage.goal_id, task.id if task else None)
+            if (each.scope, each.subject_id) == (shortage.scope, shortage.subject_id)
+        )
+        if balance.left(for_tact=True) >= (shortage.tacts_need or 0):
+            shortage.tacts_need = None
+        if balance.left(for_tact=False) >= (shortage.roles_need or 0):
+            shortage.roles_need = None
+        if not (shortage.tacts_need or shortage.roles_need) or (task and task.state in CLOSED):
+            question = tx.get_one(Question, shortage.question_id)
+            if question.closed_at is None:
+                close_question(tx, question)
+            tx.delete(shortage)
+
+
+def answer_shortage(tx: Tx, question: Question, key: str) -> None:
+    close_question(tx, question, key)
+    if key == "add":
+        scope, subject_id = Scope(question.data["scope"]), question.data["subject"]
+        top_up(tx, scope, subject_id, Decimal(question.data["usd"]))
+        # If that is still too little, the next try asks again.
+        if shortage := tx.get(Shortage, (scope, subject_id)):
+            tx.delete(shortage)
+
+
+def _announce(tx: Tx, goal_id: int, balance: Balance, need: Decimal) -> Shortage:
+    scope, subject_id = balance.scope, balance.subject_id
+    enough = (balance.spent + 2 * need) / (1 - KEPT_FOR_TACTS) - balance.budget
+    if scope is not Scope.DAY:
+        enough = balance.spent + balance.kept_for_tacts + 2 * need - balance.budget
+    offer = Decimal(math.ceil(max(balance.budget * OFFERED_SHARE[scope], enough)))
+    line = phrase(
+        tx,
+        f"money-out-{scope}",
+        goal=tx.get_one(Goal, goal_id).name,
+        task=task_name(subject_id),
+        spent=dollars(balance.spent),
+        budget=dollars(balance.budget),
+    )
+    options = {
+        "add": phrase(tx, "money-add", usd=dollars(offer)),
+        "wait": phrase(tx, "money-wait"),
+    }
+    data = {"scope": scope, "subject": subject_id, "usd": str(offer)}
+    question = ask(tx, OUT_OF_MONEY, line, options, data=data, holds=False)
+    shortage = Shortage(
+        scope=scope, subject_id=subject_id, goal_id=goal_id, question_id=question.id
+    )
+    tx.add(shortage)
+    return shortage

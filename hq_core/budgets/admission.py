@@ -1,19 +1,97 @@
 """Whether money and the provider allow a run to start."""
 
+from sqlalchemy import exists, select
+
+from hq_core.budgets.cool_down import is_cooling
+from hq_core.budgets.ledger import REPLY_FLOOR
+from hq_core.budgets.money import dollars
+from hq_core.budgets.prices import price_of
+from hq_core.budgets.providers import find_provider, provider_name
+from hq_core.budgets.shortages import can_afford, need_of
+from hq_core.budgets.tables import OwnPrice, Scope, Shortage, Trouble, Unhirable
+from hq_core.chat.language import phrase
+from hq_core.chat.outbox import say
+from hq_core.errors import Refused
 from hq_core.goals.tables import Goal
+from hq_core.settings import Settings, load_settings
 from hq_core.storage.database import Tx
-from hq_core.tasks.tables import Task
+from hq_core.tasks.tables import State, Task
 from hq_core.team.roles import Role
+from hq_core.team.tables import PRODUCER
+
+# About the bound on a first request. A run that turns out to need more leaves a shortage.
+OPENING_TOKENS = 20_000
 
 
 def goal_may_hire(tx: Tx, goal: Goal) -> bool:
-    return True
+    """Spares the look at each task while the day or the month is spent and no model is free."""
+    today = (Shortage.scope == Scope.DAY) & (Shortage.subject_id == goal.id)
+    spent = exists().where(today | (Shortage.scope == Scope.MONTH), Shortage.roles_need > 0)
+    free_model = exists().where(OwnPrice.input == 0, OwnPrice.output == 0)
+    return bool(tx.scalar(select(~spent | free_model)))
 
 
-def may_start(tx: Tx, goal: Goal, role: Role, model: str, task: Task | None) -> bool:
-    return True
+def may_start(
+    tx: Tx, goal: Goal, role: Role, model: str, task: Task | None, settings: Settings | None = None
+) -> bool:
+    """Records what holds the run back, and tells the owner once if only they can lift it."""
+    try:
+        provider = find_provider(settings or load_settings(), provider_name(model))
+    except Refused as missing:
+        return _hold(tx, goal, role, model, "no-provider", reason=str(missing))
+    if (price := price_of(tx, provider, model)) is None:
+        return _hold(tx, goal, role, model, "no-price")
+    opening = price.worst(OPENING_TOKENS, REPLY_FLOOR)
+    if role.usd < opening:
+        return _hold(tx, goal, role, model, "role-budget", usd=dollars(opening))
+    trouble = tx.get(Trouble, provider.name)
+    if trouble and (trouble.stopped or is_cooling(tx, trouble)):
+        return _hold(tx, goal, role, model, "provider", quietly=True)
+    for lifted in tx.scalars(select(Unhirable).filter_by(goal_id=goal.id, role=role.name)).all():
+        if lifted.model == model or not _is_wanted(tx, lifted, task):
+            tx.delete(lifted)
+    if not opening:
+        return True
+    # An incarnation must be able to pay for a step and for its handoff.
+    return can_afford(tx, goal.id, task.id if task else None, opening * (2 if task else 1))
 
 
 def held_back_by(tx: Tx, task: Task) -> str | None:
     """For a task that is otherwise ready for a run: the phrase for what it waits for."""
-    return None
+    for_tact = task.state is not State.OPEN
+    role = PRODUCER if for_tact else task.role
+    held = select(Unhirable.why).filter_by(goal_id=task.goal_id, role=role)
+    if why := tx.scalar((held.filter_by(model=task.model) if task.model else held).limit(1)):
+        return f"waits-{why}"
+    short = {
+        (each.scope, each.subject_id)
+        for each in tx.scalars(select(Shortage))
+        if need_of(each, for_tact=for_tact)
+    }
+    above = [(Scope.MONTH, 0), (Scope.DAY, task.goal_id)]
+    step: Task | None = task
+    while short and step:
+        above.append((Scope.TASK, step.id))
+        step = tx.get(Task, step.parent_id) if step.parent_id else None
+    return next((f"waits-money-{key[0]}" for key in above if key in short), None)
+
+
+def _hold(
+    tx: Tx, goal: Goal, role: Role, model: str, why: str, *, quietly: bool = False, **values: str
+) -> bool:
+    known = tx.get(Unhirable, (goal.id, role.name, model))
+    if known is None or known.why != why:
+        tx.merge(Unhirable(goal_id=goal.id, role=role.name, model=model, why=why))
+        if not quietly:
+            say(tx, phrase(tx, f"unhirable-{why}", role=role.name, model=model, **values))
+    return False
+
+
+def _is_wanted(tx: Tx, held: Unhirable, starting: Task | None) -> bool:
+    """Whether a waiting task still needs this model, now that another of its role can start."""
+    if starting is None:
+        return False
+    if starting.model:
+        return True
+    waiting = select(Task.id).filter_by(goal_id=held.goal_id, state=State.OPEN, model=held.model)
+    return tx.scalar(waiting.limit(1)) is not None

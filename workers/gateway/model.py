@@ -1,30 +1,40 @@
-"""A run's one way to the model. Its socket is its identity, and the key is added here."""
+"""A run's one way to the model. Its socket is its identity."""
 
 import asyncio
-import ssl
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
-from functools import cache
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
-import aiohttp
 from aiohttp import web
+from pydantic_core import to_json
 
-from hq_core.jobs.endings import Ending
+from hq_core.budgets.providers import wire_name
+from hq_core.errors import Refused, Superseded, Unavailable
+from hq_core.jobs.endings import Cause, Ending
 from hq_core.limits import MODEL_REQUEST_BYTES
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
 from hq_core.team.roles import Role
 from hq_core.team.tables import Run
+from hq_core.texts import render
+from workers.gateway.account import Account
 from workers.gateway.egress import listening
+from workers.gateway.metering import Ended, Metering
+from workers.gateway.request import parse_request
+from workers.gateway.upstream import Upstream, trusted_certificates
 
-PASSED_ON = ("anthropic-version", "anthropic-beta", "content-type", "accept")
+MESSAGES, COUNT = "/v1/messages", "/v1/messages/count_tokens"
+AT_ONCE = 8
+# How long a run that is over waits for its last reply, which would else be booked at its worst.
+LAST_REPLY_SECONDS = 5
 
 
-@cache
-def preload() -> ssl.SSLContext:
+def preload() -> None:
     """Slow work that the pool does once, before it forks."""
-    return ssl.create_default_context()
+    from genai_prices.data_snapshot import get_snapshot
+
+    get_snapshot()
+    trusted_certificates()
 
 
 class ModelGateway:
@@ -32,45 +42,136 @@ class ModelGateway:
         self, db: Database, settings: Settings, run: Run, role: Role, halt: Callable[[Ending], None]
     ) -> None:
         """`halt` ends the run and keeps its work."""
-        self._db, self._settings, self._run, self._role, self._halt = db, settings, run, role, halt
+        self._account = Account(db, settings, run, role)
+        self._run, self._role, self._halt = run, role, halt
+        self._metering: Metering | None = None
+        self._ending: Ending | None = None
+        self._places = asyncio.Semaphore(AT_ONCE)
+        self._under_way: dict[asyncio.Task[None], _Caller] = {}
         self.requests = 0  # received so far; each marks a new turn
-        self.in_flight = 0
         self.bytes_moved = 0
+
+    @property
+    def in_flight(self) -> int:
+        return sum(not caller.is_gone for caller in self._under_way.values())
 
     def take_notice(self) -> str | None:
         """The one notice that the budget is ending, when it is due."""
-        return None
+        metering = self._metering
+        if metering is None or metering.nearing is None or metering.told:
+            return None
+        metering.told = metering.nearing
+        return render("budget_notice.md")
 
     @asynccontextmanager
     async def serving(self, socket: Path) -> AsyncIterator[None]:
+        provider, price = await asyncio.to_thread(self._account.terms)
+        upstream, is_tact = Upstream(provider), self._run.task_id is None
+        self._metering = Metering(
+            self._account, upstream, price, self._role.context_tokens, is_tact
+        )
         app = web.Application(client_max_size=MODEL_REQUEST_BYTES)
-        app.router.add_post("/v1/messages", self._forward)
+        app.router.add_route("*", "/{path:.*}", self._receive)
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0)
-        await runner.setup()
-        connector = aiohttp.TCPConnector(ssl=preload())
-        timeout = aiohttp.ClientTimeout(sock_connect=15, sock_read=600)
-        async with aiohttp.ClientSession(connector=connector, timeout=timeout) as self._client:
-            await web.SockSite(runner, listening(socket)).start()
-            try:
-                yield
-            finally:
-                await asyncio.shield(runner.cleanup())
-
-    async def _forward(self, request: web.Request) -> web.StreamResponse:
-        self.requests += 1
-        self.in_flight += 1
-        headers = {name: request.headers[name] for name in PASSED_ON if name in request.headers}
-        headers["x-api-key"] = self._settings.model_key.get_secret_value()
-        address = f"{self._settings.model_api}/v1/messages"
         try:
-            body = await request.read()
-            async with self._client.post(address, data=body, headers=headers) as answer:
-                kind = {"content-type": answer.content_type}
-                response = web.StreamResponse(status=answer.status, headers=kind)
-                await response.prepare(request)
-                async for chunk in answer.content.iter_any():
-                    self.bytes_moved += len(chunk)
-                    await response.write(chunk)
-                return response
+            await runner.setup()
+            await web.SockSite(runner, listening(socket)).start()
+            yield
         finally:
-            self.in_flight -= 1
+            await asyncio.shield(self._close(runner, upstream, self._metering))
+
+    async def _close(self, runner: web.AppRunner, upstream: Upstream, metering: Metering) -> None:
+        for caller in self._under_way.values():
+            caller.cut()
+        await runner.cleanup()
+        if self._under_way:
+            _, late = await asyncio.wait(self._under_way, timeout=LAST_REPLY_SECONDS)
+            for task in late:
+                task.cancel()
+            await asyncio.gather(*late, return_exceptions=True)
+        await upstream.close()
+        metering.close()
+
+    async def _receive(self, request: web.Request) -> web.StreamResponse:
+        caller = _Caller(request, self)
+        if request.method != "POST" or request.path not in (MESSAGES, COUNT):
+            await caller.refuse(404, f"HQ passes on only POST {MESSAGES} and {COUNT}.")
+            return caller.response
+        self.requests += request.path == MESSAGES
+        task = asyncio.create_task(self._answer(request, caller))
+        self._under_way[task] = caller
+        task.add_done_callback(self._under_way.pop)
+        try:
+            # The task outlives a caller that hangs up, as it has a reservation to settle.
+            await asyncio.shield(task)
+        finally:
+            caller.is_gone = True
+        return caller.response
+
+    async def _answer(self, request: web.Request, caller: "_Caller") -> None:
+        assert self._metering
+        try:
+            async with self._places:
+                if self._ending:
+                    raise Ended(self._ending)
+                parsed = parse_request(await request.read(), wire_name(self._run.model))
+                if request.path == MESSAGES:
+                    await self._metering.exchange(parsed, caller)
+                elif counted := await self._metering.count(parsed, caller):
+                    await caller.begin(counted[0], "application/json")
+                    await caller.write(counted[1])
+                else:
+                    await caller.refuse(503, "The model provider is not counting tokens now.")
+        except Ended as ended:
+            await self._end(ended.ending, caller)
+        except Superseded:
+            await self._end(Ending(Cause.INTERRUPTED, "it was replaced"), caller)
+        except Unavailable as failure:
+            await self._end(Ending(Cause.INTERRUPTED, str(failure)), caller)
+        except Refused as refusal:
+            await caller.refuse(400, str(refusal))
+        except web.HTTPRequestEntityTooLarge:
+            await caller.refuse(413, f"A request may have {MODEL_REQUEST_BYTES:,} bytes at most.")
+        except ConnectionError:
+            caller.cut()
+
+    async def _end(self, ending: Ending, caller: "_Caller") -> None:
+        assert self._metering
+        if self._ending is None:
+            # A budget that went on a provider's faults must not cost the task a retry.
+            blameless = self._metering.paid_for_faults
+            self._ending = Ending(Cause.INTERRUPTED, ending.reason) if blameless else ending
+            self._halt(self._ending)
+        await caller.refuse(400, f"This run is over: {self._ending.reason}.")
+
+
+class _Caller:
+    def __init__(self, request: web.Request, gateway: ModelGateway) -> None:
+        self._request, self._gateway = request, gateway
+        self.headers: Mapping[str, str] = request.headers
+        self.response = web.StreamResponse()
+        self.is_gone = False
+
+    async def begin(self, status: int, content_type: str) -> None:
+        if not self.is_gone:
+            self.response.set_status(status)
+            self.response.content_type = content_type
+            with suppress(ConnectionError):
+                await self.response.prepare(self._request)
+
+    async def write(self, chunk: bytes) -> None:
+        self._gateway.bytes_moved += len(chunk)
+        if not self.is_gone:
+            with suppress(ConnectionError):
+                await self.response.write(chunk)
+
+    async def refuse(self, status: int, why: str) -> None:
+        if not self.response.prepared:
+            error = {"type": "invalid_request_error", "message": why}
+            await self.begin(status, "application/json")
+            await self.write(to_json({"type": "error", "error": error}))
+
+    def cut(self) -> None:
+        self.is_gone = True
+        if self._request.transport:
+            self._request.transport.close()

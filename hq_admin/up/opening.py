@@ -1,21 +1,35 @@
 """What `hq up` does once, after migration and before any part serves."""
 
+from hq_core.budgets.allowances import daily_budget, monthly_budget, task_budget_default
+from hq_core.budgets.cool_down import try_providers_again
+from hq_core.budgets.money import dollars
+from hq_core.goals.naming import find_goal
 from hq_core.settings import Settings
-from hq_core.storage.database import Database
-from workers.dispatcher import end_leftovers
+from hq_core.storage.database import Database, Tx
+from hq_core.team.roles import find_role
+from hq_core.team.tables import PRODUCER
 
 
 def open_home(settings: Settings, db: Database) -> None:
-    end_leftovers(settings)
     welcomed = settings.home / ".welcomed"
-    if not welcomed.exists():
-        print(*_welcome(settings, db), sep="\n", flush=True)
+    with db.write(wake=False) as tx:
+        try_providers_again(tx)
+        lines = [] if welcomed.exists() else _welcome(settings, tx)
+    if lines:
+        print(*lines, sep="\n", flush=True)
         welcomed.touch()
 
 
-def _welcome(settings: Settings, db: Database) -> list[str]:
+def _welcome(settings: Settings, tx: Tx) -> list[str]:
     """The lines that only a home's first run prints."""
+    goal = find_goal(tx)
+    coder, producer = (find_role(tx, goal.id, name) for name in ("coder", PRODUCER))
     return [
         f"HQ keeps its state in {settings.home}.",
+        f"It spends at most {dollars(monthly_budget(tx))} a month,"
+        f" {dollars(daily_budget(tx, goal))} a day on a goal,"
+        f" {dollars(task_budget_default(tx, goal))} on a task,"
+        f" {dollars(producer.usd)} on a tact, and {dollars(coder.usd)} and"
+        f" {coder.context_tokens:,} tokens of context on an incarnation: see `hq budget`.",
         "Give it a repository to work on: hq surface add NAME PATH_OR_URL",
     ]

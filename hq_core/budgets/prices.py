@@ -82,10 +82,14 @@ class Price:
 
 
 def price_of(tx: Tx, provider: Provider, model: str) -> Price | None:
-    if own := tx.get(OwnPrice, _full_name(model)):
-        hour = max(own.cache_write, 2 * own.input)
-        return Price((Rates(own.input, own.output, own.cache_read, own.cache_write, hour),))
-    return listed_price(provider, wire_name(model), tx.now)
+    return own_price(tx, model) or listed_price(provider, wire_name(model), tx.now)
+
+
+def own_price(tx: Tx, model: str) -> Price | None:
+    if (own := tx.get(OwnPrice, _full_name(model))) is None:
+        return None
+    hour = max(own.cache_write, 2 * own.input)
+    return Price((Rates(own.input, own.output, own.cache_read, own.cache_write, hour),))
 
 
 def set_price(

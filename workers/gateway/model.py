@@ -1,12 +1,11 @@
 """A run's one way to the model. Its socket is its identity."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from aiohttp import web
-from pydantic_core import to_json
 
 from hq_core.budgets.providers import wire_name
 from hq_core.errors import Refused, Superseded, Unavailable
@@ -18,6 +17,7 @@ from hq_core.team.roles import Role
 from hq_core.team.tables import Run
 from hq_core.texts import render
 from workers.gateway.account import Account
+from workers.gateway.caller import Caller
 from workers.gateway.egress import listening
 from workers.gateway.metering import Ended, Metering
 from workers.gateway.request import parse_request
@@ -46,8 +46,7 @@ class ModelGateway:
         self._run, self._role, self._halt = run, role, halt
         self._metering: Metering | None = None
         self._ending: Ending | None = None
-        self._places = asyncio.Semaphore(AT_ONCE)
-        self._under_way: dict[asyncio.Task[None], _Caller] = {}
+        self._under_way: dict[asyncio.Task[None], Caller] = {}
         self.requests = 0  # received so far; each marks a new turn
         self.bytes_moved = 0
 
@@ -65,11 +64,13 @@ class ModelGateway:
 
     @asynccontextmanager
     async def serving(self, socket: Path) -> AsyncIterator[None]:
+        """May be entered again, for a conversation that goes on."""
         provider, price = await asyncio.to_thread(self._account.terms)
-        upstream, is_tact = Upstream(provider), self._run.task_id is None
-        self._metering = Metering(
-            self._account, upstream, price, self._role.context_tokens, is_tact
+        self._metering = self._metering or Metering(
+            self._account, price, self._role.context_tokens, self._run.task_id is None
         )
+        self._upstream, self._places = Upstream(provider), asyncio.Semaphore(AT_ONCE)
+        self._ending = None
         app = web.Application(client_max_size=MODEL_REQUEST_BYTES)
         app.router.add_route("*", "/{path:.*}", self._receive)
         runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0)
@@ -78,9 +79,9 @@ class ModelGateway:
             await web.SockSite(runner, listening(socket)).start()
             yield
         finally:
-            await asyncio.shield(self._close(runner, upstream, self._metering))
+            await asyncio.shield(self._close(runner))
 
-    async def _close(self, runner: web.AppRunner, upstream: Upstream, metering: Metering) -> None:
+    async def _close(self, runner: web.AppRunner) -> None:
         for caller in self._under_way.values():
             caller.cut()
         await runner.cleanup()
@@ -89,11 +90,13 @@ class ModelGateway:
             for task in late:
                 task.cancel()
             await asyncio.gather(*late, return_exceptions=True)
-        await upstream.close()
-        metering.close()
+        await self._upstream.close()
+
+    def _moved(self, size: int) -> None:
+        self.bytes_moved += size
 
     async def _receive(self, request: web.Request) -> web.StreamResponse:
-        caller = _Caller(request, self)
+        caller = Caller(request, self._moved)
         if request.method != "POST" or request.path not in (MESSAGES, COUNT):
             await caller.refuse(404, f"HQ passes on only POST {MESSAGES} and {COUNT}.")
             return caller.response
@@ -108,7 +111,7 @@ class ModelGateway:
             caller.is_gone = True
         return caller.response
 
-    async def _answer(self, request: web.Request, caller: "_Caller") -> None:
+    async def _answer(self, request: web.Request, caller: Caller) -> None:
         assert self._metering
         try:
             async with self._places:
@@ -116,10 +119,9 @@ class ModelGateway:
                     raise Ended(self._ending)
                 parsed = parse_request(await request.read(), wire_name(self._run.model))
                 if request.path == MESSAGES:
-                    await self._metering.exchange(parsed, caller)
-                elif counted := await self._metering.count(parsed, caller):
-                    await caller.begin(counted[0], "application/json")
-                    await caller.write(counted[1])
+                    await self._metering.exchange(self._upstream, parsed, caller)
+                elif counted := await self._metering.count(self._upstream, parsed, caller):
+                    await caller.answer(*counted)
                 else:
                     await caller.refuse(503, "The model provider is not counting tokens now.")
         except Ended as ended:
@@ -135,7 +137,7 @@ class ModelGateway:
         except ConnectionError:
             caller.cut()
 
-    async def _end(self, ending: Ending, caller: "_Caller") -> None:
+    async def _end(self, ending: Ending, caller: Caller) -> None:
         assert self._metering
         if self._ending is None:
             # A budget that went on a provider's faults must not cost the task a retry.
@@ -143,35 +145,3 @@ class ModelGateway:
             self._ending = Ending(Cause.INTERRUPTED, ending.reason) if blameless else ending
             self._halt(self._ending)
         await caller.refuse(400, f"This run is over: {self._ending.reason}.")
-
-
-class _Caller:
-    def __init__(self, request: web.Request, gateway: ModelGateway) -> None:
-        self._request, self._gateway = request, gateway
-        self.headers: Mapping[str, str] = request.headers
-        self.response = web.StreamResponse()
-        self.is_gone = False
-
-    async def begin(self, status: int, content_type: str) -> None:
-        if not self.is_gone:
-            self.response.set_status(status)
-            self.response.content_type = content_type
-            with suppress(ConnectionError):
-                await self.response.prepare(self._request)
-
-    async def write(self, chunk: bytes) -> None:
-        self._gateway.bytes_moved += len(chunk)
-        if not self.is_gone:
-            with suppress(ConnectionError):
-                await self.response.write(chunk)
-
-    async def refuse(self, status: int, why: str) -> None:
-        if not self.response.prepared:
-            error = {"type": "invalid_request_error", "message": why}
-            await self.begin(status, "application/json")
-            await self.write(to_json({"type": "error", "error": error}))
-
-    def cut(self) -> None:
-        self.is_gone = True
-        if self._request.transport:
-            self._request.transport.close()

@@ -40,4 +40,5 @@ costs-by-task = By task
 costs-by-role = By role
 costs-by-model = By model
 costs-by-day = By day
-command-costs = Where the money went
+costs-legend = By day: 🟦 work, 🟧 orchestration tax
+menu-costs = Where the money went

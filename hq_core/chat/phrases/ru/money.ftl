@@ -42,4 +42,5 @@ costs-by-task = По задачам
 costs-by-role = По ролям
 costs-by-model = По моделям
 costs-by-day = По дням
-command-costs = Куда ушли деньги
+costs-legend = По дням: 🟦 работа, 🟧 налог на оркестрацию
+menu-costs = Куда ушли деньги

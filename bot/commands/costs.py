@@ -1,0 +1,24 @@
+from bot.commands import slow_command
+from hq_core.budgets.report import breakdowns, costs_view, headlines, in_one_line
+from hq_core.chat.language import phrase
+from hq_core.chat.outbox import say
+from hq_core.chat.tables import Form
+from hq_core.goals.naming import find_goal
+from hq_core.storage.blobs import store_blob
+from hq_core.storage.database import Database
+
+
+@slow_command("costs", "menu-costs")
+def costs(db: Database, argument: str) -> str:
+    """`/costs` covers every goal, and `/costs NAME` one."""
+    from hq_core.budgets.chart import chart_of
+
+    with db.read() as tx:
+        view = costs_view(tx, find_goal(tx, argument.strip()).id if argument.strip() else None)
+        lines = headlines(tx, view) + [in_one_line(*each) for each in breakdowns(tx, view).items()]
+    if view.usd:
+        picture = chart_of(view.by_day)
+        with db.write(wake=False) as tx:
+            blob, legend = store_blob(tx, picture), phrase(tx, "costs-legend")
+            say(tx, legend, form=Form.PHOTO, file_name="costs.png", blob=blob, loud=False)
+    return "\n".join(lines)

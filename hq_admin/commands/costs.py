@@ -1,0 +1,46 @@
+"""`hq costs`: where the money went."""
+
+from dataclasses import asdict
+
+import click
+
+from hq_admin.cli import hq
+from hq_admin.commands.shared import echo, echo_json, goal_id, goal_option, json_option, reading
+from hq_core.plain_text import one_line
+
+BAR = 30
+
+
+@hq.command()
+@click.option("--days", type=click.IntRange(1, 3660), default=30, show_default=True)
+@click.option(
+    "--tasks", type=click.IntRange(0, 10_000), default=10, help="How many of the dearest."
+)
+@goal_option
+@json_option
+def costs(days: int, tasks: int, goal: str | None, as_json: bool) -> None:
+    """Show spending by goal, task, role, model and day."""
+    from hq_core.budgets.costs import Share, costs_view
+    from hq_core.budgets.money import dollars
+    from hq_core.budgets.report import breakdowns, headlines
+    from hq_core.chat.language import phrase
+
+    with reading() as tx:
+        view = costs_view(tx, goal_id(tx, goal), days, tasks)
+        if as_json:
+            echo_json(asdict(view))
+            return
+        lines, lists = headlines(tx, view), breakdowns(tx, view)
+        if spent := [day for day in view.by_day if day.usd]:
+            most = max(day.usd for day in spent)
+            lists[phrase(tx, "costs-by-day")] = [
+                Share(str(day.day), day.usd, "▇" * round(BAR * day.usd / most)) for day in spent
+            ]
+    for heading, shares in lists.items():
+        width = max(len(share.name) for share in shares)
+        lines += ["", heading]
+        lines += [
+            f"  {s.name:{width}} {dollars(s.usd):>10}  {one_line(s.title, 70)}".rstrip()
+            for s in shares
+        ]
+    echo("\n".join(lines))

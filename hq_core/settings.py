@@ -26,6 +26,10 @@ class Settings(BaseSettings):
     model_api: str = Field("https://api.anthropic.com", pattern=WEB_ADDRESS)
     producer_model: str = "claude-opus-5-5"
     role_model: str = "claude-sonnet-5-5"
+    # A service with OpenAI's `/audio/transcriptions`, in place of a local Whisper model.
+    transcription_api: str = ""
+    transcription_key: SecretStr = SecretStr("")
+    transcription_model: str = ""
     # Empty means embedded. `hq_admin` fills both in before it hands the settings to a part.
     database_url: SecretStr = SecretStr("")
     redis_url: SecretStr = SecretStr("")

@@ -21,7 +21,7 @@ from hq_core.jobs import leases
 from hq_core.jobs.hosts import report_in
 from hq_core.jobs.tables import Job
 from hq_core.settings import Settings
-from hq_core.steering.phases import current_phase
+from hq_core.steering.phases import begin_work
 from hq_core.storage.database import Database
 from hq_core.tasks import specification
 from hq_core.tasks.actors import Actor, Who
@@ -148,7 +148,7 @@ class Scene:
         with self.on(name) as (tx, task):
             if run := incarnation_of(tx, task):
                 leases.claim(tx, run.job_id, "here")
-                current_phase(tx, run)
+                begin_work(tx, run, task)
             return run
 
     def submit(self, run, paths=("pay.conf",), files=None):

@@ -66,11 +66,12 @@ def request_merge(tx: Tx, task: Task) -> Operation:
     return operation
 
 
-def merged(tx: Tx, operation: Operation) -> None:
+def merged(tx: Tx, operation: Operation, landing: tuple[str, str]) -> None:
+    """`landing` is the base's commit just before, and just after."""
     task = tx.get_one(Task, operation.task_id)
     lines = [each.message_id for each in open_questions(tx, task) if each.kind == MERGE]
-    settle(tx, operation, Stage.DONE)
-    close(tx, task, Move.MERGE, HQ, operation.result.get("after", ""))
+    settle(tx, operation, Stage.DONE, before=landing[0], after=landing[1])
+    close(tx, task, Move.MERGE, HQ, landing[1])
     # If it is ever reopened, the task starts from the base, on a branch of a new name.
     task.snapshot_id = task.branch = None
     surface = tx.get_one(Surface, task.surface_id)

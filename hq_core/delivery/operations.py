@@ -67,6 +67,10 @@ def start_operations(tx: Tx, _: Settings) -> None:
         busy.add(operation.target)
 
 
+def jobs_at(tx: Tx, target: str) -> list[int]:
+    return [job for job in tx.scalars(select(Operation.job_id).filter_by(target=target)) if job]
+
+
 def controlled(tx: Tx, job_id: int) -> Operation:
     operation = tx.get_one(Operation, hold(tx, job_id).subject_id)
     if operation.job_id != job_id:
@@ -78,6 +82,11 @@ def begin_effect(tx: Tx, job_id: int, **intent: Any) -> None:
     """The point of no return. `intent` is what a successor needs to read the result back."""
     operation = controlled(tx, job_id)
     operation.stage, operation.result = Stage.ACTING, intent
+
+
+def begin_again(tx: Tx, job_id: int) -> None:
+    """The effect is known not to have happened, so it can be withdrawn once more."""
+    controlled(tx, job_id).stage = Stage.PREPARING
 
 
 def settle(tx: Tx, operation: Operation, stage: Stage, **result: Any) -> None:

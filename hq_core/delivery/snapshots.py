@@ -1,9 +1,10 @@
 """Work is kept as snapshots, which nothing deletes."""
 
-from hq_core.delivery.tables import Snapshot
+from hq_core.delivery.tables import Snapshot, Submission
 from hq_core.delivery.work import Work
 from hq_core.storage.blobs import load_blob, store_blob
 from hq_core.storage.database import Tx
+from hq_core.tasks.graph import blockers_of
 from hq_core.tasks.tables import Task
 
 
@@ -35,6 +36,23 @@ def add_snapshot(tx: Tx, task: Task, author: str, work: Work) -> Snapshot:
 
 def latest_snapshot(tx: Tx, task: Task) -> Snapshot | None:
     return tx.get(Snapshot, task.snapshot_id) if task.snapshot_id else None
+
+
+def starting_point(tx: Tx, task: Task) -> tuple[Work | None, bool]:
+    """The work so far, and whether the base as it is now must be merged into it.
+
+    A successor finds the files exactly as they were. Only returned work, and work that has
+    waited for another task's merge, moves to the new base.
+    """
+    snapshot = latest_snapshot(tx, task)
+    if snapshot is None:
+        return None, True
+    submission = tx.get(Submission, task.submission_id) if task.submission_id else None
+    was_returned = submission is not None and submission.snapshot_id == snapshot.id
+    has_waited = any(
+        each.surface_id and each.moved_at > snapshot.at for each in blockers_of(tx, task)
+    )
+    return work_of(tx, snapshot), was_returned or has_waited
 
 
 def work_of(tx: Tx, snapshot: Snapshot) -> Work:

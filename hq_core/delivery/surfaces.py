@@ -9,6 +9,7 @@ from hq_core.delivery.recipe import Recipe
 from hq_core.delivery.tables import Surface
 from hq_core.errors import Refused
 from hq_core.storage.database import Tx
+from hq_core.tasks.tables import Task
 
 
 def require_new_name(tx: Tx, name: str) -> None:
@@ -28,6 +29,12 @@ def add_surface(tx: Tx, name: str, location: str, branch: str, recipe: Recipe) -
     return surface
 
 
+def remove_surface(tx: Tx, surface: Surface) -> None:
+    if used := tx.scalar(select(Task).filter_by(surface_id=surface.id).limit(1)):
+        raise Refused(f"The work of {used.name} stands on {surface.name}: it cannot be removed.")
+    tx.delete(surface)
+
+
 def all_surfaces(tx: Tx) -> Sequence[Surface]:
     return tx.scalars(select(Surface).order_by(Surface.name)).all()
 
@@ -44,6 +51,7 @@ def recipe_of(surface: Surface | None) -> Recipe:
     return Recipe.model_validate(surface.recipe) if surface else Recipe()
 
 
-def learn_hosts(tx: Tx, surface_id: int, hosts: Iterable[str]) -> None:
+def learn_hosts(tx: Tx, surface_id: int, hosts: Iterable[str]) -> list[str]:
     surface = tx.get_one(Surface, surface_id)
     surface.learned_hosts = sorted({*surface.learned_hosts, *hosts})
+    return surface.learned_hosts

@@ -14,6 +14,7 @@ class Surface(Base):
     name: Mapped[str] = mapped_column(unique=True)
     location: Mapped[str]
     branch: Mapped[str]
+    about: Mapped[str] = mapped_column(default="")  # helps the producer to choose
     recipe: Mapped[dict[str, Any]]
     # What `setup` reached on the owner's own commits; on an agent's it may reach only these.
     learned_hosts: Mapped[list[str]] = mapped_column(default=list)

@@ -10,6 +10,10 @@ class Work:
     tip: str  # `head` plus whatever was uncommitted; the same commit if nothing was
     bundle: bytes  # `base..tip` as a git bundle; empty when they are the same commit
 
+    @classmethod
+    def none_on(cls, base: str) -> "Work":
+        return cls(base, base, base, b"")
+
 
 @dataclass(frozen=True)
 class Change:

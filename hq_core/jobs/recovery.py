@@ -26,11 +26,6 @@ def end_expired(tx: Tx) -> None:
         abandon(tx, job, Ending(Cause.FAILED, "its worker died"))
 
 
-def end_left_behind(tx: Tx, host: str) -> None:
-    for job in tx.scalars(select(Job).where(HELD, Job.host == host)).all():
-        abandon(tx, job, Ending(Cause.INTERRUPTED, "HQ was restarted"))
-
-
 def extend_leases(tx: Tx) -> None:
     """After HQ was down or asleep, each holder gets a whole lease to show that it lives."""
     tx.execute(update(Job).where(HELD).values(lease_until=tx.now + LEASE))

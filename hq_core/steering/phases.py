@@ -7,7 +7,16 @@ from sqlalchemy import select
 from hq_core.errors import Refused
 from hq_core.limits import PHASE_TIME
 from hq_core.plain_text import one_line
-from hq_core.steering.packets import acknowledge, deliver, end_quiet, remarks_of, seal
+from hq_core.steering.packets import (
+    acknowledge,
+    deliver,
+    end_quiet,
+    packet_in_force,
+    packet_text,
+    remarks_of,
+    seal,
+    seal_if_due,
+)
 from hq_core.steering.quiet_window import Exit, end_window
 from hq_core.steering.tables import Fate, Phase, PhaseKind
 from hq_core.storage.database import Tx
@@ -26,6 +35,15 @@ def phase_of(tx: Tx, run: Run) -> Phase | None:
 
 def current_phase(tx: Tx, run: Run) -> Phase:
     return phase_of(tx, run) or _begin(tx, run, DEFAULT_PHASE, PhaseKind.BUILD, DEFAULT_TIME)
+
+
+def begin_work(tx: Tx, run: Run, task: Task) -> str | None:
+    """Starts the default phase. Returns the packet in force, heard by a predecessor or not."""
+    current_phase(tx, run)
+    seal_if_due(tx, task)
+    hear(tx, run, task)
+    packet = packet_in_force(tx, task.id)
+    return packet_text(tx, packet) if packet else None
 
 
 def announce_phase(

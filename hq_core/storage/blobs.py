@@ -2,6 +2,7 @@
 
 import hashlib
 
+from sqlalchemy import select
 from sqlalchemy.dialects.postgresql import insert
 
 from hq_core.storage.database import Tx
@@ -11,7 +12,8 @@ from hq_core.storage.tables import Blob
 def store_blob(tx: Tx, content: bytes) -> str:
     """Needs no write lock: store a large file in a `read()` of its own, before the use case."""
     digest = hashlib.sha256(content).hexdigest()
-    tx.execute(insert(Blob).values(digest=digest, content=content).on_conflict_do_nothing())
+    if not tx.scalar(select(Blob.digest).filter_by(digest=digest)):
+        tx.execute(insert(Blob).values(digest=digest, content=content).on_conflict_do_nothing())
     return digest
 
 

@@ -75,7 +75,7 @@ def _hires(tx: Tx, settings: Settings, goal: Goal, most: int, unserved: set[str]
         assert task.role
         role = find_role(tx, goal.id, task.role)
         model = model_for(role, settings, task)
-        if may_start(tx, goal, role, model, task):
+        if may_start(tx, goal, role, model, task, settings):
             run = add_run(tx, goal.id, role, model, task)
             assign(tx, task, run)
             yield run

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import func, select
+from sqlalchemy import func, insert, select
 
 from hq_core.errors import Refused
 from hq_core.jobs.leases import add_job, hold, release
@@ -65,6 +65,11 @@ def find_run(tx: Tx, name: str) -> Run:
     if known and (run := tx.scalar(select(Run).filter_by(role=role, number=int(number)))):
         return run
     raise Refused(f"There is no run {name!r}: take a name from `hq runs`.")
+
+
+def archive(tx: Tx, run_id: int, lines: Sequence[tuple[str, str]]) -> None:
+    rows = [{"run_id": run_id, "kind": kind, "text": text, "at": tx.now} for kind, text in lines]
+    tx.execute(insert(Activity), rows)
 
 
 def recent_activity(tx: Tx, run: Run, lines: int) -> Sequence[Activity]:

@@ -36,7 +36,7 @@ def start_tacts(tx: Tx, settings: Settings) -> None:
     for goal in tx.scalars(select(Goal).where(~Goal.paused, ~has_tact, has_news)).all():
         role = find_role(tx, goal.id, PRODUCER)
         model = model_for(role, settings)
-        if may_start(tx, goal, role, model, None):
+        if may_start(tx, goal, role, model, None, settings):
             add_run(tx, goal.id, role, model, goal.name)
 
 
@@ -66,12 +66,16 @@ def task_to_decide(tx: Tx, tact: Run, name: str) -> Task:
     """Refuses a decision on words or a commit that the tact has not seen."""
     task = find_task(tx, name, tact.goal_id)
     seen = tx.get(Seen, (tact.id, task.id))
-    if seen is None and task.state in UNDECIDED:
+    if seen is None and (task.state in UNDECIDED or _has_new_words(tx, tact, task)):
         raise Refused(f"You have not seen {task.name}: read it with show_task first.")
     if seen and seen.revision != task.revision:
         raise Refused(f"{task.name} changed after you saw it: read it again with show_task.")
     tact.left_trace = True
     return task
+
+
+def _has_new_words(tx: Tx, tact: Run, task: Task) -> bool:
+    return any(w.task_id == task.id and w.at > tact.hired_at for w in words_of(tx, task))
 
 
 def refuse_past_follow_up(tx: Tx, task: Task) -> None:

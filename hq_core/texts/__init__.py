@@ -1,5 +1,6 @@
 """What agents read, as templates. A missing variable is an error."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,6 +9,15 @@ from hq_core.plain_text import ending, one_line
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+
+
+# The marks by which an agent tells HQ's framing and the owner's words from data.
+_FRAMING = re.compile(r"<(?=\s*/?\s*(task|owner|data|system-reminder)\b)|\[(?=\s*HQ\b)", re.I)
+
+
+def as_data(text: str) -> str:
+    """Text that cannot close its own frame, or pose as the owner or as HQ."""
+    return _FRAMING.sub(lambda mark: "‹" if mark[0] == "<" else "⟦", text)
 
 
 def render(template: str, /, **values: object) -> str:
@@ -25,5 +35,5 @@ def templates() -> "Environment":
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(one_line=one_line, ending=ending)
+    environment.filters.update(one_line=one_line, ending=ending, data=as_data)
     return environment

@@ -29,19 +29,15 @@ def test_an_unreachable_url_shows_no_credential(shop):
     assert "canary" not in str(failure.value)
 
 
-def test_a_mirror_is_shared_follows_links_and_keeps_few_trees(shop):
+def test_a_mirror_is_shared_follows_links_and_can_be_searched(shop):
     shop.sh(f"ln -s notes.txt CLAUDE.md; ln -s /etc/passwd out; {COMMIT}")
     with ThreadPoolExecutor() as pool:
         assert set(pool.map(lambda _: shop.mirror.fetch(), range(4))) == {shop.head()}
     read = [shop.mirror.read(shop.head(), path) for path in ("CLAUDE.md", "out", "absent")]
     assert read == [b"notes\n", None, None]
-    with shop.mirror.tree(shop.head()) as held:
-        for number in range(4):
-            shop.sh(f"touch {number}; {COMMIT}")
-            with shop.mirror.tree(shop.head()) as tree:
-                assert sorted(p.name for p in tree.iterdir()) == shop.mirror.files(shop.head())
-        assert (held / "notes.txt").exists()
-        assert len(list(held.parent.iterdir())) == 3
+    assert shop.mirror.search(shop.head(), "^no.es", "", 100) == "notes.txt:1:notes
+"
+    assert shop.mirror.search(shop.head(), "absent", "", 100) == ""
 
 
 def test_a_shallow_bare_repository_on_another_branch_takes_a_landing(shop):

@@ -2,11 +2,10 @@
 
 import fcntl
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from hq_core.errors import Refused
-from workers.git import trees
+from hq_core.errors import Refused, Unavailable
 from workers.git.command import ANY_EXIT, Git, Reply, as_text, require_git
 from workers.git.location import Location
 from workers.git.repository import WORK_REF, commit_id, lay, signature
@@ -69,10 +68,18 @@ class Mirror:
         kind, _, content = self.git(*batch, feed=asked, ok=(0, 128)).raw.partition(b"\n")
         return content[:-1] if kind == b"blob" else None
 
-    def tree(self, commit: str) -> AbstractContextManager[Path]:
-        """A folder with the commit's files. Others share it, so it must only be read."""
+    def search(self, commit: str, pattern: str, path: str, most_bytes: int) -> str:
+        """The lines under `path` that match an extended regular expression."""
         self.ensure(commit)
-        return trees.kept(self.folder / "trees", commit, lambda to: self.check_out(commit, to))
+        grep = ("--literal-pathspecs", "grep", "-InE", "-e", pattern, commit, "--", path or ".")
+        try:
+            found = self.git.first_bytes(most_bytes, *grep)
+        except Unavailable:
+            # It fails both when nothing matches and when the pattern is wrong.
+            if errors := self.git(*grep, ok=ANY_EXIT).errors:
+                raise Refused(f"That search failed ({errors.strip()}): correct it.") from None
+            return ""
+        return as_text(found).replace(f"{commit}:", "")
 
     def check_out(self, commit: str, folder: Path) -> None:
         """Writes the commit's files into an empty folder."""

@@ -1,0 +1,109 @@
+"""Adding and changing the repositories that receive work."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hq_admin.cli import hq
+from hq_admin.commands.shared import echo, echo_rows, goal_option, json_option, reading, writing
+
+OPTIONS = [
+    click.option(
+        "--check", "checks", metavar="CMD", multiple=True, help="Must pass before a merge."
+    ),
+    click.option("--setup", metavar="CMD", help="Installs what the checks need."),
+    click.option("--service", "services", metavar="NAME", multiple=True, help="postgres or redis."),
+    click.option("--env", metavar="NAME=VALUE", multiple=True, help="Set in each sandbox."),
+    click.option(
+        *("--file", "files"),
+        metavar="PATH[=SOURCE]",
+        multiple=True,
+        help="A test-only file, such as .env. Agents can read it.",
+    ),
+    click.option(
+        *("--share", "shares"),
+        type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+        multiple=True,
+        help="A folder that sandboxes see read-only.",
+    ),
+    click.option("--host", "hosts", multiple=True, help="A host that setup and checks may reach."),
+    click.option("--about", metavar="TEXT", help="What it holds, for the producer."),
+    click.option("--preview", metavar="CMD", help="Makes pictures that come with the details."),
+    click.option(
+        "--review/--no-review", "wants_review", default=None, help="Ask a reviewer first."
+    ),
+]
+
+
+def surface_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(OPTIONS):
+        command = option(command)
+    return command
+
+
+@hq.group()
+def surface() -> None:
+    """The git repositories that receive work."""
+
+
+@surface.command()
+@click.argument("name")
+@click.argument("location")
+@click.option("--branch", help="The branch to merge into. Default: the repository's own.")
+@surface_options
+def add(name: str, location: str, branch: str | None, **given: Any) -> None:
+    """Add a repository by its path or URL, and try its checks."""
+    from hq_admin.surfaces import add_and_try
+
+    add_and_try(name, location, branch, given)
+
+
+@surface.command("set")
+@click.argument("name")
+@surface_options
+def change(name: str, **given: Any) -> None:
+    """Change a surface. An option replaces its earlier values; give it '' to clear them."""
+    from hq_admin.surfaces import change_and_try
+
+    change_and_try(name, given)
+
+
+@surface.command()
+@click.argument("name")
+def check(name: str) -> None:
+    """Run a surface's setup and checks on its base."""
+    from hq_admin.surfaces import change_and_try
+
+    if not change_and_try(name, {}):
+        raise SystemExit(1)
+
+
+@surface.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Forget a surface that no task has used."""
+    from hq_core.delivery.surfaces import find_surface, remove_surface
+
+    with writing() as tx:
+        remove_surface(tx, find_surface(tx, name))
+    echo(f"{name} is removed. The repository itself is untouched.")
+
+
+@surface.command("list")
+@json_option
+@goal_option
+def list_surfaces(as_json: bool, goal: str | None) -> None:
+    """List the surfaces, which all goals share."""
+    from hq_core.delivery.surfaces import all_surfaces, recipe_of
+    from workers.git.command import shown
+
+    with reading() as tx:
+        rows = [
+            {"name": each.name, "location": shown(each.location), "branch": each.branch}
+            | recipe_of(each).model_dump(mode="json", exclude={"env", "files"})
+            for each in all_surfaces(tx)
+        ]
+    columns = ("name", "location", "branch", "checks")
+    echo_rows(rows, columns, as_json, "No surfaces yet: `hq surface add NAME LOCATION`.")

@@ -1,0 +1,93 @@
+"""The door's use cases from a terminal, and the listings."""
+
+import click
+
+from hq_admin.cli import hq
+from hq_admin.commands.shared import (
+    echo,
+    echo_rows,
+    goal_id,
+    goal_option,
+    json_option,
+    reading,
+    writing,
+)
+
+
+@hq.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("text", nargs=-1, required=True)
+@click.option("--goal", metavar="NAME", help="File it in this goal.")
+@click.option("--about", metavar="TASK", help="It is a follow-up on this task.")
+def say(text: tuple[str, ...], goal: str | None, about: str | None) -> None:
+    """File a request, as if written to the bot."""
+    from hq_core.goals.routing import goal_for
+    from hq_core.inbox.words import file_words
+    from hq_core.tasks.records import find_task
+
+    words = " ".join(text)
+    with writing() as tx:
+        task = find_task(tx, about) if about else None
+        filed = file_words(tx, goal_id(tx, goal) or goal_for(tx, words, None, task), words, task)
+    echo(f"Filed as {filed.name}.")
+
+
+@hq.command()
+@click.argument("task")
+@click.argument("option", required=False)
+def answer(task: str, option: str | None) -> None:
+    """Press a button that waits on a task. With no OPTION, list them."""
+    from hq_core.chat.buttons import choose
+    from hq_core.chat.questions import open_questions
+    from hq_core.errors import Refused
+    from hq_core.tasks.records import find_task
+
+    with writing() as tx:
+        asked = open_questions(tx, find_task(tx, task))
+        if not asked:
+            raise Refused(f"Nothing waits for an answer on {task}: see `hq show {task}`.")
+        buttons = {label.casefold(): (q, key) for q in asked for key, label in q.options}
+        if option is None:
+            said = "\n".join(f"{q.line}\n  {' | '.join(dict(q.options).values())}" for q in asked)
+        elif option.casefold() in buttons:
+            said = choose(tx, *buttons[option.casefold()])
+        else:
+            raise Refused(f"{task} has no button {option!r}: choose from {', '.join(buttons)}.")
+    echo(said)
+
+
+@hq.command()
+@click.argument("task")
+def cancel(task: str) -> None:
+    """Cancel a task and its parts. Their work is kept."""
+    from hq_core.tasks import closing
+    from hq_core.tasks.actors import OWNER
+    from hq_core.tasks.records import find_task
+
+    with writing() as tx:
+        closing.cancel(tx, found := find_task(tx, task), OWNER)
+    echo(f"{found.name} is cancelled.")
+
+
+@hq.command()
+@json_option
+@goal_option
+def tasks(as_json: bool, goal: str | None) -> None:
+    """List every task, oldest first."""
+    from hq_core.tasks.listing import task_rows
+
+    with reading() as tx:
+        rows = task_rows(tx, goal_id(tx, goal))
+    echo_rows(rows, ("id", "state", "role", "title"), as_json, "No tasks yet: try `hq say`.")
+
+
+@hq.command()
+@json_option
+@goal_option
+def runs(as_json: bool, goal: str | None) -> None:
+    """List every tact and incarnation, oldest first."""
+    from hq_core.team.listing import run_rows
+
+    with reading() as tx:
+        rows = run_rows(tx, goal_id(tx, goal))
+    columns = ("name", "task", "state", "model", "tokens", "usd")
+    echo_rows(rows, columns, as_json, "No agent has run yet.")

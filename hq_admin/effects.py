@@ -1,0 +1,33 @@
+"""A command waits for its operation, and does the job itself if no worker takes it."""
+
+import time
+
+from hq_core.delivery.operations import jobs_at, start_operations
+from hq_core.delivery.tables import Operation, Stage
+from hq_core.dispatch import reconcile
+from hq_core.errors import Refused
+from hq_core.logs import start_logging
+from hq_core.settings import Settings
+from hq_core.storage.database import Database
+from workers.performing import Performer
+
+POLL_SECONDS = 0.05
+
+
+def see_through(db: Database, settings: Settings, operation_id: int) -> None:
+    start_logging("command", quiet=True)
+    performer = Performer(db, settings)
+    while True:
+        with db.write(wake=False) as tx:
+            reconcile(tx, settings)
+            start_operations(tx, settings)
+            operation = tx.get_one(Operation, operation_id)
+            jobs = jobs_at(tx, operation.target)
+        if operation.stage is Stage.DONE:
+            return
+        if operation.settled_at:
+            reason = operation.result.get("reason", f"it is {operation.stage}")
+            raise Refused(f"The {operation.kind} did not happen: {reason}")
+        for job_id in jobs:
+            performer.perform(job_id)
+        time.sleep(POLL_SECONDS)

@@ -1,0 +1,133 @@
+"""From a command's options to a surface that has been tried on its base."""
+
+import re
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hq_admin.commands.shared import echo
+from hq_admin.connect import database
+from hq_core.delivery.recipe import Recipe
+from hq_core.delivery.surfaces import add_surface, find_surface, recipe_of, require_new_name
+from hq_core.delivery.tables import Surface
+from hq_core.delivery.work import Work
+from hq_core.errors import Refused
+from hq_core.plain_text import ending, one_line
+from hq_core.settings import Settings
+from hq_core.storage.database import Database
+from workers.git.location import inspect
+from workers.git.mirror import Mirror
+from workers.mirrors import mirror_of
+from workers.sandbox.probe import require_sandbox
+from workers.sandbox.proposal import propose
+from workers.sandbox.scratch import remove
+from workers.workshop import Workshop
+
+OWN_COLUMNS = ("about", "preview", "wants_review")
+OUTPUT_CHARACTERS = 1500
+
+
+def add_and_try(name: str, location: str, branch: str | None, given: dict[str, Any]) -> None:
+    location, default_branch = inspect(location)
+    chosen = _recipe_values(given, location)
+    require_sandbox()
+    with database() as (settings, db):
+        with db.read() as tx:
+            require_new_name(tx, name)
+        branch = branch or default_branch
+        mirror = mirror_of(settings, Surface(name=name, location=location, branch=branch))
+        base = mirror.fetch()
+        if "checks" not in chosen:
+            proposed = propose(mirror.files(base), lambda path: mirror.read(base, path))
+            chosen = proposed.model_dump() | chosen
+            if proposed.checks:
+                echo(f"Proposed from its files; `hq surface set {name}` changes them.")
+        recipe, about = Recipe(**chosen), _describe(mirror, base)
+        with db.write() as tx:
+            surface = add_surface(tx, name, location, branch, recipe)
+            surface.about = about
+            _set_columns(surface, given)
+        echo(f"Added {name}, on the branch {branch}.")
+        _try_on_base(db, settings, surface)
+
+
+def change_and_try(name: str, given: dict[str, Any]) -> bool:
+    require_sandbox()
+    with database() as (settings, db):
+        with db.write() as tx:
+            surface = find_surface(tx, name)
+            values = surface.recipe | _recipe_values(given, surface.location)
+            surface.recipe = Recipe(**values).model_dump()
+            _set_columns(surface, given)
+        return _try_on_base(db, settings, surface)
+
+
+def _try_on_base(db: Database, settings: Settings, surface: Surface) -> bool:
+    recipe = recipe_of(surface)
+    base = Work.none_on(mirror_of(settings, surface).fetch())
+    scratch = Path(tempfile.mkdtemp(prefix="trial-", dir=settings.home))
+    try:
+        workshop = Workshop.open(db, settings, scratch, surface, base)
+        if recipe.setup:
+            echo(f"Running the setup: {recipe.setup}")
+        failed = workshop.set_up()
+        outcomes = [failed] if failed else workshop.run_checks()
+    finally:
+        remove(scratch)
+    for outcome in outcomes:
+        verdict = "Passes" if outcome.passed else f"Fails with exit {outcome.exit_code}"
+        echo(f"{verdict} on the base: {outcome.command}")
+        if not outcome.passed and outcome.output.strip():
+            echo(ending(outcome.output.rstrip(), OUTPUT_CHARACTERS))
+    if failed:
+        echo(f"No role is hired on it until that works: `hq surface set {surface.name} --setup`.")
+    elif not recipe.checks:
+        echo(f"It has no checks, and each merge line will say so: `hq surface set {surface.name}`.")
+    return all(outcome.passed for outcome in outcomes)
+
+
+def _set_columns(surface: Surface, given: dict[str, Any]) -> None:
+    for column in OWN_COLUMNS:
+        if given.get(column) is not None:
+            setattr(surface, column, given[column])
+
+
+def _recipe_values(given: dict[str, Any], location: str) -> dict[str, Any]:
+    values: dict[str, Any] = {
+        name: value if isinstance(value, str) else [str(each) for each in value if each]
+        for name, value in given.items()
+        if name not in OWN_COLUMNS and value not in (None, ())
+    }
+    if "env" in values:
+        values["env"] = dict(map(_variable, values["env"]))
+    if "files" in values:
+        values["files"] = dict(_test_file(each, location) for each in values["files"])
+    Recipe(**values)
+    return values
+
+
+def _variable(given: str) -> tuple[str, str]:
+    name, equals, value = given.partition("=")
+    if not equals:
+        raise Refused(f"--env {given} has no value: write it as NAME=VALUE.")
+    return name, value
+
+
+def _test_file(given: str, location: str) -> tuple[str, str]:
+    """With no source, the file of that name in the owner's own checkout."""
+    path, _, named = given.partition("=")
+    source = Path(named).expanduser() if named else Path(location, path)
+    try:
+        return path, source.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeError) as failure:
+        raise Refused(
+            f"Cannot read {source} ({getattr(failure, 'strerror', 'it is not UTF-8')}): "
+            "name a text file, as --file PATH=SOURCE."
+        ) from None
+
+
+def _describe(mirror: Mirror, base: str) -> str:
+    readme = (mirror.read(base, "README.md") or b"").decode("utf-8-sig", errors="replace")
+    prose = re.search(r"^\w.*", readme, re.M)
+    top = dict.fromkeys(path.partition("/")[0] for path in mirror.files(base) if path[0] != ".")
+    return one_line(f"{one_line(prose[0], 100) if prose else ''} Holds {', '.join(list(top)[:12])}")

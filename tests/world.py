@@ -1,0 +1,94 @@
+"""The real `hq up` with a chat, a scripted model and a small repository of its own."""
+
+import json
+import subprocess
+
+from hq_core.storage.database import Database
+from hq_core.tasks.records import find_task, history_of
+from hq_core.tasks.tables import Task
+from tests.host.admin import Admin
+from tests.host.processes import until
+from tests.standins.model import KEY, ModelApi
+from tests.standins.telegram import OWNER, TOKEN, Telegram
+
+CHECK = "grep -q accepted pay.conf"
+
+
+class World(Admin):
+    def __init__(self, folder, database_url):
+        self.chat, self.model, self.db = Telegram(), ModelApi(), Database(database_url)
+        super().__init__(
+            folder,
+            HQ_DATABASE_URL=database_url,
+            HQ_TELEGRAM_TOKEN=TOKEN,
+            HQ_TELEGRAM_API=self.chat.url,
+            HQ_OWNER_ID=str(OWNER),
+            HQ_MODEL_KEY=KEY,
+            HQ_MODEL_API=self.model.url,
+            HQ_WORKERS="2",
+        )
+        self.shop = folder / "shop"
+        self.shop.mkdir()
+        self.git("init", "-qb", "main")
+        self.git("config", "user.name", "Owner")
+        self.git("config", "user.email", "owner@example.org")
+        self.commit({"pay.conf": "card = declined\n"})
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.end_all()
+        if self.log.exists():
+            print(self.log.read_text()[-6000:])
+        self.chat.close()
+        self.model.close()
+        self.db.engine.dispose()
+
+    def open_shop(self, *options):
+        self.start()
+        self.hq("surface", "add", "shop", str(self.shop), *(options or ("--check", CHECK)))
+        self.await_output("HQ is up")
+
+    def hq(self, *arguments):
+        done = self.run(*arguments)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    def listed(self, *arguments):
+        return json.loads(self.hq(*arguments, "--json"))
+
+    def git(self, *arguments):
+        command = ["git", "-C", self.shop, *arguments]
+        return subprocess.check_output(command, env=self.env, text=True).strip()
+
+    def commit(self, files):
+        for name, text in files.items():
+            (self.shop / name).write_text(text)
+        self.git("add", *files)
+        self.git("commit", "-qm", "Change the shop")
+
+    def wait(self, probe, seconds=60):
+        return until(probe, seconds)
+
+    def task(self, name="T1"):
+        with self.db.read() as tx:
+            return find_task(tx, name)
+
+    def history(self, name="T1"):
+        with self.db.read() as tx:
+            return [event.what for event in history_of(tx, find_task(tx, name))]
+
+    def await_state(self, state, name="T1"):
+        def reached():
+            with self.db.read() as tx:
+                task = tx.get(Task, int(name[1:]))
+                return task and task.state == state
+
+        self.wait(reached)
+
+    def await_button(self, label="Merge"):
+        return self.wait(lambda: next((s for s in self.chat.sent if label in s.buttons), None))
+
+    def tap(self, label="Merge"):
+        self.chat.tap(self.await_button(label), label)

@@ -1,0 +1,137 @@
+"""Gathers what an agent's first message says. The wording is in `hq_core/texts/`.
+
+A subject adds to it from a module whose name ends in `briefing`, by listing functions that return
+text: `FOR_TACT` take the transaction and the tact, `FOR_ITEM` and `FOR_ROLE` take it and a task.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import select
+
+from hq_core.chat.time_zone import owner_time
+from hq_core.delivery.freeze import outcomes_of, submission_of
+from hq_core.delivery.surfaces import all_surfaces, recipe_of
+from hq_core.delivery.tables import Surface
+from hq_core.goals.tables import Goal
+from hq_core.inbox.reading import recent_exchanges, told
+from hq_core.steering.ledger import ledger_of
+from hq_core.steering.packets import remarks_of, steps_of
+from hq_core.steering.tables import Fate
+from hq_core.storage.blobs import load_blob
+from hq_core.storage.database import Tx
+from hq_core.subjects import subject_modules
+from hq_core.tasks.graph import blockers_of, children_of
+from hq_core.tasks.records import comments_of
+from hq_core.tasks.tables import Origin, State, Task
+from hq_core.team.roles import Role, working_roles
+from hq_core.team.runs import incarnation_of, recent_activity
+from hq_core.team.tables import Run
+from hq_core.texts import render
+from workers.agents.handouts import Handouts
+
+LISTED_TASKS = 8
+ACTIVITY_LINES = 12
+
+
+def role_system(role: Role) -> str:
+    return render("role_system.md", role=role)
+
+
+def tact_opening(tx: Tx, tact: Run, batch: Sequence[int], handouts: Handouts) -> str:
+    tasks = [tx.get_one(Task, task_id) for task_id in batch]
+    from_owner = [t for t in tasks if t.origin is Origin.OWNER and t.state is State.INBOX]
+    return render(
+        "tact.md",
+        goal=tx.get_one(Goal, tact.goal_id),
+        now=owner_time(tx),
+        roles=working_roles(tx, tact.goal_id),
+        surfaces=all_surfaces(tx),
+        items=[task_for_producer(tx, task.id, handouts) for task in tasks],
+        others=[(task, ledger_of(tx, task)) for task in _under_way(tx, tact.goal_id)],
+        exchanges=recent_exchanges(tx, tact.goal_id, from_owner[0]) if from_owner else [],
+        additions=_additions("FOR_TACT", tx, tact),
+    )
+
+
+def task_for_producer(tx: Tx, task_id: int, handouts: Handouts, diff_so_far: str = "") -> str:
+    task = tx.get_one(Task, task_id)
+    values = _task_values(tx, task, handouts)
+    submission = submission_of(tx, task) if task.state is not State.INBOX else None
+    packet, run = values["ledger"].packet, incarnation_of(tx, task)
+    return render(
+        "task.md",
+        **values,
+        about=tx.get(Task, task.about_id) if task.about_id else None,
+        blockers=blockers_of(tx, task),
+        children=[(child, submission_of(tx, child)) for child in children_of(tx, task)],
+        submission=submission if task.state not in (State.OPEN, State.WORKING) else None,
+        outcomes=outcomes_of(submission) if submission else [],
+        delivered=_hand_files(tx, handouts, task, submission.files) if submission else [],
+        unheard=[*remarks_of(tx, task, Fate.GATHERED), *(steps_of(tx, packet) if packet else ())],
+        diff_so_far=diff_so_far,
+        activity=recent_activity(tx, run, ACTIVITY_LINES) if run else [],
+        additions=_additions("FOR_ITEM", tx, task),
+    )
+
+
+def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: object) -> str:
+    values = _task_values(tx, task, handouts)
+    sees_surfaces = not role.open_web or role.trusted_with_private_data
+    results = [
+        (blocker, submission, _hand_files(tx, handouts, blocker, submission.files))
+        for blocker in blockers_of(tx, task)
+        if (submission := submission_of(tx, blocker)) and (sees_surfaces or not blocker.surface_id)
+    ]
+    last = submission_of(tx, task)
+    return render(
+        "incarnation.md",
+        **values,
+        **found,
+        recipe=recipe_of(values["surface"]),
+        results=results,
+        failed=[outcome for outcome in outcomes_of(last) if not outcome.passed] if last else [],
+        additions=_additions("FOR_ROLE", tx, task),
+    )
+
+
+def _task_values(tx: Tx, task: Task, handouts: Handouts) -> dict[str, Any]:
+    """A part of a split request comes with the words of the whole."""
+    lineage = [task]
+    while lineage[0].parent_id:
+        lineage.insert(0, tx.get_one(Task, lineage[0].parent_id))
+    said = [(each, told(tx, each)) for each in lineage]
+    return {
+        "task": task,
+        "handouts": handouts,
+        "surface": tx.get(Surface, task.surface_id) if task.surface_id else None,
+        "parts": [part for _, heard in said for part in heard.parts],
+        "attachments": [
+            path for each, heard in said for path in _hand_files(tx, handouts, each, heard.files)
+        ],
+        "comments": comments_of(tx, task),
+        "notes": remarks_of(tx, task, Fate.NOTED),
+        "ledger": ledger_of(tx, task),
+    }
+
+
+def _hand_files(tx: Tx, handouts: Handouts, task: Task, files: dict[str, str]) -> list[str]:
+    return [
+        handouts.put(f"{task.name}/files/{name}", load_blob(tx, blob))
+        for name, blob in files.items()
+    ]
+
+
+def _under_way(tx: Tx, goal_id: int) -> list[Task]:
+    listed: list[Task] = []
+    for state in (State.WORKING, State.ACCEPTED, State.OPEN):
+        found = (
+            select(Task).filter_by(goal_id=goal_id, state=state).order_by(Task.priority, Task.id)
+        )
+        listed += tx.scalars(found.limit(LISTED_TASKS - len(listed)))
+    return listed
+
+
+def _additions(name: str, tx: Tx, subject: Task | Run) -> list[str]:
+    writers = [each for module in subject_modules("briefing") for each in getattr(module, name, ())]
+    return [text for write in writers if (text := write(tx, subject))]

@@ -1,0 +1,130 @@
+"""The producer's decisions on what is put before it."""
+
+from pydantic import Field
+
+from hq_core.delivery import acceptance
+from hq_core.inbox.answers import answer, ask_owner
+from hq_core.tasks.closing import cancel, fold
+from hq_core.tasks.records import find_task
+from hq_core.tasks.specification import Specification, Text, create_task, specify
+from hq_core.team.tacts import acts_for_owner, refuse_past_follow_up, task_to_decide
+from workers.agents.toolbox import ProducerSeat, ProducerTool
+
+
+class Specify(ProducerTool, Specification):
+    """Make an item into work for a role, or revise a task. outcome: what and why. boundaries: what
+    to leave alone. sources: where to look. deliverable: its form. done_when: when it is done and
+    when to ask. priority: 0 is most urgent, 2 usual. blocked_by: ids of tasks to finish first."""
+
+    task: str
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.deciding(self.task) as (tx, tact, task):
+            specify(tx, task, tact.actor, self, for_owner=acts_for_owner(tx, tact, task))
+            return f"{task.name} is specified and {task.state}."
+
+
+class CreateTask(ProducerTool, Specification):
+    """Make a new task, with fields as in specify. With parent it is one part of that item, which
+    comes back to you for review once all its parts are closed."""
+
+    parent: str | None = None
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.write() as (tx, tact):
+            parent = task_to_decide(tx, tact, self.parent) if self.parent else None
+            task = create_task(tx, tact.goal_id, tact.actor, self, parent)
+            return f"Created {task.name}."
+
+
+class Answer(ProducerTool):
+    """Reply to whoever filed an inbox item, and close it."""
+
+    task: str
+    text: Text
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.deciding(self.task) as (tx, tact, task):
+            answer(tx, task, tact.actor, self.text)
+            return f"{task.name} is answered and closed."
+
+
+class Fold(ProducerTool):
+    """Close a follow-up or a duplicate, and attach its words to another task."""
+
+    task: str
+    into: str
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.deciding(self.task) as (tx, tact, task):
+            survivor = find_task(tx, self.into, tact.goal_id)
+            fold(tx, task, survivor, tact.actor)
+            return (
+                f"{task.name} is folded into {survivor.name}, which is in {survivor.state}. "
+                "Its work changes only if you specify it again."
+            )
+
+
+class Accept(ProducerTool):
+    """Accept work in review. The owner gets a Merge button, or the result."""
+
+    task: str
+    reason: Text
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.deciding(self.task) as (tx, tact, task):
+            refuse_past_follow_up(tx, task)
+            acceptance.accept(tx, task, tact.actor, self.reason)
+            return f"{task.name} is {task.state}."
+
+
+class ReturnTask(ProducerTool):
+    """Send work in review back: what must change, and why."""
+
+    task: str
+    what: Text
+    why: Text
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.deciding(self.task) as (tx, tact, task):
+            if acceptance.return_task(tx, task, tact.actor, self.what, self.why):
+                return f"{task.name} is returned ({task.round} of {task.last_round})."
+            return f"{task.name} has had its returns, so HQ has asked the owner whether to go on."
+
+
+class AskOwner(ProducerTool):
+    """Ask the owner one short question. Options become buttons; they can also type. The task waits
+    and returns to you with the answer."""
+
+    task: str
+    question: Text = Field(max_length=500)
+    options: list[Text] = Field(max_length=6)
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.deciding(self.task) as (tx, tact, task):
+            ask_owner(tx, task, tact.actor, self.question, self.options)
+            return f"Asked. {task.name} needs nothing more from you in this tact."
+
+
+class AskWaiver(ProducerTool):
+    """Ask the owner to waive a failing check that is not this work's fault."""
+
+    task: str
+    why: Text
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.deciding(self.task) as (tx, tact, task):
+            acceptance.ask_waiver(tx, task, tact.actor, self.why)
+            return f"Asked. {task.name} needs nothing more from you in this tact."
+
+
+class Cancel(ProducerTool):
+    """Cancel a task and its parts. The owner is told why."""
+
+    task: str
+    reason: Text
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.deciding(self.task) as (tx, tact, task):
+            cancel(tx, task, tact.actor, self.reason)
+            return f"{task.name} is cancelled."

@@ -1,0 +1,52 @@
+"""The producer's ways to change work that is under way."""
+
+from pydantic import Field
+
+from hq_core.chat.time_zone import owner_time
+from hq_core.errors import Refused
+from hq_core.steering.remarks import steer, withdraw_remark
+from hq_core.steering.tables import Fate, Level
+from hq_core.steering.takeover import hand_over
+from hq_core.tasks.records import find_task
+from hq_core.tasks.specification import Text
+from hq_core.texts import render
+from workers.agents.toolbox import ProducerSeat, ProducerTool
+
+
+class Steer(ProducerTool):
+    """Tell a working role a fact and what to do about it. red: going on does harm; cuts off its
+    command. amber: can wait for that command, or a quiet window. note: for review and successors.
+    withdraws: numbers of unheard remarks to drop."""
+
+    task: str
+    level: Level
+    fact: str = Field(max_length=2000)
+    instruction: Text
+    withdraws: tuple[int, ...] = ()
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.write() as (tx, tact):
+            task = find_task(tx, self.task, tact.goal_id)
+            for number in self.withdraws:
+                withdraw_remark(tx, task, tact.actor, number)
+            steered = steer(tx, task, tact, self.level, self.fact, self.instruction)
+            until = steered.until and owner_time(tx, steered.until)
+            text = render("steered.md", task=task, steered=steered, until=until)
+        if steered.remark.fate is Fate.REFUSED:
+            raise Refused(text)
+        return text
+
+
+class HandOver(ProducerTool):
+    """Give a task and its work so far to a fresh run of a role, optionally on your own model."""
+
+    task: str
+    role: str
+    why: Text
+    stronger_model: bool = False
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.deciding(self.task) as (tx, tact, task):
+            model = tact.model if self.stronger_model else None
+            hand_over(tx, task, tact.actor, self.role, model, self.why)
+            return f"{task.name} passes to a {self.role} once no command is running."

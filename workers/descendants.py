@@ -1,0 +1,38 @@
+"""A worker does one job at a time, so every process below it is that job's."""
+
+import os
+import select
+import signal
+from contextlib import suppress
+
+import psutil
+
+DEATH_SECONDS = 10
+
+
+def end_descendants() -> None:
+    """Returns once they are gone. Whoever started one still reaps it."""
+    handles = []
+    for process in psutil.Process().children(recursive=True):
+        with suppress(ProcessLookupError):
+            handles.append(os.pidfd_open(process.pid))
+    for handle in handles:
+        with suppress(ProcessLookupError):
+            signal.pidfd_send_signal(handle, signal.SIGKILL)
+    for handle in handles:
+        # A sandbox's first process is the last in it to go, so this covers any that were missed.
+        exited = select.poll()
+        exited.register(handle, select.POLLIN)
+        exited.poll(DEATH_SECONDS * 1000)
+        os.close(handle)
+
+
+def work_done_below(name: str) -> float:
+    """Grows while the commands of the process called `name` compute, read or write."""
+    total = 0.0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            for command in process.children(recursive=True) if process.name() == name else ():
+                moved = command.io_counters()
+                total += sum(command.cpu_times()[:4]) + moved.read_chars + moved.write_chars
+    return total

@@ -1,0 +1,18 @@
+"""Checks a frozen commit, and its base too when it fails."""
+
+from hq_core.delivery.freeze import record_checks
+from hq_core.delivery.snapshots import work_of
+from hq_core.delivery.tables import Submission, Surface
+from workers.checking import check_base, check_work
+from workers.jobs.context import JobContext
+
+
+def run(context: JobContext) -> None:
+    with context.db.read() as tx:
+        work = work_of(tx, tx.get_one(Submission, context.job.subject_id).snapshot)
+        surface = tx.get_one(Surface, context.job.surface_id)
+    outcomes = check_work(context, surface, work)
+    passed = all(outcome.passed for outcome in outcomes)
+    on_base = [] if passed else check_base(context, surface, work.base)
+    with context.finish() as tx:
+        record_checks(tx, tx.get_one(Submission, context.job.subject_id), outcomes, on_base)

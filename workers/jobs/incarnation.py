@@ -1,0 +1,117 @@
+"""One incarnation, from a fresh clone to the freeze point."""
+
+import pickle
+from collections.abc import Sequence
+
+from hq_core.delivery.recipe import Outcome
+from hq_core.delivery.snapshots import starting_point
+from hq_core.delivery.tables import Surface
+from hq_core.delivery.work import Work
+from hq_core.errors import Refused
+from hq_core.jobs.endings import Cause, Ending
+from hq_core.limits import INCARNATION_TIME
+from hq_core.plain_text import one_line
+from hq_core.steering.phases import begin_work
+from hq_core.tasks.tables import Task
+from hq_core.team import incarnations
+from hq_core.team.roles import Role, find_role
+from hq_core.team.runs import live_run
+from hq_core.team.tables import Run
+from workers.agents import prompts
+from workers.agents.handouts import Handouts
+from workers.agents.keeping import keep, weigh
+from workers.agents.steered_session import SteeredSession
+from workers.agents.toolbox import RoleSeat, RoleTool, tools_for
+from workers.gateway.reach import Reach
+from workers.jobs.context import JobContext
+from workers.mirrors import mirror_of
+from workers.workshop import Workshop
+
+GAVE_UP = Ending(Cause.FAILED, "it ended its turn without submitting")
+# Lies beside the clone, where no agent reaches.
+FOR_SALVAGE = "clone.pickle"
+GUIDANCE = ("AGENTS.md", "CLAUDE.md")
+
+
+def run(context: JobContext) -> None:
+    with context.write(wake=False) as tx:
+        hired = live_run(tx, context.job.id)
+        if hired.stop:
+            incarnations.end_incarnation(tx, hired.id, Ending(Cause.INTERRUPTED, hired.reason))
+            return
+        hired.state = "running"
+        role = find_role(tx, hired.goal_id, hired.role)
+        tools = tools_for(tx, RoleTool, hired, role)
+    seat, opening = _sit_down(context, hired, role)
+    reach = Reach(frozenset(role.hosts), public=role.open_web)
+    with seat.workshop.site.box(reach, writable=not role.read_only) as box:
+        session = SteeredSession(seat, tools)
+        ending = session.run(box, prompts.role_system(role), opening, INCARNATION_TIME)
+    _conclude(seat, ending or GAVE_UP)
+
+
+def salvage(context: JobContext) -> None:
+    """The worker died, but its disk did not."""
+    saved = context.scratch / FOR_SALVAGE
+    if saved.exists():
+        clone, kept_out, title = pickle.loads(saved.read_bytes())
+        keep(context, clone.snapshot(title, kept_out))
+
+
+def _sit_down(context: JobContext, hired: Run, role: Role) -> tuple[RoleSeat, str]:
+    with context.db.read() as tx:
+        task = tx.get_one(Task, hired.task_id)
+        surface = tx.get(Surface, task.surface_id) if task.surface_id else None
+        work, takes_new_base = starting_point(tx, task)
+    mirror = mirror_of(context.settings, surface) if surface else None
+    base = work.base if work and not takes_new_base else mirror.fetch() if mirror else ""
+    assert task.branch
+    workshop = Workshop.open(
+        *(context.db, context.settings, context.scratch, surface),
+        *(work or Work.none_on(base), task.branch, f"HQ {role.name}"),
+    )
+    conflicts: Sequence[str] = workshop.clone.merge_in(base)
+    failed_setup: Outcome | None = None
+    if workshop.is_owners:
+        workshop.require_set_up()
+    else:
+        failed_setup = workshop.set_up()
+    state = (workshop.clone, workshop.site.kept_out, task.title)
+    (context.scratch / FOR_SALVAGE).write_bytes(pickle.dumps(state))
+    found = (mirror.read(base, name) for name in GUIDANCE) if mirror else ()
+    guidance = next(filter(None, found), b"").decode("utf-8-sig", errors="replace")
+    seat = RoleSeat(context, hired, role, Handouts(context.scratch / "files"), workshop, task.title)
+    with seat.write(wake=False) as (tx, live):
+        packet = begin_work(tx, live, tx.get_one(Task, task.id))
+    with context.db.read() as tx:
+        opening = prompts.role_opening(
+            *(tx, tx.get_one(Task, task.id), role, seat.handouts),
+            packet=packet,
+            guidance=guidance,
+            conflicts=conflicts,
+            failed_setup=failed_setup,
+        )
+    return seat, opening
+
+
+def _conclude(seat: RoleSeat, ending: Ending) -> None:
+    """Every process has ended, so this snapshot is final."""
+    context, word = seat.context, seat.last_word
+    try:
+        work = seat.workshop.snapshot(seat.title)
+        weighed = weigh(seat, work) if word and word.is_submission else None
+    except Refused as refusal:
+        word, ending = None, Ending(Cause.FAILED, one_line(str(refusal), 400))
+    else:
+        keep(context, work)
+    with context.finish() as tx:
+        ended = live_run(tx, context.job.id)
+        if word is None or tx.get_one(Task, ended.task_id).controller != ended.name:
+            stopped = Ending(Cause.INTERRUPTED, ended.reason)
+            incarnations.end_incarnation(tx, ended.id, stopped if word else ending)
+        elif weighed:
+            incarnations.submit(tx, ended, word.text, work, *weighed)
+            incarnations.close_incarnation(tx, ended, "submitted")
+        else:
+            incarnations.ask_question(tx, ended, word.text)
+            incarnations.close_incarnation(tx, ended, "asked")

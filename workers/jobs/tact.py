@@ -1,0 +1,31 @@
+"""One run of the producer."""
+
+from hq_core.limits import TACT_TIME
+from hq_core.team.roles import find_role
+from hq_core.team.runs import live_run
+from hq_core.team.tables import PRODUCER
+from hq_core.team.tacts import end_tact, hand_batch
+from workers.agents import prompts
+from workers.agents.handouts import Handouts
+from workers.agents.session import Session
+from workers.agents.toolbox import ProducerSeat, ProducerTool, tools_for
+from workers.jobs.context import JobContext
+from workers.sandbox.box import Box
+
+
+def run(context: JobContext) -> None:
+    handouts, ending = Handouts(context.scratch / "files"), None
+    with context.write(wake=False) as tx:
+        tact = live_run(tx, context.job.id)
+        tact.state = "running"
+        batch = [task.id for task in hand_batch(tx, tact)]
+    # What it was started for may have been cancelled since, and then no model is called.
+    if batch:
+        with context.db.read() as tx:
+            role = find_role(tx, tact.goal_id, PRODUCER)
+            tools = tools_for(tx, ProducerTool, tact, role)
+            opening = prompts.tact_opening(tx, tact, batch, handouts)
+        session = Session(ProducerSeat(context, tact, role, handouts), tools)
+        ending = session.run(Box(plain=True), role.body, opening, TACT_TIME)
+    with context.finish() as tx:
+        end_tact(tx, tact.id, ending)

@@ -1,0 +1,139 @@
+"""Doing one job under its lease, and clearing up after one whose worker died."""
+
+import fcntl
+import hashlib
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+import structlog
+
+from hq_core.errors import HQError, Superseded, Unavailable
+from hq_core.jobs import leases
+from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.recovery import abandon
+from hq_core.jobs.tables import Job, Queue
+from hq_core.plain_text import one_line
+from hq_core.settings import Settings
+from hq_core.storage.database import Database
+from workers.descendants import end_descendants
+from workers.jobs.context import JobContext
+from workers.sandbox.scratch import remove
+
+BEAT_SECONDS = 2
+STOPPED = Ending(Cause.INTERRUPTED, "its worker was stopped")
+
+log = structlog.get_logger()
+
+
+def host_name(settings: Settings) -> str:
+    return f"{socket.gethostname()}-{hashlib.sha256(bytes(settings.home)).hexdigest()[:6]}"
+
+
+def job_module(kind: str) -> ModuleType:
+    return import_module(f"workers.jobs.{kind}")
+
+
+class Performer:
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self._db, self._settings = db, settings
+        self._scratch = settings.home / "scratch"
+        self._scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._current: JobContext | None = None
+
+    def perform(self, job_id: int) -> None:
+        with self._folder(job_id) as folder:
+            if folder is None:
+                return
+            with self._db.read() as tx:
+                job = leases.claim(tx, job_id, host_name(self._settings))
+            if job:
+                with self._holding(job, folder) as context:
+                    log.info("started")
+                    job_module(job.kind).run(context)
+
+    def leave(self) -> None:
+        """An agent stores its work and ends, a check is cut short, and an effect is finished."""
+        if context := self._current:
+            context.leaving.set()
+            if context.job.queue in (Queue.CHECKS, Queue.MEDIA):
+                end_descendants()
+
+    def clear_leftovers(self, ending: Ending) -> None:
+        """A job's module may have `salvage`, to save what its folder still holds."""
+        for job_id in [int(path.name) for path in self._scratch.iterdir() if path.name.isdigit()]:
+            with self._folder(job_id) as folder, suppress(Superseded):
+                if folder is None:
+                    continue
+                with self._db.read() as tx:
+                    job = leases.hold(tx, job_id)
+                if job.host != host_name(self._settings):
+                    continue
+                with self._holding(job, folder) as context:
+                    if salvage := getattr(job_module(job.kind), "salvage", None):
+                        salvage(context)
+                    self._abandon(context, ending)
+
+    @contextmanager
+    def _folder(self, job_id: int) -> Iterator[Path | None]:
+        """None when another process has it."""
+        folder, lock = self._scratch / str(job_id), self._scratch / f"{job_id}.lock"
+        with lock.open("w") as held:
+            try:
+                fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                yield None
+                return
+            folder.mkdir(mode=0o700, exist_ok=True)
+            try:
+                yield folder
+            except Unavailable:
+                # Postgres is away: the folder stays, for `clear_leftovers`.
+                lock.unlink(missing_ok=True)
+                raise
+            remove(folder)
+            lock.unlink(missing_ok=True)
+
+    @contextmanager
+    def _holding(self, job: Job, folder: Path) -> Iterator[JobContext]:
+        self._current = context = JobContext(self._db, self._settings, job, folder)
+        done = threading.Event()
+        beat = threading.Thread(target=self._beat, args=(context, done), daemon=True)
+        beat.start()
+        try:
+            with structlog.contextvars.bound_contextvars(job=job.label):
+                try:
+                    yield context
+                except Superseded:
+                    log.info("superseded")
+                except Exception as failure:
+                    end_descendants()
+                    self._abandon(context, _ending(context, failure))
+        finally:
+            self._current = None
+            done.set()
+            beat.join()
+
+    def _abandon(self, context: JobContext, ending: Ending) -> None:
+        log.warning("abandoned", reason=ending.reason)
+        with suppress(Superseded), context.write() as tx:
+            abandon(tx, context.job, ending)
+
+    def _beat(self, context: JobContext, done: threading.Event) -> None:
+        while not done.wait(BEAT_SECONDS):
+            with suppress(Unavailable), self._db.read() as tx:
+                if not leases.renew(tx, context.job.id) and not done.is_set():
+                    context.leaving.set()
+                    end_descendants()
+
+
+def _ending(context: JobContext, failure: Exception) -> Ending:
+    if context.leaving.is_set():
+        return STOPPED
+    if not isinstance(failure, HQError | OSError):
+        log.exception("failed")
+    return Ending(Cause.OUTAGE, one_line(str(failure) or type(failure).__name__, 400))

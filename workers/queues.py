@@ -1,0 +1,81 @@
+"""RQ only delivers: a job carries its id, and Postgres says whether there is anything to do."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+import rq
+from redis import Redis
+from rq.serializers import JSONSerializer
+from sqlalchemy import select, update
+
+from hq_core.delivery.tables import Surface
+from hq_core.jobs.hosts import present_hosts
+from hq_core.jobs.leases import WAITING
+from hq_core.jobs.tables import Job
+from hq_core.limits import INCARNATION_TIME
+from hq_core.settings import Settings
+from hq_core.storage.database import Database, Tx
+
+ENTRY = "workers.worker.perform"
+# Every job has a tighter limit of its own, which keeps its work.
+TIMEOUT = INCARNATION_TIME + timedelta(hours=2)
+KEPT_SECONDS = 3600
+IN_TRANSIT = timedelta(seconds=2)
+
+
+def connect_redis(settings: Settings, **options: float) -> Redis:
+    client: Redis = Redis.from_url(
+        settings.redis_url.get_secret_value(),
+        socket_connect_timeout=3,
+        **options,
+    )
+    return client
+
+
+def open_queue(name: str, redis: Redis) -> rq.Queue:
+    return rq.Queue(name, connection=redis, serializer=JSONSerializer)
+
+
+def own_queue(queue: str, host: str) -> str:
+    """For jobs on a repository that only some machines can see."""
+    return f"{queue}.{host}"
+
+
+def enqueue_waiting(db: Database, redis: Redis, *, again: bool) -> None:
+    """With `again`, also those that Redis was given and no longer has."""
+    with db.read() as tx:
+        unsent = Job.enqueued_at.is_(None)
+        due = unsent | (Job.enqueued_at < tx.now - IN_TRANSIT) if again else unsent
+        jobs = tx.scalars(select(Job).where(WAITING, due).order_by(Job.id)).all()
+        routes = [(job, name) for job in jobs for name in _queues_for(tx, job)]
+    if not routes:
+        return
+    queues = {name: open_queue(name, redis) for _, name in routes}
+    held = {name: set(queue.get_job_ids()) if again else set() for name, queue in queues.items()}
+    sent = []
+    for job, name in routes:
+        rq_id = f"{job.kind}-{job.id}" + "".join(f"-{host[-6:]}" for host in name.split(".", 1)[1:])
+        if rq_id not in held[name]:
+            queues[name].enqueue(
+                ENTRY,
+                job.id,
+                job_id=rq_id,
+                description=job.label,
+                job_timeout=int(TIMEOUT.total_seconds()),
+                result_ttl=KEPT_SECONDS,
+                failure_ttl=KEPT_SECONDS,
+            )
+            sent.append(job.id)
+    if sent:
+        with db.read() as tx:
+            tx.execute(update(Job).where(Job.id.in_(sent), WAITING).values(enqueued_at=tx.now))
+
+
+def _queues_for(tx: Tx, job: Job) -> Sequence[str]:
+    if job.surface_id is None:
+        return [job.queue.value]
+    hosts, surface = present_hosts(tx), tx.get_one(Surface, job.surface_id).name
+    able = [host.name for host in hosts if surface not in host.unseen_surfaces]
+    if len(able) == len(hosts):
+        return [job.queue.value]
+    return [own_queue(job.queue, host) for host in able]

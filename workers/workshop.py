@@ -1,0 +1,80 @@
+"""A private clone of a surface at some commit, set up to build in."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from hq_core.delivery.recipe import Outcome
+from hq_core.delivery.surfaces import learn_hosts, recipe_of
+from hq_core.delivery.tables import Surface
+from hq_core.delivery.work import Work
+from hq_core.errors import Unavailable
+from hq_core.plain_text import one_line
+from hq_core.settings import Settings
+from hq_core.storage.database import Database
+from workers.gateway.reach import Reach
+from workers.git.clone import Clone
+from workers.git.mirror import Mirror
+from workers.mirrors import mirror_of, surface_folder
+from workers.sandbox.site import Site
+
+
+@dataclass
+class Workshop:
+    db: Database
+    surface: Surface | None
+    clone: Clone
+    site: Site
+    is_owners: bool  # it holds the owner's own commit and nothing else
+
+    @classmethod
+    def open(
+        cls,
+        db: Database,
+        settings: Settings,
+        scratch: Path,
+        surface: Surface | None,
+        work: Work,
+        branch: str = "check",
+        author: str = "HQ",
+    ) -> "Workshop":
+        folder = Path(tempfile.mkdtemp(prefix="clone-", dir=scratch))
+        mirror: Mirror | None = mirror_of(settings, surface) if surface else None
+        is_owners = work.tip == work.base
+        clone = Clone.make(folder, mirror, work.base, branch, author, None if is_owners else work)
+        cache = surface_folder(settings, surface) / "setup" if surface else folder
+        site = Site(cache, folder, clone.path, clone.mounts, recipe_of(surface))
+        return cls(db, surface, clone, site, is_owners)
+
+    def set_up(self) -> Outcome | None:
+        """The outcome of `setup`, if it failed."""
+        reach = Reach(self.named_hosts, anywhere=True) if self.is_owners else self.setup_reach
+        setup = self.site.set_up(reach)
+        if self.surface and self.is_owners and not setup.hosts <= set(self.surface.learned_hosts):
+            with self.db.write(wake=False) as tx:
+                self.surface.learned_hosts = learn_hosts(tx, self.surface.id, setup.hosts)
+        return setup.outcome if setup.outcome and not setup.outcome.passed else None
+
+    def require_set_up(self) -> None:
+        """For the owner's own commit, where a failure is no role's fault."""
+        if (failed := self.set_up()) and self.surface:
+            last_line = failed.output.strip().rpartition("\n")[2]
+            raise Unavailable(
+                f"The setup of {self.surface.name} fails on its base ({one_line(last_line)}): "
+                f"see `hq surface check {self.surface.name}`."
+            )
+
+    def run_checks(self) -> list[Outcome]:
+        return self.site.run_checks(Reach(self.named_hosts))
+
+    def snapshot(self, message: str) -> Work:
+        return self.clone.snapshot(message, self.site.kept_out)
+
+    @property
+    def named_hosts(self) -> frozenset[str]:
+        return frozenset(self.site.recipe.hosts)
+
+    @property
+    def setup_reach(self) -> Reach:
+        """On an agent's commit: what `setup` reached on the owner's, and the named hosts."""
+        return Reach(self.named_hosts.union(self.surface.learned_hosts if self.surface else ()))

@@ -13,7 +13,7 @@ from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.errors import Refused
 from hq_core.goals.tables import Goal
-from hq_core.settings import Settings, load_settings
+from hq_core.settings import Settings
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import State, Task
 from hq_core.team.roles import Role
@@ -32,11 +32,11 @@ def goal_may_hire(tx: Tx, goal: Goal) -> bool:
 
 
 def may_start(
-    tx: Tx, goal: Goal, role: Role, model: str, task: Task | None, settings: Settings | None = None
+    tx: Tx, goal: Goal, role: Role, model: str, task: Task | None, settings: Settings
 ) -> bool:
     """Records what holds the run back, and tells the owner once if only they can lift it."""
     try:
-        provider = find_provider(settings or load_settings(), provider_name(model))
+        provider = find_provider(settings, provider_name(model))
     except Refused as missing:
         return _hold(tx, goal, role, model, "no-provider", reason=str(missing))
     if (price := price_of(tx, provider, model)) is None:

@@ -82,7 +82,7 @@ def costs_view(tx: Tx, goal_id: int | None = None, days: int = DAYS, tasks: int 
     period = [last - timedelta(days=back) for back in reversed(range(days))]
     within = Tally.day >= period[0]
     within &= (Tally.goal_id == goal_id) if goal_id else true()
-    goals = dict(tx.execute(select(Goal.id, Goal.name).order_by(Goal.id)).tuples().all())
+    goals = dict(tx.execute(select(Goal.id, Goal.name).order_by(Goal.id)).all())
 
     is_tact, returned = Tally.task_id == NO_TASK, Tally.round < Task.round
     is_empty = ~is_tact & ~Run.left_trace & Run.ended_at.is_not(None)

@@ -1,0 +1,63 @@
+"""`hq board` and `hq show`: where the work stands. Looking never touches an agent."""
+
+from dataclasses import asdict
+
+import click
+
+from hq_admin.cli import hq
+from hq_admin.commands.shared import echo, echo_json, goal_id, goal_option, json_option, reading
+
+TITLE_WIDTH = 70
+
+
+@hq.command()
+@click.option(
+    "--limit", type=click.IntRange(0, 1_000), default=10, show_default=True, help="Tasks a lane."
+)
+@goal_option
+@json_option
+def board(limit: int, goal: str | None, as_json: bool) -> None:
+    """Show what is left until the goal: first what needs you."""
+    from hq_core.board.report import board_lines
+    from hq_core.board.view import board_of
+    from hq_core.goals.naming import find_goal
+
+    with reading() as tx:
+        view = board_of(tx, find_goal(tx, goal), limit)
+        lines = [] if as_json else board_lines(tx, view, TITLE_WIDTH)
+    if as_json:
+        echo_json(asdict(view))
+    else:
+        echo("\n".join(lines))
+
+
+@hq.command()
+@click.argument("name", metavar="TASK")
+@click.option("--diff", is_flag=True, help="Print its diff: so far, if it is still at work.")
+@goal_option
+@json_option
+def show(name: str, diff: bool, goal: str | None, as_json: bool) -> None:
+    """Show one task: its words, specification, checks, runs, cost and history."""
+    from hq_admin.connect import database
+    from hq_admin.diffs import diff_of
+    from hq_admin.dossier_text import dossier_text
+    from hq_core.board.dossier import dossier_of
+    from hq_core.chat.time_zone import owner_zone
+    from hq_core.tasks.records import find_task
+
+    with database() as (settings, db):
+        with db.read() as tx:
+            task = find_task(tx, name, goal_id(tx, goal))
+            view, zone = dossier_of(tx, task), owner_zone(tx)
+        patch = diff_of(db, settings, task) if diff else None
+    if as_json:
+        echo_json(asdict(view) | {"diff": patch} if diff else asdict(view))
+    elif patch is None:
+        echo(dossier_text(view, zone))
+    elif not patch:
+        click.echo(f"{task.name} has changed nothing yet.", err=True)
+    elif click.get_text_stream("stdout").isatty():
+        echo(patch.removesuffix("\n"))
+    else:
+        # Unaltered, so that `git apply` takes it.
+        click.echo(patch.encode(), nl=False)

@@ -1,0 +1,59 @@
+"""The board in words, for the terminal, the chat and the producer."""
+
+from collections.abc import Sequence
+
+from hq_core.board.lanes import Lane
+from hq_core.board.view import Board
+from hq_core.chat.language import phrase
+from hq_core.plain_text import one_line
+from hq_core.storage.database import Tx
+from hq_core.tasks.tables import Task
+
+BAR = 10
+
+
+def board_lines(tx: Tx, board: Board, width: int, most: int | None = None) -> list[str]:
+    """With `most`, the lanes share that many tasks, so that the whole fits one screen."""
+    lines = [headline(tx, board)]
+    if not any(column.count for column in board.lanes.values()):
+        lines.append(phrase(tx, "board-empty"))
+    shares = _shares(board, most)
+    for lane, column in board.lanes.items():
+        about = [q.line for q in board.questions if lane is Lane.OWNER and not q.task]
+        if not (count := column.count + len(about)):
+            continue
+        lines += ["", f"{phrase(tx, f'lane-{lane}')} · {count:,}"]
+        lines += [one_line(line, 2 * width) for line in about[:most]]
+        for card in column.cards[: shares[lane]]:
+            waits = f" — {one_line(card.waits, 2 * width)}" if card.waits else ""
+            lines.append(f"{card.id} {one_line(card.title, width)}{waits}")
+    return lines
+
+
+def headline(tx: Tx, board: Board) -> str:
+    parts = [board.goal]
+    if board.total:
+        filled = BAR * board.done // board.total
+        done = phrase(tx, "board-progress", done=board.done, total=board.total)
+        parts.append(f"{'▰' * filled}{'▱' * (BAR - filled)} {done}")
+    if board.paused:
+        parts.append(phrase(tx, "waits-paused"))
+    return " · ".join(parts)
+
+
+def found_lines(tx: Tx, tasks: Sequence[Task], width: int) -> list[str]:
+    lines = [
+        f"{task.name} {one_line(task.title, width)} — {phrase(tx, f'state-{task.state}')}"
+        for task in tasks
+    ]
+    return lines or [phrase(tx, "find-nothing")]
+
+
+def _shares(board: Board, most: int | None) -> dict[Lane, int]:
+    """One line to each lane in turn, so a long lane cannot crowd out the others."""
+    turns = sorted(
+        (place, order, lane)
+        for order, (lane, column) in enumerate(board.lanes.items())
+        for place in range(len(column.cards))
+    )
+    return {lane: sum(each is lane for *_, each in turns[:most]) for lane in Lane}

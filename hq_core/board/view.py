@@ -1,0 +1,108 @@
+"""The board: what is left until the goal. The chat, the terminal, the page and the producer all
+show this one view."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Select, func, literal_column, select, union
+
+from hq_core.board.cards import Card, card_of, in_words
+from hq_core.board.lanes import CONDITIONS, HELD_BY_OWNER, LANE, Lane, holds
+from hq_core.board.tables import LaneCount
+from hq_core.chat.questions import OPEN
+from hq_core.chat.tables import Message, Question
+from hq_core.goals.tables import Goal
+from hq_core.storage.database import Tx
+from hq_core.tasks.tables import Task, task_name
+from hq_core.tasks.waiting import waits_for
+
+CARDS = 10
+
+
+@dataclass(frozen=True)
+class Column:
+    count: int
+    cards: list[Card]
+
+
+@dataclass(frozen=True)
+class Asked:
+    task: str | None
+    line: str
+    options: list[str]
+
+
+@dataclass(frozen=True)
+class Board:
+    goal: str
+    purpose: str
+    paused: bool
+    done: int
+    total: int  # without the inbox, which may turn out to be small talk
+    questions: list[Asked]
+    lanes: dict[Lane, Column]
+
+
+def board_of(tx: Tx, goal: Goal, most: int = CARDS) -> Board:
+    """Each lane has its whole count, and its first `most` cards."""
+    tx.flush()
+    kept = select(LaneCount.lane, LaneCount.tasks).filter_by(goal_id=goal.id)
+    counts = Counter(dict(tx.execute(kept).tuples().all()))
+    total = counts.total() - counts[Lane.INBOX]
+    lane_of = literal_column(LANE)
+    taken = select(lane_of, func.count()).where(_needs_owner(goal)).group_by(lane_of)
+    for lane, count in tx.execute(taken.where(lane_of != Lane.DONE.value)):
+        counts[lane] -= count
+        counts[Lane.OWNER] += count
+    lanes = {
+        lane: Column(counts[lane], cards_in(tx, goal, lane, most) if counts[lane] else [])
+        for lane in Lane
+    }
+    questions = [
+        Asked((q.task_id and task_name(q.task_id)) or None, q.line, list(dict(q.options).values()))
+        for q in waiting_questions(tx, goal, most)
+    ]
+    return Board(goal.name, goal.purpose, goal.paused, counts[Lane.DONE], total, questions, lanes)
+
+
+def waiting_questions(tx: Tx, goal: Goal, most: int) -> Sequence[Question]:
+    """Those that hold a task, and those that concern no task, such as a spent budget."""
+    asked = (
+        select(Question)
+        .join(Message, Message.id == Question.message_id)
+        .where(OPEN, Question.holds | Question.task_id.is_(None))
+        .where(func.coalesce(Message.goal_id, goal.id) == goal.id)
+    )
+    return tx.scalars(asked.order_by(Question.task_id.is_not(None), Question.id).limit(most)).all()
+
+
+def cards_in(tx: Tx, goal: Goal, lane: Lane, most: int, skip: int = 0) -> list[Card]:
+    tasks = tx.scalars(tasks_in(goal, lane).offset(skip).limit(most)).all()
+    waits: dict[object, str] = {}
+    cards = []
+    for task in tasks:
+        # In a queue, tasks that are alike wait for the same thing.
+        alike = (task.role, task.model, task.not_before, task.failures, task.parent_id)
+        key = alike if lane is Lane.READY else task.id
+        if key not in waits:
+            waits[key] = in_words(tx, waits_for(tx, task))
+        cards.append(card_of(task, waits[key]))
+    return cards
+
+
+def tasks_in(goal: Goal, lane: Lane) -> Select[Task]:
+    tasks = select(Task).where(Task.goal_id == goal.id)
+    if lane is Lane.DONE:
+        return tasks.where(holds(CONDITIONS[lane])).order_by(Task.moved_at.desc(), Task.id.desc())
+    if lane is Lane.OWNER:
+        tasks = tasks.where(_needs_owner(goal), literal_column(LANE) != Lane.DONE.value)
+    else:
+        tasks = tasks.where(holds(CONDITIONS[lane]), ~_needs_owner(goal))
+    return tasks.order_by(Task.priority, Task.id)
+
+
+def _needs_owner(goal: Goal) -> ColumnElement[bool]:
+    asked = select(Question.task_id).where(OPEN, Question.holds, Question.task_id.is_not(None))
+    held = select(Task.id).where(Task.goal_id == goal.id, holds(HELD_BY_OWNER)).correlate(None)
+    return (Task.goal_id == goal.id) & Task.id.in_(union(asked, held))

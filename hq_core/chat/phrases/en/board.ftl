@@ -1,0 +1,19 @@
+lane-owner = Needs you
+lane-working = Working
+lane-inbox = With the producer
+lane-ready = Ready
+lane-blocked = Blocked
+lane-backlog = Backlog
+lane-done = Done
+board-progress = { $done } of { $total } done
+board-empty = Nothing is on the board. Say what you want done.
+find-nothing = No task has those words.
+
+state-inbox = new
+state-backlog = in the backlog
+state-open = open
+state-working = working
+state-review = in review
+state-accepted = accepted
+state-done = done
+state-cancelled = cancelled

@@ -1,0 +1,19 @@
+lane-owner = Нужны вы
+lane-working = В работе
+lane-inbox = У продюсера
+lane-ready = В очереди
+lane-blocked = Ждут других
+lane-backlog = Отложено
+lane-done = Готово
+board-progress = готово { $done } из { $total }
+board-empty = На доске пусто. Напишите, что нужно сделать.
+find-nothing = Задач с такими словами нет.
+
+state-inbox = новая
+state-backlog = отложена
+state-open = открыта
+state-working = в работе
+state-review = на приёмке
+state-accepted = принята
+state-done = готова
+state-cancelled = отменена

@@ -1,0 +1,13 @@
+"""Brings the search index up to date, outside the write lock."""
+
+from hq_core.board.stemming import index_batch
+from workers.jobs.context import JobContext
+
+
+def run(context: JobContext) -> None:
+    behind = True
+    while behind and not context.leaving.is_set():
+        with context.db.read() as tx:
+            behind = index_batch(tx)
+    with context.finish():
+        pass

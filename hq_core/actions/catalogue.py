@@ -1,0 +1,72 @@
+"""The actions and lookups that the owner has defined."""
+
+import re
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from hq_core.actions.definition import COMMIT, FILES, Definition, require_sound
+from hq_core.actions.tables import Command, Kind
+from hq_core.delivery.tables import Surface
+from hq_core.errors import Refused
+from hq_core.plain_text import one_line
+from hq_core.storage.database import Tx
+
+IN_USE = Command.removed_at.is_(None)
+
+
+def add_command(
+    tx: Tx,
+    kind: Kind,
+    name: str,
+    definition: Definition,
+    surface: Surface | None = None,
+    *,
+    after_landing: bool = False,
+) -> Command:
+    if not re.fullmatch(r"\w[\w.-]{0,39}", name):
+        raise Refused(f"{name!r} cannot be its name: use up to 40 letters, digits and dashes.")
+    if twin := tx.scalar(select(Command).where(IN_USE, Command.name == name)):
+        raise Refused(f"{name} exists: to change it, `hq {twin.kind} remove {name}` first.")
+    require_sound(definition)
+    if kind is Kind.LOOKUP and (definition.uses(COMMIT) or definition.uses(FILES)):
+        raise Refused("A lookup sees no agent's work: leave out {commit} and {files}.")
+    if surface is None and (after_landing or definition.uses(COMMIT)):
+        raise Refused("It acts on a commit: name the surface with --surface.")
+    if after_landing and (definition.arguments or definition.uses(FILES)):
+        raise Refused("After a merge nobody gives arguments or files: use only {commit}.")
+    command = Command(
+        kind=kind,
+        name=name,
+        definition=definition.model_dump(),
+        surface_id=surface.id if surface else None,
+        after_landing=after_landing,
+    )
+    tx.add(command)
+    tx.flush()
+    return command
+
+
+def commands(tx: Tx, kind: Kind) -> Sequence[Command]:
+    return tx.scalars(select(Command).where(IN_USE).filter_by(kind=kind).order_by("name")).all()
+
+
+def find_command(tx: Tx, kind: Kind, name: str) -> Command:
+    if command := tx.scalar(select(Command).where(IN_USE).filter_by(kind=kind, name=name)):
+        return command
+    known = "; ".join(described(each) for each in commands(tx, kind))
+    fix = f"choose from {known}" if known else f"the owner defines one with `hq {kind} add`"
+    raise Refused(f"There is no {kind} {one_line(name, 40)!r}: {fix}.")
+
+
+def definition_of(command: Command) -> Definition:
+    return Definition.model_validate(command.definition)
+
+
+def signature(command: Command) -> str:
+    return f"{command.name}({', '.join(definition_of(command).arguments)})"
+
+
+def described(command: Command) -> str:
+    about = one_line(definition_of(command).about, 600)
+    return f"{signature(command)}: {about}" if about else signature(command)

@@ -1,0 +1,35 @@
+from sqlalchemy import exists, select
+
+from hq_core.actions.asking import bring_to_producer
+from hq_core.actions.offers import UNSETTLED_ACTION
+from hq_core.actions.request import ACTION
+from hq_core.actions.results import action_lost
+from hq_core.actions.tables import KeptRequest
+from hq_core.chat.questions import OPEN
+from hq_core.chat.tables import Question
+from hq_core.delivery.operations import settle
+from hq_core.delivery.tables import Operation, Stage
+from hq_core.settings import Settings
+from hq_core.storage.database import Tx
+from hq_core.tasks.tables import CLOSED, Task
+
+_RIPE = select(KeptRequest).join(Task).where(KeptRequest.waits_for_work, Task.state.in_(CLOSED))
+_BUTTONLESS = select(Operation).where(
+    UNSETTLED_ACTION,
+    Operation.stage == Stage.ASKED,
+    ~exists().where(Question.task_id == Operation.task_id, Question.kind == ACTION, OPEN),
+)
+_ANY = select(_RIPE.exists() | _BUTTONLESS.exists())
+
+
+def tend_requests(tx: Tx, _: Settings) -> None:
+    if not tx.scalar(_ANY):
+        return
+    for kept in tx.scalars(_RIPE).all():
+        bring_to_producer(tx, kept)
+    for operation in tx.scalars(_BUTTONLESS).all():
+        settle(tx, operation, Stage.WITHDRAWN, reason="its item was decided in another way")
+
+
+SWEEPS = [tend_requests]
+RECOVERIES = {ACTION: action_lost}

@@ -30,6 +30,9 @@ class Worker(rq.SimpleWorker):
     # A restarted Redis is back within a second, so the pause between tries must not grow.
     max_connection_wait_time = 1.0
 
+    def subscribe(self) -> None:
+        """It takes no orders through Redis: a run is stopped in Postgres, which keeps its work."""
+
     def request_stop(self, signum: int, frame: FrameType | None) -> Any:
         _performers[0].leave()
         return super().request_stop(signum, frame)  # type: ignore[no-untyped-call]

@@ -6,9 +6,9 @@ from dataclasses import replace
 from sqlalchemy import select
 
 from hq_core.delivery.recipe import Outcome
-from hq_core.delivery.snapshots import add_snapshot
+from hq_core.delivery.snapshots import add_snapshot, surface_of
 from hq_core.delivery.surfaces import recipe_of
-from hq_core.delivery.tables import Submission, Surface
+from hq_core.delivery.tables import Submission
 from hq_core.delivery.work import Change, Work
 from hq_core.jobs.endings import Ending
 from hq_core.jobs.leases import add_job, has_live_job
@@ -46,7 +46,7 @@ def freeze(
         files={name: store_blob(tx, content) for name, content in files.items()},
         at=tx.now,
     )
-    surface = tx.get(Surface, task.surface_id) if task.surface_id else None
+    surface = surface_of(tx, task)
     if not (change.paths and recipe_of(surface).checks):
         submission.checked_at = tx.now
     tx.add(submission)

@@ -1,6 +1,6 @@
 """Work is kept as snapshots, which nothing deletes."""
 
-from hq_core.delivery.tables import Snapshot, Submission
+from hq_core.delivery.tables import Snapshot, Submission, Surface
 from hq_core.delivery.work import Work
 from hq_core.storage.blobs import load_blob, store_blob
 from hq_core.storage.database import Tx
@@ -32,6 +32,10 @@ def add_snapshot(tx: Tx, task: Task, author: str, work: Work) -> Snapshot:
     tx.flush()
     task.snapshot_id = snapshot.id
     return snapshot
+
+
+def surface_of(tx: Tx, task: Task) -> Surface | None:
+    return tx.get(Surface, task.surface_id) if task.surface_id else None
 
 
 def latest_snapshot(tx: Tx, task: Task) -> Snapshot | None:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from hq_core.errors import Refused
+from hq_core.goals.naming import find_goal
 from hq_core.goals.tables import Goal
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER
-from hq_core.tasks.records import record
+from hq_core.tasks.records import TASK_NAME, find_task, record
 from hq_core.tasks.tables import CLOSED, State, Task
 from hq_core.team.stopping import Stop, stop_incarnation
 
@@ -43,6 +44,18 @@ def resume(tx: Tx, goal: Goal | None = None) -> None:
         stopped = select(Task).where(Task.goal_id == each.id, Task.stopped)
         for task in tx.scalars(stopped).all():
             resume_task(tx, task)
+
+
+def pause_named(tx: Tx, goal: str | None) -> None:
+    pause(tx, find_goal(tx, goal) if goal else None)
+
+
+def resume_named(tx: Tx, name: str | None) -> None:
+    """A task, a goal, or with no name everything."""
+    if name and TASK_NAME.fullmatch(name):
+        resume_task(tx, find_task(tx, name))
+    else:
+        resume(tx, find_goal(tx, name) if name else None)
 
 
 def _goals(tx: Tx, goal: Goal | None) -> Sequence[Goal]:

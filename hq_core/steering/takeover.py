@@ -16,6 +16,7 @@ from hq_core.team.roles import role_for_work
 from hq_core.team.stopping import Stop, stop_incarnation
 from hq_core.team.tables import Run
 
+FIRST_STEP = "takeover 1: stop at a safe boundary"
 NEW_ACTION = "takeover 5: one new action"
 
 
@@ -80,6 +81,6 @@ def _begin(tx: Tx, task: Task, actor: Actor, successor: str) -> None:
         holder = task.next_controller or task.controller
         raise Refused(f"{task.name} is already passing to, or held by, the {holder}.")
     task.next_controller = successor
-    record(tx, task, actor, "takeover 1: stop at a safe boundary", f"for the {successor}")
+    record(tx, task, actor, FIRST_STEP, f"for the {successor}")
     if not stop_incarnation(tx, task, Stop.AT_BOUNDARY, f"it was handed to the {successor}"):
         finish_takeover(tx, task, None)

@@ -12,6 +12,9 @@ from hq_core.storage.database import Tx
 from hq_core.tasks.actors import Actor
 from hq_core.tasks.tables import DEFAULT_PRIORITY, Comment, Event, Origin, State, Task
 
+# A Russian keyboard has a T of its own.
+TASK_NAME = re.compile(r"[TtТт]?([0-9]{1,18})")
+
 
 def file_task(
     tx: Tx,
@@ -42,7 +45,7 @@ def file_task(
 
 
 def find_task(tx: Tx, name: str, goal_id: int | None = None) -> Task:
-    number = re.fullmatch(r"[TtТт]?([0-9]{1,18})", name.strip())
+    number = TASK_NAME.fullmatch(name.strip())
     task = tx.get(Task, int(number[1])) if number else None
     if task is None or goal_id not in (None, task.goal_id):
         raise Refused(f"There is no task {one_line(name, 40)!r}: take an id from the board.")

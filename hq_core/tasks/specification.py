@@ -9,6 +9,7 @@ from hq_core.delivery.acceptance import spend_round
 from hq_core.delivery.operations import withdraw_operations
 from hq_core.delivery.surfaces import find_surface
 from hq_core.errors import Refused
+from hq_core.inbox.reading import told
 from hq_core.limits import TITLE_CHARACTERS, TOOL_ARGUMENT_CHARACTERS
 from hq_core.plain_text import one_line
 from hq_core.steering.remarks import announce_revision
@@ -68,17 +69,33 @@ def specify(
 
 
 def create_task(
-    tx: Tx, goal_id: int, producer: Actor, spec: Specification, parent: Task | None = None
+    tx: Tx,
+    goal_id: int,
+    producer: Actor,
+    spec: Specification,
+    parent: Task | None = None,
+    covers: str | None = None,
 ) -> Task:
     task = file_task(tx, goal_id, Origin.PRODUCER, producer, spec.title)
     if parent:
         _split(tx, parent, producer, spec.title)
         task.parent_id, task.priority = parent.id, parent.priority
+        task.covers = covers and _quoted(tx, parent, covers)
         for blocker in blockers_of(tx, parent):
             if blocker.state not in CLOSED:
                 add_blocker(tx, task, blocker)
     specify(tx, task, producer, spec)
     return task
+
+
+def _quoted(tx: Tx, parent: Task, quote: str) -> str:
+    def plain(text: str) -> str:
+        return " ".join(text.casefold().split())
+
+    said = [parent.title, parent.body, *(part.text for part in told(tx, parent).parts)]
+    if not any(plain(quote) in plain(text) for text in said):
+        raise Refused(f"`covers` is not in the words of {parent.name}: quote them exactly.")
+    return quote
 
 
 def _split(tx: Tx, parent: Task, producer: Actor, why: str) -> None:

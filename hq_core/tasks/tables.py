@@ -48,6 +48,7 @@ class Task(Base):
     priority: Mapped[int] = mapped_column(server_default=str(DEFAULT_PRIORITY))  # 0 is highest
     about_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"))
     parent_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"))
+    covers: Mapped[str | None]  # the piece of its parent's words that it answers
     unmet: Mapped[int] = mapped_column(server_default="0")  # blockers that are not done
 
     role: Mapped[str | None]

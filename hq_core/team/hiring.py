@@ -11,12 +11,13 @@ from hq_core.delivery.tables import Surface
 from hq_core.goals.tables import Goal
 from hq_core.jobs.hosts import present_hosts
 from hq_core.settings import Settings
+from hq_core.steering.phases import end_phase
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import HQ
 from hq_core.tasks.retries import is_due
 from hq_core.tasks.tables import State, Task
 from hq_core.tasks.transitions import Move, move
-from hq_core.team.roles import find_role, model_for
+from hq_core.team.roles import Role, find_role, model_for
 from hq_core.team.runs import LIVE, add_run
 from hq_core.team.tables import Run
 
@@ -55,8 +56,30 @@ def hire(tx: Tx, settings: Settings) -> None:
             del queues[goal_id]
 
 
-def assign(tx: Tx, task: Task, run: Run) -> None:
+def hand_next(tx: Tx, settings: Settings, run: Run, role: Role) -> bool:
+    """Gives an incarnation that has submitted its role's next ready task on the same surface."""
+    last, goal = tx.get_one(Task, run.task_id), tx.get_one(Goal, run.goal_id)
+    if run.stop or goal.paused or not goal_may_hire(tx, goal):
+        return False
+    alike = select(Task).filter_by(
+        goal_id=goal.id, role=run.role, surface_id=last.surface_id, model=last.model, about_id=None
+    )
+    task = tx.scalar(alike.where(is_ready(tx)).order_by(Task.priority, Task.id).limit(1))
+    if task is None or not may_start(tx, goal, role, run.model, task, settings):
+        return False
+    end_phase(tx, run)
+    run.task_id, run.round, run.left_trace = task.id, task.round, False
+    assign(tx, task, run)
+    return True
+
+
+def name_branch(task: Task) -> str:
     task.branch = task.branch or f"hq/{task.name}-{secrets.token_hex(3)}"
+    return task.branch
+
+
+def assign(tx: Tx, task: Task, run: Run) -> None:
+    name_branch(task)
     move(tx, task, Move.HIRE, HQ, run.name, controller=run.name)
 
 

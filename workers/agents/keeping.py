@@ -1,14 +1,13 @@
 """Storing an incarnation's work, and reading what it amounts to."""
 
 from hq_core.delivery.work import Change, Work
-from hq_core.errors import Refused
 from hq_core.storage.blobs import store_blob
 from hq_core.team.incarnations import store_work
 from hq_core.team.runs import live_run
 from workers.agents.toolbox import RoleSeat
-from workers.git.bench import Bench
 from workers.jobs.context import JobContext
 from workers.mirrors import mirror_of
+from workers.weighing import weigh_work
 
 
 def keep(context: JobContext, work: Work) -> None:
@@ -20,13 +19,8 @@ def keep(context: JobContext, work: Work) -> None:
 
 
 def weigh(seat: RoleSeat, work: Work) -> tuple[Change, dict[str, bytes]]:
-    """The change, and the files to deliver if there is no surface. Refuses what cannot go on."""
     if work.tip not in seat.weighed:
         surface = seat.workshop.surface
         mirror = mirror_of(seat.context.settings, surface) if surface else None
-        with Bench.open(seat.context.scratch, mirror, work) as bench:
-            change = bench.change()
-            if "<<<<<<<" in change.diff and (marked := bench.leftover_markers()):
-                raise Refused(f"Conflict markers remain in {', '.join(marked)}: resolve them.")
-            seat.weighed = {work.tip: (change, {} if surface else bench.deliverables())}
+        seat.weighed = {work.tip: weigh_work(seat.context.scratch, mirror, work)}
     return seat.weighed[work.tip]

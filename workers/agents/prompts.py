@@ -11,8 +11,8 @@ from sqlalchemy import select
 
 from hq_core.chat.time_zone import owner_time
 from hq_core.delivery.freeze import outcomes_of, submission_of
+from hq_core.delivery.snapshots import surface_of
 from hq_core.delivery.surfaces import all_surfaces, recipe_of
-from hq_core.delivery.tables import Surface
 from hq_core.goals.tables import Goal
 from hq_core.inbox.reading import recent_exchanges, told
 from hq_core.steering.ledger import ledger_of
@@ -104,7 +104,7 @@ def _task_values(tx: Tx, task: Task, handouts: Handouts) -> dict[str, Any]:
     return {
         "task": task,
         "handouts": handouts,
-        "surface": tx.get(Surface, task.surface_id) if task.surface_id else None,
+        "surface": surface_of(tx, task),
         "parts": [part for _, heard in said for part in heard.parts],
         "attachments": [
             path for each, heard in said for path in _hand_files(tx, handouts, each, heard.files)

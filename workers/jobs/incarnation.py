@@ -4,8 +4,7 @@ import pickle
 from collections.abc import Sequence
 
 from hq_core.delivery.recipe import Outcome
-from hq_core.delivery.snapshots import starting_point
-from hq_core.delivery.tables import Surface
+from hq_core.delivery.snapshots import starting_point, surface_of
 from hq_core.delivery.work import Work
 from hq_core.errors import Refused
 from hq_core.jobs.endings import Cause, Ending
@@ -14,6 +13,7 @@ from hq_core.plain_text import one_line
 from hq_core.steering.phases import begin_work
 from hq_core.tasks.tables import Task
 from hq_core.team import incarnations
+from hq_core.team.hiring import hand_next
 from hq_core.team.roles import Role, find_role
 from hq_core.team.runs import live_run
 from hq_core.team.tables import Run
@@ -25,6 +25,7 @@ from workers.agents.toolbox import RoleSeat, RoleTool, tools_for
 from workers.gateway.reach import Reach
 from workers.jobs.context import JobContext
 from workers.mirrors import mirror_of
+from workers.sandbox.scratch import remove
 from workers.workshop import Workshop
 
 GAVE_UP = Ending(Cause.FAILED, "it ended its turn without submitting")
@@ -42,12 +43,18 @@ def run(context: JobContext) -> None:
         hired.state = "running"
         role = find_role(tx, hired.goal_id, hired.role)
         tools = tools_for(tx, RoleTool, hired, role)
-    seat, opening = _sit_down(context, hired, role)
     reach = Reach(frozenset(role.hosts), public=role.open_web)
-    with seat.workshop.site.box(reach, writable=not role.read_only) as box:
-        session = SteeredSession(seat, tools)
-        ending = session.run(box, prompts.role_system(role), opening, INCARNATION_TIME)
-    _conclude(seat, ending or GAVE_UP)
+    for turn in range(role.batch):
+        seat, opening = _sit_down(context, hired, role, continues=turn > 0)
+        with seat.workshop.site.box(reach, writable=not role.read_only) as box:
+            session = SteeredSession(seat, tools)
+            limit = INCARNATION_TIME / role.batch
+            ending = session.run(box, prompts.role_system(role), opening, limit)
+        going_on = _conclude(seat, ending or GAVE_UP, may_go_on=turn + 1 < role.batch)
+        if going_on is None:
+            return
+        hired = going_on
+        remove(seat.workshop.clone.path.parent)
 
 
 def salvage(context: JobContext) -> None:
@@ -58,10 +65,12 @@ def salvage(context: JobContext) -> None:
         keep(context, clone.snapshot(title, kept_out))
 
 
-def _sit_down(context: JobContext, hired: Run, role: Role) -> tuple[RoleSeat, str]:
+def _sit_down(
+    context: JobContext, hired: Run, role: Role, *, continues: bool
+) -> tuple[RoleSeat, str]:
     with context.db.read() as tx:
         task = tx.get_one(Task, hired.task_id)
-        surface = tx.get(Surface, task.surface_id) if task.surface_id else None
+        surface = surface_of(tx, task)
         work, takes_new_base = starting_point(tx, task)
     mirror = mirror_of(context.settings, surface) if surface else None
     base = work.base if work and not takes_new_base else mirror.fetch() if mirror else ""
@@ -86,6 +95,7 @@ def _sit_down(context: JobContext, hired: Run, role: Role) -> tuple[RoleSeat, st
     with context.db.read() as tx:
         opening = prompts.role_opening(
             *(tx, tx.get_one(Task, task.id), role, seat.handouts),
+            continues=continues,
             packet=packet,
             guidance=guidance,
             conflicts=conflicts,
@@ -94,8 +104,8 @@ def _sit_down(context: JobContext, hired: Run, role: Role) -> tuple[RoleSeat, st
     return seat, opening
 
 
-def _conclude(seat: RoleSeat, ending: Ending) -> None:
-    """Every process has ended, so this snapshot is final."""
+def _conclude(seat: RoleSeat, ending: Ending, *, may_go_on: bool) -> Run | None:
+    """Every process has ended, so this snapshot is final. Returns a run that has a next task."""
     context, word = seat.context, seat.last_word
     try:
         work = seat.workshop.snapshot(seat.title)
@@ -104,14 +114,18 @@ def _conclude(seat: RoleSeat, ending: Ending) -> None:
         word, ending = None, Ending(Cause.FAILED, one_line(str(refusal), 400))
     else:
         keep(context, work)
-    with context.finish() as tx:
+    (context.scratch / FOR_SALVAGE).unlink()
+    with context.write() as tx:
         ended = live_run(tx, context.job.id)
         if word is None or tx.get_one(Task, ended.task_id).controller != ended.name:
             stopped = Ending(Cause.INTERRUPTED, ended.reason)
             incarnations.end_incarnation(tx, ended.id, stopped if word else ending)
         elif weighed:
             incarnations.submit(tx, ended, word.text, work, *weighed)
+            if may_go_on and hand_next(tx, context.settings, ended, seat.role):
+                return ended
             incarnations.close_incarnation(tx, ended, "submitted")
         else:
             incarnations.ask_question(tx, ended, word.text)
             incarnations.close_incarnation(tx, ended, "asked")
+    return None

@@ -26,14 +26,15 @@ class Specify(ProducerTool, Specification):
 
 class CreateTask(ProducerTool, Specification):
     """Make a new task, with fields as in specify. With parent it is one part of that item, which
-    comes back to you for review once all its parts are closed."""
+    returns for review once all its parts are closed; covers quotes the words that it answers."""
 
     parent: str | None = None
+    covers: Text | None = None
 
     def run(self, seat: ProducerSeat) -> str:
         with seat.write() as (tx, tact):
             parent = task_to_decide(tx, tact, self.parent) if self.parent else None
-            task = create_task(tx, tact.goal_id, tact.actor, self, parent)
+            task = create_task(tx, tact.goal_id, tact.actor, self, parent, self.covers)
             return f"Created {task.name}."
 
 

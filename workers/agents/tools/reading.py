@@ -2,9 +2,8 @@
 
 import re
 
-from hq_core.delivery.snapshots import latest_snapshot, work_of
+from hq_core.delivery.snapshots import latest_snapshot, surface_of, work_of
 from hq_core.delivery.surfaces import find_surface
-from hq_core.delivery.tables import Surface
 from hq_core.errors import Refused
 from hq_core.limits import KIB
 from hq_core.tasks.records import find_task
@@ -33,7 +32,7 @@ class ShowTask(ProducerTool):
                 latest_snapshot(tx, task) if task.state in (State.OPEN, State.WORKING) else None
             )
             work = work_of(tx, snapshot) if snapshot else None
-            surface = tx.get(Surface, task.surface_id) if task.surface_id else None
+            surface = surface_of(tx, task)
         diff = change_of(context.settings, context.scratch, surface, work).diff if work else ""
         with context.db.read() as tx:
             return prompts.task_for_producer(tx, task.id, seat.handouts, diff_so_far=diff)

@@ -1,0 +1,37 @@
+"""The owner's brakes, and the steering report."""
+
+from bot.commands import command, slow_command
+from hq_core.chat.language import phrase
+from hq_core.steering import pausing
+from hq_core.steering.report import report_text, steering_report
+from hq_core.storage.database import Database, Tx
+from hq_core.tasks.records import find_task
+
+DAYS = {str(days): days for days in range(1, 3651)}
+
+
+@command("stop", "menu-stop")
+def stop(tx: Tx, argument: str) -> str:
+    if not argument:
+        return phrase(tx, "stop-which")
+    pausing.stop_task(tx, task := find_task(tx, argument))
+    return phrase(tx, "stopped", task=task.name)
+
+
+@command("pause", "menu-pause")
+def pause(tx: Tx, argument: str) -> str:
+    pausing.pause_named(tx, argument)
+    return phrase(tx, "paused")
+
+
+@command("resume", "menu-resume")
+def resume(tx: Tx, argument: str) -> str:
+    pausing.resume_named(tx, argument)
+    return phrase(tx, "resumed")
+
+
+@slow_command("steering", "menu-steering")
+def steering(db: Database, argument: str) -> str:
+    with db.read() as tx:
+        days = DAYS.get(argument or "7")
+        return report_text(tx, steering_report(tx, days)) if days else phrase(tx, "steering-days")

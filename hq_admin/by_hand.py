@@ -1,0 +1,72 @@
+"""The owner as a task's controller: the branch goes to a folder of theirs, and comes back."""
+
+import tempfile
+import time
+from pathlib import Path
+
+from hq_admin.commands.shared import echo
+from hq_admin.connect import database
+from hq_core.delivery.snapshots import latest_snapshot, surface_of, work_of
+from hq_core.delivery.surfaces import recipe_of
+from hq_core.delivery.work import Work
+from hq_core.dispatch import reconcile
+from hq_core.errors import Refused
+from hq_core.steering import takeover
+from hq_core.storage.preferences import preference, set_preference
+from hq_core.tasks.records import find_task
+from hq_core.team.hiring import name_branch
+from workers.git.handover import give, take_back
+from workers.mirrors import mirror_of
+from workers.weighing import weigh_work
+
+POLL_SECONDS = 0.2
+
+
+def take_into(name: str, folder: Path | None) -> None:
+    with database() as (settings, db):
+        with db.write() as tx:
+            task = find_task(tx, name)
+            folder = (folder or Path(task.name)).absolute()
+            if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+                raise Refused(f"{folder} is not an empty folder: name a new one.")
+            takeover.take(tx, task)
+        if task.next_controller:
+            echo(f"Waiting for {task.controller} to end its command; `hq stop {name}` cuts it off.")
+        while task.next_controller:
+            time.sleep(POLL_SECONDS)
+            with db.write(wake=False) as tx:
+                reconcile(tx, settings)  # with HQ down, nobody else would end a dead run's lease
+                task = find_task(tx, name)
+        with db.write() as tx:
+            takeover.require_taken(task := find_task(tx, name))
+            branch, surface = name_branch(task), surface_of(tx, task)
+            snapshot = latest_snapshot(tx, task)
+            work = work_of(tx, snapshot) if snapshot else None
+        mirror = mirror_of(settings, surface) if surface else None
+        work = work or Work.none_on(mirror.fetch() if mirror else "")
+        give(work, mirror, branch, folder)
+        with db.write() as tx:
+            set_preference(tx, f"taken {task.name}", {"folder": str(folder), "base": work.base})
+    echo(f"{task.name} is yours, in {folder} on {branch}. `hq release {task.name}` hands it back.")
+
+
+def release_from(name: str, folder: Path | None, note: str, finished: bool) -> None:
+    with database() as (settings, db):
+        with db.read() as tx:
+            takeover.require_taken(task := find_task(tx, name))
+            surface, taken = surface_of(tx, task), preference(tx, f"taken {task.name}")
+        if taken is None:
+            raise Refused(f"The branch of {task.name} was never fetched: run `hq take` again.")
+        mirror = mirror_of(settings, surface) if surface else None
+        kept_out = list(recipe_of(surface).files)
+        work = take_back(folder or Path(taken["folder"]), mirror, taken["base"], kept_out)
+        with tempfile.TemporaryDirectory() as scratch:
+            weighed = weigh_work(Path(scratch), mirror, work) if finished else None
+        with db.write() as tx:
+            task = find_task(tx, name)
+            if weighed:
+                takeover.release_finished(tx, task, work, note, *weighed)
+            else:
+                takeover.release(tx, task, work, note)
+            set_preference(tx, f"taken {task.name}", None)
+    echo(f"{task.name} is handed back, and is in {task.state}.")

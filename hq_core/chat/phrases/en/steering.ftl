@@ -1,0 +1,20 @@
+menu-stop = Stop a task now and keep its work
+menu-pause = Pause all work
+menu-resume = Go on after a pause or a stop
+menu-steering = How often roles were interrupted
+stop-which = Say which task, as /stop T12. To stop everything, use /pause.
+stopped = { $task } is stopped, and its work is kept. /resume { $task } goes on.
+paused = Paused. Running commands finish first, and the work is kept. /resume goes on.
+resumed = Work goes on.
+steering-days = Give a number of days from 1 to 3650, as /steering 30.
+steering-report =
+    Steering in the last { $days ->
+        [one] day
+       *[other] { $days } days
+    }
+    Messages: { $messages }, or { $messages_per_phase } a phase (phases: { $phases })
+    With a new fact: { $with_new_fact_percent }%; refused: { $refused }; repeats merged: { $merged }
+    Packets: { $packets }; amended within a minute: { $amended_within_a_minute }
+    Commands that the producer tried to run: { $commands_by_others }
+    Phases in which another controller stepped in: { $phases_with_several_controllers }
+    Working time: { $working_minutes } min; uninterrupted, { $median_uninterrupted_minutes } min at the median and { $longest_uninterrupted_minutes } at most

@@ -67,6 +67,15 @@ def scene(database_url, tmp_path):
 
 
 @pytest.fixture
+def crew(database_url, tmp_path):
+    """Real jobs, sandboxes, git and agents, with no bot and no Redis, and so quick to start."""
+    from tests.crew import Crew
+
+    with closing(Crew(database_url, tmp_path)) as made:
+        yield made
+
+
+@pytest.fixture
 def world(database_url, tmp_path):
     """The real `hq up`, with a chat, a scripted model and a small repository."""
     from tests.world import World

@@ -1,17 +1,15 @@
 """The real `hq up` with a chat, a scripted model and a small repository of its own."""
 
 import json
-import subprocess
 
 from hq_core.storage.database import Database
 from hq_core.tasks.records import find_task, history_of
 from hq_core.tasks.tables import Task
 from tests.host.admin import Admin
 from tests.host.processes import until
+from tests.shop import CHECK, Shop
 from tests.standins.model import KEY, ModelApi
 from tests.standins.telegram import OWNER, TOKEN, Telegram
-
-CHECK = "grep -q accepted pay.conf"
 
 
 class World(Admin):
@@ -27,12 +25,8 @@ class World(Admin):
             HQ_MODEL_API=self.model.url,
             HQ_WORKERS="2",
         )
-        self.shop = folder / "shop"
-        self.shop.mkdir()
-        self.git("init", "-qb", "main")
-        self.git("config", "user.name", "Owner")
-        self.git("config", "user.email", "owner@example.org")
-        self.commit({"pay.conf": "card = declined\n"})
+        repository = Shop(folder / "shop")
+        self.shop, self.git, self.commit = repository.path, repository.git, repository.commit
 
     def __enter__(self):
         return self
@@ -57,16 +51,6 @@ class World(Admin):
 
     def listed(self, *arguments):
         return json.loads(self.hq(*arguments, "--json"))
-
-    def git(self, *arguments):
-        command = ["git", "-C", self.shop, *arguments]
-        return subprocess.check_output(command, env=self.env, text=True).strip()
-
-    def commit(self, files):
-        for name, text in files.items():
-            (self.shop / name).write_text(text)
-        self.git("add", *files)
-        self.git("commit", "-qm", "Change the shop")
 
     def wait(self, probe, seconds=60):
         return until(probe, seconds)

@@ -25,6 +25,7 @@ from hq_core.jobs.hosts import report_in, sign_off
 from hq_core.jobs.tables import Queue
 from hq_core.settings import Settings
 from hq_core.storage.database import CHANGED, Database
+from hq_core.storage.schema import all_tables
 from hq_core.team.roles import working_roles
 from hq_core.texts import templates
 from workers import jobs
@@ -43,9 +44,9 @@ log = structlog.get_logger()
 
 
 def main(settings: Settings, ready: Callable[[], None]) -> None:
-    require_sandbox()
+    warm_up()
     db = Database(settings.database_url.get_secret_value())
-    _warm_up(db)
+    _rehearse(db)
     stopping = threading.Event()
     wake, waker = os.pipe()
 
@@ -87,13 +88,18 @@ def _places(settings: Settings) -> list[Queue]:
     ]
 
 
-def _warm_up(db: Database) -> None:
+def warm_up() -> None:
+    require_sandbox()
     for module in pkgutil.iter_modules(jobs.__path__):
         job_module(module.name)
+    all_tables()
     configure_mappers()
     preload()
     for name in templates().list_templates(extensions=["md"]):
         templates().get_template(name)
+
+
+def _rehearse(db: Database) -> None:
     with db.read() as tx:
         phrase(tx, "merge")
         working_roles(tx, 0)

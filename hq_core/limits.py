@@ -16,10 +16,13 @@ BUNDLE_BYTES = 200 * MIB
 DELIVERABLE_FILES = 20
 DELIVERABLE_BYTES = 50 * MIB
 MODEL_REQUEST_BYTES = 32 * MIB
+IMPORT_BYTES = 200 * MIB
+IMPORT_RECORDS = 250_000
 
 SETUP_TIME = timedelta(minutes=30)
 CHECK_TIME = timedelta(minutes=60)
 GIT_TIME = timedelta(minutes=30)
+BACKUP_COMMAND_TIME = timedelta(minutes=30)
 PHASE_TIME = timedelta(hours=2)
 COMMAND_TIME = PHASE_TIME + timedelta(minutes=30)
 TACT_TIME = timedelta(minutes=30)

@@ -71,7 +71,7 @@ def _serve(
         settings = stack.enter_context(queue(load_settings()))
         if name != "bot":  # which takes the owner's words with Postgres alone
             require_redis(settings)
-        if name != "dashboard":  # which reads only Redis, and is half the size without SQLAlchemy
+        if name != "dashboard":  # which connects when a page is first asked for
             from hq_admin.connect import database
 
             settings, db = stack.enter_context(database(settings))

@@ -147,6 +147,9 @@ class Event(Base):
     at: Mapped[datetime]
 
 
+# An import checks all its edges in one walk, and says so for the length of its transaction.
+_UNCHECKED = "current_setting('hq.graph_checked', true) IS DISTINCT FROM 'on'"
+
 guard(
     # Takes the write lock itself, so that two edits that are each harmless cannot close a cycle.
     f"""
@@ -177,8 +180,8 @@ guard(
     END $$ LANGUAGE plpgsql
     """,
     "CREATE TRIGGER no_cycle BEFORE INSERT OR UPDATE ON edges"
-    " FOR EACH ROW EXECUTE FUNCTION refuse_cycle()",
-    "CREATE TRIGGER no_cycle BEFORE UPDATE OF parent_id ON tasks"
-    " FOR EACH ROW WHEN (NEW.parent_id IS NOT NULL) EXECUTE FUNCTION refuse_cycle()",
+    f" FOR EACH ROW WHEN ({_UNCHECKED}) EXECUTE FUNCTION refuse_cycle()",
+    "CREATE TRIGGER no_cycle BEFORE UPDATE OF parent_id ON tasks FOR EACH ROW"
+    f" WHEN (NEW.parent_id IS NOT NULL AND {_UNCHECKED}) EXECUTE FUNCTION refuse_cycle()",
     "ALTER TABLE tasks ADD CONSTRAINT tasks_not_own_parent CHECK (parent_id <> id)",
 )

@@ -27,6 +27,7 @@ class Move(Enum):
     SPECIFY = Rule("specified", {INBOX, BACKLOG}, OPEN, {Who.PRODUCER})
     SPLIT = Rule("split", {INBOX, BACKLOG}, OPEN, {Who.PRODUCER})
     ANSWER = Rule("answered", {INBOX}, DONE, {Who.PRODUCER})
+    CARRY_OUT = Rule("carried out", {INBOX}, DONE, {Who.HQ})
     FOLD = Rule("folded", {INBOX, BACKLOG, OPEN}, DONE, {Who.PRODUCER})
     DEFER = Rule("deferred", {INBOX, OPEN}, BACKLOG, {Who.PRODUCER})
     RECALL = Rule("recalled", {BACKLOG}, INBOX, {Who.HQ, Who.OWNER})

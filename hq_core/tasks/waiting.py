@@ -1,8 +1,11 @@
 """No task is stranded: each unclosed one outside the backlog can say what it waits for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+
+from sqlalchemy import select
 
 from hq_core.budgets.admission import held_back_by
 from hq_core.chat.questions import open_questions
@@ -13,9 +16,10 @@ from hq_core.goals.tables import Goal
 from hq_core.steering.phases import phase_of
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER
-from hq_core.tasks.graph import blockers_of, unclosed_children
-from hq_core.tasks.tables import CLOSED, State, Task
+from hq_core.tasks.tables import CLOSED, Edge, State, Task, task_name
 from hq_core.team.runs import incarnation_of
+
+NAMED = 5
 
 
 class For(StrEnum):
@@ -63,15 +67,26 @@ def _held(tx: Tx, task: Task) -> Wait | None:
         return Wait(For.OWNER, "waits-merge" if task.state is State.ACCEPTED else "waits-answer")
     if task.stopped:
         return Wait(For.OWNER, "waits-stopped")
-    if task.state is State.OPEN:
-        blockers = [each for each in blockers_of(tx, task) if each.state is not State.DONE]
-        if others := blockers if task.role else unclosed_children(tx, task):
-            return Wait(For.TASK, "waits-tasks", ", ".join(each.name for each in others[:5]))
+    if task.state is State.OPEN and (others := _first_awaited(tx, task)):
+        names = [*map(task_name, others[:NAMED]), *(["…"] if others[NAMED:] else [])]
+        return Wait(For.TASK, "waits-tasks", ", ".join(names))
     if task.not_before and task.not_before > tx.now:
         return Wait(
             For.TIME, "waits-retry" if task.failures else "waits-time", until=task.not_before
         )
     return None
+
+
+def _first_awaited(tx: Tx, task: Task) -> Sequence[int]:
+    """One task can wait for thousands, so no more are read than will be named."""
+    if task.role is None:
+        others = select(Task.id).where(Task.parent_id == task.id, Task.state.not_in(CLOSED))
+    elif task.unmet:
+        others = select(Task.id).join(Edge, Edge.blocker_id == Task.id)
+        others = others.where(Edge.task_id == task.id, Task.state != State.DONE)
+    else:
+        return []
+    return sorted(tx.scalars(others.limit(NAMED + 1)))
 
 
 def _next_run(tx: Tx, task: Task) -> Wait:

@@ -1,6 +1,9 @@
 """Whether money and the provider allow a run to start."""
 
-from sqlalchemy import exists, select
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy.orm import aliased
 
 from hq_core.budgets.cool_down import is_cooling
 from hq_core.budgets.ledger import REPLY_FLOOR
@@ -21,6 +24,8 @@ from hq_core.team.tables import PRODUCER
 
 # About the bound on a first request. A run that turns out to need more leaves a shortage.
 OPENING_TOKENS = 20_000
+# A model that the dispatcher no longer tries holds nothing back.
+STILL_WANTED = timedelta(seconds=10)
 
 
 def goal_may_hire(tx: Tx, goal: Goal) -> bool:
@@ -29,6 +34,14 @@ def goal_may_hire(tx: Tx, goal: Goal) -> bool:
     spent = exists().where(today | (Shortage.scope == Scope.MONTH), Shortage.roles_need > 0)
     free_model = exists().where(OwnPrice.input == 0, OwnPrice.output == 0)
     return bool(tx.scalar(select(~spent | free_model)))
+
+
+def has_task_money() -> ColumnElement[bool]:
+    """Leaves out the tasks under a spent task budget, so that they hide no others from hiring."""
+    spent = select(Shortage.subject_id.label("id")).where(Shortage.scope == Scope.TASK)
+    tree, child = spent.cte(recursive=True), aliased(Task)
+    tree = tree.union_all(select(child.id).where(child.parent_id == tree.c.id))
+    return Task.id.not_in(select(tree.c.id))
 
 
 def may_start(
@@ -47,9 +60,8 @@ def may_start(
     trouble = tx.get(Trouble, provider.name)
     if trouble and (trouble.stopped or is_cooling(tx, trouble)):
         return _hold(tx, goal, role, model, "provider", quietly=True)
-    for lifted in tx.scalars(select(Unhirable).filter_by(goal_id=goal.id, role=role.name)).all():
-        if lifted.model == model or not _is_wanted(tx, lifted, task):
-            tx.delete(lifted)
+    if lifted := tx.get(Unhirable, (goal.id, role.name, model)):
+        tx.delete(lifted)
     if not opening:
         return True
     # An incarnation must be able to pay for a step and for its handoff.
@@ -61,6 +73,7 @@ def held_back_by(tx: Tx, task: Task) -> str | None:
     for_tact = task.state is not State.OPEN
     role = PRODUCER if for_tact else task.role
     held = select(Unhirable.why).filter_by(goal_id=task.goal_id, role=role)
+    held = held.where(Unhirable.tried_at > tx.now - STILL_WANTED)
     if why := tx.scalar((held.filter_by(model=task.model) if task.model else held).limit(1)):
         return f"waits-{why}"
     short = {
@@ -80,18 +93,7 @@ def _hold(
     tx: Tx, goal: Goal, role: Role, model: str, why: str, *, quietly: bool = False, **values: str
 ) -> bool:
     known = tx.get(Unhirable, (goal.id, role.name, model))
-    if known is None or known.why != why:
-        tx.merge(Unhirable(goal_id=goal.id, role=role.name, model=model, why=why))
-        if not quietly:
-            say(tx, phrase(tx, f"unhirable-{why}", role=role.name, model=model, **values))
+    if not quietly and (known is None or known.why != why):
+        say(tx, phrase(tx, f"unhirable-{why}", role=role.name, model=model, **values))
+    tx.merge(Unhirable(goal_id=goal.id, role=role.name, model=model, why=why, tried_at=tx.now))
     return False
-
-
-def _is_wanted(tx: Tx, held: Unhirable, starting: Task | None) -> bool:
-    """Whether a waiting task still needs this model, now that another of its role can start."""
-    if starting is None:
-        return False
-    if starting.model:
-        return True
-    waiting = select(Task.id).filter_by(goal_id=held.goal_id, state=State.OPEN, model=held.model)
-    return tx.scalar(waiting.limit(1)) is not None

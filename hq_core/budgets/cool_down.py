@@ -31,15 +31,19 @@ def is_cooling(tx: Tx, trouble: Trouble) -> bool:
     return trouble.until is not None and trouble.until > tx.now
 
 
-def start_probe(tx: Tx, trouble: Trouble) -> None:
+def take_probe(tx: Tx, trouble: Trouble) -> bool:
+    """The first request after a pause goes alone."""
+    if trouble.until is None:
+        return False
     trouble.until = tx.now + PROBE_TIME
+    return True
 
 
 def note_fault(
     tx: Tx, provider: str, fault: Fault, retry_after: timedelta | None, *, by_probe: bool
 ) -> None:
     """Requests that were under way together count as one failure."""
-    trouble = _locked(tx, provider) or Trouble(provider=provider, failures=0, since=tx.now)
+    trouble = locked(tx, provider) or Trouble(provider=provider, failures=0, since=tx.now)
     is_new = by_probe or trouble.until is None
     trouble.failures += is_new
     pause = PAUSES[min(trouble.failures, len(PAUSES)) - 1]
@@ -57,13 +61,13 @@ def note_fault(
 
 def note_answer(tx: Tx, provider: str) -> None:
     """The probe was let in, so the others may follow."""
-    if (trouble := _locked(tx, provider)) and not trouble.stopped:
+    if (trouble := locked(tx, provider)) and not trouble.stopped:
         trouble.until = None
 
 
 def note_recovery(tx: Tx, provider: str) -> None:
     """A whole reply came, with no fault since the probe."""
-    if (trouble := _locked(tx, provider)) and trouble.until is None:
+    if (trouble := locked(tx, provider)) and trouble.until is None:
         _withdraw(tx, trouble)
         tx.delete(trouble)
 
@@ -76,12 +80,12 @@ def try_providers_again(tx: Tx, _: datetime | None = None) -> None:
 
 def answer_trouble(tx: Tx, question: Question, key: str) -> None:
     close_question(tx, question, key)
-    if trouble := _locked(tx, question.data["provider"]):
+    if trouble := locked(tx, question.data["provider"]):
         trouble.stopped, trouble.question_id = False, None
         trouble.since = trouble.until = tx.now
 
 
-def _locked(tx: Tx, provider: str) -> Trouble | None:
+def locked(tx: Tx, provider: str) -> Trouble | None:
     return tx.get(Trouble, provider, with_for_update=True)
 
 

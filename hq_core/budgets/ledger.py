@@ -6,7 +6,7 @@ Call these under `LEDGER_LOCK`.
 from dataclasses import dataclass
 from decimal import Decimal
 
-from sqlalchemy import exists, func, insert, select, update
+from sqlalchemy import exists, func, insert, literal_column, select, update
 
 from hq_core.budgets.allowances import today
 from hq_core.budgets.balances import balances
@@ -20,6 +20,8 @@ from hq_core.team.tables import Run
 # A reply that is cut shorter than this is seldom worth its request.
 REPLY_FLOOR = 4096
 LONGEST_REPLY = 32_000
+
+_ENTER = insert(Entry).returning(Entry.id)
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ def reserve(
         "usd": usd,
         "at": tx.now,
     }
-    entry_id = tx.connection().execute(insert(Entry).returning(Entry.id), entry).scalar_one()
+    entry_id = tx.connection().execute(_ENTER, entry).scalar_one()
     return Grant(entry_id, reply, usd, left, tightest.scope)
 
 
@@ -106,7 +108,8 @@ def settle(tx: Tx, entry_id: int, usd: Decimal, usage: Usage, *, exact: bool) ->
 def settle_for_the_dead(tx: Tx, _: Settings | None = None) -> None:
     """What an ended run still has reserved is spent, for all that anyone knows."""
     ended = exists().where(Run.id == Entry.run_id, Run.ended_at.is_not(None))
-    lost = (Entry.booking == Booking.RESERVED) & ended
+    # As a parameter, the value could get a plan that ignores the partial index.
+    lost = (Entry.booking == literal_column("'reserved'")) & ended
     if tx.scalar(select(Entry.id).where(lost).limit(1)) is None:
         return
     # Waiting could deadlock with a settlement that needs a run which this transaction changed.

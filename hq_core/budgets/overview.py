@@ -1,6 +1,5 @@
 """The budgets, prices and providers as they stand, for listing."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -74,8 +73,7 @@ def all_providers(tx: Tx, settings: Settings) -> list[dict[str, str]]:
     found = []
     for name in provider_names(settings):
         try:
-            # An address can hold a password.
-            address = re.sub(r"//[^/]*@", "//", find_provider(settings, name).api)
+            address = find_provider(settings, name).api
             found.append({"name": name, "address": address, "state": _state(tx, name)})
         except Refused as wrong:
             found.append({"name": name, "address": "", "state": str(wrong)})

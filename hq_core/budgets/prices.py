@@ -3,13 +3,16 @@
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import ROUND_UP, Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hq_core.budgets.money import ZERO
 from hq_core.budgets.providers import MAIN, Provider, provider_name, wire_name
 from hq_core.budgets.tables import OwnPrice
 from hq_core.errors import Refused
 from hq_core.storage.database import Tx
+
+if TYPE_CHECKING:
+    from genai_prices.data_snapshot import DataSnapshot
 
 MILLION = 1_000_000
 SMALLEST = Decimal("1e-9")
@@ -119,11 +122,16 @@ def forget_price(tx: Tx, model: str) -> None:
     tx.delete(own)
 
 
-def listed_price(provider: Provider, name: str, now: datetime) -> Price | None:
-    """At an address that the list does not know, such as a proxy, Claude costs what it does."""
+def price_list() -> "DataSnapshot":
+    """The first call takes a quarter of a second, so a part that hires makes it as it starts."""
     from genai_prices.data_snapshot import get_snapshot
 
-    listing = get_snapshot()
+    return get_snapshot()
+
+
+def listed_price(provider: Provider, name: str, now: datetime) -> Price | None:
+    """At an address that the list does not know, such as a proxy, Claude costs what it does."""
+    listing = price_list()
     try:
         seller = listing.find_provider(None, None, provider.api)
     except LookupError:

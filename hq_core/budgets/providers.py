@@ -9,7 +9,7 @@ from dotenv import dotenv_values
 from pydantic import SecretStr
 
 from hq_core.errors import Refused
-from hq_core.settings import SETTINGS_FILE, WEB_ADDRESS, Settings
+from hq_core.settings import SETTINGS_FILE, Settings
 
 MAIN = "main"
 ANTHROPIC = "https://api.anthropic.com"
@@ -23,6 +23,7 @@ KEYLESS = ("ollama",)
 
 # Model names use `:` and `/` themselves, and Vertex puts a date after an `@`.
 _SERVED_BY = re.compile(r"(.+)@([A-Za-z][A-Za-z0-9_]*)")
+_ADDRESS = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[^\s?#]*)?")
 _SETTING = re.compile(r"HQ_PROVIDER_([A-Z][A-Z0-9_]*)_(API|KEY)")
 
 
@@ -34,13 +35,11 @@ class Provider:
 
     @property
     def headers(self) -> dict[str, str]:
-        """Anthropic reads `x-api-key`. Of the others some read that, and some a bearer token."""
-        key = self.key.get_secret_value()
-        if not key:
-            return {}
-        if urlsplit(self.api).hostname == urlsplit(ANTHROPIC).hostname:
-            return {"x-api-key": key}
-        return {"x-api-key": key, "authorization": f"Bearer {key}"}
+        """A provider that HQ does not know may read either header, so it gets both."""
+        key, host = self.key.get_secret_value(), urlsplit(self.api).hostname
+        as_key, as_bearer = {"x-api-key": key}, {"authorization": f"Bearer {key}"}
+        known = {"api.anthropic.com": as_key, "openrouter.ai": as_bearer, "ollama.com": as_bearer}
+        return known.get(host or "", as_key | as_bearer) if key else {}
 
 
 def wire_name(model: str) -> str:
@@ -57,16 +56,18 @@ def key_setting(name: str) -> str:
 
 
 def find_provider(settings: Settings, name: str) -> Provider:
+    api_setting = key_setting(name).removesuffix("KEY") + "API"
     if name == MAIN:
-        return Provider(MAIN, settings.model_api, settings.model_key)
-    values, api_setting = _provider_settings(settings), f"HQ_PROVIDER_{name.upper()}_API"
-    api, key = values.get(api_setting), values.get(key_setting(name), "")
+        api, key = settings.model_api, settings.model_key.get_secret_value().strip()
+    else:
+        values = _provider_settings(settings)
+        api, key = values.get(api_setting, ""), values.get(key_setting(name), "")
     if not api and name in USUAL_ADDRESSES and not key and name not in KEYLESS:
         raise Refused(f"The provider {name} has no key: set {key_setting(name)}.")
-    if not (api := api or USUAL_ADDRESSES.get(name)):
+    if not (api := api or USUAL_ADDRESSES.get(name, "")):
         raise Refused(f"There is no provider {name}: set {api_setting} and {key_setting(name)}.")
-    if not re.match(WEB_ADDRESS, api):
-        raise Refused(f"{api_setting} is not a web address: start it with https:// or http://.")
+    if not _ADDRESS.fullmatch(api):
+        raise Refused(f"{api_setting} must be a web address with no password: https://HOST/PATH.")
     if not (key.isascii() and key.isprintable()):
         raise Refused(f"{key_setting(name)} has a character that no key has: paste it again.")
     # Providers' pages give the address both with and without the version.

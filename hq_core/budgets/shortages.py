@@ -5,13 +5,14 @@ from decimal import Decimal
 
 from sqlalchemy import select
 
-from hq_core.budgets.allowances import KEPT_FOR_TACTS, top_up
+from hq_core.budgets.allowances import KEPT_FOR_TACTS, period_start, today, top_up
 from hq_core.budgets.balances import Balance, balances
 from hq_core.budgets.money import dollars
 from hq_core.budgets.tables import Scope, Shortage
 from hq_core.chat.language import phrase
 from hq_core.chat.questions import ask, close_question
 from hq_core.chat.tables import Question
+from hq_core.chat.time_zone import owner_time
 from hq_core.goals.tables import Goal
 from hq_core.settings import Settings
 from hq_core.storage.database import Tx
@@ -34,7 +35,7 @@ def can_afford(tx: Tx, goal_id: int, task_id: int | None, need: Decimal) -> bool
     for_tact = task_id is None
     for balance in balances(tx, goal_id, task_id):
         known = tx.get(Shortage, (balance.scope, balance.subject_id))
-        wanted = max(need, (known and need_of(known, for_tact=for_tact)) or need)
+        wanted = max(need, need_of(known, for_tact=for_tact) or need) if known else need
         if balance.left(for_tact=for_tact) < wanted:
             shortage = known or _announce(tx, goal_id, balance, wanted)
             if for_tact:
@@ -64,8 +65,10 @@ def lift_shortages(tx: Tx, _: Settings | None = None) -> None:
             shortage.tacts_need = None
         if balance.left(for_tact=False) >= (shortage.roles_need or 0):
             shortage.roles_need = None
-        if not (shortage.tacts_need or shortage.roles_need) or (task and task.state in CLOSED):
-            question = tx.get_one(Question, shortage.question_id)
+        question = tx.get_one(Question, shortage.question_id)
+        began = period_start(shortage.scope, owner_time(tx, question.asked_at).date())
+        is_over = task.state in CLOSED if task else began < period_start(shortage.scope, today(tx))
+        if is_over or not (shortage.tacts_need or shortage.roles_need):
             if question.closed_at is None:
                 close_question(tx, question)
             tx.delete(shortage)

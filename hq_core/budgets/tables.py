@@ -109,6 +109,7 @@ class Unhirable(Base):
     role: Mapped[str] = mapped_column(primary_key=True)
     model: Mapped[str] = mapped_column(primary_key=True)
     why: Mapped[str]
+    tried_at: Mapped[datetime]
 
 
 class OwnPrice(Base):

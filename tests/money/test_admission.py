@@ -2,7 +2,10 @@
 
 from decimal import Decimal
 
+from sqlalchemy import select
+
 from hq_core.budgets import allowances
+from hq_core.budgets.admission import has_task_money
 from hq_core.budgets.prices import set_price
 from hq_core.budgets.proposals import propose_daily_budget
 from hq_core.budgets.spending import cost_of_task
@@ -10,6 +13,7 @@ from hq_core.chat.language import phrase
 from hq_core.chat.time_zone import set_time_zone
 from hq_core.goals.naming import find_goal
 from hq_core.tasks.records import find_task
+from hq_core.tasks.tables import Task
 from hq_core.tasks.waiting import waits_for
 from tests.money.books import spend, spend_on
 from tests.money.till import set_day
@@ -37,7 +41,7 @@ def test_roles_stop_short_of_the_day_and_the_producer_goes_on(scene):
     spend(scene, tact, 1)
     scene.wait(minutes=10)
     (line,) = scene.messages()
-    assert "($8.00 of $10.00)" in line.text
+    assert "($8.00 of $10.00 spent)" in line.text
     assert [label for label, _ in line.buttons] == ["Add $5.00", "Wait"]
 
 
@@ -62,7 +66,7 @@ def test_an_added_amount_counts_once_and_for_today_only(scene):
     scene.press(button)
     spend_on(scene, "T1", 4)
     assert scene.start("T1") is None
-    assert "($12.00 of $15.00)" in scene.messages()[-1].text
+    assert "($12.00 of $15.00 spent)" in scene.messages()[-1].text
     scene.wait(days=1)
     spend_on(scene, "T1", 8)
     assert scene.start("T1") is None
@@ -95,7 +99,9 @@ def test_a_task_pays_for_its_children_and_holds_back_no_other(scene):
     assert waits(scene, children[1]) == "waits for a larger task budget"
     with scene.on(parent) as (tx, task):
         assert cost_of_task(tx, task) == 20
-    assert scene.start(scene.specify())
+    assert scene.start(other := scene.specify())
+    with scene.db.read() as tx:
+        assert [task.name for task in tx.scalars(select(Task).where(has_task_money()))] == [other]
     scene.tap("Add $10.00")
     assert scene.start(children[1])
 

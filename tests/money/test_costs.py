@@ -82,7 +82,8 @@ def test_the_commands(admin, scene):
     prices = {row["model"]: row["output"] for row in json.loads(hq("price", "list", "--json"))}
     assert prices == {"qwen3@ollama": "0.25", "claude-opus-5-5": "20", "claude-sonnet-5-5": "10"}
 
-    admin.env |= {"HQ_PROVIDER_LAB_API": "http://me:secret@lab", "HQ_PROVIDER_LAB_KEY": "secret"}
+    admin.env |= {"HQ_PROVIDER_LAB_API": "http://lab", "HQ_PROVIDER_LAB_KEY": "secret"}
+    admin.env["HQ_PROVIDER_ODD_API"] = "http://me:secret@odd"
     listed = hq("providers")
     assert ("http://lab" in listed, "secret" in listed) == (True, False)
 

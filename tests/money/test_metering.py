@@ -59,11 +59,11 @@ async def test_a_caller_that_hangs_up_pays_only_what_the_reply_cost(till):
 
 async def test_a_cut_stream_is_booked_as_the_longest_reply(till):
     agent = await till.agent()
-    till.provider.turns = [Turn(9000, {"input_tokens": 500}, cut_after=2)]
+    till.provider.turns = [Turn(9000, {"cache_read_input_tokens": 1000}, cut_after=2)]
     with pytest.raises(aiohttp.ClientPayloadError):
         await agent.ask()
     (entry,) = await till.settled()
-    assert (entry.booking, entry.usd) == ("estimated", Decimal("0.321"))
+    assert (entry.booking, entry.usd) == ("estimated", Decimal("0.3201"))
 
 
 async def test_a_dead_workers_reservation_is_spent_until_its_reply_says_otherwise(till, scene):

@@ -58,7 +58,7 @@ async def test_a_run_that_the_day_stops_is_not_hired_again_until_it_could_start(
     scene.wait(minutes=5)
     assert scene.start("T1") is None
 
-    scene.tap("Add $2.00")
+    scene.tap("Add $3.00")
     successor = await till.agent(scene.start("T1"))
     assert (await successor.ask("word " * 30_000))[0] == 200
     assert scene.task("T1").failures == 0

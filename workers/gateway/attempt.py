@@ -62,11 +62,14 @@ class Attempt:
         grant, meter = self.leave.grant, self.meter
         if not self.may_be_billed:
             return ZERO, Usage(), True
-        if meter is None or not meter.usage.context:
-            return grant.usd, Usage(), False
+        usage = meter.usage if meter else Usage()
+        if meter and meter.is_exact:
+            return max(price.cost(usage), meter.charged), usage, True
         # Thinking may be hidden, so a reply that was cut is taken to have been the longest.
-        paid = meter.usage if meter.is_exact else replace(meter.usage, output=grant.max_tokens)
-        return max(price.cost(paid), meter.charged), meter.usage, meter.is_exact
+        longest = price.cost(replace(usage, output=grant.max_tokens))
+        # Some providers open a stream with a guess at the input. One that tells of its cache knows.
+        input_is_known = usage.context > usage.input
+        return longest if input_is_known else max(longest, grant.usd), usage, False
 
     async def _is_reachable(self, upstream: Upstream) -> bool:
         """Each dropped request is booked at its worst, so after one a free request goes first."""

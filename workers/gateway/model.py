@@ -7,6 +7,7 @@ from pathlib import Path
 
 from aiohttp import web
 
+from hq_core.budgets.prices import price_list
 from hq_core.budgets.providers import wire_name
 from hq_core.errors import Refused, Superseded, Unavailable
 from hq_core.jobs.endings import Cause, Ending
@@ -31,9 +32,7 @@ LAST_REPLY_SECONDS = 5
 
 def preload() -> None:
     """Slow work that the pool does once, before it forks."""
-    from genai_prices.data_snapshot import get_snapshot
-
-    get_snapshot()
+    price_list()
     trusted_certificates()
 
 

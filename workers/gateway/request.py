@@ -20,6 +20,7 @@ FIELDS = {
     *SHAPING_THE_INPUT, "model", "messages", "max_tokens", "stream", "metadata", "temperature",
     "top_p", "top_k", "stop_sequences", "cache_control",
 }  # fmt: skip
+LOWERED = ("max_tokens", "thinking")
 SMALLEST_THINKING = 1024
 
 
@@ -27,6 +28,7 @@ SMALLEST_THINKING = 1024
 class ModelRequest:
     body: Json
     pieces: list[Piece]
+    fixed: bytes  # the body as JSON, without the two fields that the gateway may lower
     hour_cache: bool  # whether it asks for the cache that lasts longer and costs more
 
     @property
@@ -38,12 +40,14 @@ class ModelRequest:
 
     def encoded(self, max_tokens: int) -> bytes:
         """Written anew, so the provider reads exactly what was checked."""
-        body = self.body | {"max_tokens": max_tokens}
-        thinking = self.body.get("thinking") or {}
+        lowered: Json = {"max_tokens": max_tokens}
+        if thinking := self.body.get("thinking") or {}:
+            lowered["thinking"] = thinking
         # Another thinking budget misses the cache, so it changes only when it no longer fits.
         if max_tokens < self.max_tokens and thinking.get("budget_tokens", 0) >= max_tokens:
-            body["thinking"] = thinking | {"budget_tokens": max(SMALLEST_THINKING, max_tokens // 2)}
-        return to_json(body)
+            budget = max(SMALLEST_THINKING, max_tokens // 2)
+            lowered["thinking"] = thinking | {"budget_tokens": budget}
+        return b",".join((memoryview(self.fixed)[:-1], to_json(lowered)[1:]))
 
     def encoded_for_counting(self) -> bytes:
         counted = ("model", "messages", *SHAPING_THE_INPUT)
@@ -52,10 +56,11 @@ class ModelRequest:
 
 def parse_request(raw: bytes, model: str) -> ModelRequest:
     try:
-        body = from_json(raw, allow_inf_nan=False)
+        body = from_json(raw, allow_inf_nan=False, cache_strings="keys")
         _check_settings(body, model)
+        fixed = to_json({name: body[name] for name in body if name not in LOWERED})
         # Inside a string the quotes would be escaped.
-        return ModelRequest(body, _pieces(body), b'"ttl":"1h"' in to_json(body))
+        return ModelRequest(body, _pieces(body), fixed, b'"ttl":"1h"' in fixed)
     except (ValueError, TypeError, KeyError, AttributeError) as wrong:
         raise Refused(f"This is not a Messages API request ({one_line(repr(wrong))}).") from None
 

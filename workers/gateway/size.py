@@ -26,7 +26,7 @@ _ROLES = ("system", "user", "assistant")
 _PLAIN = ("text", "thinking", "redacted_thinking", "tool_use", "tool_removal", "search_result")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Weight:
     text: int = 0
     images: int = 0

@@ -16,7 +16,7 @@ PATIENCE = aiohttp.ClientTimeout(sock_connect=15, sock_read=900)
 BRIEF = aiohttp.ClientTimeout(total=20)
 
 DROPPED = (aiohttp.ClientError, TimeoutError)
-NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, aiohttp.InvalidURL)
 
 
 @cache

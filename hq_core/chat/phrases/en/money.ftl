@@ -1,6 +1,6 @@
-money-out-day = Today's budget for { $goal } is used up ({ $spent } of { $budget }), so work is paused until tomorrow. Nothing is lost.
-money-out-month = This month's budget is used up ({ $spent } of { $budget }), so work is paused until next month. Nothing is lost.
-money-out-task = { $task } has used up its budget ({ $spent } of { $budget }), so it is paused. Nothing is lost.
+money-out-day = Today's budget for { $goal } cannot pay for more work ({ $spent } of { $budget } spent), so it waits for tomorrow. Nothing is lost.
+money-out-month = This month's budget cannot pay for more work ({ $spent } of { $budget } spent), so it waits for next month. Nothing is lost.
+money-out-task = The budget of { $task } cannot pay for more work ({ $spent } of { $budget } spent), so it is paused. Nothing is lost.
 money-add = Add { $usd }
 money-wait = Wait
 

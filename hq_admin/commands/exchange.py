@@ -1,0 +1,45 @@
+"""Moving lists in, and a goal out."""
+
+from pathlib import Path
+
+import click
+
+from hq_admin.cli import hq
+from hq_admin.commands.shared import echo, echo_json, json_option
+
+EXAMPLES = 5
+
+
+@hq.command("import")
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@click.option("--goal", metavar="NAME", help="Import into this goal.")
+@click.option("--dry-run", is_flag=True, help="Show what would happen, and change nothing.")
+@click.option(
+    *("--format", "form"),
+    type=click.Choice(["beads", "csv", "checklist"]),
+    help="Default: by the file's ending.",
+)
+@click.option("--encoding", default="utf-8-sig", help="Default: UTF-8.")
+@click.option("--all", "whole", is_flag=True, help="List every record behind each count.")
+@json_option
+def import_(
+    sources: tuple[str, ...],
+    goal: str | None,
+    dry_run: bool,
+    form: str | None,
+    encoding: str,
+    whole: bool,
+    as_json: bool,
+) -> None:
+    """Bring in a beads export, a checklist, a CSV file, or a forge's open issues by its URL."""
+    from hq_admin.exchange.moving_in import move_in
+
+    reports = move_in(sources, goal, form, encoding, dry_run=dry_run)
+    if as_json:
+        echo_json([report.plain() for report in reports])
+        return
+    echo("\n".join(line for each in reports for line in each.lines(None if whole else EXAMPLES)))
+    if dry_run:
+        echo("This was a dry run: nothing was changed.")
+    elif any(report.counts["backlog"] for report in reports):
+        echo("Nothing is hired until you ask: write to the bot which task to take up.")

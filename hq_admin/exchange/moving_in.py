@@ -1,0 +1,57 @@
+"""`hq import`: reading every source first, then one transaction, with a progress bar."""
+
+import codecs
+import gc
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+import click
+
+from hq_admin.connect import database
+from hq_core.errors import Refused
+from hq_core.exchange.files import read_list
+from hq_core.exchange.importing import STEPS_A_RECORD, import_lists
+from hq_core.exchange.records import TaskList
+from hq_core.exchange.report import Report
+
+
+def move_in(
+    sources: Sequence[str], goal: str | None, form: str | None, encoding: str, *, dry_run: bool
+) -> list[Report]:
+    try:
+        codecs.lookup(encoding)
+    except LookupError:
+        raise Refused(f"{encoding!r} is no encoding: use one such as cp1251 or utf-16.") from None
+    # Records hold no cycles, and the collector would walk all of them again and again.
+    gc.disable()
+    lists = [_read(Path(source), form, encoding) for source in sources]
+    steps = STEPS_A_RECORD * sum(len(found.records) for found in lists)
+    with database() as (_, db), _bar("Importing", steps) as advance:
+        return import_lists(db, goal, lists, dry_run=dry_run, advance=advance)
+
+
+def _read(path: Path, form: str | None, encoding: str) -> TaskList:
+    def watch(file: TextIO) -> Iterator[str]:
+        with _bar("Reading  ", Path(file.name).stat().st_size) as advance:
+            for line in file:
+                advance(len(line))
+                yield line
+
+    return read_list(path, form, encoding, watch if sys.stderr.isatty() else iter)
+
+
+@contextmanager
+def _bar(label: str, length: int) -> Iterator[Callable[[int], None]]:
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(
+        length=length,
+        label=label,
+        file=sys.stderr,
+        hidden=hidden,
+        update_min_steps=length // 200 + 1,
+    ) as bar:
+        yield bar.update
+        bar.update(length)

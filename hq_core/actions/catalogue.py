@@ -1,7 +1,9 @@
 """The actions and lookups that the owner has defined."""
 
 import re
+import shlex
 from collections.abc import Sequence
+from typing import Any
 
 from sqlalchemy import select
 
@@ -70,3 +72,22 @@ def signature(command: Command) -> str:
 def described(command: Command) -> str:
     about = one_line(definition_of(command).about, 600)
     return f"{signature(command)}: {about}" if about else signature(command)
+
+
+def listing(tx: Tx, kind: Kind) -> list[dict[str, Any]]:
+    rows = []
+    for command in commands(tx, kind):
+        definition = definition_of(command)
+        surface = tx.get(Surface, command.surface_id) if command.surface_id else None
+        rows.append(
+            definition.model_dump(exclude={"words"})
+            | {
+                "name": command.name,
+                "command": shlex.join(definition.words),
+                "check": shlex.join(definition.check),
+                "secrets": ", ".join(definition.secrets.values()),
+                "surface": surface.name if surface else None,
+                "after_merge": command.after_landing,
+            }
+        )
+    return rows

@@ -1,0 +1,178 @@
+"""The owner's actions and lookups, and the secrets that they may use."""
+
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from hq_admin.cli import hq
+from hq_admin.commands.shared import echo, echo_rows, goal_option, json_option, reading, writing
+
+Decorator = Callable[[Any], Any]
+
+
+@hq.group()
+def action() -> None:
+    """Outward commands, such as a deploy, that run once after your tap."""
+
+
+@hq.group()
+def lookup() -> None:
+    """Read-only commands, such as a query, that permitted roles may call."""
+
+
+@hq.group()
+def secret() -> None:
+    """What actions and lookups may use. No agent sees one."""
+
+
+def defining(seconds: int) -> Decorator:
+    options = (
+        click.argument("name"),
+        click.argument("command", nargs=-1),
+        click.option("--about", default="", help="What it does. Agents read this."),
+        click.option("--arg", "arguments", multiple=True, metavar="NAME[=PATTERN]",
+                     help="An argument, written as {NAME} in the command."),
+        click.option("--secret", "secrets", multiple=True, metavar="NAME[:VARIABLE]",
+                     help="A secret, which the command gets in its environment."),
+        click.option("--seconds", type=click.IntRange(1, 7200), default=seconds, show_default=True,
+                     help="Its time limit."),
+    )  # fmt: skip
+
+    def decorate(function: Any) -> Any:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+@action.command("add")
+@defining(seconds=1800)
+@click.option("--surface", metavar="NAME", help="Run it in a copy of a commit of this surface.")
+@click.option("--after-merge", is_flag=True, help="Offer it after each merge or undo there.")
+@click.option("--check", default="", metavar="CMD", help="Must pass just before it runs.")
+@click.option("--target", default="", help="What it changes. Default: its own name.")
+@click.option("--way-back", default="", help="How to undo it, shown after a merge.")
+def add_action(name: str, surface: str | None, after_merge: bool, **given: Any) -> None:
+    """Define an action: hq action add NAME [OPTIONS] -- PROGRAM WORD..."""
+    from hq_core.actions.catalogue import add_command
+    from hq_core.actions.tables import Kind
+    from hq_core.delivery.surfaces import find_surface
+    from workers.actions.defining import definition_from
+
+    definition = definition_from(in_commit=bool(surface), **given)
+    with writing() as tx:
+        found = find_surface(tx, surface) if surface else None
+        add_command(tx, Kind.ACTION, name, definition, found, after_landing=after_merge)
+    echo(f"{name} is added. It runs only after your tap.")
+
+
+@lookup.command("add")
+@defining(seconds=60)
+@click.option("--postgres", metavar="SECRET", help="In place of a command: read-only SQL there.")
+def add_lookup(name: str, postgres: str | None, **given: Any) -> None:
+    """Define a lookup: hq lookup add NAME [OPTIONS] -- PROGRAM WORD..."""
+    from hq_core.actions.catalogue import add_command
+    from hq_core.actions.tables import Kind
+    from workers.actions.defining import definition_from, query_definition
+
+    definition = query_definition(postgres, **given) if postgres else definition_from(**given)
+    with writing() as tx:
+        add_command(tx, Kind.LOOKUP, name, definition)
+    echo(f"{name} is added. Permit it with `hq role set ROLE --lookups {name}`.")
+
+
+@lookup.command("run")
+@click.argument("name")
+@click.argument("arguments", nargs=-1, metavar="[ARGUMENT=VALUE]...")
+def run_lookup(name: str, arguments: tuple[str, ...]) -> None:
+    """Run a lookup, and print what a role would get."""
+    import tempfile
+    from pathlib import Path
+
+    from hq_core.actions.catalogue import definition_of, find_command
+    from hq_core.actions.tables import Kind
+    from hq_core.plain_text import printable
+    from hq_core.settings import load_settings
+    from workers.actions.running import Runner
+
+    with reading() as tx:
+        definition = definition_of(find_command(tx, Kind.LOOKUP, name))
+    values = dict(each.partition("=")[::2] for each in arguments)
+    with tempfile.TemporaryDirectory() as scratch:
+        done = Runner(load_settings(), definition, Path(scratch)).look_up(values)
+    click.echo(printable(done.text) if sys.stdout.isatty() else done.output, nl=False)
+    click.echo(printable(done.errors), nl=False, err=True)
+    sys.exit(1 if done.exit_code else 0)
+
+
+def add_list_and_remove(group: click.Group) -> None:
+    @group.command("list", help=f"List the {group.name}s. Every goal has the same ones.")
+    @json_option
+    @goal_option
+    def list_them(as_json: bool, goal: str | None) -> None:
+        from hq_admin.commands.shared import goal_id
+        from hq_core.actions.catalogue import listing
+        from hq_core.actions.tables import Kind
+
+        with reading() as tx:
+            goal_id(tx, goal)
+            rows = listing(tx, Kind(str(group.name)))
+        empty = f"There is none: see `hq {group.name} add --help`."
+        echo_rows(rows, ("name", "command", "secrets", "about"), as_json, empty)
+
+    @group.command("remove", help="Remove one. What has not begun will not run.")
+    @click.argument("name")
+    def remove(name: str) -> None:
+        from hq_core.actions.catalogue import find_command
+        from hq_core.actions.removal import remove_command
+        from hq_core.actions.tables import Kind
+
+        with writing() as tx:
+            remove_command(tx, find_command(tx, Kind(str(group.name)), name))
+        echo(f"{name} is removed.")
+
+
+add_list_and_remove(action)
+add_list_and_remove(lookup)
+
+
+@secret.command("set")
+@click.argument("name")
+def set_secret(name: str) -> None:
+    """Keep a secret in hq.env. Type the value when asked, or pipe it in."""
+    from hq_core.settings import load_settings
+    from workers.actions.secrets import secret_name, store_secret
+
+    name = secret_name(name)
+    if sys.stdin.isatty():
+        value = click.prompt(name, hide_input=True)
+    else:
+        value = click.open_file("-", encoding="utf-8-sig").read().rstrip("\r\n")
+    store_secret(load_settings(), name, value)
+    echo(f"{name} is set.")
+
+
+@secret.command("list")
+@json_option
+@goal_option
+def list_secrets(as_json: bool, goal: str | None) -> None:
+    """List this machine's secrets by name. Every goal has the same ones."""
+    from hq_core.settings import load_settings
+    from workers.actions.secrets import known_secrets
+
+    rows = [{"name": name} for name in sorted(known_secrets(load_settings()))]
+    echo_rows(rows, ("name",), as_json, "There is none: see `hq secret set --help`.")
+
+
+@secret.command("remove")
+@click.argument("name")
+def remove_secret(name: str) -> None:
+    """Take a secret out of hq.env."""
+    from hq_core.settings import load_settings
+    from workers.actions.secrets import forget_secret
+
+    forget_secret(load_settings(), name)
+    echo(f"{name} is removed.")

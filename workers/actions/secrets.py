@@ -1,0 +1,99 @@
+"""The owner's secrets: `HQ_SECRET_*` in the environment, then in `hq.env`. Never in Postgres."""
+
+import base64
+import json
+import os
+import re
+from collections.abc import Iterable, Mapping
+from urllib.parse import quote, quote_plus, unquote
+
+import dotenv
+from pydantic import SecretStr
+
+from hq_core.errors import Refused
+from hq_core.settings import SETTINGS_FILE, Settings
+
+PREFIX = "HQ_SECRET_"
+BLANK = b"[secret]"
+SECRET_CHARACTERS = 16_000
+# A shorter piece of a secret is too likely to be an ordinary word of the output.
+SHORTEST_PIECE = 8
+
+_PASSWORD = re.compile(r"://[^/:@\s]*:([^/\s]+)@|\bpassword\s*=\s*(?:'([^']+)'|([^\s&]+))")
+
+
+def secret_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Z][A-Z0-9_]{0,79}", name):
+        # Not quoted, as a value may have been typed in its place.
+        raise Refused("A secret's name is capital letters, digits and _, such as SALES_URL.")
+    return name.removeprefix(PREFIX)
+
+
+def known_secrets(settings: Settings) -> dict[str, str]:
+    """Read anew at each use, so a changed secret needs no restart."""
+    file = settings.home / SETTINGS_FILE
+    stored = dotenv.dotenv_values(file, interpolate=False, encoding="utf-8-sig")
+    return {
+        name.removeprefix(PREFIX): value
+        for name, value in (*stored.items(), *os.environ.items())
+        if name.startswith(PREFIX) and value
+    }
+
+
+def store_secret(settings: Settings, name: str, value: str) -> None:
+    if not value or "\0" in value or len(value) > SECRET_CHARACTERS:
+        raise Refused(f"A secret is text of 1 to {SECRET_CHARACTERS:,} characters.")
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    file = settings.home / SETTINGS_FILE
+    file.touch()
+    file.chmod(0o600)
+    dotenv.set_key(file, PREFIX + secret_name(name), value, follow_symlinks=True)
+
+
+def forget_secret(settings: Settings, name: str) -> None:
+    file, key = settings.home / SETTINGS_FILE, PREFIX + secret_name(name)
+    if key not in dotenv.dotenv_values(file, interpolate=False, encoding="utf-8-sig"):
+        raise Refused(f"{file} has no {key}: see `hq secret list`.")
+    dotenv.unset_key(file, key, follow_symlinks=True)
+
+
+def variables_for(wanted: Mapping[str, str], known: Mapping[str, str]) -> dict[str, str]:
+    for name in wanted.values():
+        if name not in known:
+            raise Refused(
+                f"The secret {name} is not set on this machine: "
+                f"the owner sets it with `hq secret set {name}`."
+            )
+    return {variable: known[name] for variable, name in wanted.items()}
+
+
+def own_credentials(settings: Settings) -> list[str]:
+    return [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
+
+
+def blanked(output: bytes, secrets: Iterable[str]) -> bytes:
+    """Also as programs commonly echo a secret: escaped, encoded, one line, a URL's password."""
+    forms = {form for secret in secrets for form in _forms(secret) if form}
+    for form in sorted(forms, key=len, reverse=True):
+        output = output.replace(form, BLANK)
+    return output
+
+
+def _forms(secret: str) -> Iterable[bytes]:
+    passwords = ["".join(groups) for groups in _PASSWORD.findall(secret)]
+    pieces = [*passwords, *map(unquote, passwords), *map(str.strip, secret.splitlines())]
+    for text in (secret, *(piece for piece in pieces if len(piece) >= SHORTEST_PIECE)):
+        raw = os.fsencode(text)
+        yield from (raw, quote(raw, safe="").encode(), quote_plus(raw).encode())
+        yield json.dumps(text)[1:-1].encode()
+        yield text.replace('"', '""').encode(errors="replace")
+        if len(raw) >= SHORTEST_PIECE:
+            yield from _base64_forms(raw)
+
+
+def _base64_forms(raw: bytes) -> Iterable[bytes]:
+    """Inside longer encoded text, such as a Basic header, it can start at any of three offsets."""
+    yield base64.b64encode(raw)
+    for skipped in range(3):
+        whole_groups = (len(raw) - skipped) // 3 * 3
+        yield base64.b64encode(raw[skipped : skipped + whole_groups])

@@ -1,0 +1,143 @@
+"""Lookups, which a role calls, and actions, which can only be asked for."""
+
+from pydantic import ConfigDict, Field
+
+from hq_core.actions.asking import ask_when_done, request_on, verify
+from hq_core.actions.catalogue import commands, definition_of, find_command
+from hq_core.actions.definition import POSTGRES
+from hq_core.actions.lookups import LOOKED_UP, lookups_of, permitted_lookup
+from hq_core.actions.request import Request, new_request
+from hq_core.actions.tables import Command, Kind
+from hq_core.delivery.tables import Surface
+from hq_core.errors import Refused
+from hq_core.plain_text import clipped, ending, one_line
+from hq_core.storage.database import Tx
+from hq_core.tasks.records import find_task, record
+from hq_core.tasks.specification import Text
+from hq_core.tasks.tables import Origin, State, Task
+from hq_core.team.roles import Role, find_role
+from hq_core.team.tables import Run
+from hq_core.team.tacts import refuse_past_follow_up
+from hq_core.texts import render
+from workers.actions.running import Runner
+from workers.agents.toolbox import ProducerSeat, ProducerTool, RoleSeat, RoleTool
+from workers.mirrors import mirror_of
+
+PREVIEW_CHARACTERS = 1500
+# The owner's message shows this much of each.
+CLAIM_CHARACTERS = 500
+NUMBERS_AS_TEXT = ConfigDict(coerce_numbers_to_str=True)
+
+
+class Lookup(RoleTool):
+    """Run one of the owner's read-only lookups. arguments: name to text. The output comes as a
+    file, which your commands can read."""
+
+    model_config = NUMBERS_AS_TEXT
+    task: str
+    name: str
+    arguments: dict[str, str] = Field(default_factory=dict)
+
+    @classmethod
+    def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
+        return bool(lookups_of(tx, role))
+
+    def run(self, seat: RoleSeat) -> str:
+        with seat.working(self.task) as (tx, run, task):
+            # Both: its sandbox keeps the reach that it was hired with, and a role can change.
+            permitted_lookup(tx, seat.role, self.name)
+            command = permitted_lookup(tx, find_role(tx, run.goal_id, run.role), self.name)
+            record(tx, task, run.actor, LOOKED_UP, one_line(f"{self.name} {self.arguments}", 2000))
+        definition = definition_of(command)
+        done = Runner(seat.context.settings, definition, seat.context.scratch).look_up(
+            self.arguments
+        )
+        number = len(list(seat.handouts.folder.glob("lookups/*"))) + 1
+        kind = "csv" if definition.words[0] == POSTGRES else "txt"
+        return render(
+            "looked_up.md",
+            exit_code=done.exit_code,
+            path=seat.handouts.put(f"lookups/{number}-{command.name}.{kind}", done.output),
+            size=len(done.output),
+            start=clipped(
+                done.output[: 8 * PREVIEW_CHARACTERS].decode(errors="replace"), PREVIEW_CHARACTERS
+            ),
+            errors=ending(done.errors, PREVIEW_CHARACTERS),
+        )
+
+
+class RequestAction(RoleTool):
+    """Ask for one of the owner's outward actions on what you will submit. arguments: name to text.
+    changes: what it will change, and for whom. way_back: how to undo it, or that nothing can. It
+    runs only after your task is done, the producer has verified it and the owner has tapped."""
+
+    model_config = NUMBERS_AS_TEXT
+    task: str
+    action: str
+    arguments: dict[str, str] = Field(default_factory=dict)
+    changes: Text = Field(max_length=CLAIM_CHARACTERS)
+    way_back: Text = Field(max_length=CLAIM_CHARACTERS)
+
+    @classmethod
+    def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
+        return not role.read_only and bool(commands(tx, Kind.ACTION))
+
+    def run(self, seat: RoleSeat) -> str:
+        with seat.working(self.task) as (tx, run, task):
+            command = find_command(tx, Kind.ACTION, self.action)
+            request = new_request(command, self.arguments, self.changes, self.way_back, run.name)
+            ask_when_done(tx, task, run.actor, request)
+        return "Noted; nothing has run. Finish the work and submit it."
+
+
+class OfferAction(ProducerTool):
+    """Give the owner a button for an action. checked: what you verified. If no role asked for it,
+    add action, arguments, changes, way_back, and work: the done task it acts on. again: the owner
+    wants a repeat."""
+
+    model_config = NUMBERS_AS_TEXT
+    task: str
+    checked: Text = Field(max_length=CLAIM_CHARACTERS)
+    action: str = ""
+    arguments: dict[str, str] = Field(default_factory=dict)
+    changes: str = Field("", max_length=CLAIM_CHARACTERS)
+    way_back: str = Field("", max_length=CLAIM_CHARACTERS)
+    work: str = ""
+    again: bool = False
+
+    @classmethod
+    def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
+        return bool(commands(tx, Kind.ACTION))
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.deciding(self.task) as (tx, tact, task):
+            request = self._request(tx, tact, task)
+            surface_id = tx.get_one(Command, request.command_id).surface_id
+            surface = tx.get_one(Surface, surface_id) if surface_id else None
+        if surface and not (request.work_id or request.commit):
+            base = mirror_of(seat.context.settings, surface).fetch()
+            request = request.model_copy(update={"commit": base})
+        with seat.deciding(self.task) as (tx, tact, task):
+            refuse_past_follow_up(tx, task)
+            if request.work_id and task.origin is not Origin.OWNER:
+                refuse_past_follow_up(tx, tx.get_one(Task, request.work_id))
+            operation, is_new = verify(
+                tx, task, tact.actor, request, self.checked, again=self.again
+            )
+            return render("action_offered.md", operation=operation, is_new=is_new, task=task)
+
+    def _request(self, tx: Tx, tact: Run, task: Task) -> Request:
+        if not self.action:
+            if self.arguments or self.work or self.changes or self.way_back:
+                raise Refused("To change a request, state it whole, with `action`.")
+            request = request_on(tx, task)
+            work_id = request.work_id
+        else:
+            command = find_command(tx, Kind.ACTION, self.action)
+            request = new_request(command, self.arguments, self.changes, self.way_back, tact.name)
+            work_id = find_task(tx, self.work, tact.goal_id).id if self.work else None
+            if work_id is None and task.origin is Origin.HQ:
+                work_id = task.about_id
+        if work_id is None and task.state is State.DONE and task.submission_id:
+            work_id = task.id
+        return request.model_copy(update={"work_id": work_id})

@@ -1,0 +1,76 @@
+"""Runs an action once, on exactly the commit or the files that the owner was shown."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from hq_core.actions.catalogue import definition_of
+from hq_core.actions.definition import COMMIT, FILES
+from hq_core.actions.request import Request
+from hq_core.actions.results import cut_short, not_run, ran
+from hq_core.actions.tables import Command
+from hq_core.delivery.operations import begin_effect, controlled
+from hq_core.delivery.tables import Operation, Surface
+from hq_core.errors import Refused, Superseded
+from hq_core.storage.blobs import load_blob
+from hq_core.storage.database import Tx
+from workers.actions.running import Runner
+from workers.jobs.context import JobContext
+from workers.mirrors import mirror_of
+from workers.sandbox import clone_files
+
+Result = Callable[[Tx, Operation], None]
+
+
+def run(context: JobContext) -> None:
+    try:
+        result = _act(context)
+    except Superseded:
+        raise
+    except Refused as refusal:
+        result = partial(not_run, reason=str(refusal))
+    with context.finish() as tx:
+        result(tx, controlled(tx, context.job.id))
+
+
+def _act(context: JobContext) -> Result:
+    with context.db.read() as tx:
+        operation = controlled(tx, context.job.id)
+        request = Request.of(operation)
+        definition = definition_of(tx.get_one(Command, request.command_id))
+    runner = Runner(context.settings, definition, context.scratch)
+    values = request.arguments | {COMMIT: request.commit, FILES: str(_files(context, request))}
+    folder = _checkout(context, operation, request.commit) if request.commit else None
+    if definition.check:
+        checked = runner.act(definition.check, values, folder)
+        if checked.exit_code != 0:
+            how = "timed out" if checked.exit_code is None else f"gave exit {checked.exit_code}"
+            return partial(not_run, reason=f"its check {how}.", output=checked.text)
+    with context.write(wake=False) as tx:
+        begin_effect(tx, context.job.id, begun=True)
+    done = runner.act(definition.words, values, folder)
+    if done.exit_code is None:
+        return partial(cut_short, reason=f"it ran past {definition.seconds} s", output=done.text)
+    if done.exit_code < 0:
+        return partial(cut_short, reason=f"signal {-done.exit_code} ended it", output=done.text)
+    return partial(ran, exit_code=done.exit_code, output=done.text)
+
+
+def _files(context: JobContext, request: Request) -> Path:
+    """Never the working folder, where an interpreter would find modules among them."""
+    folder = context.scratch / "files"
+    folder.mkdir()
+    for name, blob in request.files.items():
+        with context.db.read() as tx:
+            clone_files.write(folder, name, load_blob(tx, blob))
+    return folder
+
+
+def _checkout(context: JobContext, operation: Operation, commit: str) -> Path:
+    with context.db.read() as tx:
+        mirror = mirror_of(context.settings, tx.get_one(Surface, operation.surface_id))
+    folder = context.scratch / "commit"
+    folder.mkdir()
+    mirror.ensure(commit)
+    mirror.check_out(commit, folder)
+    return folder

@@ -17,6 +17,7 @@ from hq_core.budgets.balances import balances
 from hq_core.budgets.ledger import settle_for_the_dead
 from hq_core.budgets.tables import Scope
 from hq_core.goals.naming import find_goal
+from hq_core.jobs.leases import claim
 from hq_core.storage.database import Database
 from hq_core.tasks.records import find_task
 from hq_core.team.runs import end_run
@@ -26,7 +27,7 @@ from tests.money.till import Till
 
 CALLERS = 16
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload([__name__, "genai_prices.data"])
+_FORKS.set_forkserver_preload(["tests.money.warm", "sqlalchemy.dialects.postgresql.psycopg"])
 
 
 async def trial(scene, seed):
@@ -54,7 +55,7 @@ async def trial(scene, seed):
                 await asyncio.to_thread(lambda: [worker.start() for worker in workers.values()])
                 (Path(folder) / "go").touch()
                 while workers:
-                    await asyncio.sleep(0.02)
+                    await asyncio.sleep(0.1)
                     billed = till.provider.billed
                     assert billed <= sum(await asyncio.to_thread(booked)) <= budget, seed
                     while kills and workers and kills[-1] <= len(till.provider.requests):
@@ -78,8 +79,11 @@ def _hire(scene, scope, budget):
     scene.slots = CALLERS
     parent = scene.task(scene.say())
     names = [scene.specify() for _ in range(CALLERS)]
-    runs = [scene.start(name) for name in names]
+    scene.dispatch()
+    runs = scene.live_runs()[-CALLERS:]
     with scene.db.write() as tx:
+        for run in runs:
+            claim(tx, run.job_id, "here")
         for name in names:
             find_task(tx, name).parent_id = parent.id
         match scope:

@@ -1,23 +1,44 @@
 """How a command reaches Postgres: the one in the settings, or else the embedded one."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from pydantic import SecretStr
+from sqlalchemy import text
 
 from hq_admin.servers.postgres import Postgres
-from hq_core.errors import Refused
+from hq_core.errors import Refused, Unavailable
 from hq_core.settings import Settings, load_settings
 from hq_core.storage.database import Database
-from hq_core.storage.migrate import migrate
+from hq_core.storage.migrate import is_behind, migrate, stored_revision
+
+# The preference that a restore leaves until its second half is done.
+RESTORE = "restore"
+_RESTORE_PENDING = text("SELECT true FROM preferences WHERE name = :name").bindparams(name=RESTORE)
 
 
 @contextmanager
 def database(settings: Settings | None = None) -> Iterator[tuple[Settings, Database]]:
     """The settings, with `database_url` filled in, and a database whose schema is current."""
-    settings = settings or load_settings()
+    with postgres(settings or load_settings()) as (settings, db):
+        if is_behind(db):
+            _back_up(settings, db)
+            migrate(db)
+        with db.read() as tx:
+            pending = tx.scalar(_RESTORE_PENDING)
+        if pending:
+            from hq_admin.exchange.read_back import finish_restore
+
+            finish_restore(settings, db)
+        yield settings, db
+
+
+@contextmanager
+def postgres(settings: Settings) -> Iterator[tuple[Settings, Database]]:
+    """The database as it stands, whatever its schema."""
     with ExitStack() as stack:
         if url := settings.database_url.get_secret_value():
             _require_well_formed(url)
@@ -25,8 +46,22 @@ def database(settings: Settings | None = None) -> Iterator[tuple[Settings, Datab
             url = stack.enter_context(Postgres.of(settings.home).used())
         db = Database(url)
         stack.callback(db.engine.dispose)
-        migrate(db)
         yield settings.model_copy(update={"database_url": SecretStr(url)}), db
+
+
+def _back_up(settings: Settings, db: Database) -> None:
+    """A backup that fails stops the migration. One that is not carried off does not."""
+    with db.read() as tx:
+        if stored_revision(tx) is None or not settings.backups_kept:
+            return
+    from workers.backups import carry_off, keep_backup
+
+    file = keep_backup(settings, "before-migration")
+    print(f"Backed up to {file}, before changing the schema.", file=sys.stderr)
+    try:
+        carry_off(settings, file)
+    except Unavailable as failure:
+        print(failure, file=sys.stderr)
 
 
 def _require_well_formed(url: str) -> None:

@@ -12,7 +12,7 @@ from hq_core.settings import Settings
 from workers.dumps import dump
 
 
-def keep_backup(settings: Settings, occasion: str) -> Path:
+def keep_backup(settings: Settings, occasion: str, spare: Path | None = None) -> Path:
     """Older ones of the same occasion are pruned only once the new one is whole."""
     folder = settings.home / "backups"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -20,7 +20,8 @@ def keep_backup(settings: Settings, occasion: str) -> Path:
     dump(settings.database_url.get_secret_value(), file)
     others = sorted(set(folder.glob(f"{occasion}-????-??-??T*Z.dump")) - {file}, reverse=True)
     for old in others[max(settings.backups_kept - 1, 0) :]:
-        old.unlink(missing_ok=True)
+        if not (spare and old == spare.resolve()):
+            old.unlink(missing_ok=True)
     return file
 
 

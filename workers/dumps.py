@@ -36,6 +36,13 @@ def dump(url: str, file: Path) -> None:
         raise Refused(f"Cannot write {file} ({failure.strerror}): name another place.") from None
 
 
+def is_replaceable(file: Path) -> bool:
+    """An empty file, or an earlier dump."""
+    with suppress(OSError), file.open("rb") as opened:
+        return opened.read(5) in (b"", b"PGDMP")
+    return False
+
+
 def taken_at(file: Path) -> datetime:
     """Refuses a file that is not a backup of HQ."""
     command = [_program("pg_restore"), "--list", str(file.absolute())]

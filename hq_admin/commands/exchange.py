@@ -43,3 +43,33 @@ def import_(
         echo("This was a dry run: nothing was changed.")
     elif any(report.counts["backlog"] for report in reports):
         echo("Nothing is hired until you ask: write to the bot which task to take up.")
+
+
+@hq.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@json_option
+def survey(folder: Path, as_json: bool) -> None:
+    """Say what each folder in DIR holds, and how to bring it in. It changes nothing."""
+    from hq_admin.exchange.survey import survey, survey_lines
+    from hq_core.plain_text import printable
+
+    rows = survey(folder)
+    if as_json:
+        echo_json(rows)
+    else:
+        # As bytes, so that a name in another encoding still names its folder.
+        click.echo(printable("\n".join(survey_lines(rows))).encode(errors="surrogateescape"))
+
+
+@hq.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--goal", metavar="NAME", help="Default: the current goal.")
+def export(folder: Path, goal: str | None) -> None:
+    """Write a goal as readable files, which `hq import DIR` reads back."""
+    from hq_admin.commands.shared import reading
+    from hq_admin.exchange.moving_out import export_goal
+    from hq_core.goals.naming import find_goal
+
+    with reading() as tx:
+        export_goal(tx, found := find_goal(tx, goal), folder)
+    echo(f"Wrote the goal {found.name} to {folder}.")

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from workers.forges.address import address_of
+
 ENTRIES = 400
 DEPTH = 3
 ABANDONED_AFTER = timedelta(days=365)
@@ -132,9 +134,5 @@ def _remote(path: Path) -> str | None:
     except OSError:
         return None
     origin = re.search(r'\[remote "origin"\][^\[]*?\burl\s*=\s*(\S+)', config)
-    address = origin[1].removesuffix("/").removesuffix(".git") if origin else ""
-    if web := re.fullmatch(r"(https?://)(?:[^/]*@)?([^@/]+/.+)", address):
-        return web[1] + web[2]
-    ssh = re.fullmatch(r"ssh://(?:[^/]*@)?([^/:]+)(?::\d+)?/(.+)", address)
-    ssh = ssh or re.fullmatch(r"(?:[^/]*@)?([^/:]+):(?!//)/?(.+)", address)
-    return f"https://{ssh[1]}/{ssh[2]}" if ssh else None
+    found = address_of(origin[1]) if origin and ":" in origin[1] else None
+    return f"{found.site}/{found.repository}" if found and found.repository else None

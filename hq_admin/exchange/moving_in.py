@@ -2,6 +2,8 @@
 
 import codecs
 import gc
+import os
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,6 +19,8 @@ from hq_core.exchange.importing import STEPS_A_RECORD, import_lists
 from hq_core.exchange.records import TaskList
 from hq_core.exchange.report import Report
 
+ADDRESS = re.compile(r"(https?|ssh)://|[^/@]+@[^/:]+:")
+
 
 def move_in(
     sources: Sequence[str], goal: str | None, form: str | None, encoding: str, *, dry_run: bool
@@ -27,20 +31,25 @@ def move_in(
         raise Refused(f"{encoding!r} is no encoding: use one such as cp1251 or utf-16.") from None
     # Records hold no cycles, and the collector would walk all of them again and again.
     gc.disable()
-    lists = [_read(Path(source), form, encoding) for source in sources]
+    lists = [_read(source, form, encoding) for source in sources]
     steps = STEPS_A_RECORD * sum(len(found.records) for found in lists)
     with database() as (_, db), _bar("Importing", steps) as advance:
         return import_lists(db, goal, lists, dry_run=dry_run, advance=advance)
 
 
-def _read(path: Path, form: str | None, encoding: str) -> TaskList:
+def _read(source: str, form: str | None, encoding: str) -> TaskList:
+    if ADDRESS.match(source) and not os.path.lexists(source):
+        from hq_admin.exchange.forge_issues import read_issues
+
+        return read_issues(source)
+
     def watch(file: TextIO) -> Iterator[str]:
         with _bar("Reading  ", Path(file.name).stat().st_size) as advance:
             for line in file:
                 advance(len(line))
                 yield line
 
-    return read_list(path, form, encoding, watch if sys.stderr.isatty() else iter)
+    return read_list(Path(source), form, encoding, watch if sys.stderr.isatty() else iter)
 
 
 @contextmanager

@@ -48,9 +48,7 @@ def read_list(
 def _text(found: TaskList, lines: Iterable[str], encoding: str) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         if ("\0" in line or not line.isascii()) and (bad := _NOT_TEXT.search(line)):
-            raise found.broken(
-                number,
-                f"the byte at column {bad.start() + 1} is not {encoding.removesuffix('-sig').upper()}"
-                " text: save the file as UTF-8, or name its encoding with --encoding",
-            )
+            name = encoding.removesuffix("-sig").upper()
+            fix = "save the file as UTF-8, or name its encoding with --encoding"
+            raise found.broken(number, f"column {bad.start() + 1} is not {name} text: {fix}")
         yield line

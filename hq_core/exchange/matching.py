@@ -12,7 +12,6 @@ from hq_core.exchange.likeness import Titles
 from hq_core.exchange.records import PARENT, Note, Record, TaskList, same_title
 from hq_core.exchange.report import Report
 from hq_core.exchange.tables import Imported
-from hq_core.storage.base import storable
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import CLOSED, State, Task, task_name
 
@@ -142,8 +141,7 @@ def _note_differences(match: Match, task: _Held, report: Report) -> None:
         reason = "closed in the list since; its task stays as it is"
     elif record.state not in CLOSED and task.state in CLOSED:
         reason = "open in the list, and its task is closed"
-    elif task.state is State.BACKLOG and storable(record.title) != task.title:
-        if same_title(record.title) != same_title(task.title):
-            reason = "its title in the list is not its task's, which stays as it is"
+    elif task.state is State.BACKLOG and record.title != task.title:
+        reason = "its title in the list is not its task's, which stays as it is"
     if reason:
         report.notes.append(Note(reason, record.place, f"{named(match.task_id)} {record.title}"))

@@ -1,0 +1,37 @@
+"""A forge's open issues as a list."""
+
+from hq_core.exchange.records import Record, Remark, TaskList
+from hq_core.exchange.vocabulary import priority_named
+from hq_core.settings import load_settings
+from hq_core.tasks.tables import DEFAULT_PRIORITY
+from workers.forges.address import address_of
+from workers.forges.issues import Issue, open_issues
+
+
+def read_issues(source: str) -> TaskList:
+    issues = open_issues(load_settings(), source)
+    # One name however the address was written, and with no token in it.
+    address = address_of(source.rstrip("/").removesuffix("/issues"))
+    assert address
+    found = TaskList(f"{address.site}/{address.repository}".lower())
+    for issue in issues:
+        record = Record(
+            place=f"issue #{issue.number}",
+            title=issue.title,
+            body=issue.body,
+            priority=_priority(issue),
+            created_at=issue.created_at,
+            comments=[Remark(said.author, said.body, said.created_at) for said in issue.comments],
+            extras={"external_ref": issue.address, "created_by": issue.author}
+            | ({"labels": issue.labels} if issue.labels else {}),
+        )
+        found.add(record, issue.number)
+        record.mark = record.key
+    return found
+
+
+def _priority(issue: Issue) -> int:
+    """From a label such as `P1`, `urgent` or `priority/high`."""
+    words = (label.casefold().replace("priority", "").strip("/:- ") for label in issue.labels)
+    ranks = [rank for word in words if (rank := priority_named(word)) is not None]
+    return min(ranks, default=DEFAULT_PRIORITY)

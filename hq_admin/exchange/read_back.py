@@ -1,0 +1,60 @@
+"""The second half of a restore: asking git what was merged since, then putting the rest right."""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from sqlalchemy import delete, select
+
+from hq_admin.connect import RESTORE
+from hq_core.delivery.snapshots import work_of
+from hq_core.delivery.tables import Submission, Surface
+from hq_core.errors import HQError
+from hq_core.exchange.restoring import Restore, put_right
+from hq_core.plain_text import printable
+from hq_core.settings import Settings
+from hq_core.storage.database import Database
+from hq_core.storage.preferences import preference
+from hq_core.storage.tables import Preference
+from hq_core.tasks.tables import State, Task
+from workers.git.bench import Bench
+from workers.mirrors import mirror_of
+
+
+def finish_restore(settings: Settings, db: Database) -> None:
+    landings, lines = _landings(settings, db)
+    with db.write() as tx:
+        if (note := preference(tx, RESTORE)) is None:  # another process was quicker
+            return
+        lines += put_right(tx, Restore.model_validate(note), landings)
+        tx.execute(delete(Preference).filter_by(name=RESTORE))
+    for line in lines:
+        print(printable(line), file=sys.stderr)
+
+
+def _landings(settings: Settings, db: Database) -> tuple[dict[int, tuple[str, str]], list[str]]:
+    with db.read() as tx:
+        accepted = select(Task, Surface).join(Surface).where(Task.state == State.ACCEPTED)
+        tasks = tx.execute(accepted.order_by(Task.id)).tuples().all()
+    landings, lines = {}, []
+    bases: dict[int, str | None] = {}
+    for task, surface in tasks:
+        with db.read() as tx:
+            work = work_of(tx, tx.get_one(Submission, task.submission_id).snapshot)
+        try:
+            mirror = mirror_of(settings, surface)
+            if surface.id not in bases:
+                bases[surface.id] = None  # one that cannot be reached is tried once
+                bases[surface.id] = mirror.fetch()
+            if (base := bases[surface.id]) in (None, work.base):
+                continue
+            assert base
+            with (
+                tempfile.TemporaryDirectory() as scratch,
+                Bench.open(Path(scratch), mirror, work) as bench,
+            ):
+                if bench.contained_in(base):
+                    landings[task.id] = bench.landing_in(base) or (work.base, work.tip)
+        except HQError as failure:
+            lines.append(f"Merges on {surface.name} will be read back at the tap. {failure}")
+    return landings, lines

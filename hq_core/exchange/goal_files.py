@@ -1,0 +1,88 @@
+"""A goal as readable files: each a relative path with its content, in pieces."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+from pydantic_core import to_json
+from sqlalchemy import select
+
+from hq_core.board.report import board_lines
+from hq_core.board.view import board_of
+from hq_core.budgets.transcript import lines_after, readable
+from hq_core.chat.time_zone import owner_zone
+from hq_core.delivery.tables import Snapshot, Submission
+from hq_core.exchange.beads_export import beads_issues
+from hq_core.exchange.files import EXPORTED_TASKS
+from hq_core.goals.tables import Goal
+from hq_core.inbox.tables import Attachment
+from hq_core.plain_text import printable
+from hq_core.storage.blobs import load_blob
+from hq_core.storage.database import Tx
+from hq_core.tasks.tables import State, Task, task_name
+from hq_core.team.listing import run_rows
+from hq_core.team.tables import Run
+
+File = tuple[list[str], Iterable[bytes]]
+
+BOARD_CARDS = 200
+TITLE_WIDTH = 120
+REGISTRY = (
+    *("name", "role", "role_version", "task", "state", "reason", "model", "tokens", "usd"),
+    *("hired_at", "ended_at"),
+)
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+
+
+def goal_files(tx: Tx, goal: Goal) -> Iterator[File]:
+    yield [EXPORTED_TASKS], (to_json(issue) + b"\n" for issue in beads_issues(tx, goal.id))
+    board = board_lines(tx, board_of(tx, goal, BOARD_CARDS), TITLE_WIDTH)
+    yield ["board.txt"], [printable("\n".join(board) + "\n").encode()]
+    yield ["registry.csv"], [_registry(tx, goal)]
+    for run in tx.scalars(select(Run).filter_by(goal_id=goal.id).order_by(Run.id)).all():
+        yield ["archive", f"{run.name}.txt"], _transcript(tx, run)
+    for path, blob in _stored(tx, goal):
+        if content := load_blob(tx, blob):
+            yield ["files", *path], [content]
+
+
+def _registry(tx: Tx, goal: Goal) -> bytes:
+    sheet = io.StringIO()
+    # Quoted, so that a spreadsheet that splits on semicolons cannot start a cell inside one.
+    rows = csv.writer(sheet, quoting=csv.QUOTE_ALL)
+    rows.writerow(REGISTRY)
+    rows.writerows([_as_text(run[name]) for name in REGISTRY] for run in run_rows(tx, goal.id))
+    return sheet.getvalue().encode("utf-8-sig")  # without the mark, Excel garbles all but ASCII
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def _transcript(tx: Tx, run: Run) -> Iterator[bytes]:
+    zone, last = owner_zone(tx), 0
+    about = f" on {task_name(run.task_id)}" if run.task_id else ""
+    hired = run.hired_at.astimezone(zone)
+    yield f"{run.name}{about}, {run.model}, hired {hired:%Y-%m-%d %H:%M}\n\n".encode()
+    while lines := lines_after(tx, run.id, last):
+        last = lines[-1].id
+        yield "".join(printable(readable(line, zone, whole=True)) + "\n" for line in lines).encode()
+
+
+def _stored(tx: Tx, goal: Goal) -> Iterator[tuple[list[str], str]]:
+    """What the owner attached, what was delivered, and work that has not landed."""
+    in_goal = Task.goal_id == goal.id
+    attached = select(Task.id, Attachment.id, Attachment.name, Attachment.blob)
+    for task, number, name, blob in tx.execute(attached.join(Attachment).where(in_goal)).all():
+        if blob:
+            yield [task_name(task), "attached", f"{number}-{name}"], blob
+    delivered = select(Task.id, Submission.files).join(
+        Submission, Submission.id == Task.submission_id
+    )
+    for task, files in tx.execute(delivered.where(in_goal)).all():
+        for name, blob in files.items():
+            yield [task_name(task), "delivered", *name.split("/")], blob
+    work = select(Task.id, Snapshot.bundle).join(Snapshot, Snapshot.id == Task.snapshot_id)
+    for task, blob in tx.execute(work.where(in_goal, Task.state != State.DONE)).all():
+        yield [task_name(task), "work.bundle"], blob

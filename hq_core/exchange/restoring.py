@@ -1,0 +1,122 @@
+"""What must be put right after a restore: the world went on after the backup was made."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import delete, select, update
+
+from hq_core.actions.request import ACTION
+from hq_core.actions.results import cut_short
+from hq_core.actions.tables import KeptRequest
+from hq_core.chat.language import phrase
+from hq_core.chat.outbox import say
+from hq_core.chat.questions import OPEN, buttons_of
+from hq_core.chat.tables import Message, Question
+from hq_core.chat.time_zone import owner_time
+from hq_core.delivery.merging import merged, request_merge
+from hq_core.delivery.operations import settle
+from hq_core.delivery.tables import Operation, Stage
+from hq_core.goals.naming import find_goal
+from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.recovery import abandon
+from hq_core.jobs.tables import Host, Job
+from hq_core.steering.pausing import pause
+from hq_core.storage.database import Tx
+from hq_core.storage.preferences import set_preference
+from hq_core.tasks.actors import HQ
+from hq_core.tasks.records import add_comment, file_task
+from hq_core.tasks.tables import Origin, Task
+from hq_core.tasks.transitions import Move, move
+from hq_core.texts import render
+
+RESTORED = Ending(Cause.INTERRUPTED, "HQ was restored from a backup")
+
+
+class LaterAction(BaseModel):
+    """One that the overwritten database saw begin."""
+
+    key: str
+    target: str
+    arguments: dict[str, Any]
+
+
+class Restore(BaseModel):
+    taken_at: datetime
+    later_actions: Sequence[LaterAction] = ()
+
+
+def put_right(tx: Tx, restore: Restore, landings: Mapping[int, tuple[str, str]]) -> list[str]:
+    """`landings` has the accepted tasks that git shows as merged. Returns what the admin needs."""
+    asked = tx.scalars(select(Question).where(OPEN).order_by(Question.id)).all()
+    unsent = update(Message).where(Message.sent_version < Message.version)
+    tx.execute(unsent.values(sent_version=Message.version))
+    when = f"{owner_time(tx, restore.taken_at):%Y-%m-%d %H:%M %Z}"
+    say(tx, phrase(tx, "restored", when=when))
+    pause(tx)
+    set_preference(tx, "pairing", None)
+    tx.execute(delete(Host))
+    for job in tx.scalars(select(Job).where(Job.ended_at.is_(None)).order_by(Job.id)).all():
+        abandon(tx, job, RESTORED)
+    lines = []
+    for task_id, landing in landings.items():
+        task = tx.get_one(Task, task_id)
+        merged(tx, request_merge(tx, task), landing)
+        lines.append(f"{task.name} was merged after the backup, and is done.")
+    # After the merges, as the action that follows a landing may have run too.
+    lines += _stop_operations(tx) + _remember(tx, restore.later_actions)
+    for task in tx.scalars(select(Task).where(Task.id.in_(select(KeptRequest.task_id)))).all():
+        add_comment(tx, task, HQ, ACTION, render("notices/restored.md", when=when))
+    for question in asked:
+        if question.closed_at is None:
+            _ask_afresh(tx, question)
+    return lines
+
+
+def _stop_operations(tx: Tx) -> list[str]:
+    """A merge or an undo reads git first, so the owner can safely ask for it again."""
+    lines = []
+    unsettled = select(Operation).where(Operation.settled_at.is_(None)).order_by(Operation.id)
+    for operation in tx.scalars(unsettled).all():
+        if operation.kind == ACTION:
+            cut_short(tx, operation, RESTORED.reason)
+            lines.append(_may_have_run(operation))
+        else:
+            settle(tx, operation, Stage.WITHDRAWN, reason=RESTORED.reason)
+    return lines
+
+
+def _remember(tx: Tx, actions: Sequence[LaterAction]) -> list[str]:
+    """Their keys stay taken, so that asking for the same again is only recorded."""
+    lines = []
+    counted = select(Operation.id).where(Operation.stage.not_in([Stage.FAILED, Stage.WITHDRAWN]))
+    for action in actions:
+        if tx.scalar(counted.filter_by(key=action.key)):
+            continue
+        title = f"{action.arguments.get('action')}, run after the backup"
+        item = file_task(tx, find_goal(tx).id, Origin.HQ, HQ, title)
+        operation = Operation(
+            kind=ACTION, task_id=item.id, stage=Stage.ACTING, asked_by=HQ.name, at=tx.now,
+            **action.model_dump(),
+        )  # fmt: skip
+        tx.add(operation)
+        tx.flush()
+        settle(tx, operation, Stage.UNKNOWN, reason=RESTORED.reason, begun=True)
+        move(tx, item, Move.CANCEL, HQ, "it is only a record")
+        lines.append(_may_have_run(operation))
+    return lines
+
+
+def _may_have_run(operation: Operation) -> str:
+    action = operation.arguments.get("action")
+    return f"{operation.name} ({action}) may have run after the backup: it will not run again."
+
+
+def _ask_afresh(tx: Tx, question: Question) -> None:
+    """The old button dies with its token, and a new one keeps the task from being stranded."""
+    tx.get_one(Message, question.message_id).buttons = []
+    question.token = secrets.token_urlsafe(12)
+    task = tx.get(Task, question.task_id) if question.task_id else None
+    question.message_id = say(tx, question.line, task, buttons=buttons_of(question), loud=False).id

@@ -70,6 +70,7 @@ def finish_takeover(tx: Tx, task: Task, ended: Run | None) -> None:
     record(tx, task, HQ, "takeover 4: controller changed", successor)
     if successor == OWNER.name:
         move(tx, task, Move.TAKE, OWNER, controller=OWNER.name)
+        task.stopped = False
         record(tx, task, HQ, NEW_ACTION, "the branch goes to the owner")
     else:
         task.role, task.failures, task.not_before = successor, 0, None

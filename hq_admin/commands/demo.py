@@ -1,0 +1,9 @@
+from hq_admin.cli import hq
+
+
+@hq.command()
+def demo() -> None:
+    """Watch the whole path on a sample repository, with no account."""
+    from hq_admin.demo.show import show_demo
+
+    show_demo()

@@ -10,6 +10,7 @@ import structlog
 from redis import RedisError
 from sqlalchemy.orm import configure_mappers
 
+from hq_core.budgets.prices import price_list
 from hq_core.dispatch import steps
 from hq_core.errors import Unavailable
 from hq_core.jobs.recovery import extend_leases
@@ -27,7 +28,10 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     db = Database(settings.database_url.get_secret_value())
     redis = connect_redis(settings, socket_timeout=3)
+    # Slow work that must not first happen under the write lock.
     configure_mappers()
+    price_list()
+    steps(sweep=True)
     with db.write(wake=False) as tx:
         extend_leases(tx)
     with closing(Listener(db, CHANGED)) as changes, suppress(KeyboardInterrupt):

@@ -15,6 +15,8 @@ class LaneCount(Base):
     __tablename__ = "lane_counts"
     goal_id: Mapped[int] = mapped_column(primary_key=True)
     lane: Mapped[str] = mapped_column(primary_key=True)
+    # An import runs long, outside the write lock, so it counts in rows that nobody else waits for.
+    by_import: Mapped[bool] = mapped_column(primary_key=True)
     tasks: Mapped[int]
 
 
@@ -58,10 +60,12 @@ def _counting(event: str, tables: str, changes: str) -> tuple[str, str]:
     function = f"""
     CREATE FUNCTION count_{event}() RETURNS trigger AS $$
     BEGIN
-        INSERT INTO lane_counts AS kept (goal_id, lane, tasks)
-        SELECT goal_id, lane, sum(sign) FROM ({changes}) AS changes(goal_id, lane, sign)
+        INSERT INTO lane_counts AS kept (goal_id, lane, tasks, by_import)
+        SELECT goal_id, lane, sum(sign),
+            current_setting('hq.graph_checked', true) IS NOT DISTINCT FROM 'on'
+        FROM ({changes}) AS changes(goal_id, lane, sign)
         WHERE lane IS NOT NULL GROUP BY 1, 2 HAVING sum(sign) <> 0
-        ON CONFLICT (goal_id, lane) DO UPDATE SET tasks = kept.tasks + excluded.tasks;
+        ON CONFLICT (goal_id, lane, by_import) DO UPDATE SET tasks = kept.tasks + excluded.tasks;
         RETURN NULL;
     END $$ LANGUAGE plpgsql
     """

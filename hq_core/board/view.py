@@ -47,8 +47,8 @@ class Board:
 def board_of(tx: Tx, goal: Goal, most: int = CARDS) -> Board:
     """Each lane has its whole count, and its first `most` cards."""
     tx.flush()
-    kept = select(LaneCount.lane, LaneCount.tasks).filter_by(goal_id=goal.id)
-    counts = Counter(dict(tx.execute(kept).tuples().all()))
+    kept = select(LaneCount.lane, func.sum(LaneCount.tasks)).filter_by(goal_id=goal.id)
+    counts = Counter({lane: int(n) for lane, n in tx.execute(kept.group_by(LaneCount.lane))})
     total = counts.total() - counts[Lane.INBOX]
     lane_of = literal_column(LANE)
     taken = select(lane_of, func.count()).where(_needs_owner(goal)).group_by(lane_of)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from sqlalchemy import ColumnElement, exists, select
 
-from hq_core.budgets.admission import goal_may_hire, may_start
+from hq_core.budgets.admission import goal_may_hire, has_task_money, may_start
 from hq_core.delivery.tables import Surface
 from hq_core.goals.tables import Goal
 from hq_core.jobs.hosts import present_hosts
@@ -89,7 +89,7 @@ def _last_hire(tx: Tx, goal: Goal) -> int:
 
 
 def _hires(tx: Tx, settings: Settings, goal: Goal, most: int, unserved: set[str]) -> Iterator[Run]:
-    ready = select(Task).where(Task.goal_id == goal.id, is_ready(tx))
+    ready = select(Task).where(Task.goal_id == goal.id, is_ready(tx), has_task_money())
     if unserved:
         ready = ready.where(
             ~exists().where(Surface.id == Task.surface_id, Surface.name.in_(unserved))

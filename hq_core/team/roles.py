@@ -1,92 +1,91 @@
-"""A role is a lasting brief, with its tools and budgets."""
+"""A role is a lasting brief, with its rules, tools and budgets. Each goal has its own."""
 
-from decimal import Decimal
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
-from sqlalchemy import select
 
 from hq_core.errors import Refused
 from hq_core.settings import Settings
+from hq_core.skills.listing import listed_skills
 from hq_core.storage.database import Tx
+from hq_core.tasks.actors import OWNER
 from hq_core.tasks.tables import Task
+from hq_core.team.brief import Brief
 from hq_core.team.role_tables import RoleVersion
 from hq_core.team.tables import PRODUCER
+from hq_core.team.versions import add_version, current_version, current_versions, differences
+from hq_core.texts import render
 
-BRIEFS = Path(__file__).parent / "briefs"
+RETURNS_BEFORE_STRONGER = 2
+SAME_MODEL = "same"
 
 
-class Role(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class Rule(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    number: int  # the version that added it, so a number is never used again
+    text: str
+    task: str | None = None
+    round: int = 0
+
+
+class Role(Brief):
+    """Its `body` is all that the brief adds to a system prompt: text, rules and skill list."""
 
     name: str
     version: int = 0
-    lens: str
-    body: str
-    model: str | None = None
-    tools: tuple[str, ...] = ("Bash", "Read", "Edit", "Write", "Glob", "Grep")
-    hosts: tuple[str, ...] = ()
-    open_web: bool = False
-    trusted_with_private_data: bool = False  # the open web beside a surface or a lookup
-    read_only: bool = False
-    lookups: tuple[str, ...] = ()
-    skills: tuple[str, ...] = ()
-    batch: int = 1
-    context_tokens: int = 160_000
-    usd: Decimal = Decimal(5)
+    rules: tuple[Rule, ...] = ()
+    retired: bool = False
 
 
 def find_role(tx: Tx, goal_id: int, name: str) -> Role:
-    if name not in _shipped():
-        raise Refused(f"There is no role {name!r}: choose from {', '.join(_shipped())}.")
-    last = _last_version(tx, goal_id, name)
-    changes = {**last.changes, "version": last.version} if last else {}
-    return Role.model_validate(_shipped()[name] | changes)
+    return _role(tx, current_version(tx, goal_id, name))
+
+
+def all_roles(tx: Tx, goal_id: int) -> list[Role]:
+    return [_role(tx, each) for each in current_versions(tx, goal_id) if not each.retired]
 
 
 def working_roles(tx: Tx, goal_id: int) -> list[Role]:
-    return [find_role(tx, goal_id, name) for name in _shipped() if name != PRODUCER]
+    return [role for role in all_roles(tx, goal_id) if role.name != PRODUCER]
 
 
 def role_for_work(tx: Tx, goal_id: int, name: str, *, on_surface: bool) -> Role:
     if name == PRODUCER:
         raise Refused("The producer does no work, as nobody accepts their own: name a role.")
     role = find_role(tx, goal_id, name)
+    if role.retired:
+        raise Refused(f"The owner has removed the role {name}: name another.")
     if on_surface and role.open_web and not role.trusted_with_private_data:
         raise Refused(f"{name} has the open web, so it may see no surface: leave `surface` out.")
     return role
 
 
 def model_for(role: Role, settings: Settings, task: Task | None = None) -> str:
-    default = settings.producer_model if role.name == PRODUCER else settings.role_model
-    return (task.model if task else None) or role.model or default
+    """Work that keeps coming back gets a stronger model: by default, the producer's."""
+    usual = role.model or (settings.producer_model if role.name == PRODUCER else settings.role_model)
+    if task and task.model:
+        return task.model
+    if task and task.round >= RETURNS_BEFORE_STRONGER and role.stronger_model != SAME_MODEL:
+        # A model that the owner chose for the role stays, unless they named a stronger one.
+        return role.stronger_model or role.model or settings.producer_model
+    return usual
 
 
 def change_role(tx: Tx, goal_id: int, name: str, changes: dict[str, Any]) -> Role:
-    role = find_role(tx, goal_id, name)
-    last = _last_version(tx, goal_id, name)
-    changes = (last.changes if last else {}) | changes
-    tx.add(
-        RoleVersion(
-            goal_id=goal_id, name=name, version=role.version + 1, changes=changes, at=tx.now
-        )
-    )
-    return find_role(tx, goal_id, name)
+    """`shaping` also checks a change against the models, skills and lookups that exist."""
+    last = current_version(tx, goal_id, name)
+    brief = Brief.of(last.brief | changes).model_dump(mode="json")
+    if brief != last.brief:
+        last = add_version(tx, last, OWNER.name, differences(last.brief, brief), brief=brief)
+    return _role(tx, last)
 
 
-def _last_version(tx: Tx, goal_id: int, name: str) -> RoleVersion | None:
-    versions = select(RoleVersion).filter_by(goal_id=goal_id, name=name)
-    return tx.scalar(versions.order_by(RoleVersion.version.desc()).limit(1))
-
-
-@cache
-def _shipped() -> dict[str, dict[str, Any]]:
-    import yaml
-
-    briefs = {}
-    for path in sorted(BRIEFS.glob("*.md")):
-        _, front, body = path.read_text(encoding="utf-8").split("---\n", 2)
-        briefs[path.stem] = {"name": path.stem, "body": body.strip(), **yaml.safe_load(front)}
-    return briefs
+def _role(tx: Tx, stored: RoleVersion) -> Role:
+    values = stored.brief
+    skills = listed_skills(tx, values["skills"])
+    body = values["body"]
+    if skills or stored.rules or values["limits"] or values["delivery"] or values["traces"]:
+        body = render("brief.md", brief=values, rules=stored.rules, skills=skills)
+    own = {key: getattr(stored, key) for key in ("name", "version", "rules", "retired")}
+    return Role.model_validate(values | own | {"body": body})

@@ -1,0 +1,30 @@
+from sqlalchemy import select
+
+from bot.commands import asked_goal, command
+from hq_core.budgets.money import dollars
+from hq_core.chat.language import phrase
+from hq_core.skills.listing import is_available
+from hq_core.skills.tables import Skill
+from hq_core.storage.database import Tx
+from hq_core.team.roles import all_roles
+
+
+@command("roles", "menu-roles")
+def roles(tx: Tx, _: str) -> str:
+    goal = asked_goal(tx)
+    lines = [
+        phrase(
+            tx,
+            "role-line",
+            role=role.name,
+            lens=role.lens,
+            usd=", ".join(filter(None, (role.model, dollars(role.usd)))),
+            rules=len(role.rules),
+            skills=len(role.skills),
+        )
+        for role in all_roles(tx, goal.id)
+    ]
+    offered = select(Skill.name).where(Skill.user_invocable, is_available(goal.id))
+    if calls := [f"/{name.replace('-', '_')}" for name in tx.scalars(offered.order_by(Skill.name))]:
+        lines += ["", phrase(tx, "roles-callable"), " ".join(calls)]
+    return "\n".join(lines)

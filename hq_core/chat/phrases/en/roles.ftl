@@ -1,0 +1,10 @@
+menu-roles = The roles, with their models and budgets
+menu-rules = What the roles have learnt
+rule-added = New rule for { $role }, from { $task }: { $rule }
+rule-listed = { $role } ({ $task }): { $rule }
+rule-drop = Drop the rule
+rule-dropped = The rule is dropped.
+rules-none = No rules yet. Say "never do that again", and the producer adds one.
+rules-choose = Rules by role: { $counts }. Send /rules and a role's name to see them.
+role-line = { $role }: { $lens } ({ $usd } a run; rules: { $rules }; skills: { $skills })
+roles-callable = Skills that you can call:

@@ -1,0 +1,10 @@
+menu-roles = Роли, их модели и бюджеты
+menu-rules = Чему научились роли
+rule-added = Новое правило для { $role }, из { $task }: { $rule }
+rule-listed = { $role } ({ $task }): { $rule }
+rule-drop = Убрать правило
+rule-dropped = Правило убрано.
+rules-none = Правил пока нет. Скажите «больше так не делай», и продюсер добавит правило.
+rules-choose = Правила по ролям: { $counts }. Отправьте /rules и имя роли, чтобы увидеть их.
+role-line = { $role }: { $lens } ({ $usd } за запуск; правил: { $rules }; навыков: { $skills })
+roles-callable = Навыки, которые можно вызвать:

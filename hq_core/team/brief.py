@@ -1,0 +1,158 @@
+"""What a brief can say, and its form as a file."""
+
+import re
+from decimal import Decimal
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+
+from hq_core.budgets.money import parse_usd
+from hq_core.errors import Refused
+from hq_core.plain_text import one_line
+from hq_core.team.front_matter import Page, read_page
+
+BRIEFS = Path(__file__).parent / "briefs"
+# None of these starts an agent, and none runs at the provider, past the gateway.
+USUAL_TOOLS = ("Bash", "Read", "Edit", "Write", "Glob", "Grep")
+TOOLS = (*USUAL_TOOLS, "NotebookEdit")
+BRIEF_CHARACTERS = 100_000
+LENS_CHARACTERS = 200
+MOST_BATCH = 20
+
+_HOST = re.compile(r"(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*(:[0-9]{1,5})?|\[[0-9a-f:]+\](:[0-9]{1,5})?")
+
+
+class WrongSetting(Refused):
+    """Names its key, so that a reader of a file can add the line."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(problem)
+        self.key = key
+
+
+def names_in(given: object) -> object:
+    """`a, b` and `[a, b]` are the same."""
+    names = given.replace(",", " ").split() if isinstance(given, str) else given
+    if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
+        return tuple(dict.fromkeys(names))
+    return names
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(names_in)]
+Model = Annotated[str | None, BeforeValidator(lambda name: name or None)]
+
+
+class Brief(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
+
+    lens: str = Field(min_length=1, max_length=LENS_CHARACTERS)
+    limits: str = ""
+    delivery: str = ""
+    traces: str = ""
+    model: Model = None
+    stronger_model: Model = None
+    tools: Names = USUAL_TOOLS
+    read_only: bool = False
+    hosts: Names = ()
+    open_web: bool = False
+    trusted_with_private_data: bool = False  # the open web beside a surface or a lookup
+    lookups: Names = ()
+    skills: Names = ()
+    batch: int = Field(1, ge=1, le=MOST_BATCH)
+    context_tokens: int = Field(160_000, ge=1, le=10_000_000)
+    usd: Decimal = Decimal(5)
+    body: str = Field(min_length=1)
+
+    @classmethod
+    def of(cls, values: dict[str, Any]) -> Self:
+        """The one way in for what an owner wrote."""
+        for key in values:
+            if key not in cls.model_fields:
+                near = get_close_matches(key, KEYS, 1)
+                fix = f"did you mean {near[0]}?" if near else f"choose from {', '.join(KEYS)}."
+                raise WrongSetting(key, f"A brief has no key {one_line(key, 40)!r}: {fix}")
+        try:
+            brief = cls.model_validate(values)
+        except ValidationError as invalid:
+            first = invalid.errors()[0]
+            key = str(first["loc"][0])
+            what = "The text below the front matter" if key == "body" else key
+            raise WrongSetting(key, f"{what} is wrong ({first['msg']}): correct it.") from None
+        brief._check()
+        return brief
+
+    @field_validator("usd", mode="before")
+    @classmethod
+    def _dollars(cls, given: object) -> object:
+        try:
+            return parse_usd(given, "usd") if isinstance(given, str) else given
+        except Refused as wrong:
+            raise WrongSetting("usd", str(wrong)) from None
+
+    @field_validator("context_tokens", mode="before")
+    @classmethod
+    def _ungrouped(cls, given: object) -> object:
+        if not isinstance(given, str):
+            return given
+        if re.fullmatch(r"[0-9]+\.[0-9]{3}", given):
+            raise WrongSetting("context_tokens", f"{given} is ambiguous: write only digits.")
+        return re.sub(r"(?<=\d)[,\s](?=\d{3}\b)", "", given)
+
+    def _check(self) -> None:
+        for tool in self.tools:
+            if tool not in TOOLS:
+                known = ", ".join(TOOLS)
+                raise WrongSetting("tools", f"No role can have {tool!r}: choose from {known}.")
+        for host in self.hosts:
+            if not _HOST.fullmatch(host):
+                form = "in lower case as NAME, NAME:PORT or *.NAME"
+                raise WrongSetting("hosts", f"{host!r} is not a host: write it {form}.")
+        if self.skills and not {"Read", "Bash"} & set(self.tools):
+            raise WrongSetting("skills", "A role opens skills with Read: add that to its tools.")
+        if self.open_web and self.lookups and not self.trusted_with_private_data:
+            raise WrongSetting(
+                "lookups",
+                "A role with the open web could leak what a lookup returns: "
+                "set trusted_with_private_data to allow that.",
+            )
+        if sum(map(len, (self.body, self.limits, self.delivery, self.traces))) > BRIEF_CHARACTERS:
+            raise WrongSetting(
+                "body", f"The brief is over {BRIEF_CHARACTERS:,} characters: move some to a skill."
+            )
+
+
+KEYS = [key for key in Brief.model_fields if key != "body"]
+
+
+def brief_on(page: Page) -> Brief:
+    """An empty value means the usual one, and `read-only` is `read_only`."""
+    spelt = {key.replace("-", "_"): key for key in page.front if key != "name"}
+    values = {key: page.front[written] for key, written in spelt.items() if page.front[written] != ""}
+    try:
+        return Brief.of(values | {"body": page.body})
+    except WrongSetting as wrong:
+        raise located(page, wrong) from None
+
+
+def located(page: Page, wrong: WrongSetting) -> Refused:
+    key = next((key for key in page.lines if key.replace("-", "_") == wrong.key), wrong.key)
+    return page.fault(key, str(wrong))
+
+
+def as_file(brief: Brief) -> str:
+    import yaml
+
+    front = brief.model_dump(mode="json", exclude={"body"})
+    front = {key: "" if value is None else value for key, value in front.items()}
+    settings = yaml.safe_dump(
+        front, sort_keys=False, allow_unicode=True, default_flow_style=None, width=10**6
+    )
+    return f"---\n{settings}---\n{brief.body}\n"
+
+
+@cache
+def shipped_briefs() -> dict[str, Brief]:
+    return {path.stem: brief_on(read_page(path)) for path in sorted(BRIEFS.glob("*.md"))}

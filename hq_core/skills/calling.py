@@ -31,7 +31,7 @@ def skills_called(tx: Tx, task: Task) -> list[Skill]:
 
 
 def _callable(tx: Tx, goal_id: int, name: str) -> Skill | None:
-    """Telegram's commands have `_` for `-`, and a plugin's name can be left out if that is clear."""
+    """Telegram's commands have `_` for `-`. A plugin's name can be left out if that is clear."""
     wanted = name.lower().replace("_", "-")
     plain = func.replace(func.lower(Skill.name), "_", "-")
     offered = select(Skill).where(Skill.user_invocable, is_available(goal_id))

@@ -7,9 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from hq_core.budgets.money import parse_usd
+from hq_core.delivery.recipe import Recipe
 from hq_core.errors import Refused
 from hq_core.plain_text import one_line
 from hq_core.team.front_matter import Page, read_page
@@ -17,12 +18,11 @@ from hq_core.team.front_matter import Page, read_page
 BRIEFS = Path(__file__).parent / "briefs"
 # None of these starts an agent, and none runs at the provider, past the gateway.
 USUAL_TOOLS = ("Bash", "Read", "Edit", "Write", "Glob", "Grep")
+READING_TOOLS = ("Read", "Glob", "Grep")
 TOOLS = (*USUAL_TOOLS, "NotebookEdit")
 BRIEF_CHARACTERS = 100_000
 LENS_CHARACTERS = 200
 MOST_BATCH = 20
-
-_HOST = re.compile(r"(\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*(:[0-9]{1,5})?|\[[0-9a-f:]+\](:[0-9]{1,5})?")
 
 
 class WrongSetting(Refused):
@@ -75,7 +75,7 @@ class Brief(BaseModel):
                 fix = f"did you mean {near[0]}?" if near else f"choose from {', '.join(KEYS)}."
                 raise WrongSetting(key, f"A brief has no key {one_line(key, 40)!r}: {fix}")
         try:
-            brief = cls.model_validate(values)
+            brief = cls.model_validate({key: _as_meant(key, each) for key, each in values.items()})
         except ValidationError as invalid:
             first = invalid.errors()[0]
             key = str(first["loc"][0])
@@ -84,32 +84,11 @@ class Brief(BaseModel):
         brief._check()
         return brief
 
-    @field_validator("usd", mode="before")
-    @classmethod
-    def _dollars(cls, given: object) -> object:
-        try:
-            return parse_usd(given, "usd") if isinstance(given, str) else given
-        except Refused as wrong:
-            raise WrongSetting("usd", str(wrong)) from None
-
-    @field_validator("context_tokens", mode="before")
-    @classmethod
-    def _ungrouped(cls, given: object) -> object:
-        if not isinstance(given, str):
-            return given
-        if re.fullmatch(r"[0-9]+\.[0-9]{3}", given):
-            raise WrongSetting("context_tokens", f"{given} is ambiguous: write only digits.")
-        return re.sub(r"(?<=\d)[,\s](?=\d{3}\b)", "", given)
-
     def _check(self) -> None:
         for tool in self.tools:
             if tool not in TOOLS:
                 known = ", ".join(TOOLS)
                 raise WrongSetting("tools", f"No role can have {tool!r}: choose from {known}.")
-        for host in self.hosts:
-            if not _HOST.fullmatch(host):
-                form = "in lower case as NAME, NAME:PORT or *.NAME"
-                raise WrongSetting("hosts", f"{host!r} is not a host: write it {form}.")
         if self.skills and not {"Read", "Bash"} & set(self.tools):
             raise WrongSetting("skills", "A role opens skills with Read: add that to its tools.")
         if self.open_web and self.lookups and not self.trusted_with_private_data:
@@ -127,10 +106,28 @@ class Brief(BaseModel):
 KEYS = [key for key in Brief.model_fields if key != "body"]
 
 
+def _as_meant(key: str, given: Any) -> Any:
+    """Money, numbers and hosts as people write them."""
+    try:
+        if key == "usd" and isinstance(given, str):
+            return f"{parse_usd(given, 'usd').normalize():f}"
+        if key == "hosts" and isinstance(hosts := names_in(given), tuple):
+            return Recipe(hosts=tuple(map(str, hosts))).hosts
+    except Refused as wrong:
+        raise WrongSetting(key, str(wrong)) from None
+    if key == "context_tokens" and isinstance(given, str):
+        if re.fullmatch(r"[0-9]+\.[0-9]{3}", given):
+            raise WrongSetting(key, f"{key} is ambiguous as {given}: write only digits.")
+        return re.sub(r"(?<=\d)[,\s](?=\d{3}\b)", "", given)
+    return given
+
+
 def brief_on(page: Page) -> Brief:
     """An empty value means the usual one, and `read-only` is `read_only`."""
     spelt = {key.replace("-", "_"): key for key in page.front if key != "name"}
-    values = {key: page.front[written] for key, written in spelt.items() if page.front[written] != ""}
+    values = {
+        key: page.front[written] for key, written in spelt.items() if page.front[written] != ""
+    }
     try:
         return Brief.of(values | {"body": page.body})
     except WrongSetting as wrong:

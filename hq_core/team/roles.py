@@ -39,11 +39,11 @@ class Role(Brief):
 
 
 def find_role(tx: Tx, goal_id: int, name: str) -> Role:
-    return _role(tx, current_version(tx, goal_id, name))
+    return role_at(tx, current_version(tx, goal_id, name))
 
 
 def all_roles(tx: Tx, goal_id: int) -> list[Role]:
-    return [_role(tx, each) for each in current_versions(tx, goal_id) if not each.retired]
+    return [role_at(tx, each) for each in current_versions(tx, goal_id) if not each.retired]
 
 
 def working_roles(tx: Tx, goal_id: int) -> list[Role]:
@@ -63,13 +63,16 @@ def role_for_work(tx: Tx, goal_id: int, name: str, *, on_surface: bool) -> Role:
 
 def model_for(role: Role, settings: Settings, task: Task | None = None) -> str:
     """Work that keeps coming back gets a stronger model: by default, the producer's."""
-    usual = role.model or (settings.producer_model if role.name == PRODUCER else settings.role_model)
     if task and task.model:
         return task.model
     if task and task.round >= RETURNS_BEFORE_STRONGER and role.stronger_model != SAME_MODEL:
         # A model that the owner chose for the role stays, unless they named a stronger one.
         return role.stronger_model or role.model or settings.producer_model
-    return usual
+    return usual_model(role.name, role, settings)
+
+
+def usual_model(name: str, brief: Brief, settings: Settings) -> str:
+    return brief.model or (settings.producer_model if name == PRODUCER else settings.role_model)
 
 
 def change_role(tx: Tx, goal_id: int, name: str, changes: dict[str, Any]) -> Role:
@@ -78,10 +81,10 @@ def change_role(tx: Tx, goal_id: int, name: str, changes: dict[str, Any]) -> Rol
     brief = Brief.of(last.brief | changes).model_dump(mode="json")
     if brief != last.brief:
         last = add_version(tx, last, OWNER.name, differences(last.brief, brief), brief=brief)
-    return _role(tx, last)
+    return role_at(tx, last)
 
 
-def _role(tx: Tx, stored: RoleVersion) -> Role:
+def role_at(tx: Tx, stored: RoleVersion) -> Role:
     values = stored.brief
     skills = listed_skills(tx, values["skills"])
     body = values["body"]

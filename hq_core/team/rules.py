@@ -73,7 +73,9 @@ def drop_tapped(tx: Tx, question: Question, key: str) -> str:
 def _add(tx: Tx, last: RoleVersion, author: Actor, text: str, task: Task | None) -> Rule:
     text = printable(" ".join(text.split()))
     if not 0 < len(text) <= RULE_CHARACTERS:
-        raise Refused(f"A rule has 1 to {RULE_CHARACTERS} characters, not {len(text):,}: reword it.")
+        raise Refused(
+            f"A rule has 1 to {RULE_CHARACTERS} characters, not {len(text):,}: reword it."
+        )
     if any(rule["text"].casefold() == text.casefold() for rule in last.rules):
         raise Refused(f"{last.name} already has that rule.")
     if len(last.rules) >= MOST_RULES:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from hq_core.errors import Refused
 from hq_core.goals.tables import Goal
@@ -12,6 +12,7 @@ from hq_core.storage.preferences import preference, set_preference
 from hq_core.tasks.actors import HQ
 from hq_core.team.brief import shipped_briefs
 from hq_core.team.role_tables import RoleVersion
+from hq_core.team.tables import Run
 from hq_core.team.upgrading import upgraded
 
 # The shipped briefs that the stored versions stand on.
@@ -45,6 +46,19 @@ def history_of_role(tx: Tx, goal_id: int, name: str) -> list[RoleVersion]:
     return list(tx.scalars(stored)) or [current_version(tx, goal_id, name)]
 
 
+def numbered_version(tx: Tx, goal_id: int, name: str, number: int | None) -> RoleVersion:
+    """With no number, the current one."""
+    for each in reversed(history_of_role(tx, goal_id, name)):
+        if number in (None, each.version):
+            return each
+    raise Refused(f"{name} has no version {number}: see `hq role history {name}`.")
+
+
+def runs_by_version(tx: Tx, goal_id: int, name: str) -> dict[int, int]:
+    runs = select(Run.role_version, func.count()).filter_by(goal_id=goal_id, role=name)
+    return dict(tx.execute(runs.group_by(Run.role_version)).all())
+
+
 def first_version(
     tx: Tx, goal_id: int, name: str, brief: dict[str, Any], author: str, what: str, version: int = 1
 ) -> RoleVersion:
@@ -71,7 +85,7 @@ def differences(old: dict[str, Any], new: dict[str, Any]) -> str:
 
 
 def take_upgrades(tx: Tx) -> None:
-    """Brings what a new HQ has changed in its briefs into each goal's, under the owner's changes."""
+    """Brings a new HQ's changes to its briefs into each goal's, under the owner's changes."""
     before, now = preference(tx, SHIPPED, {}), _shipped()
     for name in (name for name in now if before.get(name, now[name]) != now[name]):
         for goal_id in tx.scalars(select(Goal.id)).all():

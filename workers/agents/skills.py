@@ -28,7 +28,9 @@ def lay_out_skills(tx: Tx, role: Role, task: Task | None, folder: Path) -> Path 
 def _lay_out(tx: Tx, skill: Skill, folder: Path) -> None:
     # A plugin's skills find each other as they lay in the plugin.
     root = f"plugins/{skill.plugin}"
-    place = f"{root}/skills/{skill.name.partition(':')[2]}" if skill.plugin else f"skills/{skill.name}"
+    place = (
+        f"{root}/skills/{skill.name.partition(':')[2]}" if skill.plugin else f"skills/{skill.name}"
+    )
     variables = {"CLAUDE_SKILL_DIR": place} | ({"CLAUDE_PLUGIN_ROOT": root} if skill.plugin else {})
     for name, blob in skill.files.items():
         content = load_blob(tx, blob)

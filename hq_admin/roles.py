@@ -1,0 +1,97 @@
+"""Bringing briefs in from files and from the owner's editor."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hq_admin.connect import database
+from hq_core.errors import Refused
+from hq_core.goals.naming import find_goal
+from hq_core.settings import Settings
+from hq_core.storage.database import Tx
+from hq_core.team.agent_files import brief_of_agent, is_agent_file
+from hq_core.team.brief import Brief, WrongSetting, as_file, brief_on, located
+from hq_core.team.front_matter import Page, read_page
+from hq_core.team.shaping import save_role
+from hq_core.team.versions import current_version, take_upgrades, version_of
+
+
+@contextmanager
+def shaping(goal: str | None) -> Iterator[tuple[Tx, Settings, int]]:
+    with database() as (settings, db), db.write() as tx:
+        take_upgrades(tx)
+        yield tx, settings, find_goal(tx, goal).id
+
+
+def add_roles(paths: list[Path], name: str | None, goal: str | None) -> list[str]:
+    """All of them or none."""
+    files = [file for path in paths for file in (_briefs_in(path) if path.is_dir() else [path])]
+    if name and len(files) > 1:
+        raise Refused("A name is for one role: give one file.")
+    pages, lines = [read_page(file) for file in files], []
+    with shaping(goal) as (tx, settings, goal_id):
+        for file, page in zip(files, pages, strict=True):
+            called = name or "-".join((page.text("name") or file.stem).lower().split())
+            if (known := version_of(tx, goal_id, called)) and not known.retired:
+                raise Refused(
+                    f"There is already a role {called}: replace its brief with "
+                    f"`hq role edit {called} {file}`, or give another name with --name."
+                )
+            lines += _save(tx, settings, goal_id, called, page)
+    return lines
+
+
+def replace_brief(name: str, file: Path, goal: str | None, seen: Brief | None = None) -> list[str]:
+    page = read_page(file)
+    with shaping(goal) as (tx, settings, goal_id):
+        last = current_version(tx, goal_id, name)
+        if seen and Brief.model_validate(last.brief) != seen:
+            raise Refused(f"{name} changed while you edited it: see `hq role history {name}`.")
+        return _save(tx, settings, goal_id, name, page)
+
+
+def edit_brief(name: str, goal: str | None) -> list[str]:
+    """No lock is held while the editor is open, and a refused edit is kept."""
+    with shaping(goal) as (tx, _, goal_id):
+        brief = Brief.model_validate(current_version(tx, goal_id, name).brief)
+    with tempfile.NamedTemporaryFile(prefix=f"hq-{name}-", suffix=".md", delete=False) as draft:
+        draft.write(as_file(brief).encode())
+    click.edit(filename=draft.name)
+    try:
+        lines = replace_brief(name, Path(draft.name), goal, brief)
+    except Refused as refusal:
+        again = f"Your edit is kept. Mend it, and run: hq role edit {name} {draft.name}"
+        raise Refused(f"{refusal}\n{again}{f' --goal {goal}' if goal else ''}") from None
+    Path(draft.name).unlink()
+    return lines
+
+
+def change_settings(name: str, changes: dict[str, Any], goal: str | None) -> tuple[int, Brief]:
+    with shaping(goal) as (tx, settings, goal_id):
+        if (last := current_version(tx, goal_id, name)).retired:
+            raise Refused(f"{name} was removed: bring it back with `hq role edit {name}`.")
+        brief = Brief.of(last.brief | changes)
+        return save_role(tx, settings, goal_id, name, brief).version, brief
+
+
+def _save(tx: Tx, settings: Settings, goal_id: int, name: str, page: Page) -> list[str]:
+    brief, left_out = (
+        brief_of_agent(page, settings) if is_agent_file(page) else (brief_on(page), [])
+    )
+    try:
+        saved = save_role(tx, settings, goal_id, name, brief)
+    except WrongSetting as wrong:
+        raise located(page, wrong) from None
+    kind = "read-only" if brief.read_only else "it can write"
+    lines = [f"{name} is at version {saved.version} ({kind})."]
+    return lines + ([f"Left out of {name}: {', '.join(left_out)}."] if left_out else [])
+
+
+def _briefs_in(folder: Path) -> list[Path]:
+    if files := sorted(path for path in folder.rglob("*.md") if path.name != "README.md"):
+        return files
+    raise Refused(f"{folder} holds no Markdown file: give a brief, or a folder of them.")

@@ -1,0 +1,108 @@
+"""Installing skills and plugins. Files are read and stored before the write lock is taken."""
+
+import hashlib
+from collections.abc import Sequence
+
+from hq_admin.connect import database
+from hq_admin.sources import Source, opened
+from hq_core.errors import Refused
+from hq_core.limits import MIB
+from hq_core.settings import load_settings
+from hq_core.skills.library import put_skill, require_lists_hold, require_same_source, store_files
+from hq_core.skills.listing import ENTRY_CHARACTERS
+from hq_core.skills.plugin_reading import read_plugin
+from hq_core.skills.plugins import put_plugin
+from hq_core.skills.reading import Found, read_skill, skill_folders
+from hq_core.skills.tables import Plugin, Skill
+
+MOST_SKILLS = 1000
+MOST_BYTES = 200 * MIB
+
+
+def add_skills(location: str, path: str, only: Sequence[str], *, replace: bool) -> list[str]:
+    """All of them or none. Returns a line for each."""
+    with opened(location, path) as source:
+        found = _read_all(source, only)
+    lines, changed = [], set()
+    with database() as (settings, db):
+        with db.read() as tx:
+            files = [store_files(tx, skill) for skill, _ in found]
+        with db.write(wake=False) as tx:
+            for (skill, address), stored in zip(found, files, strict=True):
+                known = tx.get(Skill, skill.name)
+                is_same = known is not None and known.files == stored
+                if known and not (replace or is_same):
+                    require_same_source(f"The skill {skill.name}", known.source, address)
+                pin = source.commit or skill.digest
+                put_skill(tx, skill, stored, address, pin)
+                changed.add(skill.name)
+                fate = "unchanged" if is_same else "updated" if known else "added"
+                lines.append(f"{skill.name}: {fate}, at {pin[:19]}.{_remarks(skill)}")
+            require_lists_hold(tx, settings, changed)
+    return lines
+
+
+def add_plugin(location: str, path: str, *, replace: bool) -> list[str]:
+    with opened(location, path) as source:
+        found = read_plugin(source.folder, load_settings())
+    digest = hashlib.sha256(
+        repr((found.briefs, [s.digest for s in found.skills.values()])).encode()
+    )
+    pin = source.commit or f"sha256:{digest.hexdigest()[:16]}"
+    with database() as (settings, db):
+        with db.read() as tx:
+            files = {name: store_files(tx, skill) for name, skill in found.skills.items()}
+        with db.write() as tx:
+            if not replace and (known := tx.get(Plugin, found.name)):
+                require_same_source(f"The plugin {found.name}", known.source, source.address)
+            left_out = put_plugin(tx, settings, found, files, source.address, pin)
+    return [
+        f"{found.name} is installed, at {pin[:19]}. Switch it on: hq plugin on {found.name}",
+        f"Roles: {', '.join(found.briefs) or 'none'}",
+        f"Skills: {', '.join(f'{found.name}:{name}' for name in found.skills) or 'none'}",
+        *(f"Left out: {what}" for what in left_out),
+    ]
+
+
+def _read_all(source: Source, only: Sequence[str]) -> list[tuple[Found, str]]:
+    folders = list(dict.fromkeys(skill_folders(source.folder, within=source.checkout)))
+    if missing := set(only) - {folder.name for folder in folders}:
+        raise Refused(f"{source.address} has no skill in a folder named {min(missing)!r}.")
+    folders = [folder for folder in folders if not only or folder.name in only]
+    if not folders:
+        raise Refused(f"{source.address} holds no SKILL.md: give a skill's folder, or one above.")
+    if len(folders) > MOST_SKILLS:
+        raise Refused(f"That is over {MOST_SKILLS:,} skills at once: choose some with --only.")
+    beside = frozenset(folder.resolve() for folder in folders)
+    found: dict[str, tuple[Found, str]] = {}
+    faults, size = [], 0
+    for folder in folders:
+        try:
+            skill = read_skill(folder, source.shown(folder), beside)
+        except Refused as fault:
+            faults.append(str(fault))
+            continue
+        if (size := size + sum(map(len, skill.files.values()))) > MOST_BYTES:
+            raise Refused(f"That is over {MOST_BYTES // MIB} MiB at once: choose some with --only.")
+        address = source.address if source.commit else str(folder.resolve())
+        # Repositories often keep one copy of a skill for each tool.
+        if found.setdefault(skill.name, (skill, address))[0].files != skill.files:
+            faults.append(f"{source.shown(folder)} is a second skill named {skill.name}.")
+    if faults and len(folders) > 1:
+        faults.append("Nothing was added. Mend that, or choose with --only or --path.")
+    if faults:
+        raise Refused("\n".join(faults))
+    return list(found.values())
+
+
+def _remarks(skill: Found) -> str:
+    remarks = {
+        f" Call it with /{skill.name}; no role lists it.": skill.manual_only
+        and skill.user_invocable,
+        " Nobody can call it.": skill.manual_only and not skill.user_invocable,
+        " It has no description.": not skill.description,
+        " Its description is too long for a role's list.": len(skill.description)
+        > ENTRY_CHARACTERS,
+        f" Without effect here: {', '.join(skill.ignored)}.": bool(skill.ignored),
+    }
+    return "".join(remark for remark, holds in remarks.items() if holds)

@@ -1,0 +1,20 @@
+"""Briefs and skills on disk, and roles as they are stored."""
+
+from hq_core.goals.naming import FIRST_GOAL
+from hq_core.team.roles import find_role
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
+    return path
+
+
+def write_skill(top, name, description="Use it for this.", front="", body="Do it well."):
+    text = f"---\nname: {name}\ndescription: {description}\n{front}---\n{body}\n"
+    return write(top / name / "SKILL.md", text).parent
+
+
+def role_of(scene, name="coder", goal_id=FIRST_GOAL):
+    with scene.db.read() as tx:
+        return find_role(tx, goal_id, name)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from sqlalchemy import func, select
+from sqlalchemy.dialects.postgresql import distinct_on
 
 from hq_core.errors import Refused
 from hq_core.goals.tables import Goal
@@ -34,7 +35,7 @@ def current_version(tx: Tx, goal_id: int, name: str) -> RoleVersion:
 
 
 def current_versions(tx: Tx, goal_id: int) -> list[RoleVersion]:
-    newest = select(RoleVersion).filter_by(goal_id=goal_id).distinct(RoleVersion.name)
+    newest = select(RoleVersion).filter_by(goal_id=goal_id).ext(distinct_on(RoleVersion.name))
     stored = tx.scalars(newest.order_by(RoleVersion.name, RoleVersion.version.desc()))
     found = {each.name: each for each in stored}
     names = sorted({*found, *shipped_briefs()})

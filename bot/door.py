@@ -8,6 +8,7 @@ import structlog
 from aiogram.exceptions import AiogramError, TelegramRetryAfter
 
 from bot.api import Api
+from bot.pacing import Pace
 from hq_core.chat.owner import paired_owner
 from hq_core.errors import Unavailable
 from hq_core.settings import Settings
@@ -25,6 +26,7 @@ class Door:
         self.settings = settings
         self.api = Api(settings)
         self.db = Database(settings.database_url.get_secret_value())
+        self.pace = Pace()
         self._asides: set[asyncio.Task[None]] = set()
 
     def owner(self, tx: Tx) -> int | None:

@@ -1,78 +1,93 @@
-"""Commit, then confirm, then a receipt."""
+"""Commit, then confirm. aiogram's own polling confirms first, and so can lose a message."""
 
 import asyncio
-import hashlib
-import json
+import time
+from collections.abc import Sequence
 
-from aiogram.methods import AnswerCallbackQuery, GetUpdates, SetMessageReaction
-from aiogram.types import ReactionTypeEmoji
-from sqlalchemy import select
-from sqlalchemy.dialects.postgresql import insert
+from aiogram.exceptions import TelegramConflictError
+from aiogram.methods import AnswerCallbackQuery, GetUpdates
 
-from bot.api import Json
-from bot.commands import all_commands
-from bot.door import Door
-from hq_core.chat.buttons import press
+from bot.admission import store_updates
+from bot.api import CALL_SECONDS, Json
+from bot.commands import Command
+from bot.door import Door, log
+from bot.handling import BATCH, Afterwards, explain, handle_stored
+from bot.receipts import Receipts
+from bot.wakeups import Bell
+from hq_core.chat.absence import note_listening
+from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
-from hq_core.chat.owner import pair
-from hq_core.errors import Refused
-from hq_core.goals.routing import goal_for
-from hq_core.inbox.tables import Update
-from hq_core.inbox.words import file_words
-from hq_core.storage.database import Tx
+from hq_core.chat.topics import speaking_in
+from hq_core.plain_text import clipped
+from hq_core.storage.database import CHANGED, Tx
+
+POLL_SECONDS = 25
+NOTE_SECONDS = 60
+CONFLICT_SECONDS = 3
+CONFLICT_REMINDER_SECONDS = 6 * 3600
+TOAST_CHARACTERS = 200
 
 
 class Intake:
-    def __init__(self, door: Door) -> None:
-        self._door = door
+    def __init__(self, door: Door, receipts: Receipts, bells: Sequence[Bell]) -> None:
+        """`bells` ring when the owner has been heard from."""
+        self._door, self._receipts, self._bells = door, receipts, bells
         self._offset: int | None = None
+        self._noted_at = self._warned_at = 0.0
 
     async def step(self) -> None:
-        door = self._door
+        # An offset is sent once and then dropped. After a quiet week the ids start again, perhaps
+        # lower, and an old offset would confirm the new ones unseen.
         offset, self._offset = self._offset, None
-        updates = await door.api.call(GetUpdates(offset=offset, timeout=25), 40)
-        if updates:
-            await door.write(self._take, updates, asyncio.get_running_loop())
-            for call in self._calls:
-                door.aside(door.api.call(call))
-            self._offset = updates[-1]["update_id"] + 1
-
-    def _take(self, tx: Tx, updates: list[Json], _: object) -> None:
-        self._calls: list[AnswerCallbackQuery | SetMessageReaction] = []
-        for raw in updates:
-            body = raw.get("message") or raw.get("callback_query") or {}
-            sender, text = body.get("from", {}).get("id"), body.get("text", "")
-            if self._door.owner(tx) is None and text.startswith("/start "):
-                pair(tx, text[7:], sender)
-            elif sender and sender == self._door.owner(tx):
-                digest = hashlib.sha256(json.dumps(raw, sort_keys=True).encode()).hexdigest()
-                row = insert(Update).values(digest=digest, raw=raw, at=tx.now)
-                tx.execute(row.on_conflict_do_nothing())
-        for update in tx.scalars(select(Update).where(~Update.handled).order_by(Update.id)).all():
-            try:
-                with tx.begin_nested():
-                    self._handle(tx, update.raw)
-            except Refused as refusal:
-                say(tx, str(refusal), loud=False)
-            update.handled = True
-
-    def _handle(self, tx: Tx, raw: Json) -> None:
-        if tap := raw.get("callback_query"):
-            shown = press(tx, tap["data"])
-            self._calls.append(AnswerCallbackQuery(callback_query_id=tap["id"], text=shown))
-            return
-        message = raw["message"]
-        text = message.get("text", "")
-        name, _, argument = text.partition(" ")
-        if name.startswith("/") and (found := all_commands().get(name[1:])):
-            if reply := found.run(tx, argument):
-                say(tx, reply, loud=False)
-            return
-        file_words(tx, goal_for(tx, text, None, None), text)
-        self._calls.append(
-            SetMessageReaction(
-                chat_id=message["chat"]["id"],
-                message_id=message["message_id"],
-                reaction=[ReactionTypeEmoji(emoji="👀")],
-            )
+        # The wall clock, as the monotonic one stands still while the host sleeps.
+        is_note_due = time.time() - self._noted_at > NOTE_SECONDS
+        poll = GetUpdates(
+            offset=offset, timeout=0 if is_note_due else POLL_SECONDS, allowed_updates=[]
         )
+        try:
+            updates = await self._door.api.call(poll, POLL_SECONDS + CALL_SECONDS)
+        except TelegramConflictError as conflict:
+            await self._report(conflict.message)
+            return
+        if updates or is_note_due:
+            self._follow(after := await self._door.write(self._take, updates, wake=False))
+            while after.count == BATCH:
+                self._follow(after := await self._door.write(self._take, [], wake=False))
+        if updates:
+            self._offset = updates[-1]["update_id"] + 1
+        if is_note_due:
+            await self._door.read(note_listening)
+            self._noted_at = time.time()
+
+    def _take(self, tx: Tx, updates: list[Json]) -> Afterwards:
+        store_updates(tx, updates, self._door.owner(tx))
+        if (after := handle_stored(tx)).count:
+            tx.notify(CHANGED)
+        return after
+
+    def _follow(self, after: Afterwards) -> None:
+        door = self._door
+        self._receipts.owe(after.receipts)
+        for tap, text in after.toasts:
+            toast = AnswerCallbackQuery(callback_query_id=tap, text=clipped(text, TOAST_CHARACTERS))
+            door.aside(door.api.call(toast))
+        for slow in after.slow:
+            door.aside(self._run_slow(*slow))
+        for bell in self._bells if after.count else ():
+            bell.ring()
+
+    async def _run_slow(self, command: Command, argument: str, topic_id: int | None) -> None:
+        with speaking_in(topic_id):
+            try:
+                if reply := await asyncio.to_thread(command.run, self._door.db, argument):
+                    await self._door.read(lambda tx: say(tx, reply, loud=False))
+            except Exception as failure:
+                await self._door.read(explain, failure)
+
+    async def _report(self, conflict: str) -> None:
+        log.error("HQ cannot hear the owner: something else reads this bot", cause=conflict)
+        if time.time() - self._warned_at > CONFLICT_REMINDER_SECONDS:
+            cause = "webhook" if "webhook" in conflict.lower() else "poller"
+            await self._door.read(lambda tx: say(tx, phrase(tx, "door-conflict", cause=cause)))
+            self._warned_at = time.time()
+        await asyncio.sleep(CONFLICT_SECONDS)

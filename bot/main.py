@@ -1,14 +1,23 @@
 """The bot's process: a few loops that meet only in Postgres."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Callable
 
 from bot.commands import all_commands
 from bot.door import Door
+from bot.downloads import Downloads
 from bot.intake import Intake
-from bot.sender import Sender
+from bot.pacing import KEPT_FROM_CARDS
+from bot.receipts import Receipts
+from bot.sender import Lane
+from bot.upkeep import Upkeep
+from bot.wakeups import ring_on
+from hq_core.chat import sending
+from hq_core.chat.outbox import OUTBOX
 from hq_core.settings import Settings
+from hq_core.storage.database import CHANGED
 
 
 def main(settings: Settings, ready: Callable[[], None]) -> None:
@@ -19,6 +28,8 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
         if not serving.cancelled():
             serving.result()
 
+    # aiogram's types are a million objects, and a full collection of them would stall a receipt.
+    gc.freeze()
     asyncio.run(until_stopped())
 
 
@@ -27,9 +38,19 @@ async def serve(settings: Settings, ready: Callable[[], None]) -> None:
     door = Door(settings)
     try:
         await door.api.check_token()
-        steps = [Intake(door).step, Sender(door).step]
+        lanes = [
+            Lane(door, sending.TALK),
+            Lane(door, sending.FILES),
+            Lane(door, sending.CARDS, KEPT_FROM_CARDS),
+        ]
+        receipts, downloads, upkeep = Receipts(door), Downloads(door), Upkeep(door)
+        intake = Intake(door, receipts, [downloads.bell, *(lane.bell for lane in lanes)])
+        ring_on(door.db, OUTBOX, *(lane.bell for lane in lanes))
+        ring_on(door.db, CHANGED, upkeep.bell)
         ready()
-        await asyncio.gather(*map(door.repeat, steps))
+        async with asyncio.TaskGroup() as loops:
+            for part in (intake, receipts, downloads, upkeep, *lanes):
+                loops.create_task(door.repeat(part.step))
     finally:
         await door.api.bot.session.close()
         door.db.engine.dispose()

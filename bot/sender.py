@@ -1,51 +1,122 @@
-"""Makes the chat match the outbox."""
+"""Makes the chat match the outbox. Talk, files and cards each have a lane, so none holds another.
 
+A message is marked after Telegram took it: a crash in between repeats it, and none is lost.
+"""
+
+import asyncio
+from collections.abc import Callable
 from typing import Any
 
-from aiogram.exceptions import TelegramBadRequest
-from aiogram.methods import EditMessageText, SendDocument, SendMessage, TelegramMethod
-from aiogram.types import BufferedInputFile, InlineKeyboardButton, InlineKeyboardMarkup
-from sqlalchemy import select, update
+from aiogram.exceptions import (
+    AiogramError,
+    TelegramBadRequest,
+    TelegramEntityTooLarge,
+    TelegramForbiddenError,
+    TelegramNetworkError,
+    TelegramRetryAfter,
+)
+from aiogram.methods import TelegramMethod
+from sqlalchemy import ColumnElement
 
-from bot.door import Door, log
-from bot.wakeups import Bell, ring_on
-from hq_core.chat.outbox import OUTBOX
+from bot.composing import calls_for
+from bot.door import FIRST_PAUSE, Door, log
+from bot.wakeups import Bell
+from hq_core.chat import sending
 from hq_core.chat.tables import Message
-from hq_core.storage.blobs import load_blob
+from hq_core.errors import Unavailable
 from hq_core.storage.database import Tx
 
+LOOK_SECONDS = 2
+UPLOAD_SECONDS = 300
+LONGEST_BLOCKED_SECONDS = 600
 
-class Sender:
-    def __init__(self, door: Door) -> None:
-        self._door, self._bell = door, Bell()
-        ring_on(door.db, OUTBOX, self._bell)
+
+class Lane:
+    def __init__(self, door: Door, carries: ColumnElement[bool], reserve: int = 0) -> None:
+        self.bell = Bell()
+        self._door, self._carries, self._reserve = door, carries, reserve
+        self._blocked_seconds = 0
 
     async def step(self) -> None:
-        if (due := await self._door.read(self._next)) is None:
-            await self._bell.wait(2)
+        pace = self._door.pace
+        is_spent = pace.left() < self._reserve + 1
+        # What waits for a tap never waits for the pace.
+        among = self._carries & sending.NEEDS_A_TAP if is_spent else self._carries
+        if (due := await self._door.read(self._next, among)) is None:
+            await self.bell.wait(FIRST_PAUSE if is_spent else LOOK_SECONDS)
             return
-        message, method = due
-        values = {"sent_version": message.version}
+        message, chat, calls = due
         try:
-            values["telegram_id"] = (await self._door.api.call(method))["message_id"]
-        except TelegramBadRequest as refusal:
-            log.warning("Telegram refused a message", cause=refusal.message)
-        sent = update(Message).filter_by(id=message.id).values(values)
-        await self._door.read(lambda tx: tx.execute(sent))
+            try:
+                await self._send(message, calls)
+            except TelegramBadRequest as refusal:
+                await self._after_refusal(message, chat, refusal)
+            self._blocked_seconds = 0
+        except TelegramRetryAfter as flood:
+            pace.hold(flood.retry_after)
+        except TelegramForbiddenError as refusal:
+            await self._wait_for_owner(refusal.message)
+        except (TelegramBadRequest, TelegramEntityTooLarge) as refusal:
+            log.warning("Telegram refused a message", message=message.id, cause=refusal.message)
+            await self._note(sending.refused, message.id, message.version, refusal.message)
+        except AiogramError as failure:
+            if isinstance(failure, TelegramNetworkError) and not message.blob:
+                raise  # nothing would get through, so the order is kept
+            log.warning("a message failed", message=message.id, cause=self._door.api.cause(failure))
+            await self._note(sending.failed, message.id)
+            await asyncio.sleep(FIRST_PAUSE)
 
-    def _next(self, tx: Tx) -> tuple[Message, TelegramMethod[Any]] | None:
-        unsent = select(Message).where(Message.sent_version < Message.version)
-        message, chat = tx.scalar(unsent.order_by(Message.id).limit(1)), self._door.owner(tx)
-        if message is None or chat is None:
+    def _next(
+        self, tx: Tx, among: ColumnElement[bool]
+    ) -> tuple[Message, int, list[TelegramMethod[Any]]] | None:
+        message = sending.next_due(tx, among)
+        if message is None or (chat := self._door.owner(tx)) is None:
             return None
-        rows = [[InlineKeyboardButton(text=a, callback_data=b)] for a, b in message.buttons]
-        keys = InlineKeyboardMarkup(inline_keyboard=rows) if rows else None
-        text = message.text
-        if message.blob:
-            file = BufferedInputFile(load_blob(tx, message.blob), message.file_name or "file")
-            return message, SendDocument(chat_id=chat, document=file, caption=text)
-        if message.telegram_id:
-            return message, EditMessageText(
-                chat_id=chat, message_id=message.telegram_id, text=text, reply_markup=keys
+        try:
+            return message, chat, calls_for(tx, message, chat, plain=False)
+        except (ValueError, LookupError, RecursionError) as fault:
+            log.error("a message cannot be composed", message=message.id, exc_info=fault)
+            sending.refused(tx, message.id, message.version, type(fault).__name__)
+            return None
+
+    async def _send(self, message: Message, calls: list[TelegramMethod[Any]]) -> None:
+        door = self._door
+        for call in calls:
+            await door.pace.resume()
+            door.pace.spend()
+            result = await (
+                door.api.call(call, UPLOAD_SECONDS) if message.blob else door.api.call(call)
             )
-        return message, SendMessage(chat_id=chat, text=text, reply_markup=keys)
+            telegram_id = message.telegram_id or result["message_id"]
+            if call is calls[-1]:
+                await self._note(sending.sent, message.id, message.version, telegram_id)
+            else:
+                await self._note(sending.piece_sent, message.id, telegram_id)
+
+    async def _after_refusal(self, message: Message, chat: int, why: TelegramBadRequest) -> None:
+        def plainly(tx: Tx) -> list[TelegramMethod[Any]]:
+            return calls_for(tx, tx.get_one(Message, message.id), chat, plain=True)
+
+        if "not modified" in why.message:
+            await self._note(sending.sent, message.id, message.version, message.telegram_id)
+        elif "to edit not found" in why.message or "can't be edited" in why.message:
+            await self._note(sending.deleted, message.id, message.version)
+        elif "chat not found" in why.message:  # the owner has yet to open the chat
+            raise TelegramForbiddenError(why.method, why.message)
+        else:
+            await self._send(message, await self._door.read(plainly))
+
+    async def _wait_for_owner(self, cause: str) -> None:
+        """All is kept. Whatever the owner sends next rings the bell."""
+        if not self._blocked_seconds:
+            log.error("The bot may not write to the owner: open its chat and start it", cause=cause)
+        self._blocked_seconds = min(2 * self._blocked_seconds or 1, LONGEST_BLOCKED_SECONDS)
+        await self.bell.wait(self._blocked_seconds)
+
+    async def _note(self, use: Callable[..., None], *arguments: Any) -> None:
+        """Outlasts an outage of Postgres, which would otherwise repeat the message."""
+        while True:
+            try:
+                return await self._door.read(use, *arguments)
+            except Unavailable:
+                await asyncio.sleep(1)

@@ -8,16 +8,21 @@ as the reply, without sound. A `Refused` undoes the command, and its sentence is
 """
 
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from typing import Any
 
+from hq_core.chat.language import phrase
 from hq_core.chat.topics import current_topic
 from hq_core.goals.routing import goal_for
 from hq_core.goals.tables import Goal
+from hq_core.inbox.filing import task_of_message
 from hq_core.storage.database import Database, Tx
+from hq_core.tasks.tables import Task
 
 Quick = Callable[[Tx, str], str | None]
 Slow = Callable[[Database, str], str | None]
@@ -31,7 +36,11 @@ class Command:
     is_slow: bool
 
 
+FIRST_IN_MENU = ("board", "task", "find", "cancel")
+LAST_IN_MENU = ("surfaces", "settings", "help")
+
 _registered: dict[str, Command] = {}
+_reply_to: ContextVar[int | None] = ContextVar("reply_to", default=None)
 
 
 def command(name: str, description: str | None) -> Callable[[Quick], Quick]:
@@ -64,3 +73,25 @@ def all_commands() -> dict[str, Command]:
 def asked_goal(tx: Tx) -> Goal:
     """The goal of the topic in which the command was typed, or else the current one."""
     return tx.get_one(Goal, goal_for(tx, "", current_topic(), None))
+
+
+def replied_task(tx: Tx) -> Task | None:
+    """The task of the message to which the command is a reply."""
+    message_id = _reply_to.get()
+    return task_of_message(tx, message_id) if message_id else None
+
+
+@contextmanager
+def replying_to(message_id: int | None) -> Iterator[None]:
+    before = _reply_to.set(message_id)
+    try:
+        yield
+    finally:
+        _reply_to.reset(before)
+
+
+def menu(tx: Tx) -> dict[str, str]:
+    commands = all_commands()
+    others = sorted(commands.keys() - {*FIRST_IN_MENU, *LAST_IN_MENU})
+    listed = [commands.get(name) for name in (*FIRST_IN_MENU, *others, *LAST_IN_MENU)]
+    return {each.name: phrase(tx, each.description) for each in listed if each and each.description}

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import any_, literal, select
+
 from hq_core.chat.tables import Form, Message
 from hq_core.chat.topics import current_topic
 from hq_core.storage.database import Tx
@@ -48,3 +50,10 @@ def edit(tx: Tx, message: Message, text: str, buttons: Buttons = ()) -> None:
         message.text, message.buttons = text, pairs
         message.version += 1
         tx.notify(OUTBOX)
+
+
+def find_message(tx: Tx, telegram_id: int) -> Message | None:
+    newest = select(Message).order_by(Message.id.desc())
+    in_pieces = Message.earlier_ids.is_not(None), literal(telegram_id) == any_(Message.earlier_ids)
+    whole = tx.scalar(newest.filter_by(telegram_id=telegram_id))
+    return whole or tx.scalar(newest.where(*in_pieces))

@@ -14,6 +14,7 @@ class Form(StrEnum):
     MARKDOWN = "markdown"  # a model wrote it
     DOCUMENT = "document"
     PHOTO = "photo"
+    PROMPT = "prompt"  # opens a reply to itself
     CARD = "card"  # a request's state, which gives way to everything else
 
 

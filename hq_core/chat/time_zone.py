@@ -1,8 +1,11 @@
-"""Days and hours are the owner's."""
+"""Days and hours are the owner's. Until they name a time zone, it is the host's."""
 
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
 
+from tzlocal import get_localzone
+
+from hq_core.chat.language import phrase
 from hq_core.errors import Refused
 from hq_core.storage.database import Tx
 from hq_core.storage.preferences import preference, set_preference
@@ -10,7 +13,7 @@ from hq_core.storage.preferences import preference, set_preference
 
 def owner_zone(tx: Tx) -> tzinfo:
     name = preference(tx, "time_zone")
-    return ZoneInfo(name) if name else UTC
+    return ZoneInfo(name) if name else get_localzone()
 
 
 def owner_time(tx: Tx, moment: datetime | None = None) -> datetime:
@@ -20,6 +23,6 @@ def owner_time(tx: Tx, moment: datetime | None = None) -> datetime:
 def set_time_zone(tx: Tx, name: str) -> str:
     known = {zone.casefold(): zone for zone in available_timezones()}
     if (zone := known.get(name.strip().replace(" ", "_").casefold())) is None:
-        raise Refused(f"{name!r} is not a time zone: use a name such as Europe/Berlin.")
+        raise Refused(phrase(tx, "bad-zone", value=name))
     set_preference(tx, "time_zone", zone)
     return zone

@@ -21,11 +21,20 @@ def file_words(tx: Tx, goal_id: int, text: str, about: Task | None = None) -> Ta
         raise Refused("The message is empty: say what you want done.")
     if len(text) > MESSAGE_CHARACTERS:
         raise Refused(f"The message is over {MESSAGE_CHARACTERS:,} characters: send it as a file.")
-    task = file_task(tx, goal_id, Origin.OWNER, OWNER, text, about=about)
-    tx.add(Words(task_id=task.id, text=text, at=tx.now))
+    return file_request(tx, goal_id, text.strip(), Words(text=text), about)
+
+
+def file_request(tx: Tx, goal_id: int, title: str, words: Words, about: Task | None) -> Task:
+    task = file_task(tx, goal_id, Origin.OWNER, OWNER, title, about=about)
+    keep_words(tx, task, words)
     if about:
         about.revision += 1
     return task
+
+
+def keep_words(tx: Tx, task: Task, words: Words) -> None:
+    words.task_id, words.at = task.id, tx.now
+    tx.add(words)
 
 
 def words_of(tx: Tx, task: Task) -> Sequence[Words]:

@@ -1,0 +1,39 @@
+"""Only the owner, in their private chat, leaves a trace."""
+
+import hashlib
+import json
+
+from sqlalchemy.dialects.postgresql import insert
+
+from bot.api import Json
+from hq_core.chat.owner import pair
+from hq_core.inbox.tables import Update
+from hq_core.storage.database import Tx
+
+
+def store_updates(tx: Tx, updates: list[Json], owner: int | None) -> None:
+    """One that Telegram delivers twice is stored once."""
+    rows = []
+    for raw in updates:
+        if (sender := _private_sender(raw)) is None:
+            continue
+        command, _, code = raw.get("message", {}).get("text", "").partition(" ")
+        if owner is None and command == "/start" and pair(tx, code, sender):
+            owner = sender
+        if sender == owner:
+            digest = hashlib.sha256(json.dumps(raw, sort_keys=True).encode()).hexdigest()
+            rows.append({"digest": digest, "raw": raw, "at": tx.now})
+    if rows:
+        tx.execute(insert(Update).on_conflict_do_nothing(), rows)
+
+
+def body_of(raw: Json) -> Json:
+    """An update holds its id and one object, whatever its kind."""
+    return next((value for value in raw.values() if isinstance(value, dict)), {})
+
+
+def _private_sender(raw: Json) -> int | None:
+    body = body_of(raw)
+    sender: int | None = (body.get("from") or body.get("user") or {}).get("id")
+    chat = body.get("chat") or body.get("message", {}).get("chat") or {"id": sender}
+    return sender if chat.get("id") == sender else None

@@ -1,0 +1,15 @@
+from bot.commands import command, menu
+from hq_core.chat.language import phrase
+from hq_core.chat.welcome import welcome
+from hq_core.storage.database import Tx
+
+
+@command("help", "menu-help")
+def show_help(tx: Tx, argument: str) -> str:
+    listed = "\n".join(f"/{name} · {description}" for name, description in menu(tx).items())
+    return f"{phrase(tx, 'help')}\n\n{listed}"
+
+
+@command("start", None)
+def start(tx: Tx, argument: str) -> str:
+    return welcome(tx)

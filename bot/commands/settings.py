@@ -1,0 +1,13 @@
+from bot.commands import command
+from hq_core.chat.language import phrase
+from hq_core.chat.settings import change_setting, current_settings
+from hq_core.storage.database import Tx
+
+
+@command("settings", "menu-settings")
+def settings(tx: Tx, argument: str) -> str:
+    if argument:
+        name, _, value = " ".join(argument.split()).partition(" ")
+        change_setting(tx, name, value)
+    shown = phrase(tx, "settings", **current_settings(tx))
+    return shown if argument else f"{shown}\n\n{phrase(tx, 'settings-how')}"

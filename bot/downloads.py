@@ -1,0 +1,67 @@
+"""Fetching attachments. The bot does it, as a file's address holds the token."""
+
+import asyncio
+
+from aiogram.exceptions import AiogramError, TelegramBadRequest, TelegramRetryAfter
+from aiogram.methods import GetFile
+from aiohttp import ClientError
+from sqlalchemy import select
+
+from bot.door import Door
+from bot.wakeups import Bell
+from hq_core.chat.language import phrase
+from hq_core.inbox.attachments import downloaded, not_downloaded
+from hq_core.inbox.tables import Attachment, Fetch
+from hq_core.limits import MIB
+from hq_core.storage.blobs import store_blob
+from hq_core.storage.database import Tx
+
+LARGEST = 20 * MIB
+AT_ONCE = 4
+PAUSES = (0.5, 2, 10, 30)
+DOWNLOAD_SECONDS = 120
+
+
+class Downloads:
+    def __init__(self, door: Door) -> None:
+        self._door, self.bell = door, Bell()
+
+    async def step(self) -> None:
+        waiting = await self._door.read(_waiting)
+        if not waiting:
+            await self.bell.wait(60)
+        for outcome in await asyncio.gather(*map(self._take, waiting), return_exceptions=True):
+            if outcome is not None:
+                raise outcome
+
+    async def _take(self, attachment: Attachment) -> None:
+        door = self._door
+        fetched = await self._fetch(attachment)
+        if isinstance(fetched, bytes):
+            await door.write(downloaded, attachment.id, await door.read(store_blob, fetched))
+        else:
+            reason = await door.read(phrase, "file-too-big") if "too big" in fetched else fetched
+            await door.write(not_downloaded, attachment.id, reason)
+
+    async def _fetch(self, attachment: Attachment) -> bytes | str:
+        """The content, or why there is none."""
+        api, pauses = self._door.api, list(PAUSES)
+        while (attachment.size or 0) <= LARGEST:
+            try:
+                path = (await api.call(GetFile(file_id=attachment.file_id))).get("file_path")
+                content = path and await api.bot.download_file(path, timeout=DOWNLOAD_SECONDS)
+                return content.read() if content else "Telegram has no such file"
+            except TelegramBadRequest as refusal:
+                return refusal.message
+            except TelegramRetryAfter as flood:
+                await asyncio.sleep(flood.retry_after)
+            except (AiogramError, ClientError, TimeoutError) as failure:
+                if not pauses:
+                    return api.cause(failure)
+                await asyncio.sleep(pauses.pop(0))
+        return "too big"
+
+
+def _waiting(tx: Tx) -> list[Attachment]:
+    waiting = select(Attachment).filter_by(stage=Fetch.DOWNLOADING)
+    return list(tx.scalars(waiting.order_by(Attachment.id).limit(AT_ONCE)))

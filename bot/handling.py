@@ -1,0 +1,96 @@
+"""Acting on stored updates, in the order in which they came."""
+
+from dataclasses import dataclass, field
+
+from sqlalchemy import select, update
+from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
+
+from bot.admission import body_of
+from bot.api import Json
+from bot.commands import Command, replying_to
+from bot.door import log
+from bot.parsing import read_message, topic_in
+from bot.typed_commands import command_in
+from hq_core.chat.buttons import press
+from hq_core.chat.language import phrase
+from hq_core.chat.outbox import say
+from hq_core.chat.topics import speaking_in
+from hq_core.errors import HQError
+from hq_core.inbox.filing import file_edit, file_message
+from hq_core.inbox.tables import Update
+from hq_core.storage.database import Tx
+from hq_core.storage.preferences import preference, set_preference
+
+BATCH = 100
+
+
+@dataclass
+class Afterwards:
+    """What follows the commit."""
+
+    count: int = 0
+    receipts: list[tuple[int, int]] = field(default_factory=list)  # chat, message
+    toasts: list[tuple[str, str]] = field(default_factory=list)  # tap, text
+    slow: list[tuple[Command, str, int | None]] = field(default_factory=list)  # argument, topic
+
+
+def handle_stored(tx: Tx) -> Afterwards:
+    waiting = select(Update.id, Update.raw).where(~Update.handled).order_by(Update.id)
+    if not (stored := tx.execute(waiting.limit(BATCH)).all()):
+        return Afterwards()
+    tx.execute(update(Update).where(Update.id.in_(id for id, _ in stored)).values(handled=True))
+    _follow_language(tx, body_of(stored[-1].raw))
+    after = Afterwards(len(stored))
+    for _, raw in stored:
+        body = body_of(raw)
+        with speaking_in(topic_in(body.get("message", body))):
+            _handle_alone(tx, raw, after)
+    return after
+
+
+def _handle_alone(tx: Tx, raw: Json, after: Afterwards) -> None:
+    """What goes wrong with one update is undone, and touches no other."""
+    try:
+        with tx.begin_nested():
+            _handle(tx, raw, after)
+    except (OperationalError, InterfaceError, InternalError):
+        raise
+    except Exception as failure:
+        explain(tx, failure)
+        if "callback_query" in raw:
+            after.toasts.append((raw["callback_query"]["id"], ""))
+
+
+def explain(tx: Tx, failure: Exception) -> None:
+    if isinstance(failure, HQError):
+        say(tx, str(failure), loud=False)
+    else:
+        log.error("an update could not be handled", exc_info=failure)
+        say(tx, phrase(tx, "door-failed", cause=type(failure).__name__))
+
+
+def _handle(tx: Tx, raw: Json, after: Afterwards) -> None:
+    if tap := raw.get("callback_query"):
+        after.toasts.append((tap["id"], press(tx, tap.get("data", ""))))
+        return
+    body = raw.get("message") or raw.get("edited_message")
+    if not body or not (message := read_message(body)):
+        return
+    if "edited_message" in raw and file_edit(tx, message):
+        return
+    if (typed := command_in(tx, message)) is None:
+        file_message(tx, message)
+        after.receipts.append((body["chat"]["id"], message.message_id))
+    elif typed[0].is_slow:
+        after.slow.append((*typed, message.topic_id))
+    else:
+        with replying_to(message.reply_to):
+            reply = typed[0].run(tx, typed[1])
+        if reply:
+            say(tx, reply, loud=False)
+
+
+def _follow_language(tx: Tx, body: Json) -> None:
+    code = body.get("from", {}).get("language_code", "").partition("-")[0].lower()
+    if code and code != preference(tx, "client_language"):
+        set_preference(tx, "client_language", code)

@@ -1,0 +1,36 @@
+"""Telling a command from a mistyped one, and both from words that begin with a path."""
+
+import difflib
+import re
+
+from bot.commands import Command, all_commands
+from hq_core.chat.language import phrase
+from hq_core.errors import Refused
+from hq_core.inbox.grouping import SPLIT_UNITS, part_before
+from hq_core.inbox.incoming import Incoming
+from hq_core.inbox.tables import Kind
+from hq_core.skills.calling import called_skill
+from hq_core.storage.database import Tx
+
+_SHAPE = re.compile(r"/([\w-]{1,64})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
+
+
+def command_in(tx: Tx, message: Incoming) -> tuple[Command, str] | None:
+    """The command and its argument, or None for words. A mistyped one is refused with a hint."""
+    typed = _SHAPE.fullmatch(message.text.strip())
+    if not typed or message.kind is not Kind.WORDS or message.files:
+        return None
+    before = part_before(tx, message)
+    if len(message.text) >= SPLIT_UNITS or (before and not before.source):  # part of a paste
+        return None
+    name, argument = typed[1].lower(), typed[2] or ""
+    if found := all_commands().get(name):
+        return found, argument
+    if called_skill(tx, typed[1]):
+        return None
+    meant = difflib.get_close_matches(name, all_commands(), n=1, cutoff=0.7)
+    if meant and len(argument.split()) <= 1:
+        raise Refused(phrase(tx, "command-mistyped", name=name, meant=meant[0]))
+    if not argument:
+        raise Refused(phrase(tx, "command-unknown", name=name))
+    return None

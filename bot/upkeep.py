@@ -1,0 +1,45 @@
+"""What the bot keeps up by itself, off the path of any request: cards, the digest, the menu."""
+
+import asyncio
+import time
+
+from aiogram.methods import SetMyCommands
+from aiogram.types import BotCommand
+
+from bot.commands import menu
+from bot.door import Door
+from bot.wakeups import Bell
+from hq_core.chat.cards import follow_history, refresh_live_cards
+from hq_core.chat.digest import digest_if_due
+from hq_core.chat.welcome import lead_on
+
+# Changes gather for this long, so a quick run of them is one edit.
+GATHER_SECONDS = 0.7
+ROUND_SECONDS = 20
+DESCRIPTION_CHARACTERS = 256
+
+
+class Upkeep:
+    def __init__(self, door: Door) -> None:
+        self._door, self.bell = door, Bell()
+        self._round_at = 0.0
+        self._menu: dict[str, str] = {}
+
+    async def step(self) -> None:
+        door = self._door
+        while await door.read(follow_history):
+            await asyncio.sleep(GATHER_SECONDS)
+        await door.read(lead_on)
+        if time.monotonic() - self._round_at >= ROUND_SECONDS:
+            self._round_at = time.monotonic()
+            await door.read(refresh_live_cards)
+            await door.read(digest_if_due)
+        if (wanted := await door.read(menu)) != self._menu:
+            listed = [
+                BotCommand(command=name, description=text[:DESCRIPTION_CHARACTERS])
+                for name, text in wanted.items()
+            ]
+            await door.api.call(SetMyCommands(commands=listed))
+            self._menu = wanted
+        await self.bell.wait(ROUND_SECONDS)
+        await asyncio.sleep(GATHER_SECONDS)

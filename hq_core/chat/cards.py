@@ -1,0 +1,85 @@
+"""One card for each request, edited without sound as the work moves."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import func, select
+
+from hq_core.budgets.money import dollars
+from hq_core.budgets.spending import cost_of_task
+from hq_core.chat.language import phrase
+from hq_core.chat.outbox import edit, say
+from hq_core.chat.tables import Form, Message
+from hq_core.chat.time_zone import owner_time
+from hq_core.goals.tables import Goal
+from hq_core.plain_text import one_line
+from hq_core.storage.database import Tx
+from hq_core.storage.preferences import preference, set_preference
+from hq_core.tasks.tables import CLOSED, Event, Origin, State, Task
+from hq_core.tasks.waiting import For, Wait, waits_for
+
+EVENTS_AT_ONCE = 200
+# Past this many live cards, a request gets its own only when work on it starts.
+LIVE_CARDS = 15
+REFRESHED = 50
+UNDER_WAY = (State.WORKING, State.REVIEW, State.ACCEPTED)
+
+_CARDS = select(Message).where(Message.form == Form.CARD)
+_LIVE = (
+    select(Task)
+    .join(Message, Message.task_id == Task.id)
+    .where(Message.form == Form.CARD, Task.state.not_in([*CLOSED, State.BACKLOG]))
+)
+
+
+def follow_history(tx: Tx) -> bool:
+    """Updates the cards of the tasks that have moved. True if more history is left."""
+    news = select(Event.id, Event.task_id).where(Event.id > preference(tx, "cards_event", 0))
+    requests = news.join(Task, Task.id == Event.task_id).where(Task.origin != Origin.IMPORT)
+    if not (events := tx.execute(requests.order_by(Event.id).limit(EVENTS_AT_ONCE)).all()):
+        return False
+    moved = {task_id for _, task_id in events}
+    parents = tx.scalars(select(Task.parent_id).where(Task.id.in_(moved))).all()
+    owners = select(Task).where(Task.id.in_({*moved, *parents}), Task.origin == Origin.OWNER)
+    _update(tx, tx.scalars(owners.order_by(Task.id)).all())
+    set_preference(tx, "cards_event", events[-1].id)
+    return len(events) == EVENTS_AT_ONCE
+
+
+def refresh_live_cards(tx: Tx) -> None:
+    """A cost, a phase or a pause changes with no history."""
+    _update(tx, tx.scalars(_LIVE.order_by(Task.moved_at.desc()).limit(REFRESHED)).all())
+
+
+def _update(tx: Tx, tasks: Iterable[Task]) -> None:
+    by_id = {task.id: task for task in tasks}
+    cards = {card.task_id: card for card in tx.scalars(_CARDS.where(Message.task_id.in_(by_id)))}
+    room = LIVE_CARDS - len(tx.scalars(_LIVE.with_only_columns(Task.id).limit(LIVE_CARDS)).all())
+    for task in by_id.values():
+        if card := cards.get(task.id):
+            edit(tx, card, card_text(tx, task))
+        elif task.state in UNDER_WAY or (room > 0 and _is_worth_a_card(tx, task)):
+            say(tx, card_text(tx, task), task, form=Form.CARD, loud=False)
+            room -= 1
+
+
+def _is_worth_a_card(tx: Tx, task: Task) -> bool:
+    """What the producer simply answers never gets one."""
+    if task.state is not State.INBOX:
+        return task.state not in CLOSED
+    wait = waits_for(tx, task)
+    return wait is not None and (wait.on is For.MONEY or wait.key == "waits-paused")
+
+
+def card_text(tx: Tx, task: Task) -> str:
+    wait = waits_for(tx, task)
+    facts = [_waiting(tx, wait) if wait else phrase(tx, f"card-{task.state}")]
+    facts.append(dollars(cost_of_task(tx, task)))
+    if tx.scalar(select(func.count()).select_from(Goal)) != 1:
+        facts.append(tx.get_one(Goal, task.goal_id).name)
+    return f"{task.name} {one_line(task.title, 100)}\n{' · '.join(facts)}"
+
+
+def _waiting(tx: Tx, wait: Wait) -> str:
+    until = owner_time(tx, wait.until)
+    when = f"{until:%H:%M}" if until.date() == owner_time(tx).date() else f"{until:%Y-%m-%d %H:%M}"
+    return phrase(tx, wait.key, who=wait.who, what=wait.what, until=when)

@@ -1,0 +1,61 @@
+"""The sender's bookkeeping: what is due, and what came of sending it."""
+
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, Text, cast, or_, select
+
+from hq_core.chat.language import phrase
+from hq_core.chat.outbox import say
+from hq_core.chat.tables import Form, Message
+from hq_core.storage.database import Tx
+from hq_core.tasks.tables import Task
+
+FILES = Message.blob.is_not(None)
+CARDS = Message.form == Form.CARD
+TALK = ~FILES & ~CARDS
+NEEDS_A_TAP = Message.loud & (cast(Message.buttons, Text) != "[]") & Message.telegram_id.is_(None)
+
+TRIES_IN_PLACE = 3
+LONGEST_PAUSE_SECONDS = 300
+
+
+def next_due(tx: Tx, among: ColumnElement[bool]) -> Message | None:
+    on_time = or_(Message.not_before.is_(None), Message.not_before <= tx.now)
+    unsent = select(Message).where(Message.sent_version < Message.version, on_time, among)
+    return tx.scalar(unsent.order_by(Message.id).limit(1))
+
+
+def piece_sent(tx: Tx, message_id: int, telegram_id: int) -> None:
+    message = tx.get_one(Message, message_id)
+    message.earlier_ids = [*(message.earlier_ids or ()), telegram_id]
+
+
+def sent(tx: Tx, message_id: int, version: int, telegram_id: int | None) -> None:
+    message = tx.get_one(Message, message_id)
+    message.sent_version, message.telegram_id = version, telegram_id
+    message.failures, message.not_before, message.refusal = 0, None, None
+
+
+def failed(tx: Tx, message_id: int) -> None:
+    """It keeps its place for a few tries, and then lets the rest go by."""
+    message = tx.get_one(Message, message_id)
+    message.failures += 1
+    if (over := message.failures - TRIES_IN_PLACE) >= 0:
+        message.not_before = tx.now + timedelta(seconds=min(2**over, LONGEST_PAUSE_SECONDS))
+
+
+def deleted(tx: Tx, message_id: int, version: int) -> None:
+    """The owner deleted it. It comes again only if it has buttons."""
+    message = tx.get_one(Message, message_id)
+    if message.buttons:
+        message.telegram_id = message.earlier_ids = None
+    else:
+        message.sent_version = version
+
+
+def refused(tx: Tx, message_id: int, version: int, reason: str) -> None:
+    message = tx.get_one(Message, message_id)
+    message.sent_version, message.refusal = version, reason
+    if message.file_name:
+        task = tx.get(Task, message.task_id) if message.task_id else None
+        say(tx, phrase(tx, "not-sent", name=message.file_name, reason=reason), task)

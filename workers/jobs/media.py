@@ -1,0 +1,29 @@
+"""Transcribes a voice note."""
+
+from hq_core.chat.language import phrase
+from hq_core.errors import Refused
+from hq_core.inbox.tables import Attachment
+from hq_core.inbox.transcripts import not_transcribed, transcribed
+from hq_core.storage.blobs import load_blob
+from workers.jobs.context import JobContext
+from workers.speech.transcribers import transcriber_for
+
+
+def run(context: JobContext) -> None:
+    attachment_id = context.job.subject_id
+    with context.db.read() as tx:
+        attachment = tx.get_one(Attachment, attachment_id)
+        assert attachment.blob
+        audio = context.scratch / attachment.name
+        audio.write_bytes(load_blob(tx, attachment.blob))
+        turned_off = phrase(tx, "voice-off")
+    try:
+        if (transcribe := transcriber_for(context.settings)) is None:
+            raise Refused(turned_off)
+        text = transcribe(context.settings, audio)
+    except Refused as refusal:
+        with context.finish() as tx:
+            not_transcribed(tx, attachment_id, str(refusal))
+        return
+    with context.finish() as tx:
+        transcribed(tx, attachment_id, text)

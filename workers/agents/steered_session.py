@@ -76,7 +76,7 @@ class SteeredSession(Session):
 
     @asynccontextmanager
     async def watching(self) -> AsyncIterator[None]:
-        self._steering = asyncio.Lock()
+        self._steering, self._running = asyncio.Lock(), 0
         self._interruptions: asyncio.Queue[str] = asyncio.Queue()
         news, over = asyncio.Event(), threading.Event()
         listening = (asyncio.get_running_loop(), news, over)

@@ -44,10 +44,13 @@ def run(context: JobContext) -> None:
         role = find_role(tx, hired.goal_id, hired.role)
         tools = tools_for(tx, RoleTool, hired, role)
     reach = Reach(frozenset(role.hosts), public=role.open_web)
+    session = None
     for turn in range(role.batch):
         seat, opening = _sit_down(context, hired, role, continues=turn > 0)
+        # One session serves a whole batch, as its context and its budget go on.
+        session = session or SteeredSession(seat, tools)
+        session.seat = seat
         with seat.workshop.site.box(reach, writable=not role.read_only) as box:
-            session = SteeredSession(seat, tools)
             limit = INCARNATION_TIME / role.batch
             ending = session.run(box, prompts.role_system(role), opening, limit)
         going_on = _conclude(seat, ending or GAVE_UP, may_go_on=turn + 1 < role.batch)

@@ -8,12 +8,14 @@ from hq_core.settings import Settings
 from hq_core.storage.database import Database, Tx
 from hq_core.team.roles import find_role
 from hq_core.team.tables import PRODUCER
+from hq_core.team.versions import take_upgrades
 
 
 def open_home(settings: Settings, db: Database) -> None:
     welcomed = settings.home / ".welcomed"
     with db.write(wake=False) as tx:
         try_providers_again(tx)
+        take_upgrades(tx)
         lines = [] if welcomed.exists() else _welcome(settings, tx)
     if lines:
         print(*lines, sep="\n", flush=True)

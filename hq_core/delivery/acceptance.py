@@ -16,6 +16,7 @@ from hq_core.tasks.graph import dependents_of
 from hq_core.tasks.records import add_comment, record
 from hq_core.tasks.tables import Origin, State, Task
 from hq_core.tasks.transitions import Move, move
+from hq_core.team.reviews import review_if_wanted, reviewer_at_work
 
 LAST_ROUND = "last round"
 WAIVER = "waiver"
@@ -98,6 +99,7 @@ def decide_waiver(tx: Tx, question: Question, key: str) -> None:
     verdict = "waived" if key == "waive" else "refused to waive"
     add_comment(tx, task, OWNER, "answer", f"The owner {verdict}: {', '.join(submission.failed)}")
     record(tx, task, OWNER, verdict, ", ".join(submission.failed))
+    review_if_wanted(tx, task, submission)
 
 
 def _under_review(tx: Tx, task: Task) -> Submission | None:
@@ -107,6 +109,8 @@ def _under_review(tx: Tx, task: Task) -> Submission | None:
     submission = submission_of(tx, task)
     if submission and submission.checked_at is None:
         raise Refused(f"HQ is still checking {task.name}: a later tact will judge it.")
+    if reviewer_at_work(tx, task):
+        raise Refused(f"A reviewer is reading {task.name}: a later tact will judge it.")
     return submission
 
 

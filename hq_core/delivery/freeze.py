@@ -21,6 +21,7 @@ from hq_core.tasks.records import record
 from hq_core.tasks.retries import count_failure, is_due
 from hq_core.tasks.tables import State, Task
 from hq_core.tasks.transitions import Move, move
+from hq_core.team.reviews import review_if_wanted
 
 CHECK = "check"
 
@@ -54,6 +55,7 @@ def freeze(
     move(tx, task, Move.SUBMIT, author, work.tip)
     task.submission_id = submission.id
     task.revision += 1
+    review_if_wanted(tx, task, submission)
     return submission
 
 
@@ -88,6 +90,7 @@ def record_checks(
     task.failures, task.not_before = 0, None
     codes = "; ".join(f"{outcome.command} → exit {outcome.exit_code}" for outcome in outcomes)
     record(tx, task, HQ, "checks failed" if submission.failed else "checks passed", codes)
+    review_if_wanted(tx, task, submission)
 
 
 def check_lost(tx: Tx, submission_id: int, ending: Ending) -> None:

@@ -6,6 +6,7 @@ from hq_core.storage.blobs import load_blob, store_blob
 from hq_core.storage.database import Tx
 from hq_core.tasks.graph import blockers_of
 from hq_core.tasks.tables import Task
+from hq_core.team.reviews import submission_to_review
 
 
 def keep_work(tx: Tx, task: Task, author: str, work: Work) -> Snapshot | None:
@@ -48,6 +49,8 @@ def starting_point(tx: Tx, task: Task) -> tuple[Work | None, bool]:
     A successor finds the files exactly as they were. Only returned work, and work that has
     waited for another task's merge, moves to the new base.
     """
+    if frozen := submission_to_review(tx, task):
+        return work_of(tx, frozen.snapshot), False
     snapshot = latest_snapshot(tx, task)
     if snapshot is None:
         return None, True

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from hq_core.actions.lookups import holds_private_data
 from hq_core.delivery.freeze import freeze
 from hq_core.delivery.operations import withdraw_operations
 from hq_core.delivery.snapshots import keep_work, latest_snapshot
@@ -23,7 +24,8 @@ NEW_ACTION = "takeover 5: one new action"
 def hand_over(tx: Tx, task: Task, producer: Actor, role: str, model: str | None, why: str) -> None:
     if task.state not in (State.OPEN, State.WORKING) or task.role is None:
         raise Refused(f"{task.name} is in {task.state}: only open or working tasks change hands.")
-    name = role_for_work(tx, task.goal_id, role, on_surface=task.surface_id is not None).name
+    is_private = task.surface_id is not None or holds_private_data(tx, task)
+    name = role_for_work(tx, task.goal_id, role, on_surface=is_private).name
     _begin(tx, task, producer, name)
     task.model = model
     add_comment(tx, task, producer, "handover", why)

@@ -4,6 +4,7 @@ from sqlalchemy import select
 
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
+from hq_core.chat.questions import close_question, open_questions
 from hq_core.delivery.operations import withdraw_operations
 from hq_core.errors import Refused
 from hq_core.inbox.notices import file_notice
@@ -67,6 +68,10 @@ def fold(tx: Tx, task: Task, survivor: Task, producer: Actor) -> None:
     close(tx, task, Move.FOLD, producer, f"into {survivor.name}")
     add_comment(tx, survivor, producer, "folded in", f"{task.name}: {task.body or task.title}")
     if task.origin is Origin.OWNER:
+        # Words that the owner typed without replying still answer the survivor's question.
+        for question in open_questions(tx, survivor):
+            if "question" in question.data:
+                close_question(tx, question)
         line = phrase(tx, "folded", task=task.name, into=survivor.name, title=survivor.title)
         say(tx, line, task, loud=False)
 

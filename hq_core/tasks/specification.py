@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints
 
+from hq_core.actions.lookups import holds_private_data
 from hq_core.delivery.acceptance import spend_round
 from hq_core.delivery.operations import withdraw_operations
 from hq_core.delivery.surfaces import find_surface
@@ -113,7 +114,8 @@ def _apply(tx: Tx, task: Task, spec: Specification) -> None:
         surface_id = task.surface_id
     if begun and surface_id != task.surface_id:
         raise Refused(f"Work on {task.name} has begun elsewhere: cancel it and create a new task.")
-    role = role_for_work(tx, task.goal_id, spec.role, on_surface=surface_id is not None)
+    is_private = surface_id is not None or (begun and holds_private_data(tx, task))
+    role = role_for_work(tx, task.goal_id, spec.role, on_surface=is_private)
     if task.state is State.WORKING and role.name != task.role:
         raise Refused(f"{task.name} is being worked on: use hand_over to change its role.")
     for name in spec.blocked_by:

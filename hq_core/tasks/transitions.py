@@ -43,6 +43,9 @@ class Move(Enum):
     REWORK = Rule("sent back", {ACCEPTED}, OPEN, {Who.HQ, Who.PRODUCER})
     RECONSIDER = Rule("reconsidered", {ACCEPTED}, REVIEW, {Who.HQ, Who.OWNER})
     REOPEN = Rule("reopened", {DONE}, OPEN, {Who.HQ, Who.PRODUCER})
+    # A review is HQ's own errand: its findings go to the producer, and need no acceptance.
+    COMMISSION = Rule("commissioned", {INBOX}, OPEN, {Who.HQ})
+    REPORT = Rule("reported", {WORKING}, DONE, {Who.HQ})
     CANCEL = Rule("cancelled", UNCLOSED, CANCELLED, {Who.PRODUCER, Who.OWNER, Who.HQ})
 
 

@@ -17,6 +17,7 @@ from hq_core.steering.phases import phase_of
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER
 from hq_core.tasks.tables import CLOSED, Edge, State, Task, task_name
+from hq_core.team.reviews import reviewer_at_work
 from hq_core.team.runs import incarnation_of
 
 NAMED = 5
@@ -70,6 +71,8 @@ def _held(tx: Tx, task: Task) -> Wait | None:
     if task.state is State.OPEN and (others := _first_awaited(tx, task)):
         names = [*map(task_name, others[:NAMED]), *(["…"] if others[NAMED:] else [])]
         return Wait(For.TASK, "waits-tasks", ", ".join(names))
+    if task.state is State.REVIEW and (review := reviewer_at_work(tx, task)):
+        return Wait(For.TASK, "waits-tasks", review.name)
     if task.not_before and task.not_before > tx.now:
         return Wait(
             For.TIME, "waits-retry" if task.failures else "waits-time", until=task.not_before

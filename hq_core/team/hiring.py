@@ -19,7 +19,7 @@ from hq_core.tasks.tables import State, Task
 from hq_core.tasks.transitions import Move, move
 from hq_core.team.roles import Role, find_role, model_for
 from hq_core.team.runs import LIVE, add_run
-from hq_core.team.tables import Run
+from hq_core.team.tables import Run, Seen
 
 # How far past the free places to look, for tasks that money or a missing price holds back.
 LOOK_AHEAD = 20
@@ -27,7 +27,11 @@ LOOK_AHEAD = 20
 
 def is_ready(tx: Tx) -> ColumnElement[bool]:
     specified = (Task.state == State.OPEN) & Task.role.is_not(None) & (Task.unmet == 0)
-    return specified & is_due(tx) & ~exists().where(Run.task_id == Task.id, LIVE)
+    # Returned work waits out the tact that returned it, which may yet add a rule for its role.
+    judged = exists().where(
+        Seen.task_id == Task.id, Seen.state == State.REVIEW, Seen.run_id == Run.id, LIVE
+    )
+    return specified & is_due(tx) & ~exists().where(Run.task_id == Task.id, LIVE) & ~judged
 
 
 def hire(tx: Tx, settings: Settings) -> None:

@@ -21,6 +21,7 @@ from hq_core.tasks.records import add_comment, file_task, find_task, record
 from hq_core.tasks.retries import count_failure, park
 from hq_core.tasks.tables import Origin, Task
 from hq_core.tasks.transitions import Move, move
+from hq_core.team.reviews import report_findings, submission_to_review
 from hq_core.team.runs import end_run
 from hq_core.team.tables import Run
 
@@ -57,7 +58,10 @@ def submit(
     tx: Tx, run: Run, summary: str, work: Work, change: Change, files: Mapping[str, bytes]
 ) -> None:
     task = own_task(tx, run)
-    freeze(tx, task, run.actor, summary, work, change, files)
+    if submission_to_review(tx, task):
+        report_findings(tx, task, run.actor, summary)
+    else:
+        freeze(tx, task, run.actor, summary, work, change, files)
     add_comment(tx, task, run.actor, "submission", summary)
     run.left_trace = True
 

@@ -14,6 +14,7 @@ from hq_core.storage.database import Tx
 from hq_core.tasks.records import find_task
 from hq_core.tasks.retries import count_failure, is_due
 from hq_core.tasks.tables import Origin, State, Task
+from hq_core.team.reviews import AWAITS_FINDINGS
 from hq_core.team.roles import find_role, model_for
 from hq_core.team.runs import LIVE, add_run, end_run
 from hq_core.team.tables import PRODUCER, Run, Seen
@@ -27,7 +28,7 @@ def needs_decision(tx: Tx) -> ColumnElement[bool]:
     being_checked = exists().where(
         Submission.id == Task.submission_id, Submission.checked_at.is_(None)
     )
-    return Task.state.in_(UNDECIDED) & ~being_checked & is_due(tx)
+    return Task.state.in_(UNDECIDED) & ~being_checked & ~AWAITS_FINDINGS & is_due(tx)
 
 
 def start_tacts(tx: Tx, settings: Settings) -> None:

@@ -6,6 +6,8 @@ from sqlalchemy.exc import IntegrityError
 from hq_core.errors import Refused, Superseded
 from hq_core.inbox.answers import answer, ask_owner
 from hq_core.jobs.endings import Cause, Ending
+from hq_core.tasks.closing import fold
+from hq_core.tasks.records import find_task
 from hq_core.tasks.tables import State
 from hq_core.team import incarnations
 from hq_core.team.roles import find_role
@@ -151,3 +153,12 @@ def test_a_question_holds_its_item_until_the_owner_answers(scene):
     scene.tap("Checkout")
     assert scene.tact()[1] == [name]
     assert scene.task(name).failures == 0
+
+
+def test_an_answer_typed_as_a_new_message_frees_the_task_once_it_is_folded_in(scene):
+    name = scene.say("make it better")
+    with scene.on(name) as (tx, task):
+        ask_owner(tx, task, PRODUCER, "Which page?", [])
+    with scene.on(scene.say("the checkout")) as (tx, typed):
+        fold(tx, typed, find_task(tx, name), PRODUCER)
+    assert scene.tact()[1] == [name]

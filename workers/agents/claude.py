@@ -111,7 +111,7 @@ def _options(assignment: Assignment, driver: Driver) -> sdk.ClaudeAgentOptions:
         sdk.SdkMcpTool(spec.name, spec.description, spec.schema, partial(_call, driver, spec.name))
         for spec in assignment.hq_tools
     ]
-    own, skills = list(assignment.own_tools), _skill_names(assignment)
+    own = list(assignment.own_tools)
     state = assignment.folder / "state"
     continues = state.exists()
     state.mkdir(parents=True, exist_ok=True)
@@ -126,15 +126,13 @@ def _options(assignment: Assignment, driver: Driver) -> sdk.ClaudeAgentOptions:
         cli_path=_launcher(assignment, state),
         model=assignment.model,
         system_prompt=assignment.system,
-        # The real allow-list: with no Agent or Workflow in it, no agent can start another.
-        tools=[*own, "Skill"] if skills else own,
+        # The real allow-list: with no Agent, Workflow or Skill in it, no agent can start another.
+        tools=own,
         allowed_tools=[*own, *(PREFIX + spec.name for spec in assignment.hq_tools)],
         permission_mode="dontAsk",
         mcp_servers={"hq": sdk.create_sdk_mcp_server("hq", tools=tools)},
         strict_mcp_config=True,
         hooks=hooks,
-        plugins=[{"type": "local", "path": f"{INSIDE}/hq"}] if skills else [],
-        skills=skills or None,
         # Or a repository's own hooks would run, and `@path` in a text would send that file.
         setting_sources=[],
         verbatim_prompts=True,
@@ -144,17 +142,10 @@ def _options(assignment: Assignment, driver: Driver) -> sdk.ClaudeAgentOptions:
     )
 
 
-def _skill_names(assignment: Assignment) -> list[str]:
-    folders = sorted(assignment.skills.iterdir()) if assignment.skills else []
-    return [f"hq:{folder.name}" for folder in folders]
-
-
 def _launcher(assignment: Assignment, state: Path) -> Path:
     """The SDK hands its child the whole environment. The sandbox lets none of it in."""
     box = assignment.box
     mounts = [Mount(CLI, f"{INSIDE}/{CLI.name}"), Mount(state, f"{INSIDE}/state", writable=True)]
-    if assignment.skills:
-        mounts.append(Mount(assignment.skills, f"{INSIDE}/hq/skills"))
     # The gateway lets through no model but the run's own.
     env = {**box.env, **ENVIRONMENT, "ANTHROPIC_DEFAULT_HAIKU_MODEL": assignment.model}
     box = replace(box, mounts=(*box.mounts, *mounts), env=env)

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import select
 
+from hq_core.actions.lookups import holds_private_data
 from hq_core.chat.time_zone import owner_time
 from hq_core.delivery.freeze import outcomes_of, submission_of
 from hq_core.delivery.snapshots import surface_of
@@ -24,11 +25,13 @@ from hq_core.subjects import subject_modules
 from hq_core.tasks.graph import blockers_of, children_of
 from hq_core.tasks.records import comments_of
 from hq_core.tasks.tables import Origin, State, Task
+from hq_core.team.reviews import whose_words
 from hq_core.team.roles import Role, working_roles
 from hq_core.team.runs import incarnation_of, recent_activity
 from hq_core.team.tables import Run
 from hq_core.texts import render
 from workers.agents.handouts import Handouts
+from workers.agents.skills import lay_out_skills
 
 LISTED_TASKS = 8
 ACTIVITY_LINES = 12
@@ -76,12 +79,14 @@ def task_for_producer(tx: Tx, task_id: int, handouts: Handouts, diff_so_far: str
 
 
 def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: object) -> str:
+    lay_out_skills(tx, role, task, handouts.folder)
     values = _task_values(tx, task, handouts)
     sees_surfaces = not role.open_web or role.trusted_with_private_data
     results = [
         (blocker, submission, _hand_files(tx, handouts, blocker, submission.files))
         for blocker in blockers_of(tx, task)
-        if (submission := submission_of(tx, blocker)) and (sees_surfaces or not blocker.surface_id)
+        if (submission := submission_of(tx, blocker))
+        if sees_surfaces or not (blocker.surface_id or holds_private_data(tx, blocker))
     ]
     last = submission_of(tx, task)
     return render(
@@ -90,6 +95,7 @@ def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: ob
         **found,
         recipe=recipe_of(values["surface"]),
         results=results,
+        is_review=whose_words(tx, task) is not task,
         failed=[outcome for outcome in outcomes_of(last) if not outcome.passed] if last else [],
         additions=_additions("FOR_ROLE", tx, task),
     )
@@ -97,7 +103,7 @@ def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: ob
 
 def _task_values(tx: Tx, task: Task, handouts: Handouts) -> dict[str, Any]:
     """A part of a split request comes with the words of the whole."""
-    lineage = [task]
+    lineage = [whose_words(tx, task)]
     while lineage[0].parent_id:
         lineage.insert(0, tx.get_one(Task, lineage[0].parent_id))
     said = [(each, told(tx, each)) for each in lineage]

@@ -32,7 +32,6 @@ class Assignment:
     hq_tools: Sequence[ToolSpec]
     box: Box  # reaches the model at MODEL_PORT
     folder: Path  # for the runtime's own files; a second conversation in it continues the first
-    skills: Path | None = None  # a folder of skills, each a folder with a SKILL.md
 
 
 @dataclass(frozen=True)

@@ -41,9 +41,7 @@ class Session:
         self.lines = 0
         self._unarchived: list[tuple[str, str]] = []
 
-    def run(
-        self, box: Box, system: str, opening: str, limit: timedelta, skills: Path | None = None
-    ) -> Ending | None:
+    def run(self, box: Box, system: str, opening: str, limit: timedelta) -> Ending | None:
         """None when the agent ended its turn, or a tool its work. No process of it is left."""
         socket = self.context.scratch / "model"
         socket.unlink(missing_ok=True)
@@ -59,7 +57,6 @@ class Session:
                 bridges={**box.bridges, MODEL_PORT: socket},
             ),
             folder=self.context.scratch / "agent",
-            skills=skills,
         )
         return asyncio.run(self._run(assignment, socket, limit))
 

@@ -42,6 +42,7 @@ def run(context: JobContext) -> None:
             return
         hired.state = "running"
         role = find_role(tx, hired.goal_id, hired.role)
+        hired.role_version = role.version  # it may have changed since the hire
         tools = tools_for(tx, RoleTool, hired, role)
     reach = Reach(frozenset(role.hosts), public=role.open_web)
     session = None

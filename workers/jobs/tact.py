@@ -8,6 +8,7 @@ from hq_core.team.tacts import end_tact, hand_batch
 from workers.agents import prompts
 from workers.agents.handouts import Handouts
 from workers.agents.session import Session
+from workers.agents.skills import lay_out_skills
 from workers.agents.toolbox import ProducerSeat, ProducerTool, tools_for
 from workers.jobs.context import JobContext
 from workers.sandbox.box import Box
@@ -23,6 +24,7 @@ def run(context: JobContext) -> None:
     if batch:
         with context.db.read() as tx:
             role = find_role(tx, tact.goal_id, PRODUCER)
+            lay_out_skills(tx, role, None, handouts.folder)
             tools = tools_for(tx, ProducerTool, tact, role)
             opening = prompts.tact_opening(tx, tact, batch, handouts)
         session = Session(ProducerSeat(context, tact, role, handouts), tools)

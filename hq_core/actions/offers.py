@@ -69,7 +69,8 @@ def tap_action(tx: Tx, question: Question, key: str) -> str | None:
     if key == DROP:
         withdraw(tx, operation, OWNER, phrase(tx, "action-dropped"))
         return None
-    if is_outdated(tx, Request.of(operation)):
+    item = tx.get_one(Task, operation.task_id)
+    if item.revision != question.data["revision"] or is_outdated(tx, Request.of(operation)):
         withdraw(tx, operation, HQ, phrase(tx, "action-outdated"))
         return phrase(tx, "button-void")
     others = [each for each in unsettled_at(tx, operation.target) if each is not operation]
@@ -79,7 +80,7 @@ def tap_action(tx: Tx, question: Question, key: str) -> str | None:
         if rival.id in question.data["rivals"]:
             withdraw(tx, rival, OWNER, phrase(tx, "action-passed-over", operation=operation.name))
     operation.stage = Stage.WAITING
-    record(tx, tx.get_one(Task, operation.task_id), OWNER, "allowed the action", operation.name)
+    record(tx, item, OWNER, "allowed the action", operation.name)
     # The question stays open, with no buttons, so that the item is not put before the producer.
     running = phrase(tx, "action-running")
     edit(tx, tx.get_one(Message, question.message_id), f"{question.line}\n{running}")
@@ -132,7 +133,11 @@ def _ask(tx: Tx, operation: Operation, rivals: Sequence[Operation]) -> None:
         DROP: phrase(tx, "action-drop"),
     }
     text = offer_text(tx, operation, rivals, _last_begun(tx, operation))
-    data = {"operation": operation.id, "rivals": [each.id for each in rivals]}
+    data = {
+        "operation": operation.id,
+        "rivals": [each.id for each in rivals],
+        "revision": item.revision,
+    }
     ask(tx, ACTION, text, options, item, data=data)
 
 

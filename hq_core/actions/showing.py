@@ -3,10 +3,12 @@
 import json
 from collections.abc import Sequence
 
+from sqlalchemy import func, select
+
 from hq_core.actions.request import Request
 from hq_core.actions.tables import Command
 from hq_core.chat.language import phrase
-from hq_core.delivery.tables import Operation, Surface
+from hq_core.delivery.tables import Operation, Stage, Surface
 from hq_core.plain_text import printable
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import task_name
@@ -29,6 +31,8 @@ def offer_text(
     if request.commit:
         surface = tx.get_one(Surface, tx.get_one(Command, request.command_id).surface_id)
         lines += [phrase(tx, "action-commit", surface=surface.name, commit=request.commit[:12])]
+        if later := _landed_after(tx, surface, request.commit):
+            lines += [phrase(tx, "action-behind", tasks=", ".join(later))]
     if request.files:
         lines += [phrase(tx, "action-files", files=", ".join(request.files))]
     lines += [phrase(tx, "action-changes", text=request.changes)]
@@ -38,3 +42,14 @@ def offer_text(
     if earlier:
         lines += [phrase(tx, "action-earlier", operation=earlier.name, stage=earlier.stage.value)]
     return "\n".join(lines)
+
+
+def _landed_after(tx: Tx, surface: Surface, commit: str) -> list[str]:
+    """Deploying an older commit would take these back, which its id alone does not show."""
+    after = Operation.result["after"].as_string()
+    landed = (Operation.surface_id == surface.id) & (Operation.stage == Stage.DONE)
+    since = tx.scalar(select(func.max(Operation.id)).where(landed, after == commit))
+    if since is None:
+        return []
+    later = select(Operation.task_id).where(landed, after.is_not(None), Operation.id > since)
+    return [task_name(each) for each in tx.scalars(later.order_by(Operation.id))]

@@ -1,25 +1,33 @@
 from sqlalchemy import exists, select
 
 from hq_core.actions.asking import bring_to_producer
-from hq_core.actions.offers import UNSETTLED_ACTION
+from hq_core.actions.offers import UNSETTLED_ACTION, withdraw
 from hq_core.actions.request import ACTION
 from hq_core.actions.results import action_lost
 from hq_core.actions.tables import KeptRequest
+from hq_core.chat.language import phrase
 from hq_core.chat.questions import OPEN
 from hq_core.chat.tables import Question
-from hq_core.delivery.operations import settle
 from hq_core.delivery.tables import Operation, Stage
 from hq_core.settings import Settings
 from hq_core.storage.database import Tx
+from hq_core.tasks.actors import HQ
 from hq_core.tasks.tables import CLOSED, Task
 
 _RIPE = select(KeptRequest).join(Task).where(KeptRequest.waits_for_work, Task.state.in_(CLOSED))
-_BUTTONLESS = select(Operation).where(
-    UNSETTLED_ACTION,
-    Operation.stage == Stage.ASKED,
-    ~exists().where(Question.task_id == Operation.task_id, Question.kind == ACTION, OPEN),
+_HAS_BUTTON = exists().where(
+    Question.task_id == Task.id,
+    Question.kind == ACTION,
+    OPEN,
+    Question.data["revision"].as_integer() == Task.revision,
 )
-_ANY = select(_RIPE.exists() | _BUTTONLESS.exists())
+# Its item was decided in another way, or the owner's words have changed.
+_VOID = (
+    select(Operation)
+    .join(Task)
+    .where(UNSETTLED_ACTION, Operation.stage == Stage.ASKED, ~_HAS_BUTTON)
+)
+_ANY = select(_RIPE.exists() | _VOID.exists())
 
 
 def tend_requests(tx: Tx, _: Settings) -> None:
@@ -27,8 +35,8 @@ def tend_requests(tx: Tx, _: Settings) -> None:
         return
     for kept in tx.scalars(_RIPE).all():
         bring_to_producer(tx, kept)
-    for operation in tx.scalars(_BUTTONLESS).all():
-        settle(tx, operation, Stage.WITHDRAWN, reason="its item was decided in another way")
+    for operation in tx.scalars(_VOID).all():
+        withdraw(tx, operation, HQ, phrase(tx, "action-outdated"))
 
 
 SWEEPS = [tend_requests]

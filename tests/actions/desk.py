@@ -37,7 +37,7 @@ class Desk:
             request = self.request(tx, name, arguments)
             return verify(tx, task, PRODUCER, request, "It is wanted.", again=again)
 
-    def deliver(self, files, name, **arguments):
+    def deliver(self, files, name, /, **arguments):
         """A writer asks for the action and submits. Gives the work, still in review."""
         work = self.scene.specify(role="writer", surface=None)
         run = self.scene.start(work)

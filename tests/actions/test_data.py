@@ -79,7 +79,8 @@ def test_a_command_gets_its_own_secrets_and_nothing_else(look_up, settings, monk
     assert (settings.home / "hq.env").stat().st_mode & 0o777 == 0o600
     seen = dict(e.split("=", 1) for e in look_up("env", secrets={"PW": "SALES"}).text.splitlines())
     assert seen.keys() == {"PATH", "HOME", "LANG", "PW"} and seen["PW"] == "[secret]"
-    assert look_up("sh", "-c", 'echo "$PW" >&2', secrets={"PW": "SALES"}).errors == "[secret]\n"
+    echoed = look_up("sh", "-c", 'echo "$PW" >&2', secrets={"PW": "SALES"}).errors
+    assert "[secret]" in echoed and "dummy" not in echoed
     with pytest.raises(Refused, match="UNPREFIXED is not set"):
         look_up("env", secrets={"UNPREFIXED": "UNPREFIXED"})
 

@@ -6,15 +6,21 @@ import pytest
 from sqlalchemy import select
 
 from hq_core.actions.after_landing import offer_after_landing
+from hq_core.actions.asking import verify
 from hq_core.actions.catalogue import add_command
 from hq_core.actions.definition import Definition
+from hq_core.actions.request import new_request
 from hq_core.actions.tables import Kind
+from hq_core.delivery.merging import request_merge
+from hq_core.delivery.operations import settle
 from hq_core.delivery.surfaces import find_surface
+from hq_core.delivery.tables import Stage
 from hq_core.errors import Refused
 from hq_core.tasks.actors import HQ
 from hq_core.tasks.closing import cancel
 from hq_core.tasks.tables import Task
 from hq_core.tasks.transitions import Move, move
+from tests.scene import PRODUCER
 
 
 class Repository:
@@ -111,3 +117,21 @@ def test_after_a_landing_the_action_is_offered_for_that_very_commit(desk, scene,
     assert desk.effects() == [f"{second} two"]
     with scene.db.read() as tx:
         assert not tx.scalar(select(Task).filter_by(state="inbox"))
+
+
+def test_an_action_takes_the_merged_commit_and_says_what_landed_later(desk, scene):
+    first, second = scene.accepted(), scene.accepted()
+    with scene.db.write() as tx:
+        deploy = Definition(words=("true",))
+        command = add_command(tx, Kind.ACTION, "deploy", deploy, find_surface(tx, "shop"))
+    request = new_request(command, {}, "The shop.", "Undo.", "coder-1")
+    request = request.model_copy(update={"work_id": scene.task(first).id})
+    with pytest.raises(Refused, match="work that is done"), scene.on(scene.say()) as (tx, item):
+        verify(tx, item, PRODUCER, request, "Fine.")
+    for name, commit in ((first, "a" * 40), (second, "b" * 40)):
+        with scene.on(name) as (tx, task):
+            settle(tx, request_merge(tx, task), Stage.DONE, after=commit)
+            move(tx, task, Move.MERGE, HQ)
+    with scene.on(first) as (tx, task):
+        verify(tx, task, PRODUCER, request, "Fine.")
+    assert f"at {'a' * 12}\nThat commit lacks what landed later: {second}" in desk.chat()

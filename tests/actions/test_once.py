@@ -168,7 +168,7 @@ def test_the_real_result_reaches_the_owner_and_the_producer(desk, scene, given, 
     assert scene.tact()[1] == ["T1"]
 
 
-@pytest.mark.parametrize("how", ["declined", "cancelled", "answered", "removed"])
+@pytest.mark.parametrize("how", ["declined", "cancelled", "answered", "removed", "edited"])
 def test_an_offer_that_was_taken_back_never_runs(desk, scene, how):
     desk.define()
     desk.offer(to="dev")
@@ -182,6 +182,10 @@ def test_an_offer_that_was_taken_back_never_runs(desk, scene, how):
             answer(tx, task, PRODUCER, "Not today.")
         elif how == "removed":
             remove_command(tx, find_command(tx, Kind.ACTION, "ship"))
+        elif how == "edited":
+            task.revision += 1
+    scene.dispatch()
+    assert not scene.buttons()
     assert "out of date" in scene.press(button)
     desk.work()
     assert desk.effects() == [] and desk.stages() == ["withdrawn"]

@@ -10,6 +10,7 @@ import sys
 import psycopg
 from psycopg.adapt import AdaptersMap
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.types.numeric import IntDumper
 from psycopg.types.string import TextLoader
 
 ROWS_AT_ONCE = 10_000
@@ -22,6 +23,7 @@ def main(url: str, query: str) -> None:
         # The library's own message quotes pieces of the URL.
         sys.exit("The secret is not a Postgres URL: write postgresql://USER:PASSWORD@HOST/NAME.")
     as_text = AdaptersMap(types=psycopg.adapters.types)
+    as_text.register_dumper(int, IntDumper)
     as_text.register_loader(0, TextLoader)  # 0 stands for any type with no loader of its own
     connection = psycopg.connect(url, context=as_text, connect_timeout=10, client_encoding="utf8")
     connection.read_only = True

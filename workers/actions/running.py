@@ -88,7 +88,7 @@ class Runner:
             except OSError as failure:
                 raise Refused(f"{words[0]} could not start ({failure.strerror}).") from None
             deadline = time.monotonic() + self._definition.seconds
-            with process, open(os.pidfd_open(process.pid)) as handle:
+            with process, os.fdopen(os.pidfd_open(process.pid)) as handle:
                 exited, ended = select.poll(), False
                 exited.register(handle, select.POLLIN)
                 try:

@@ -81,7 +81,9 @@ def blanked(output: bytes, secrets: Iterable[str]) -> bytes:
 
 def _forms(secret: str) -> Iterable[bytes]:
     passwords = ["".join(groups) for groups in _PASSWORD.findall(secret)]
-    pieces = [*passwords, *map(unquote, passwords), *map(str.strip, secret.splitlines())]
+    # A shell's `echo` rewrites what follows a backslash.
+    lines = re.split(r"\n|\\.", secret)
+    pieces = [*passwords, *map(unquote, passwords), *map(str.strip, lines)]
     for text in (secret, *(piece for piece in pieces if len(piece) >= SHORTEST_PIECE)):
         raw = os.fsencode(text)
         yield from (raw, quote(raw, safe="").encode(), quote_plus(raw).encode())

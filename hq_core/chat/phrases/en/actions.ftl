@@ -1,5 +1,6 @@
 action-offer = { $task }: run { $action }? ({ $operation })
 action-commit = On { $surface } at { $commit }
+action-behind = That commit lacks what landed later: { $tasks }
 action-files = With the files above: { $files }
 action-changes = It changes: { $text }
 action-way-back = The way back: { $text }
@@ -18,7 +19,7 @@ action-busy = { $operation } is under way on the same target. Tap again once you
 action-stopped = Stopped before it ran: there is a conflict, see below.
 action-dropped = Not run, as you chose.
 action-passed-over = Not run: you chose { $operation }.
-action-outdated = Not run: the work has changed since this was shown.
+action-outdated = Not run: the request or the work has changed since this was shown.
 action-base-moved = Not run: the base has moved on, and there is a newer offer.
 action-removed = Not run: you removed this action.
 action-after-landing = It acts on the base as it stands after { $task } ({ $title }).

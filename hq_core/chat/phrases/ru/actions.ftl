@@ -1,5 +1,6 @@
 action-offer = { $task }: выполнить { $action }? ({ $operation })
 action-commit = Для { $surface }, коммит { $commit }
+action-behind = В этом коммите нет более поздних изменений: { $tasks }
 action-files = С файлами выше: { $files }
 action-changes = Что изменится: { $text }
 action-way-back = Как вернуть: { $text }
@@ -18,7 +19,7 @@ action-busy = С той же целью сейчас работает { $operati
 action-stopped = Остановлено до запуска: возник конфликт, см. ниже.
 action-dropped = Не выполнено по вашему решению.
 action-passed-over = Не выполнено: вы выбрали { $operation }.
-action-outdated = Не выполнено: работа изменилась после показа.
+action-outdated = Не выполнено: запрос или работа изменились после показа.
 action-base-moved = Не выполнено: основная ветка ушла вперёд, есть новое предложение.
 action-removed = Не выполнено: вы удалили это действие.
 action-after-landing = Действие получит основную ветку в состоянии после { $task } ({ $title }).

@@ -1,5 +1,7 @@
 """Lookups, which a role calls, and actions, which can only be asked for."""
 
+import hashlib
+
 from pydantic import ConfigDict, Field
 
 from hq_core.actions.asking import ask_when_done, request_on, verify
@@ -52,12 +54,12 @@ class Lookup(RoleTool):
         done = Runner(seat.context.settings, definition, seat.context.scratch).look_up(
             self.arguments
         )
-        number = len(list(seat.handouts.folder.glob("lookups/*"))) + 1
+        mark = hashlib.sha256(done.output).hexdigest()[:8]
         kind = "csv" if definition.words[0] == POSTGRES else "txt"
         return render(
             "looked_up.md",
             exit_code=done.exit_code,
-            path=seat.handouts.put(f"lookups/{number}-{command.name}.{kind}", done.output),
+            path=seat.handouts.put(f"lookups/{command.name}-{mark}.{kind}", done.output),
             size=len(done.output),
             start=clipped(
                 done.output[: 8 * PREVIEW_CHARACTERS].decode(errors="replace"), PREVIEW_CHARACTERS

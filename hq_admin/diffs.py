@@ -1,27 +1,38 @@
 """A task's diff, for the terminal and the page. No clone is entered."""
 
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hq_core.delivery.freeze import submission_of
-from hq_core.delivery.snapshots import latest_snapshot, work_of
-from hq_core.delivery.tables import Surface
+from hq_core.delivery.snapshots import work_of
+from hq_core.delivery.tables import Snapshot, Surface
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
 from hq_core.tasks.tables import Task
 
 
-def diff_of(db: Database, settings: Settings, task: Task) -> str:
-    """What was submitted, or else the latest snapshot. Empty when nothing has been changed."""
-    with db.read() as tx:
-        submission, snapshot = submission_of(tx, task), latest_snapshot(tx, task)
-        if submission and submission.snapshot_id == task.snapshot_id:
-            return submission.diff
-        if snapshot is None:
-            return ""
-        surface = tx.get(Surface, task.surface_id) if task.surface_id else None
-        work = work_of(tx, snapshot)
-    from workers.mirrors import change_of
+class Diffs:
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self._db, self._settings = db, settings
+        # An open page asks again and again, and a snapshot never changes.
+        self._of_snapshot = lru_cache(maxsize=4)(self._read_snapshot)
 
-    with TemporaryDirectory(prefix="hq-diff-") as scratch:
-        return change_of(settings, Path(scratch), surface, work).diff
+    def of(self, task: Task) -> str:
+        """What was submitted, or else the latest snapshot. Empty when nothing has changed."""
+        if task.snapshot_id is None:
+            return ""
+        with self._db.read() as tx:
+            submission = submission_of(tx, task)
+            if submission and submission.snapshot_id == task.snapshot_id:
+                return submission.diff
+        return self._of_snapshot(task.snapshot_id, task.surface_id)
+
+    def _read_snapshot(self, snapshot_id: int, surface_id: int | None) -> str:
+        from workers.mirrors import change_of
+
+        with self._db.read() as tx:
+            surface = tx.get(Surface, surface_id) if surface_id else None
+            work = work_of(tx, tx.get_one(Snapshot, snapshot_id))
+        with TemporaryDirectory(prefix="hq-diff-") as scratch:
+            return change_of(self._settings, Path(scratch), surface, work).diff

@@ -39,7 +39,7 @@ def board(limit: int, goal: str | None, as_json: bool) -> None:
 def show(name: str, diff: bool, goal: str | None, as_json: bool) -> None:
     """Show one task: its words, specification, checks, runs, cost and history."""
     from hq_admin.connect import database
-    from hq_admin.diffs import diff_of
+    from hq_admin.diffs import Diffs
     from hq_admin.dossier_text import dossier_text
     from hq_core.board.dossier import dossier_of
     from hq_core.chat.time_zone import owner_zone
@@ -49,7 +49,7 @@ def show(name: str, diff: bool, goal: str | None, as_json: bool) -> None:
         with db.read() as tx:
             task = find_task(tx, name, goal_id(tx, goal))
             view, zone = dossier_of(tx, task), owner_zone(tx)
-        patch = diff_of(db, settings, task) if diff else None
+        patch = Diffs(db, settings).of(task) if diff else None
     if as_json:
         echo_json(asdict(view) | {"diff": patch} if diff else asdict(view))
     elif patch is None:

@@ -32,7 +32,8 @@ def guard(app: Flask, password: str) -> None:
 
     @app.after_request
     def confine(response: Response) -> Response:
-        response.headers.update(HEADERS)
+        for name, value in HEADERS.items():
+            response.headers.setdefault(name, value)
         return response
 
 

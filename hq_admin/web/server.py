@@ -3,26 +3,61 @@
 import logging
 import signal
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache
+from typing import TYPE_CHECKING, TypeVar
+from wsgiref.types import WSGIApplication
 
 from waitress.server import create_server
 
 from hq_admin.web.access import listen, password
-from hq_admin.web.app import create_app
 from hq_core.limits import KIB
 from hq_core.settings import Settings
 
+if TYPE_CHECKING:
+    from hq_core.storage.database import Database
+
+Made = TypeVar("Made")
+
 
 def main(settings: Settings, ready: Callable[[], None], host: str) -> None:
+    """Pages and database are loaded on the first visit, as most days nobody comes."""
+    stack, secret = ExitStack(), password(settings)
+
+    @_once
+    def db() -> "Database":
+        from hq_admin.connect import database
+
+        return stack.enter_context(database(settings))[1]
+
+    @_once
+    def app() -> WSGIApplication:
+        from hq_admin.web.app import create_app
+
+        return create_app(settings, db, secret)
+
     # It warns whenever a browser asks for more files at once than there are threads.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = create_server(
-        create_app(settings.redis_url.get_secret_value(), password(settings)),
+        lambda environ, respond: app()(environ, respond),
         sockets=[listen(host, settings.dashboard_port)],
         # waitress takes in a whole body before the guard sees the request. No page sends one.
         max_request_body_size=64 * KIB,
         asyncore_loop_timeout=30,
     )
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    ready()
-    server.run()
+    with stack:
+        ready()
+        server.run()
+
+
+def _once(make: Callable[[], Made]) -> Callable[[], Made]:
+    kept, turn = cache(make), threading.Lock()
+
+    def made() -> Made:
+        with turn:
+            return kept()
+
+    return made

@@ -1,6 +1,6 @@
 """One task whole, as plain values. It is all read from Postgres, so looking touches no agent."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from decimal import Decimal
 from typing import Any
 
@@ -24,7 +24,6 @@ from hq_core.team.tables import Activity, Run
 RECENT_ACTIVITY = 8
 ACTIVITY_CHARACTERS = 200
 
-COVERS = [Task.__table__.c[name] for name in ("covers",) if name in Task.__table__.c]
 WAS_FOLDED = exists().where(Event.task_id == Task.id, Event.what == "folded")
 
 Row = dict[str, Any]
@@ -112,11 +111,11 @@ def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
             for asked in open_questions(tx, task)
         ],
         words=[words.text for words in words_of(tx, task)],
-        told=[{"kind": part.kind, "text": part.text, "source": part.source} for part in parts],
+        told=[asdict(part) | {"is_owners": part.is_owners} for part in parts],
         body=task.body,
-        covers=getattr(task, "covers", None) or "",
+        covers=task.covers or "",
         specification={part: text for part in PARTS if (text := getattr(task, part))},
-        children=related("children", Task.parent_id == task.id, *COVERS),
+        children=related("children", Task.parent_id == task.id, Task.covers),
         blockers=related("blockers", Task.id.in_(blockers)),
         dependents=related("dependents", Task.id.in_(dependents)),
         folded=related("folded", (Task.about_id == task.id) & ATTACHED & WAS_FOLDED, Task.sources),

@@ -12,19 +12,17 @@ from hq_core.tasks.tables import Task
 BAR = 10
 
 
-def board_lines(tx: Tx, board: Board, width: int, most: int | None = None) -> list[str]:
-    """With `most`, the lanes share that many tasks, so that the whole fits one screen."""
+def board_lines(tx: Tx, board: Board, width: int) -> list[str]:
     lines = [headline(tx, board)]
     if not any(column.count for column in board.lanes.values()):
         lines.append(phrase(tx, "board-empty"))
-    shares = _shares(board, most)
     for lane, column in board.lanes.items():
         about = [q.line for q in board.questions if lane is Lane.OWNER and not q.task]
         if not (count := column.count + len(about)):
             continue
         lines += ["", f"{phrase(tx, f'lane-{lane}')} · {count:,}"]
-        lines += [one_line(line, 2 * width) for line in about[:most]]
-        for card in column.cards[: shares[lane]]:
+        lines += [one_line(line, 2 * width) for line in about]
+        for card in column.cards:
             waits = f" — {one_line(card.waits, 2 * width)}" if card.waits else ""
             lines.append(f"{card.id} {one_line(card.title, width)}{waits}")
     return lines
@@ -49,11 +47,6 @@ def found_lines(tx: Tx, tasks: Sequence[Task], width: int) -> list[str]:
     return lines or [phrase(tx, "find-nothing")]
 
 
-def _shares(board: Board, most: int | None) -> dict[Lane, int]:
-    """One line to each lane in turn, so a long lane cannot crowd out the others."""
-    turns = sorted(
-        (place, order, lane)
-        for order, (lane, column) in enumerate(board.lanes.items())
-        for place in range(len(column.cards))
-    )
-    return {lane: sum(each is lane for *_, each in turns[:most]) for lane in Lane}
+def graph_caption(tx: Tx, shown: int, left: int) -> str:
+    part = [phrase(tx, "graph-part", shown=shown, left=left)] if shown < left else []
+    return " ".join([phrase(tx, "graph-caption"), *part])

@@ -18,6 +18,7 @@ from hq_core.tasks.tables import Task, task_name
 from hq_core.tasks.waiting import waits_for
 
 CARDS = 10
+BOARD = "board"  # the kind of question that holds the board's own buttons
 
 
 @dataclass(frozen=True)
@@ -43,20 +44,27 @@ class Board:
     questions: list[Asked]
     lanes: dict[Lane, Column]
 
+    @property
+    def left(self) -> int:
+        return self.total - self.done
 
-def board_of(tx: Tx, goal: Goal, most: int = CARDS) -> Board:
-    """Each lane has its whole count, and its first `most` cards."""
+
+def board_of(tx: Tx, goal: Goal, most: int = CARDS, shared: int | None = None) -> Board:
+    """Each lane has its whole count and its first `most` cards, of `shared` cards in all."""
     tx.flush()
     kept = select(LaneCount.lane, func.sum(LaneCount.tasks)).filter_by(goal_id=goal.id)
     counts = Counter({lane: int(n) for lane, n in tx.execute(kept.group_by(LaneCount.lane))})
     total = counts.total() - counts[Lane.INBOX]
     lane_of = literal_column(LANE)
-    taken = select(lane_of, func.count()).where(_needs_owner(goal)).group_by(lane_of)
+    taken = select(lane_of, func.count()).where(needs_owner(goal)).group_by(lane_of)
     for lane, count in tx.execute(taken.where(lane_of != Lane.DONE.value)):
         counts[lane] -= count
         counts[Lane.OWNER] += count
+    # One card to each lane in turn, so that a long lane cannot crowd out the others.
+    turns = [lane for place in range(most) for lane in Lane if place < counts[lane]]
+    shares = Counter(turns[:shared])
     lanes = {
-        lane: Column(counts[lane], cards_in(tx, goal, lane, most) if counts[lane] else [])
+        lane: Column(counts[lane], cards_in(tx, goal, lane, shares[lane]) if shares[lane] else [])
         for lane in Lane
     }
     questions = [
@@ -67,14 +75,17 @@ def board_of(tx: Tx, goal: Goal, most: int = CARDS) -> Board:
 
 
 def waiting_questions(tx: Tx, goal: Goal, most: int) -> Sequence[Question]:
-    """Those that hold a task, and those that concern no task, such as a spent budget."""
+    """Those that hold a task, and those that concern no task, such as a spent budget.
+
+    The one that is furthest up the chat is first.
+    """
     asked = (
         select(Question)
         .join(Message, Message.id == Question.message_id)
-        .where(OPEN, Question.holds | Question.task_id.is_(None))
+        .where(OPEN, Question.holds | Question.task_id.is_(None), Question.kind != BOARD)
         .where(func.coalesce(Message.goal_id, goal.id) == goal.id)
     )
-    return tx.scalars(asked.order_by(Question.task_id.is_not(None), Question.id).limit(most)).all()
+    return tx.scalars(asked.order_by(Question.message_id).limit(most)).all()
 
 
 def cards_in(tx: Tx, goal: Goal, lane: Lane, most: int, skip: int = 0) -> list[Card]:
@@ -96,13 +107,13 @@ def tasks_in(goal: Goal, lane: Lane) -> Select[Task]:
     if lane is Lane.DONE:
         return tasks.where(holds(CONDITIONS[lane])).order_by(Task.moved_at.desc(), Task.id.desc())
     if lane is Lane.OWNER:
-        tasks = tasks.where(_needs_owner(goal), literal_column(LANE) != Lane.DONE.value)
+        tasks = tasks.where(needs_owner(goal), literal_column(LANE) != Lane.DONE.value)
     else:
-        tasks = tasks.where(holds(CONDITIONS[lane]), ~_needs_owner(goal))
+        tasks = tasks.where(holds(CONDITIONS[lane]), ~needs_owner(goal))
     return tasks.order_by(Task.priority, Task.id)
 
 
-def _needs_owner(goal: Goal) -> ColumnElement[bool]:
+def needs_owner(goal: Goal) -> ColumnElement[bool]:
     asked = select(Question.task_id).where(OPEN, Question.holds, Question.task_id.is_not(None))
     held = select(Task.id).where(Task.goal_id == goal.id, holds(HELD_BY_OWNER)).correlate(None)
     return (Task.goal_id == goal.id) & Task.id.in_(union(asked, held))

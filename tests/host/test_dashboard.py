@@ -9,6 +9,7 @@ from rq.serializers import JSONSerializer
 from hq_admin.servers.valkey import embedded_valkey
 from hq_admin.web.access import PASSWORD_FILE, password
 from hq_admin.web.app import create_app
+from hq_core.errors import Unavailable
 from hq_core.settings import Settings
 from tests.host.processes import until
 
@@ -39,13 +40,27 @@ def busy(tmp_path_factory):
                 worker.kill()
 
 
+def no_postgres():
+    raise Unavailable("Postgres failed.")
+
+
+def client_of(redis_url, home):
+    app = create_app(Settings(home=home, redis_url=redis_url), no_postgres, ADMIN[1])
+    return app.test_client()
+
+
 @pytest.fixture
-def client(busy):
-    return create_app(busy[0], ADMIN[1]).test_client()
+def client(busy, tmp_path):
+    return client_of(busy[0], tmp_path)
 
 
 def test_every_page_works_while_a_json_job_runs(client):
-    pages = ["/", "/queues/0/view/workers", "/queues/0/view/jobs", "/queues/0/data/queues.json"]
+    pages = [
+        "/queues/",
+        "/queues/0/view/workers",
+        "/queues/0/view/jobs",
+        "/queues/0/data/queues.json",
+    ]
     for name in REGISTRIES:
         pages += [f"/queues/0/view/jobs/tacts/{name}/8/asc/1"]
         listing = client.get(f"/queues/0/data/jobs/tacts/{name}/8/asc/1.json", auth=ADMIN).json
@@ -64,7 +79,7 @@ def test_a_jobs_text_is_escaped_and_the_redis_address_is_not_shown(client):
     assert "valkey.sock" not in page
 
 
-@pytest.mark.parametrize("page", ["/", "/queues/", "/queues/static/css/main.css", "/nothing"])
+@pytest.mark.parametrize("page", ["/", "/tasks/T1", "/static/hq.css", "/queues/", "/nothing"])
 @pytest.mark.parametrize("auth", [None, ("anyone", ""), ("anyone", "wrong")])
 def test_nothing_is_served_without_the_password(client, page, auth):
     assert client.get(page, auth=auth).status_code == 401
@@ -88,8 +103,13 @@ def test_only_the_dashboards_own_pages_change_anything(client, busy):
 
 
 def test_redis_being_down_is_a_plain_answer(tmp_path):
-    client = create_app("unix:///nowhere/valkey.sock", ADMIN[1]).test_client()
+    client = client_of("unix:///nowhere/valkey.sock", tmp_path)
     assert client.get("/queues/0/data/workers.json", auth=ADMIN).status_code == 503
+
+
+def test_postgres_being_down_is_a_plain_answer(client):
+    answer = client.get("/", auth=ADMIN)
+    assert (answer.status_code, answer.text) == (503, "Postgres failed.\n")
 
 
 def test_the_password_is_generated_once_and_kept_private(tmp_path):

@@ -1,0 +1,19 @@
+from bot.commands import slow_command
+from hq_core.board.report import found_lines
+from hq_core.board.search import find_tasks
+from hq_core.chat.language import phrase
+from hq_core.storage.database import Database
+
+SHOWN = 10
+TITLE_CHARACTERS = 60
+
+
+@slow_command("find", "menu-find")
+def find(db: Database, argument: str) -> str:
+    """It looks in every goal. Not in the door's transaction, as it may have an index to finish."""
+    with db.read() as tx:
+        if not argument.strip():
+            return phrase(tx, "find-what")
+        found = find_tasks(tx, None, argument, SHOWN + 1)
+        more = [phrase(tx, "find-more")] if found[SHOWN:] else []
+        return "\n".join(found_lines(tx, found[:SHOWN], TITLE_CHARACTERS) + more)

@@ -1,0 +1,63 @@
+"""The templates' filters. Whatever they are given stays text."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from jinja2 import pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup
+
+from hq_core.budgets.money import dollars
+from hq_core.budgets.transcript import readable
+from hq_core.plain_text import clipped, ending, one_line, printable
+from hq_core.team.tables import Activity
+
+TEXT_CHARACTERS = 20_000
+DIFF_LINES = 600
+DIFF_LINE_CHARACTERS = 500
+
+_LINKED = re.compile(r"(https?://[^\s<>\"']*[^\s<>\"'.,;:!?)\]»]|\bT[0-9]{1,18}\b)")
+_DIFF_MARKS = {"+": "added", "-": "removed", "@": "hunk"}
+
+
+def linked(text: str) -> Markup:
+    """Tasks' ids and web addresses become links, and a link always shows where it leads."""
+    pieces = _LINKED.split(printable(clipped(text, TEXT_CHARACTERS)))
+    link = Markup('<a href="{}" rel="noreferrer">{}</a>')
+    return Markup().join(
+        link.format(f"/tasks/{piece}" if piece[0] == "T" else piece, piece) if n % 2 else piece
+        for n, piece in enumerate(pieces)
+    )
+
+
+@pass_context
+def when(context: Context, moment: datetime) -> str:
+    now = context["now"]
+    moment = moment.astimezone(now.tzinfo)
+    return f"{moment:%H:%M}" if moment.date() == now.date() else f"{moment:%Y-%m-%d %H:%M}"
+
+
+@pass_context
+def spoken(context: Context, line: Activity) -> tuple[str, str]:
+    """A transcript's line as its heading and its text."""
+    heading, _, text = readable(line, context["now"].tzinfo, whole=True).partition("\n")
+    return heading, printable(re.sub(r"(?m)^ {4}", "", text))
+
+
+def diff_lines(diff: str) -> tuple[list[tuple[str, str]], bool]:
+    """The first lines, each with its kind, and whether anything was left out."""
+    lines = diff.removesuffix("\n").split("\n", DIFF_LINES)
+    marked, in_hunk = [], False
+    for line in lines[:DIFF_LINES]:
+        is_file = line.startswith("diff --git ")
+        in_hunk = not is_file and (in_hunk or line.startswith("@@"))
+        kind = "file" if is_file else _DIFF_MARKS.get(line[:1], "same") if in_hunk else "hunk"
+        marked.append((kind, printable(clipped(line.removesuffix("\r"), DIFF_LINE_CHARACTERS))))
+    return marked, len(lines) > DIFF_LINES or max(map(len, lines)) > DIFF_LINE_CHARACTERS
+
+
+FILTERS: dict[str, Any] = {
+    each.__name__: each
+    for each in (linked, when, spoken, diff_lines, dollars, one_line, ending, printable)
+} | {"grouped": "{:,}".format}

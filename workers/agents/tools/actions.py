@@ -1,6 +1,7 @@
 """Lookups, which a role calls, and actions, which can only be asked for."""
 
 import hashlib
+from typing import ClassVar
 
 from pydantic import ConfigDict, Field
 
@@ -36,6 +37,7 @@ class Lookup(RoleTool):
     file, which your commands can read."""
 
     model_config = NUMBERS_AS_TEXT
+    interruptible: ClassVar[bool] = True
     task: str
     name: str
     arguments: dict[str, str] = Field(default_factory=dict)

@@ -53,12 +53,19 @@ def _handle_alone(tx: Tx, raw: Json, after: Afterwards) -> None:
     try:
         with tx.begin_nested():
             _handle(tx, raw, after)
-    except (OperationalError, InterfaceError, InternalError):
-        raise
     except Exception as failure:
+        if _is_outage(failure):
+            raise
         explain(tx, failure)
         if "callback_query" in raw:
             after.toasts.append((raw["callback_query"]["id"], ""))
+
+
+def _is_outage(failure: Exception) -> bool:
+    """Class 54 is an input past a limit of Postgres', which no later try would get through."""
+    if not isinstance(failure, OperationalError | InterfaceError | InternalError):
+        return False
+    return not str(getattr(failure.orig, "sqlstate", "")).startswith("54")
 
 
 def explain(tx: Tx, failure: Exception) -> None:
@@ -80,6 +87,7 @@ def _handle(tx: Tx, raw: Json, after: Afterwards) -> None:
         return
     if (typed := command_in(tx, message)) is None:
         file_message(tx, message)
+        tx.flush()
         after.receipts.append((body["chat"]["id"], message.message_id))
     elif typed[0].is_slow:
         after.slow.append((*typed, message.topic_id))

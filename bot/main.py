@@ -28,7 +28,7 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
         if not serving.cancelled():
             serving.result()
 
-    # aiogram's types are a million objects, and a full collection of them would stall a receipt.
+    # A full collection would walk all of aiogram's types, and stall a receipt.
     gc.freeze()
     asyncio.run(until_stopped())
 

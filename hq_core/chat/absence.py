@@ -1,4 +1,4 @@
-"""Telegram keeps an update for a day. After a longer absence, the owner is told what may be lost."""
+"""Telegram keeps an update for a day. After longer away, HQ says what may be lost."""
 
 from datetime import datetime, timedelta
 

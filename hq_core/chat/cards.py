@@ -4,18 +4,18 @@ from collections.abc import Iterable
 
 from sqlalchemy import func, select
 
+from hq_core.board.cards import in_words
 from hq_core.budgets.money import dollars
 from hq_core.budgets.spending import cost_of_task
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import edit, say
 from hq_core.chat.tables import Form, Message
-from hq_core.chat.time_zone import owner_time
 from hq_core.goals.tables import Goal
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.storage.preferences import preference, set_preference
 from hq_core.tasks.tables import CLOSED, Event, Origin, State, Task
-from hq_core.tasks.waiting import For, Wait, waits_for
+from hq_core.tasks.waiting import For, waits_for
 
 EVENTS_AT_ONCE = 200
 # Past this many live cards, a request gets its own only when work on it starts.
@@ -72,14 +72,8 @@ def _is_worth_a_card(tx: Tx, task: Task) -> bool:
 
 def card_text(tx: Tx, task: Task) -> str:
     wait = waits_for(tx, task)
-    facts = [_waiting(tx, wait) if wait else phrase(tx, f"card-{task.state}")]
+    facts = [in_words(tx, wait) if wait else phrase(tx, f"card-{task.state}")]
     facts.append(dollars(cost_of_task(tx, task)))
     if tx.scalar(select(func.count()).select_from(Goal)) != 1:
         facts.append(tx.get_one(Goal, task.goal_id).name)
     return f"{task.name} {one_line(task.title, 100)}\n{' · '.join(facts)}"
-
-
-def _waiting(tx: Tx, wait: Wait) -> str:
-    until = owner_time(tx, wait.until)
-    when = f"{until:%H:%M}" if until.date() == owner_time(tx).date() else f"{until:%Y-%m-%d %H:%M}"
-    return phrase(tx, wait.key, who=wait.who, what=wait.what, until=when)

@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-import time
 from contextlib import closing, suppress
 
 import pytest
@@ -12,16 +11,10 @@ from bot.main import serve
 from hq_core.inbox.reading import told
 from hq_core.inbox.tables import Update
 from hq_core.settings import Settings
+from hq_core.storage.database import Database
 from hq_core.tasks.tables import Task
+from tests.host.processes import until
 from tests.standins.telegram import OWNER, TOKEN, Telegram
-
-
-def until(condition, seconds=20):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.01)
-    return found
 
 
 class RunningBot:
@@ -82,7 +75,8 @@ def chat():
 
 
 @pytest.fixture
-def stopped_bot(chat, scene):
+def stopped_bot(chat, scene, monkeypatch):
+    monkeypatch.setattr("bot.door.Database", lambda url: Database(url, clock=lambda: scene.now))
     with closing(RunningBot(chat, scene)) as made:
         yield made
 

@@ -1,0 +1,114 @@
+import pytest
+
+from hq_core.chat.merge_buttons import CHANGES, DETAILS, tap_extra
+from hq_core.chat.questions import open_questions
+from hq_core.errors import Refused
+from hq_core.inbox.answers import answer, ask_owner
+from hq_core.inbox.reading import recent_exchanges
+from hq_core.tasks.records import comments_of
+from hq_core.team.tacts import task_to_decide
+from tests.door.test_kinds import FROM_BOB, NOON
+from tests.host.processes import until
+from tests.scene import PRODUCER
+
+
+def test_a_late_forward_voids_the_decision_in_flight(bot, chat, scene):
+    chat.say("look at this", date=NOON)
+    bot.settle()
+    tact, _ = scene.tact()
+    chat.say("cards fail", forward_origin=FROM_BOB, date=NOON + 1)
+    assert len(bot.tasks()) == 1
+    with pytest.raises(Refused, match="changed after"), scene.as_run(tact) as (tx, run):
+        task_to_decide(tx, run, "T1")
+
+
+def test_an_edit_is_a_revision_that_reaches_the_producer_once(bot, chat, scene):
+    said = chat.say("fix cards")
+    bot.settle()
+    scene.specify("T1")
+    for text in ("fix cards", "fix Visa", "fix Amex"):
+        chat.edit(said, text=text)
+    assert bot.parts() == [("words", "fix cards"), ("edit", "fix Visa"), ("edit", "fix Amex")]
+    _, notice = bot.tasks()
+    assert notice.about_id == 1 and "fix Amex" in notice.body
+
+
+def test_an_edit_takes_the_button_until_the_producer_has_seen_it(bot, chat, scene):
+    said = chat.say("fix cards")
+    bot.settle()
+    scene.accepted(scene.specify("T1"))
+    line = bot.shown("1 check passed")
+    chat.tap(line, "Merge")
+    chat.edit(said, text="fix cards, but not Amex")
+    until(lambda: not line.buttons)
+    assert scene.task("T1").state == "review"
+    assert "merge withdrawn" in scene.history("T1")
+
+
+def test_replies_are_about_their_task_and_recent_talk_is_at_hand(bot, chat, scene):
+    said = chat.say("is it hard?")
+    bot.settle()
+    with scene.on("T1") as (tx, task):
+        answer(tx, task, PRODUCER, "No. **Shall I?**")
+    reply = bot.shown("No. Shall I?")
+    assert reply.fields["reply_parameters"]["message_id"] == said["message_id"]
+    until(lambda: scene.messages()[0].telegram_id)
+    chat.say("yes, do that", reply_to=reply)
+    chat.say("and the site", reply_to=said)
+    chat.edit(said, text="is it easy?")
+    assert [task.about_id for task in bot.tasks()] == [None, 1, 1, 1]
+    with scene.on("T2") as (tx, task):
+        talk = recent_exchanges(tx, task.goal_id, task)
+    assert talk == [("owner", "[T1] is it hard?"), ("hq", "[T1] No. **Shall I?**")]
+
+
+def test_a_typed_reply_answers_the_question(bot, chat, scene):
+    with scene.on(scene.say()) as (tx, task):
+        ask_owner(tx, task, PRODUCER, "Which cards?", ["Visa", "All"])
+    question = bot.shown("Which cards?")
+    until(lambda: scene.messages()[0].telegram_id)
+    chat.say("only Amex", reply_to=question)
+    until(lambda: not question.buttons)
+    assert len(bot.tasks()) == 1
+    assert bot.parts()[-1] == ("words", "only Amex")
+    with scene.on("T1") as (tx, task):
+        assert comments_of(tx, task)[-1].text == "only Amex"
+
+
+def test_details_and_asking_for_changes_keep_the_merge_button(bot, chat, scene):
+    scene.accepted()
+    for key in (DETAILS, CHANGES):
+        with scene.on("T1") as (tx, task):
+            tap_extra(tx, open_questions(tx, task)[0], key)
+    details = bot.shown("Asked:\ncard payments fail")
+    assert "Cards work." in details.text and "make test → exit 0" in details.text
+    (diff,) = until(lambda: [sent for sent in chat.sent if sent.file_name])
+    assert (diff.file_name, diff.content) == ("T1.diff", b"+card = accepted")
+    assert bot.shown("What should change").fields["reply_markup"]["force_reply"]
+    chat.say("log it too")
+    chat.say("something else")
+    assert [task.about_id for task in bot.tasks()] == [None, 1, None]
+    assert "Merge" in bot.shown("1 check passed").buttons
+
+
+def test_commands_hints_and_paths(bot, chat, scene):
+    scene.say()
+    for text in ("/bord", "/zzz", "/cancel T9", "/cancel t1", "/surfaces", "/HELP@hq_test_bot"):
+        chat.say(text)
+    chat.say("/api/pay returns 500")
+    chat.say("/checkout is slow")
+    assert [task.title for task in bot.tasks()[1:]] == ["/api/pay returns 500", "/checkout is slow"]
+    for text in ("mean /board?", "no command /zzz", "no task 'T9'", "T1 is cancelled", "/srv/shop"):
+        assert not bot.shown(text).loud
+    assert "/settings" in bot.shown("colleague").text
+    (menu,) = until(lambda: [fields for method, fields in chat.calls if method == "setMyCommands"])
+    assert {"board", "cancel", "help"} <= {each["command"] for each in menu["commands"]}
+
+
+def test_the_language_follows_the_client_until_it_is_set(bot, chat):
+    chat.language = "ru-RU"
+    chat.say("/surfaces")
+    bot.shown("1 проверка")
+    chat.say("/settings language en")
+    chat.say("/settings quiet 25-8")
+    bot.shown('"25" is not a time of day')

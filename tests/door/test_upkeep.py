@@ -1,0 +1,78 @@
+"""Cards, the digest and the phrases."""
+
+import re
+from datetime import timedelta
+
+import pytest
+from fluent.syntax import ast, parse
+
+from hq_core.chat.cards import LIVE_CARDS, follow_history
+from hq_core.chat.digest import digest_if_due
+from hq_core.chat.language import PHRASES, phrase
+from hq_core.chat.settings import change_setting
+from hq_core.tasks.actors import OWNER
+from hq_core.tasks.closing import cancel
+from tests.host.processes import until
+
+
+def test_a_request_has_one_silent_card_that_follows_it(bot, chat, scene):
+    scene.say("thanks")
+    name = scene.specify()
+    card = bot.shown("T2 Accept card payments\n")
+    assert "coder" in card.text and "$0.00" in card.text and not card.loud
+    with scene.on(name) as (tx, task):
+        cancel(tx, task, OWNER)
+    until(lambda: "cancelled" in card.text)
+    assert chat.sent == [card]
+
+
+def test_many_requests_do_not_flood_the_chat_with_cards(scene):
+    for _ in range(LIVE_CARDS + 3):
+        scene.specify()
+    with scene.db.read() as tx:
+        follow_history(tx)
+    assert len(scene.messages()) == LIVE_CARDS
+
+
+def test_the_digest_comes_once_a_day_and_never_empty(scene):
+    def digests(**later):
+        scene.now += timedelta(**later)
+        with scene.db.write() as tx:
+            change_setting(tx, "zone", "Asia/Tokyo")
+            digest_if_due(tx)
+        return [each.text for each in scene.messages() if each.text.startswith("Since")]
+
+    assert digests() == digests(days=1) == []
+    scene.accepted()
+    assert digests(hours=14) == []
+    (text,) = digests(hours=1)
+    assert "1 thing waits for you\n• T1 Accept card payments" in text and "Spent: $0.00" in text
+    assert digests(hours=5) == [text]
+
+
+def phrases_in(path):
+    source = path.read_text()
+    entries = parse(source).body
+    assert not [entry for entry in entries if isinstance(entry, ast.Junk)], path
+    return {
+        entry.id.name: set(re.findall(r"\{ \$(\w+)", source[entry.span.start : entry.span.end]))
+        for entry in entries
+        if isinstance(entry, ast.Message)
+    }
+
+
+@pytest.mark.parametrize("english", sorted(PHRASES.glob("en/*.ftl")), ids=lambda path: path.stem)
+def test_every_english_phrase_has_a_russian_one_with_the_same_values(english):
+    assert phrases_in(PHRASES / "ru" / english.name) == phrases_in(english)
+
+
+def test_no_phrase_is_defined_twice():
+    names = [name for path in PHRASES.glob("en/*.ftl") for name in phrases_in(path)]
+    assert {name for name in names if names.count(name) > 1} == set()
+
+
+def test_russian_plurals(scene):
+    with scene.db.write() as tx:
+        change_setting(tx, "language", "ru")
+        endings = [phrase(tx, "digest-done", count=n).split()[-1] for n in (1, 3, 11, 21)]
+    assert endings == ["задача", "задачи", "задач", "задача"]

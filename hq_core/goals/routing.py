@@ -1,13 +1,29 @@
 """Which goal a message belongs to, and where a goal speaks."""
 
-from hq_core.goals.naming import find_goal
+import re
+
+from hq_core.goals.naming import NAME, active_goals, find_goal
+from hq_core.goals.tables import Goal
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
 
+# Only where a word may start, so that an address's `/#shop` is no tag.
+_TAG = re.compile(rf"#(?<![^\s(,;]#)({NAME})(?!-?\w)")
+
 
 def goal_for(tx: Tx, text: str, topic_id: int | None, about: Task | None) -> int:
-    return about.goal_id if about else find_goal(tx).id
+    """A reply comes before the topic, as only a task's own producer can act on it."""
+    goals = active_goals(tx)
+    if len(goals) == 1:
+        return goals[0].id
+    replied = [goal.id for goal in goals if about and goal.id == about.goal_id]
+    topical = [goal.id for goal in goals if topic_id and goal.topic_id == topic_id]
+    if found := replied or topical:
+        return found[0]
+    named = {goal.name: goal.id for goal in goals}
+    tags = (tag[1].lower() for tag in _TAG.finditer(text))
+    return next((named[tag] for tag in tags if tag in named), None) or find_goal(tx).id
 
 
 def topic_of(tx: Tx, goal_id: int) -> int | None:
-    return None
+    return tx.get_one(Goal, goal_id).topic_id

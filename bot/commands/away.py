@@ -1,0 +1,17 @@
+from bot.commands import command
+from hq_core.chat.language import phrase
+from hq_core.goals.dates import future_moment, local_text
+from hq_core.routines.away import away_until, come_back, go_away
+from hq_core.storage.database import Tx
+
+
+@command("away", "menu-away")
+def away(tx: Tx, argument: str) -> str | None:
+    wish = argument.strip().lower()
+    if wish in ("off", "back", "выкл"):
+        return None if come_back(tx) else phrase(tx, "away-how")
+    if wish:
+        go_away(tx, future_moment(tx, wish))
+    if until := away_until(tx):
+        return phrase(tx, "away-until", until=local_text(tx, until))
+    return phrase(tx, "away-how")

@@ -1,0 +1,19 @@
+from bot.commands import command
+from hq_core.chat.language import phrase
+from hq_core.errors import Refused
+from hq_core.routines.keeping import routine_rows, stop_routine
+from hq_core.storage.database import Tx
+
+
+@command("routines", "menu-routines")
+def routines(tx: Tx, argument: str) -> str:
+    how = phrase(tx, "routines-how")
+    match argument.lower().split():
+        case ["stop", name]:
+            stopped = stop_routine(tx, name)
+            return phrase(tx, "routine-stopped", name=stopped.name, text=stopped.text)
+        case []:
+            lines = [phrase(tx, "routine-line", **row) for row in routine_rows(tx, None)]
+            return "\n".join([*(lines or [phrase(tx, "routines-none")]), "", how])
+        case _:
+            raise Refused(how)

@@ -1,0 +1,45 @@
+"""The order of a goal's work: priorities and blockers."""
+
+from collections.abc import Sequence
+
+from hq_core.errors import Refused
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import Actor
+from hq_core.tasks.graph import add_blocker, blockers_of, remove_blocker, unclosed_children
+from hq_core.tasks.records import find_task, record
+from hq_core.tasks.tables import CLOSED, State, Task
+
+
+def reorder(
+    tx: Tx,
+    task: Task,
+    producer: Actor,
+    priority: int | None = None,
+    block_on: Sequence[str] = (),
+    unblock: Sequence[str] = (),
+) -> None:
+    """What was split does no work itself, so the change goes to its parts too."""
+    if task.state in CLOSED:
+        raise Refused(f"{task.name} is {task.state}, so there is nothing to plan.")
+    family = [task]
+    for each in family:
+        family += unclosed_children(tx, each)
+    for name in unblock:
+        blocker = find_task(tx, name, task.goal_id)
+        waiting = [each for each in family if blocker in blockers_of(tx, each)]
+        if not waiting:
+            raise Refused(f"{task.name} does not wait for {blocker.name}: see show_task.")
+        for each in waiting:
+            remove_blocker(tx, each, blocker)
+            record(tx, each, producer, "unblocked", blocker.name)
+    for name in block_on:
+        if task.state in (State.REVIEW, State.ACCEPTED):
+            raise Refused(f"The work on {task.name} is finished, so a blocker would hold nothing.")
+        blocker = find_task(tx, name, task.goal_id)
+        for each in family:
+            add_blocker(tx, each, blocker)
+            record(tx, each, producer, "blocked", blocker.name)
+    if priority is not None:
+        for each in family:
+            each.priority = priority
+            record(tx, each, producer, "reprioritised", str(priority))

@@ -1,0 +1,53 @@
+"""What a finished request has to show to the goal that asked."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from hq_core.delivery.freeze import submission_of
+from hq_core.delivery.tables import Surface
+from hq_core.plain_text import clipped
+from hq_core.storage.blobs import load_blob
+from hq_core.storage.database import Tx
+from hq_core.tasks.graph import children_of
+from hq_core.tasks.records import comments_of
+from hq_core.tasks.tables import Event, State, Task
+from hq_core.texts import render
+
+RESULT_CHARACTERS = 50_000
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    is_private: bool  # it tells of work on a surface
+
+
+def last_move(tx: Tx, task: Task) -> Event:
+    """An imported task may have no history, and then has a blank one."""
+    moves = select(Event).where(Event.task_id == task.id, Event.state.is_not(None))
+    return tx.scalar(moves.order_by(Event.id.desc()).limit(1)) or Event(what="", detail="")
+
+
+def result_of(tx: Tx, item: Task) -> Result:
+    parts = [item]
+    for part in parts:
+        parts += [child for child in children_of(tx, part) if child.state is State.DONE]
+    work = [
+        (
+            part,
+            submission,
+            tx.get(Surface, part.surface_id) if part.surface_id else None,
+            {name: _readable(load_blob(tx, blob)) for name, blob in submission.files.items()},
+        )
+        for part in parts
+        if (submission := submission_of(tx, part))
+    ]
+    verdicts = [each for each in comments_of(tx, item) if each.kind in ("answer", "acceptance")]
+    text = render("goals/result.md", verdict=verdicts[-1].text if verdicts else "", work=work)
+    return Result(clipped(text, RESULT_CHARACTERS), any(part.surface_id for part in parts))
+
+
+def _readable(content: bytes) -> str:
+    start = content[: 4 * RESULT_CHARACTERS]
+    return "(binary)" if b"\0" in start else start.decode(errors="replace")

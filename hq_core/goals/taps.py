@@ -1,0 +1,3 @@
+from hq_core.goals.proposals import PAUSE, answer_pause
+
+TAPS = {PAUSE: answer_pause}

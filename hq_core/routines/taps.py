@@ -1,0 +1,3 @@
+from hq_core.routines.keeping import ROUTINE, answer_routine
+
+TAPS = {ROUTINE: answer_routine}

@@ -1,0 +1,111 @@
+import pytest
+
+from hq_core.chat.topics import speaking_in
+from hq_core.errors import Refused
+from hq_core.goals.naming import find_goal
+from hq_core.goals.routing import goal_for, topic_of
+from hq_core.steering.pausing import resume
+from hq_core.tasks.tables import State
+
+MAIN, SHOP, BLOG = 1, 2, 3
+
+
+def routed(scene, text, topic=None, about=None):
+    task = about and scene.task(about)
+    with scene.db.read() as tx:
+        return goal_for(tx, text, topic, task)
+
+
+def test_a_message_goes_by_reply_then_topic_then_tag_then_the_current_goal(scene, office):
+    office.type("/goal new shop Sell tea")
+    office.type("/goal new Блог")
+    with speaking_in(7):
+        office.type("/goal here shop")
+    name = scene.say()
+    assert routed(scene, "#блог", topic=7, about=name) == MAIN
+    assert routed(scene, "#блог", topic=7) == SHOP
+    assert routed(scene, "#urgent a post, #БЛОГ.", topic=8) == BLOG
+    for untagged in ("see https://a.example/#shop", "#shopping", "#shop-front", "a#shop", "#2"):
+        assert routed(scene, untagged) == MAIN
+    office.type("/goal shop")
+    assert routed(scene, "anything") == SHOP
+    assert "▸ shop: 0 under way. Sell tea\n" in office.type("/goal")
+
+
+def test_a_topic_has_one_goal(scene, office):
+    office.add_goal("shop")
+    with speaking_in(7):
+        office.type("/goal here shop")
+        office.type("/goal here main")
+    with scene.db.read() as tx:
+        assert (topic_of(tx, MAIN), topic_of(tx, SHOP)) == (7, None)
+
+
+@pytest.mark.parametrize("name", ["MAIN", "12", "T12", "a/b", "x" * 41, "shop-", "a\0"])
+def test_a_name_that_is_taken_or_cannot_be_a_tag_is_refused(office, name):
+    with pytest.raises(Refused, match=r"cannot name|already"):
+        office.type(f"/goal new {name}")
+
+
+def test_an_archived_goal_runs_nothing_and_takes_no_message(scene, office):
+    with pytest.raises(Refused, match="only goal"):
+        office.type("/goal archive main")
+    office.add_goal("shop")
+    name = scene.say()
+    office.type("/goal archive main")
+    with scene.db.write() as tx:
+        resume(tx)
+    assert office.is_idle()
+    assert routed(scene, "#main", about=name) == SHOP
+    office.type("/goal rename main old")
+    office.type("/goal resume old")
+    assert scene.tact()[1] == [name]
+    with scene.db.read() as tx:
+        assert find_goal(tx).name == "shop"
+
+
+def test_the_producer_moves_words_once(scene, office):
+    office.add_goal("shop", "Sell tea")
+    name = scene.say()
+    with office.tact() as tact:
+        assert "- shop: Sell tea" in tact.opening
+        tact("move_task", task=name, goal="shop")
+        with pytest.raises(Refused, match="no task"):
+            tact("answer", task=name, text="Mine after all.")
+    assert (scene.task(name).failures, office.said()) == (0, ["T1 is now in shop."])
+    with office.tact() as tact:
+        assert (tact.run.goal_id, tact.batch) == (SHOP, [name])
+        with pytest.raises(Refused, match="moved before"):
+            tact("move_task", task=name, goal="main")
+
+
+def test_the_owner_moves_a_task_with_its_parts_but_no_edge_crosses_goals(scene, office):
+    office.add_goal("shop")
+    scene.slots = 0
+    whole, other = scene.say(), scene.say()
+    with office.tact() as tact:
+        part = tact.create(parent=whole)
+        tact.specify(other, blocked_by=[part])
+    with pytest.raises(Refused, match="move the whole"):
+        office.type(f"/move {part} shop")
+    with pytest.raises(Refused, match="must stay in one goal"):
+        office.type(f"/move {whole} shop")
+    scene.say()
+    with office.tact() as tact:
+        tact("plan", task=other, unblock=[part])
+    office.type(f"/move {whole} to shop")
+    assert [scene.task(each).goal_id for each in (whole, part, other)] == [SHOP, SHOP, MAIN]
+    scene.slots = 4
+    assert scene.start(part).goal_id == SHOP
+    with pytest.raises(Refused, match="stop it"):
+        office.type(f"/move {whole} main")
+
+
+def test_a_busy_goal_starves_no_other(scene, office):
+    office.add_goal("shop")
+    for _ in range(6):
+        scene.specify()
+    late = scene.specify(scene.say(goal_id=SHOP))
+    scene.slots = 2
+    scene.dispatch()
+    assert scene.task(late).state is State.WORKING

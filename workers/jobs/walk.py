@@ -1,0 +1,73 @@
+"""Looks for a goal's blind spots: in its records, or on one of its surfaces."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from hq_core.blind_spots.findings import Found
+from hq_core.blind_spots.sources import compare, store_index
+from hq_core.blind_spots.tables import Step, Walk
+from hq_core.blind_spots.user_path import failed_step, steps_of
+from hq_core.blind_spots.walks import finish_records, finish_walk, read_records
+from hq_core.delivery.tables import Surface
+from hq_core.delivery.work import Work
+from hq_core.errors import Unavailable
+from workers.gateway.reach import Reach
+from workers.git.command import as_text
+from workers.git.mirror import Mirror
+from workers.jobs.context import JobContext
+from workers.mirrors import mirror_of
+from workers.sandbox.site import STRICTLY
+from workers.workshop import Workshop
+
+# Short, as the checks of submitted work share this queue.
+STEP_TIME = timedelta(minutes=5)
+
+
+def run(context: JobContext) -> None:
+    with context.db.read() as tx:
+        walk = tx.get_one(Walk, context.job.subject_id)
+        records = None if walk.surface_id else read_records(tx, walk.goal_id)
+    if records is None:
+        _walk_surface(context, walk)
+        return
+    with context.finish() as tx:
+        finish_records(tx, tx.get_one(Walk, walk.id), records)
+
+
+def _walk_surface(context: JobContext, walk: Walk) -> None:
+    with context.db.read() as tx:
+        surface = tx.get_one(Surface, walk.surface_id)
+        steps = [s for s in steps_of(tx, walk.goal_id) if s.command and s.surface_id == surface.id]
+    mirror = mirror_of(context.settings, surface)
+    failures = list(_try_steps(context, surface, mirror.fetch(), steps)) if steps else []
+    if context.leaving.is_set():
+        raise Unavailable("The walk was cut short, as its worker was stopped.")
+    # Read last, so that it holds what was merged while the steps ran.
+    tree = _tree(mirror)
+    with context.finish() as tx:
+        walk = tx.get_one(Walk, walk.id)
+        comparison = compare(tx, walk, tree)
+        store_index(tx, walk, comparison.index)
+        finish_walk(tx, walk, [*failures, *comparison.findings])
+
+
+def _try_steps(
+    context: JobContext, surface: Surface, base: str, steps: Sequence[Step]
+) -> Iterator[Found]:
+    """In order and in one clone, as a step may need what the one before it left."""
+    work = Work.none_on(base)
+    workshop = Workshop.open(context.db, context.settings, context.scratch, surface, work)
+    if failed := workshop.set_up():
+        yield failed_step(steps[0], failed)
+        return
+    with workshop.site.box(Reach(workshop.named_hosts)) as box:
+        for step in steps:
+            outcome = box.run(STRICTLY, step.command or "", timeout=STEP_TIME)
+            if not outcome.passed:
+                yield failed_step(step, outcome.model_copy(update={"command": step.command}))
+
+
+def _tree(mirror: Mirror) -> dict[str, str]:
+    records = mirror.git("ls-tree", "-rtz", mirror.fetch()).records
+    entries = (as_text(record).partition("\t") for record in records)
+    return {path: facts.rpartition(" ")[2] for facts, _, path in entries}

@@ -22,8 +22,8 @@ MOST_BYTES = 200 * MIB
 def add_skills(location: str, path: str, only: Sequence[str], *, replace: bool) -> list[str]:
     """All of them or none. Returns a line for each."""
     with opened(location, path) as source:
-        found = _read_all(source, only)
-    lines, changed = [], set()
+        found, lines = _read_all(source, only)
+    changed = set()
     with database() as (settings, db):
         with db.read() as tx:
             files = [store_files(tx, skill) for skill, _ in found]
@@ -64,7 +64,8 @@ def add_plugin(location: str, path: str, *, replace: bool) -> list[str]:
     ]
 
 
-def _read_all(source: Source, only: Sequence[str]) -> list[tuple[Found, str]]:
+def _read_all(source: Source, only: Sequence[str]) -> tuple[list[tuple[Found, str]], list[str]]:
+    """Each skill with its address, and a line for each that was passed over."""
     folders = list(dict.fromkeys(skill_folders(source.folder, within=source.checkout)))
     if missing := set(only) - {folder.name for folder in folders}:
         raise Refused(f"{source.address} has no skill in a folder named {min(missing)!r}.")
@@ -75,8 +76,9 @@ def _read_all(source: Source, only: Sequence[str]) -> list[tuple[Found, str]]:
         raise Refused(f"That is over {MOST_SKILLS:,} skills at once: choose some with --only.")
     beside = frozenset(folder.resolve() for folder in folders)
     found: dict[str, tuple[Found, str]] = {}
-    faults, size = [], 0
-    for folder in folders:
+    faults, twins, size = [], [], 0
+    # Packages often hold a skill twice, and the one in `skills/` is the one that they mean.
+    for folder in sorted(folders, key=lambda at: (at.parent.name != "skills", len(at.parts))):
         try:
             skill = read_skill(folder, source.shown(folder), beside)
         except Refused as fault:
@@ -85,14 +87,13 @@ def _read_all(source: Source, only: Sequence[str]) -> list[tuple[Found, str]]:
         if (size := size + sum(map(len, skill.files.values()))) > MOST_BYTES:
             raise Refused(f"That is over {MOST_BYTES // MIB} MiB at once: choose some with --only.")
         address = source.address if source.commit else str(folder.resolve())
-        # Repositories often keep one copy of a skill for each tool.
         if found.setdefault(skill.name, (skill, address))[0].files != skill.files:
-            faults.append(f"{source.shown(folder)} is a second skill named {skill.name}.")
+            twins.append(f"Passed over {source.shown(folder)}: a second {skill.name}.")
     if faults and len(folders) > 1:
         faults.append("Nothing was added. Mend that, or choose with --only or --path.")
     if faults:
         raise Refused("\n".join(faults))
-    return list(found.values())
+    return list(found.values()), twins
 
 
 def _remarks(skill: Found) -> str:

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from hq_core.actions.catalogue import commands
 from hq_core.actions.tables import Kind
-from hq_core.budgets.prices import WIDEST_CONTEXT, price_of
+from hq_core.budgets.prices import WIDEST_CONTEXT, Price, price_of
 from hq_core.budgets.providers import find_provider, provider_name
 from hq_core.errors import Refused
 from hq_core.plain_text import one_line
@@ -79,21 +79,21 @@ def require_skills_fit(tx: Tx, settings: Settings, goal_id: int, name: str, brie
 
 def skill_budget(tx: Tx, settings: Settings, name: str, brief: Brief) -> int:
     try:
-        window = require_model(tx, settings, usual_model(name, brief, settings))
+        window = known_price(tx, settings, usual_model(name, brief, settings)).context_window
     except Refused:
         window = WIDEST_CONTEXT
     return list_budget(window, brief.context_tokens)
 
 
-def require_model(tx: Tx, settings: Settings, model: str) -> int:
-    """Its context window. A model is known by its price, as none runs without one."""
+def known_price(tx: Tx, settings: Settings, model: str) -> Price:
+    """A model is known by its price, as none runs without one."""
     price = price_of(tx, find_provider(settings, provider_name(model)), model)
     if price is None:
         raise Refused(
             f"HQ knows no model {one_line(model, 80)!r}: correct the name, "
             "or give its price with `hq price set`."
         )
-    return price.context_window
+    return price
 
 
 def _check(
@@ -104,7 +104,7 @@ def _check(
     for key, model in (("model", brief.model), ("stronger_model", brief.stronger_model)):
         if model and model != was.get(key) and (key, model) != ("stronger_model", SAME_MODEL):
             try:
-                require_model(tx, settings, model)
+                known_price(tx, settings, model)
             except Refused as refusal:
                 raise WrongSetting(key, str(refusal)) from None
     for lookup in set(brief.lookups) - set(was.get("lookups", ())):

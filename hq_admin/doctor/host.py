@@ -1,0 +1,104 @@
+"""This machine: the queue, the sandbox, the disk and the backups."""
+
+import shlex
+import shutil
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import func, inspect, select
+
+from hq_admin.doctor.findings import Finding, Level, some
+from hq_admin.queue import queue, require_redis
+from hq_core.errors import Refused
+from hq_core.exchange.schedule import EVERY, FAILING
+from hq_core.jobs.hosts import PRESENCE, present_hosts
+from hq_core.limits import GIB, SANDBOX_SPARE_DISK_BYTES
+from hq_core.settings import SETTINGS_FILE, Settings
+from hq_core.storage.database import Database, Tx
+from hq_core.storage.migrate import is_behind, migrate, stored_revision
+from hq_core.storage.preferences import preference
+from hq_core.storage.schema import all_tables
+from hq_core.tasks.tables import Task
+from workers.git.command import require_git
+from workers.sandbox.probe import require_sandbox
+
+AMPLE_DISK_BYTES = 5 * GIB
+
+
+def schema(db: Database) -> str:
+    """Only an empty database is migrated here: an older HQ may be running on any other."""
+    with db.read() as tx:
+        is_new = stored_revision(tx) is None
+    if is_new:
+        migrate(db)
+    elif is_behind(db):
+        raise Refused("The database is from an older HQ: stop HQ, and run `hq migrate`.")
+    with db.read() as tx:
+        present = inspect(tx.connection()).get_table_names()
+        if missing := sorted(set(all_tables().tables) - set(present)):
+            raise Refused(f"The database has no {some(missing)}: go back with `hq restore FILE`.")
+        return f"Postgres answers, and its schema ({stored_revision(tx)}) is current."
+
+
+def redis(settings: Settings) -> str:
+    with queue(settings) as served:
+        require_redis(served)
+    return "The queue's server answers."
+
+
+def sandbox() -> str:
+    version = require_git()
+    require_sandbox()
+    return f"A sandbox starts, and git is {version}."
+
+
+def parts(tx: Tx) -> Iterator[Finding]:
+    pulse, hosts = preference(tx, "pulse"), present_hosts(tx)
+    is_up = pulse is not None and tx.now - datetime.fromisoformat(pulse) < PRESENCE
+    if is_up and hosts:
+        slots = sum(host.slots for host in hosts)
+        yield Finding(Level.OK, "running", f"HQ is up, with room for {slots} at work.")
+    elif is_up or hosts:
+        part = "worker" if is_up else "dispatcher"
+        fix = f"read its log, and start `hq up` or `hq {part}` again."
+        yield Finding(Level.FAULT, "running", f"No {part} is serving.", fix)
+    else:
+        yield Finding(Level.WARNING, "running", "HQ is not running.", "run `hq up`.")
+
+
+def disk(settings: Settings) -> Iterator[Finding]:
+    free = shutil.disk_usage(
+        next(p for p in (settings.home, *settings.home.parents) if p.exists())
+    ).free
+    what = f"{free / GIB:.1f} GiB is free for {settings.home}."
+    if free >= AMPLE_DISK_BYTES:
+        yield Finding(Level.OK, "disk", what)
+    else:
+        level = Level.FAULT if free < SANDBOX_SPARE_DISK_BYTES else Level.WARNING
+        yield Finding(level, "disk", what, "free some space, or move HQ_HOME to a larger disk.")
+    file = settings.home / SETTINGS_FILE
+    if file.exists() and file.stat().st_mode & 0o077:
+        fix = f"chmod 600 {shlex.quote(str(file))}"
+        yield Finding(Level.WARNING, "disk", f"Others may read the keys in {file}.", fix)
+
+
+def backups(tx: Tx, settings: Settings) -> Iterator[Finding]:
+    folder = settings.home / "backups"
+    times = [datetime.fromtimestamp(file.stat().st_mtime, UTC) for file in folder.glob("*.dump")]
+    since = max(times, default=None) or tx.scalar(select(func.min(Task.created_at))) or tx.now
+    hours = (tx.now - since) // timedelta(hours=1)
+    what = f"The newest in {folder} is {hours} hours old." if times else f"None is in {folder} yet."
+    if not settings.backups_kept:
+        yield Finding(Level.ADVICE, "backups", "HQ makes none.", "set HQ_BACKUPS_KEPT to 7.")
+    elif reason := preference(tx, FAILING):
+        fix = "correct that; HQ tries again each hour. Meanwhile use `hq backup FILE`."
+        yield Finding(Level.FAULT, "backups", f"The daily backup fails ({reason}).", fix)
+    elif tx.now - since > 2 * EVERY:
+        yield Finding(
+            Level.WARNING, "backups", what, "leave `hq up` running, which makes one a day."
+        )
+    else:
+        yield Finding(Level.OK, "backups", what)
+    if times and not settings.backup_command:
+        fix = "set HQ_BACKUP_COMMAND to a command that copies $1 elsewhere."
+        yield Finding(Level.ADVICE, "backups", "They stay on this machine.", fix)

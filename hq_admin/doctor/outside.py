@@ -1,0 +1,54 @@
+"""What HQ reaches: Telegram, the models' providers, and the surfaces. No request costs money."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from hq_admin.accounts import check_model, check_telegram_token
+from hq_admin.doctor.findings import Finding, Level
+from hq_admin.up.first_run import require_accounts
+from hq_core.budgets.providers import provider_name
+from hq_core.delivery.surfaces import recipe_of
+from hq_core.delivery.tables import Surface
+from hq_core.errors import Refused
+from hq_core.forges.tables import Hosting
+from hq_core.settings import Settings
+from workers.forges.reaching import check_token
+from workers.forges.tokens import git_access
+from workers.git.command import ANY_EXIT, Git
+from workers.git.location import Location
+
+GIT_SECONDS = 30
+NO_SUCH_REF = 2
+
+
+def telegram(settings: Settings, *, is_paired: bool) -> Iterator[Finding]:
+    require_accounts(settings, "telegram_token")
+    yield Finding(Level.OK, "telegram", f"The token is @{check_telegram_token(settings)}'s.")
+    if not is_paired:
+        fix = "open the link that `hq up` prints, or set HQ_OWNER_ID."
+        yield Finding(Level.WARNING, "telegram", "The bot has no owner yet.", fix)
+
+
+def model(settings: Settings, name: str) -> str:
+    if check_model(settings, name):
+        return f"The provider {provider_name(name)} takes the key for {name}."
+    return f"The provider of {name} answers. It counts no tokens, so only a run can try the key."
+
+
+def surface(settings: Settings, found: Surface, hosting: Hosting | None) -> Iterator[Finding]:
+    subject = f"surface {found.name}"
+    place = Location(found.location, git_access(settings, found.location))
+    listing = Git(Path("/"), place.env, ("timeout", str(GIT_SECONDS)))(
+        *("ls-remote", "--exit-code", *place.reached_by("upload-pack")),
+        *("--", place.address, f"refs/heads/{found.branch}"),
+        ok=ANY_EXIT,
+    )
+    if listing.code == NO_SUCH_REF:
+        raise Refused(f"{place} has no branch {found.branch}: restore that branch.")
+    if listing.code:
+        raise place.unreachable(listing.errors)
+    token = f", and {check_token(settings, found, hosting)}" if hosting else ""
+    yield Finding(Level.OK, subject, f"{place} has the branch {found.branch}{token}.")
+    if not recipe_of(found).checks:
+        fix = f"hq surface set {found.name} --check COMMAND"
+        yield Finding(Level.ADVICE, subject, "It has no check, so work on it lands untried.", fix)

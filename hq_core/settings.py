@@ -37,6 +37,8 @@ class Settings(BaseSettings):
     dashboard_port: int = Field(9181, ge=1, le=65535)
     # Empty means generated, and kept in the home.
     dashboard_password: SecretStr = SecretStr("")
+    # Fetched once a minute while HQ works.
+    monitor_url: SecretStr = SecretStr("")
     # Of each kind of automatic backup. None are made at 0.
     backups_kept: int = Field(7, ge=0)
     # A shell command that carries each automatic backup, `$1`, off the host.

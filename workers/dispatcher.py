@@ -17,6 +17,7 @@ from hq_core.jobs.recovery import extend_leases
 from hq_core.settings import Settings
 from hq_core.storage.database import CHANGED, Database
 from hq_core.storage.listener import Listener
+from workers.monitor import Monitor
 from workers.queues import connect_redis, enqueue_waiting
 
 SWEEP_SECONDS = 2.0
@@ -28,6 +29,7 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     db = Database(settings.database_url.get_secret_value())
     redis = connect_redis(settings, socket_timeout=3)
+    monitor = Monitor(db, settings.monitor_url.get_secret_value())
     # Slow work that must not first happen under the write lock.
     configure_mappers()
     price_list()
@@ -43,6 +45,7 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
             try:
                 take_steps(db, settings, sweep=sweep)
                 enqueue_waiting(db, redis, again=sweep)
+                monitor.after_sweep()
             except (Unavailable, RedisError) as outage:
                 log.warning("waiting", cause=str(outage))
             changes.wait(max(0, next_sweep - time.monotonic()))

@@ -1,0 +1,49 @@
+"""The task use cases behind the agents' tools, on graphs of several sizes and shapes."""
+
+import statistics
+import time
+from contextlib import closing
+
+from benchmarks.rig import SHAPES, fill, fresh_database, median_ms
+from hq_core.tasks.closing import cancel
+from hq_core.tasks.records import add_comment, comments_of, find_task
+from hq_core.tasks.specification import create_task
+from hq_core.team.hiring import hire
+from hq_core.team.incarnations import end_incarnation
+from hq_core.team.runs import incarnation_of
+from tests.scene import PRODUCER, Scene, spec
+from workers.dispatcher import take_steps
+from workers.performing import STOPPED
+
+
+def cycle(scene):
+    """Create, comment, show, find the ready task and claim it, and close: a commit each."""
+    began = time.perf_counter()
+    with scene.db.write() as tx:
+        name = create_task(tx, 1, PRODUCER, spec()).name
+    with scene.on(name) as (tx, task):
+        add_comment(tx, task, PRODUCER, "comment", "A remark.")
+    with scene.db.read() as tx:
+        comments_of(tx, find_task(tx, name))
+    with scene.db.write() as tx:
+        hire(tx, scene.settings)
+    with scene.on(name) as (tx, task):
+        cancel(tx, task, PRODUCER)
+    took = time.perf_counter() - began
+    with scene.on(name) as (tx, task):
+        end_incarnation(tx, incarnation_of(tx, task).id, STOPPED)
+    return took * 1000
+
+
+def measure():
+    figures = {}
+    for size, shape in [(100, "history"), (10_000, "history"), *((100_000, s) for s in SHAPES)]:
+        with fresh_database() as (url, folder), closing(Scene(url, folder)) as scene:
+            fill(scene.db, size, shape)
+            scene.dispatch()
+            times = [cycle(scene) for _ in range(50)]
+            figures[f"six task operations, {size:,} tasks, {shape}, ms"] = statistics.median(times)
+            figures[f"an idle sweep, {size:,} tasks, {shape}, ms"] = median_ms(
+                lambda scene=scene: take_steps(scene.db, scene.settings, sweep=True), 30
+            )
+    return figures

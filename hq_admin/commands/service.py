@@ -1,0 +1,17 @@
+import click
+
+from hq_admin.cli import hq
+
+
+@hq.group()
+def service() -> None:
+    """Keep HQ running with systemd."""
+
+
+@service.command()
+def install() -> None:
+    """Write a unit that runs `hq up` for this user and this home."""
+    from hq_admin.systemd import install_unit
+    from hq_core.settings import load_settings
+
+    click.echo(install_unit(load_settings()))

@@ -26,7 +26,7 @@ class Job(Base):
     queue: Mapped[Queue]
     label: Mapped[str]
     subject_id: Mapped[int]  # the run, submission or operation that it serves
-    surface_id: Mapped[int | None] = mapped_column(ForeignKey("surfaces.id"))
+    surface_id: Mapped[int | None] = mapped_column(ForeignKey("surfaces.id", ondelete="SET NULL"))
     created_at: Mapped[datetime]
     enqueued_at: Mapped[datetime | None]
     host: Mapped[str | None]

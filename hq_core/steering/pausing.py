@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from hq_core.errors import Refused
-from hq_core.goals.naming import find_goal
+from hq_core.goals.naming import active_goals, find_active_goal, find_goal
 from hq_core.goals.tables import Goal
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER
@@ -55,8 +55,8 @@ def resume_named(tx: Tx, name: str | None) -> None:
     if name and TASK_NAME.fullmatch(name):
         resume_task(tx, find_task(tx, name))
     else:
-        resume(tx, find_goal(tx, name) if name else None)
+        resume(tx, find_active_goal(tx, name) if name else None)
 
 
 def _goals(tx: Tx, goal: Goal | None) -> Sequence[Goal]:
-    return [goal] if goal else tx.scalars(select(Goal)).all()
+    return [goal] if goal else active_goals(tx)

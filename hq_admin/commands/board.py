@@ -1,11 +1,15 @@
 """`hq board` and `hq show`: where the work stands. Looking never touches an agent."""
 
+import json
+import sys
 from dataclasses import asdict
+from datetime import datetime
+from typing import Any
 
 import click
 
 from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_json, goal_id, goal_option, json_option, reading
+from hq_admin.commands.shared import echo, goal_id, goal_option, json_option, reading
 
 TITLE_WIDTH = 70
 
@@ -26,7 +30,7 @@ def board(limit: int, goal: str | None, as_json: bool) -> None:
         view = board_of(tx, find_goal(tx, goal), limit)
         lines = [] if as_json else board_lines(tx, view, TITLE_WIDTH)
     if as_json:
-        echo_json(asdict(view))
+        _echo_view(view)
     else:
         echo("\n".join(lines))
 
@@ -51,13 +55,22 @@ def show(name: str, diff: bool, goal: str | None, as_json: bool) -> None:
             view, zone = dossier_of(tx, task), owner_zone(tx)
         patch = Diffs(db, settings).of(task) if diff else None
     if as_json:
-        echo_json(asdict(view) | {"diff": patch} if diff else asdict(view))
+        _echo_view(view, **{"diff": patch} if diff else {})
     elif patch is None:
         echo(dossier_text(view, zone))
     elif not patch:
         click.echo(f"{task.name} has changed nothing yet.", err=True)
-    elif click.get_text_stream("stdout").isatty():
+    elif sys.stdout.isatty():
         echo(patch.removesuffix("\n"))
     else:
         # Unaltered, so that `git apply` takes it.
         click.echo(patch.encode(), nl=False)
+
+
+def _echo_view(view: Any, **more: object) -> None:
+    """Times and dollars are written as `hq runs` writes them."""
+
+    def written(value: object) -> str:
+        return value.isoformat() if isinstance(value, datetime) else f"{value:.6f}"
+
+    click.echo(json.dumps(asdict(view) | more, default=written))

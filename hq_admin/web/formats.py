@@ -31,6 +31,15 @@ def linked(text: str) -> Markup:
     )
 
 
+def without_heading(line: str, name: str, title: str) -> str:
+    """A question's line names its task, which the page has just done."""
+    return line.removeprefix(f"{name} {title} · ").removeprefix(f"{name}: ")
+
+
+def short_commits(text: str) -> str:
+    return re.sub(r"(?<!\S)([0-9a-f]{12})[0-9a-f]{28}(?!\S)", r"\1", text)
+
+
 @pass_context
 def when(context: Context, moment: datetime) -> str:
     now = context["now"]
@@ -59,5 +68,8 @@ def diff_lines(diff: str) -> tuple[list[tuple[str, str]], bool]:
 
 FILTERS: dict[str, Any] = {
     each.__name__: each
-    for each in (linked, when, spoken, diff_lines, dollars, one_line, ending, printable)
+    for each in (
+        *(linked, without_heading, short_commits, when, spoken, diff_lines),
+        *(dollars, one_line, ending, printable),
+    )
 } | {"grouped": "{:,}".format}

@@ -9,8 +9,8 @@ from itertools import count
 
 from hq_core.board.graph import Node
 
-ROW = 34
-RAIL = 18
+ROW = 38
+RAIL = 22
 
 Point = tuple[float, float]
 
@@ -43,5 +43,5 @@ def _line(start: Point, end: Point) -> list[Point]:
     (x, _), (end_x, y) = start, end
     if x == end_x:
         return [start, end]
-    bend = RAIL * 0.6
+    bend = RAIL * 0.4
     return [start, (x, y - bend), (x + (bend if end_x > x else -bend), y), end]

@@ -14,13 +14,13 @@ BAR = 10
 
 def board_lines(tx: Tx, board: Board, width: int) -> list[str]:
     lines = [headline(tx, board)]
-    if not any(column.count for column in board.lanes.values()):
+    if not (board.needs_owner or any(column.count for column in board.lanes.values())):
         lines.append(phrase(tx, "board-empty"))
     for lane, column in board.lanes.items():
         about = [q.line for q in board.questions if lane is Lane.OWNER and not q.task]
-        if not (count := column.count + len(about)):
+        if not (count := board.needs_owner if lane is Lane.OWNER else column.count):
             continue
-        lines += ["", f"{phrase(tx, f'lane-{lane}')} · {count:,}"]
+        lines += ["", phrase(tx, "lane-heading", lane=phrase(tx, f"lane-{lane}"), count=count)]
         lines += [one_line(line, 2 * width) for line in about]
         for card in column.cards:
             waits = f" — {one_line(card.waits, 2 * width)}" if card.waits else ""

@@ -38,7 +38,7 @@ def find_tasks(tx: Tx, goal_id: int | None, text: str, limit: int = 10) -> list[
     if len(in_title) < limit + RANKED:
         ids.update(_matching(tx, "whole", query, goal_id, limit + RANKED))
     matches = [
-        (_survivor(tx, task), task.id)
+        (task if task.id in named else _survivor(tx, task), task.id)
         for task in tx.scalars(select(Task).where(Task.id.in_(ids)))
         if goal_id in (None, task.goal_id)
     ]

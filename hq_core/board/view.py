@@ -16,9 +16,14 @@ from hq_core.goals.tables import Goal
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task, task_name
 from hq_core.tasks.waiting import waits_for
+from hq_core.team.rules import DROP_RULE
 
 CARDS = 10
 BOARD = "board"  # the kind of question that holds the board's own buttons
+# It holds a task, or concerns none, as with a spent budget. Undo and the like are only offers.
+STILL_WAITS = (
+    OPEN & (Question.holds | Question.task_id.is_(None)) & Question.kind.not_in([BOARD, DROP_RULE])
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,7 @@ class Board:
     paused: bool
     done: int
     total: int  # without the inbox, which may turn out to be small talk
+    needs_owner: int  # the tasks in the owner's lane, and questions that concern no task
     questions: list[Asked]
     lanes: dict[Lane, Column]
 
@@ -71,21 +77,20 @@ def board_of(tx: Tx, goal: Goal, most: int = CARDS, shared: int | None = None) -
         Asked((q.task_id and task_name(q.task_id)) or None, q.line, list(dict(q.options).values()))
         for q in waiting_questions(tx, goal, most)
     ]
-    return Board(goal.name, goal.purpose, goal.paused, counts[Lane.DONE], total, questions, lanes)
+    general = _asked_in(goal).where(Question.task_id.is_(None)).with_only_columns(func.count())
+    waiting = counts[Lane.OWNER] + tx.execute(general).scalar_one()
+    done = counts[Lane.DONE]
+    return Board(goal.name, goal.purpose, goal.paused, done, total, waiting, questions, lanes)
 
 
 def waiting_questions(tx: Tx, goal: Goal, most: int) -> Sequence[Question]:
-    """Those that hold a task, and those that concern no task, such as a spent budget.
+    """The one that is furthest up the chat is first."""
+    return tx.scalars(_asked_in(goal).order_by(Question.message_id).limit(most)).all()
 
-    The one that is furthest up the chat is first.
-    """
-    asked = (
-        select(Question)
-        .join(Message, Message.id == Question.message_id)
-        .where(OPEN, Question.holds | Question.task_id.is_(None), Question.kind != BOARD)
-        .where(func.coalesce(Message.goal_id, goal.id) == goal.id)
-    )
-    return tx.scalars(asked.order_by(Question.message_id).limit(most)).all()
+
+def _asked_in(goal: Goal) -> Select[Question]:
+    asked = select(Question).join(Message, Message.id == Question.message_id)
+    return asked.where(STILL_WAITS, func.coalesce(Message.goal_id, goal.id) == goal.id)
 
 
 def cards_in(tx: Tx, goal: Goal, lane: Lane, most: int, skip: int = 0) -> list[Card]:

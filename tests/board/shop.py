@@ -70,10 +70,15 @@ def at_work(scene, name, phase="work"):
             usd = Decimal(2 + (back * 7 + run.id * 5) % 9) / 100
             tx.add(
                 Entry(
-                    run_id=run.id, goal_id=run.goal_id, round=0, usd=usd,
+                    run_id=run.id,
+                    goal_id=run.goal_id,
+                    round=0,
+                    usd=usd,
                     task_id=run.task_id if back % 5 else NO_TASK,
                     day=tx.now.date() - timedelta(days=back),
-                    start_up=False, booking=Booking.SETTLED, input_tokens=9_140,
+                    start_up=False,
+                    booking=Booking.SETTLED,
+                    input_tokens=9_140,
                     at=tx.now,
                 )
             )

@@ -9,9 +9,11 @@ from hq_core.errors import Refused
 from hq_core.logs import start_logging
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
+from hq_core.tasks.tables import task_name
 from workers.performing import Performer
 
 POLL_SECONDS = 0.05
+PAUSE_SECONDS = 0.5  # while it waits for a forge, or for its next try
 
 
 def see_through(db: Database, settings: Settings, operation_id: int) -> None:
@@ -27,7 +29,8 @@ def see_through(db: Database, settings: Settings, operation_id: int) -> None:
             return
         if operation.settled_at:
             reason = operation.result.get("reason", f"it is {operation.stage}")
-            raise Refused(f"The {operation.kind} did not happen: {reason}")
+            name = task_name(operation.task_id)
+            raise Refused(f"The {operation.kind} of {name} did not happen: {reason}")
         for job_id in jobs:
             performer.perform(job_id)
-        time.sleep(POLL_SECONDS)
+        time.sleep(PAUSE_SECONDS if operation.not_before and not jobs else POLL_SECONDS)

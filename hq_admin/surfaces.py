@@ -7,17 +7,23 @@ from typing import Any
 
 from hq_admin.commands.shared import echo
 from hq_admin.connect import database
+from hq_admin.forges import ForgeWish, connect_forge
 from hq_core.delivery.recipe import Recipe
 from hq_core.delivery.surfaces import add_surface, find_surface, recipe_of, require_new_name
 from hq_core.delivery.tables import Surface
 from hq_core.delivery.work import Work
 from hq_core.errors import Refused
+from hq_core.forges.hosting import set_branch, set_hosting
+from hq_core.forges.tables import Hosting
 from hq_core.plain_text import ending, one_line
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
-from workers.git.location import inspect
+from workers.forges.address import without_token
+from workers.forges.tokens import git_access
+from workers.git.branches import require_pushing
+from workers.git.location import inspect, normalised
 from workers.git.mirror import Mirror
-from workers.mirrors import mirror_of
+from workers.mirrors import fetch_base, mirror_of
 from workers.sandbox.probe import require_sandbox
 from workers.sandbox.proposal import propose
 from workers.sandbox.scratch import remove
@@ -27,16 +33,23 @@ OWN_COLUMNS = ("about", "preview", "wants_review")
 OUTPUT_CHARACTERS = 1500
 
 
-def add_and_try(name: str, location: str, branch: str | None, given: dict[str, Any]) -> None:
-    location, default_branch = inspect(location)
+def add_and_try(
+    name: str, location: str, branch: str | None, wish: ForgeWish, given: dict[str, Any]
+) -> None:
+    location, token = without_token(location.strip())
+    location = normalised(location)
     chosen = _recipe_values(given, location)
     require_sandbox()
     with database() as (settings, db):
         with db.read() as tx:
             require_new_name(tx, name)
+        hosting = connect_forge(settings, location, wish, token)
+        _, default_branch = inspect(location, git_access(settings, location))
         branch = branch or default_branch
         mirror = mirror_of(settings, Surface(name=name, location=location, branch=branch))
         base = mirror.fetch()
+        if hosting:
+            require_pushing(mirror, base)
         if "checks" not in chosen:
             proposed = propose(mirror.files(base), lambda path: mirror.read(base, path))
             chosen = proposed.model_dump() | chosen
@@ -47,24 +60,41 @@ def add_and_try(name: str, location: str, branch: str | None, given: dict[str, A
             surface = add_surface(tx, name, location, branch, recipe)
             surface.about = about
             _set_columns(surface, given)
+            set_branch(tx, surface, branch, default_branch)
+            set_hosting(tx, surface, hosting)
         echo(f"Added {name}, on the branch {branch}.")
         _try_on_base(db, settings, surface)
 
 
-def change_and_try(name: str, given: dict[str, Any]) -> bool:
+def change_and_try(name: str, branch: str | None, wish: ForgeWish, given: dict[str, Any]) -> bool:
     require_sandbox()
     with database() as (settings, db):
+        with db.read() as tx:
+            surface = find_surface(tx, name)
+            location, hosting = surface.location, tx.get(Hosting, surface.id)
+        if wish.kind or wish.site:
+            hosting = connect_forge(settings, location, wish.filled_from(hosting))
+        elif wish.bots:
+            if not hosting:
+                raise Refused(f"{name} is on no forge, so it has no bots: give --forge too.")
+            hosting.bots = wish.named_bots
+        if branch:
+            _, default_branch = inspect(location, git_access(settings, location))
+            mirror_of(settings, Surface(name=name, location=location, branch=branch)).fetch()
         with db.write() as tx:
             surface = find_surface(tx, name)
             values = surface.recipe | _recipe_values(given, surface.location)
             surface.recipe = Recipe(**values).model_dump()
             _set_columns(surface, given)
+            set_hosting(tx, surface, hosting)
+            if branch:
+                set_branch(tx, surface, branch, default_branch)
         return _try_on_base(db, settings, surface)
 
 
 def _try_on_base(db: Database, settings: Settings, surface: Surface) -> bool:
     recipe = recipe_of(surface)
-    base = Work.none_on(mirror_of(settings, surface).fetch())
+    base = Work.none_on(fetch_base(db, settings, surface)[1])
     scratch = Path(tempfile.mkdtemp(prefix="trial-", dir=settings.home))
     try:
         workshop = Workshop.open(db, settings, scratch, surface, base)

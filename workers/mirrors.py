@@ -5,8 +5,13 @@ from pathlib import Path
 
 from hq_core.delivery.tables import Surface
 from hq_core.delivery.work import Change, Work
+from hq_core.forges.tables import OnDefaultBranch
 from hq_core.settings import Settings
+from hq_core.storage.database import Database
+from workers.forges.tokens import git_access
 from workers.git.bench import Bench
+from workers.git.errors import BranchGone
+from workers.git.location import inspect
 from workers.git.mirror import Mirror
 
 
@@ -17,7 +22,23 @@ def surface_folder(settings: Settings, surface: Surface) -> Path:
 
 
 def mirror_of(settings: Settings, surface: Surface) -> Mirror:
-    return Mirror(surface_folder(settings, surface) / "mirror", surface.location, surface.branch)
+    folder, access = surface_folder(settings, surface), git_access(settings, surface.location)
+    return Mirror(folder / "mirror", surface.location, surface.branch, access)
+
+
+def fetch_base(db: Database, settings: Settings, surface: Surface) -> tuple[Mirror, str]:
+    """The base's commit now. If the default branch was renamed, the surface follows it."""
+    mirror = mirror_of(settings, surface)
+    try:
+        return mirror, mirror.fetch()
+    except BranchGone:
+        _, default = inspect(surface.location, mirror.location.access)
+        with db.write(wake=False) as tx:
+            if not tx.get(OnDefaultBranch, surface.id):
+                raise
+            tx.get_one(Surface, surface.id).branch = surface.branch = default
+    mirror = mirror_of(settings, surface)
+    return mirror, mirror.fetch()
 
 
 def change_of(settings: Settings, scratch: Path, surface: Surface | None, work: Work) -> Change:

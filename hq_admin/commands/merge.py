@@ -1,4 +1,4 @@
-"""Landing work from a terminal."""
+"""Landing work, and taking it back, from a terminal."""
 
 import click
 
@@ -7,16 +7,53 @@ from hq_admin.commands.shared import echo
 
 
 @hq.command()
-@click.argument("task")
-def merge(task: str) -> None:
+@click.argument("task", required=False)
+@click.option("--all", "everything", is_flag=True, help="Merge all that is ready, oldest first.")
+def merge(task: str | None, everything: bool) -> None:
     """Merge accepted work, as its button does."""
     from hq_admin.connect import database
     from hq_admin.effects import see_through
+    from hq_core.delivery.merge_all import request_all_merges
     from hq_core.delivery.merging import request_merge
+    from hq_core.errors import Refused
+    from hq_core.tasks.records import find_task
+    from hq_core.tasks.tables import task_name
+
+    if bool(task) == everything:
+        raise click.UsageError("Name one task, or give --all.")
+    refusals = []
+    with database() as (settings, db):
+        with db.write() as tx:
+            asked = [request_merge(tx, find_task(tx, task))] if task else request_all_merges(tx)
+        for operation in asked:
+            try:
+                see_through(db, settings, operation.id)
+            except Refused as refusal:
+                refusals.append(str(refusal))
+            else:
+                echo(f"{task_name(operation.task_id)} is merged.")
+    if refusals:
+        raise Refused("\n".join(refusals))
+    if not asked:
+        echo("Nothing is ready to merge.")
+
+
+@hq.command()
+@click.argument("task")
+@click.option("--waive", is_flag=True, help="Go ahead even if a check fails without the change.")
+def undo(task: str, waive: bool) -> None:
+    """Revert a task's merge and reopen it, as its button does."""
+    from hq_admin.connect import database
+    from hq_admin.effects import see_through
+    from hq_core.delivery.surfaces import recipe_of
+    from hq_core.delivery.tables import Surface
+    from hq_core.delivery.undoing import request_undo
     from hq_core.tasks.records import find_task
 
     with database() as (settings, db):
         with db.write() as tx:
-            operation = request_merge(tx, found := find_task(tx, task))
+            found = find_task(tx, task)
+            surface = tx.get(Surface, found.surface_id) if found.surface_id else None
+            operation = request_undo(tx, found, waived=recipe_of(surface).checks if waive else ())
         see_through(db, settings, operation.id)
-    echo(f"{found.name} is merged.")
+    echo(f"{found.name} is undone. It waits for you: have it done again, or cancel it.")

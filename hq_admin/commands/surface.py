@@ -10,6 +10,7 @@ from hq_admin.cli import hq
 from hq_admin.commands.shared import echo, echo_rows, goal_option, json_option, reading, writing
 
 OPTIONS = [
+    click.option("--branch", help="The branch to merge into. Default: the repository's own."),
     click.option(
         "--check", "checks", metavar="CMD", multiple=True, help="Must pass before a merge."
     ),
@@ -34,6 +35,13 @@ OPTIONS = [
     click.option(
         "--review/--no-review", "wants_review", default=None, help="Ask a reviewer first."
     ),
+    click.option(
+        "--forge",
+        type=click.Choice(["github", "gitea", "none"], case_sensitive=False),
+        help="Default: recognised from the address. With none, HQ pushes to the base itself.",
+    ),
+    click.option("--forge-url", metavar="URL", help="The forge's site, if the address hides it."),
+    click.option("--bot", "bots", metavar="LOGIN", multiple=True, help="A reviewing bot to hear."),
 ]
 
 
@@ -51,32 +59,43 @@ def surface() -> None:
 @surface.command()
 @click.argument("name")
 @click.argument("location")
-@click.option("--branch", help="The branch to merge into. Default: the repository's own.")
 @surface_options
 def add(name: str, location: str, branch: str | None, **given: Any) -> None:
     """Add a repository by its path or URL, and try its checks."""
+    from hq_admin.forges import ForgeWish
     from hq_admin.surfaces import add_and_try
 
-    add_and_try(name, location, branch, given)
+    add_and_try(name, location, branch, ForgeWish.taken_from(given), given)
 
 
 @surface.command("set")
 @click.argument("name")
 @surface_options
-def change(name: str, **given: Any) -> None:
+def change(name: str, branch: str | None, **given: Any) -> None:
     """Change a surface. An option replaces its earlier values; give it '' to clear them."""
+    from hq_admin.forges import ForgeWish
     from hq_admin.surfaces import change_and_try
 
-    change_and_try(name, given)
+    change_and_try(name, branch, ForgeWish.taken_from(given), given)
+
+
+@surface.command()
+@click.argument("name")
+def token(name: str) -> None:
+    """Replace a surface's forge token. It is asked for, or read from standard input."""
+    from hq_admin.forges import replace_token
+
+    replace_token(name)
 
 
 @surface.command()
 @click.argument("name")
 def check(name: str) -> None:
     """Run a surface's setup and checks on its base."""
+    from hq_admin.forges import ForgeWish
     from hq_admin.surfaces import change_and_try
 
-    if not change_and_try(name, {}):
+    if not change_and_try(name, None, ForgeWish(), {}):
         raise SystemExit(1)
 
 
@@ -97,13 +116,15 @@ def remove(name: str) -> None:
 def list_surfaces(as_json: bool, goal: str | None) -> None:
     """List the surfaces, which all goals share."""
     from hq_core.delivery.surfaces import all_surfaces, recipe_of
+    from hq_core.forges.tables import Hosting
     from workers.git.command import shown
 
     with reading() as tx:
         rows = [
             {"name": each.name, "location": shown(each.location), "branch": each.branch}
+            | {"forge": hosting.kind if (hosting := tx.get(Hosting, each.id)) else None}
             | recipe_of(each).model_dump(mode="json", exclude={"env", "files"})
             for each in all_surfaces(tx)
         ]
-    columns = ("name", "location", "branch", "checks")
+    columns = ("name", "location", "branch", "forge", "checks")
     echo_rows(rows, columns, as_json, "No surfaces yet: `hq surface add NAME LOCATION`.")

@@ -55,3 +55,12 @@ def learn_hosts(tx: Tx, surface_id: int, hosts: Iterable[str]) -> list[str]:
     surface = tx.get_one(Surface, surface_id)
     surface.learned_hosts = sorted({*surface.learned_hosts, *hosts})
     return surface.learned_hosts
+
+
+def is_remote(surface: Surface) -> bool:
+    return not surface.location.startswith("/")
+
+
+def merge_queue(task: Task) -> str:
+    """The target of each merge and undo, so that a surface has one queue for all goals."""
+    return f"surface {task.surface_id}"

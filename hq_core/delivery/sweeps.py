@@ -1,6 +1,16 @@
+from functools import partial
+
 from hq_core.delivery.freeze import CHECK, check_lost, start_checks
-from hq_core.delivery.merging import MERGE, merge_lost
+from hq_core.delivery.merge_all import offer_merge_all
+from hq_core.delivery.merging import MERGE, UNDO, held_up
 from hq_core.delivery.operations import start_operations
+from hq_core.delivery.trying_again import recover
+from hq_core.delivery.undoing import undo_held_up
 
 STEPS = [start_checks, start_operations]
-RECOVERIES = {CHECK: check_lost, MERGE: merge_lost}
+SWEEPS = [offer_merge_all]
+RECOVERIES = {
+    CHECK: check_lost,
+    MERGE: partial(recover, held_up),
+    UNDO: partial(recover, undo_held_up),
+}

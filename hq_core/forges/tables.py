@@ -28,7 +28,7 @@ class Hosting(Base):
 
 
 class OnDefaultBranch(Base):
-    """A surface whose branch the owner did not choose, so it follows a renaming."""
+    """A surface on its default branch, which it follows if that is renamed."""
 
     __tablename__ = "on_default_branch"
     surface_id: Mapped[int] = mapped_column(

@@ -130,7 +130,7 @@ class Api:
         if status == 401:
             raise Refused(
                 f"{self.host} does not accept the token: make a new one, and give it to "
-                "`hq surface token NAME`."
+                "`hq surface add` or `hq surface token`."
             )
         raise Declined(self.host, status, said)
 

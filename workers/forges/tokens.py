@@ -42,16 +42,18 @@ def require_token(settings: Settings, address: Address) -> str:
 
 
 def save_token(settings: Settings, address: Address, token: str) -> None:
+    if os.environ.get(name := setting_names(address)[0], token) != token:
+        raise Refused(f"{name} is set in the environment, which comes first: change it there.")
     file = settings.home / SETTINGS_FILE
     file.touch(0o600)
     file.chmod(0o600)
-    dotenv.set_key(file, setting_names(address)[0], token)
+    dotenv.set_key(file, name, token)
 
 
-def git_access(settings: Settings, location: str, token: str = "") -> dict[str, str]:
+def git_access(settings: Settings, location: str) -> dict[str, str]:
     """The variables with which git answers that host, and no other, with its token."""
     address = address_of(location) if re.match("(?i)https?://", location) else None
-    if not address or not (token := token or token_for(settings, address)):
+    if not address or not (token := token_for(settings, address)):
         return {}
     url = urlsplit(location)
     scope = f"credential.{url.scheme}://{url.netloc.rpartition('@')[2]}"

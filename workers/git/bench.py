@@ -23,6 +23,7 @@ from workers.git.repository import (
     commit_tree,
     is_ancestor,
     lay,
+    merge_trees,
     signature,
     unbundle,
 )
@@ -38,6 +39,7 @@ CUT = "\n[The rest of the diff is left out.]\n"
 class Combined:
     work: Work
     same_tree: bool  # as the tip's, so the checks that passed there hold here
+    tree: str
 
 
 class Bench:
@@ -58,6 +60,10 @@ class Bench:
             (git.folder / "info/attributes").write_text("* !diff\n")
             unbundle(git, work)
             yield cls(git, mirror, work)
+
+    @property
+    def git(self) -> Git:
+        return self._git
 
     def change(self) -> Change:
         counted = self._git("diff-tree", "-r", "-z", "--numstat", "--no-renames", *self._ends)
@@ -125,7 +131,7 @@ class Bench:
         by = self._mirror.owners_signature()
         commit = commit_tree(git, tree, base, tip, message=message, by=by)
         self._made.add(commit)
-        return Combined(bundled(git, base, commit), same_tree=tree == tips_tree)
+        return Combined(bundled(git, base, commit), same_tree=tree == tips_tree, tree=tree)
 
     def land(self, combined: Combined) -> None:
         work = combined.work
@@ -136,13 +142,13 @@ class Bench:
                 raise Refused("The work does not stand on its base: combine it first.")
         pushing.land(self._git, self._mirror, work.base, work.tip)
 
-    def push(self, branch: str, expected: str | None) -> None:
-        """Sets a task's branch to the tip. `expected` is what HQ last pushed there, if anything."""
+    def push(self, branch: str, expected: str | None, commit: str = "") -> None:
+        """Sets a task's branch to the tip, or to `commit`, but only from `expected`."""
         if branch == self._mirror.branch:
             raise Refused(f"{branch} is the base, which only a landing moves: use another branch.")
         old = commit_id(expected) if expected else ""
         lfs.upload(self._git, self._mirror.location, self.work.base)
-        pushing.push(self._git, self._mirror.location, branch, self.work.tip, old)
+        pushing.push(self._git, self._mirror.location, branch, commit or self.work.tip, old)
 
     @property
     def _mirror(self) -> Mirror:
@@ -160,7 +166,7 @@ def revert(scratch: Path, mirror: Mirror, before: str, after: str, base: str, me
     for commit in (before, after):
         mirror.ensure(commit)
     with Bench.open(scratch, mirror, Work(base, base, base, b"")) as bench:
-        git = bench._git
+        git = bench.git
         # Two children of `after` make it the merge's base, which git before 2.40 cannot be told.
         ours, theirs = (
             commit_tree(git, f"{side}^{{tree}}", after, message=side, by=signature())
@@ -174,9 +180,7 @@ def revert(scratch: Path, mirror: Mirror, before: str, after: str, base: str, me
 
 
 def _merged_tree(git: Git, ours: str, theirs: str) -> str:
-    merge = ("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
-    merged = git(*merge, ok=(0, 1))
-    tree, *conflicts = map(as_text, merged.records)
-    if merged.code:
+    tree, conflicts = merge_trees(git, ours, theirs)
+    if conflicts:
         raise Conflict(conflicts)
     return tree

@@ -30,5 +30,9 @@ class BranchMoved(Refused):
     """A task's branch at the location is not where HQ left it."""
 
 
+class BranchGone(Refused):
+    """The location no longer has the surface's branch."""
+
+
 class InTheWay(Refused):
     """Landing would touch something of the owner's that is not saved."""

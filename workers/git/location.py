@@ -22,7 +22,12 @@ class Location:
             raise Refused(f"{shown(address)!r} is no git address: give a path or a git URL.")
         self.address = address
         self.path = Path(address) if address.startswith("/") else None
-        self.env = {**owners_environment(), **(env or {})}
+        self.access = dict(env or {})
+        self.env = {**owners_environment(), **self.access}
+
+    def __reduce__(self) -> tuple[type["Location"], tuple[str]]:
+        """A copy that is saved to disk holds no token."""
+        return Location, (self.address,)
 
     def __str__(self) -> str:
         return shown(self.address)
@@ -78,7 +83,7 @@ def _read_ref(folder: Path, ref: str) -> str | None:
 def inspect(location: str, env: Mapping[str, str] | None = None) -> tuple[str, str]:
     """The location as an absolute path or a URL, and its default branch."""
     require_git()
-    place = Location(_normalised(location.strip()), env)
+    place = Location(normalised(location.strip()), env)
     listing = Git(Path("/"), place.env)(
         *("ls-remote", "--symref", *place.reached_by("upload-pack"), "--", place.address),
         *("HEAD", "refs/heads/*", *(["refs/remotes/origin/HEAD"] if place.path else [])),
@@ -105,7 +110,7 @@ def inspect(location: str, env: Mapping[str, str] | None = None) -> tuple[str, s
     return place.address, branch
 
 
-def _normalised(location: str) -> str:
+def normalised(location: str) -> str:
     if not location or location.startswith("-") or "\0" in location:
         raise Refused(f"{shown(location)!r} is no git address: give a path or a git URL.")
     if location.startswith("file://"):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from hq_core.errors import Refused, Unavailable
 from workers.git.command import ANY_EXIT, Git, Reply, as_text, require_git
+from workers.git.errors import BranchGone
 from workers.git.location import Location
 from workers.git.repository import WORK_REF, commit_id, lay, signature
 
@@ -32,9 +33,9 @@ class Mirror:
             ref = "HEAD" if self.branch == "HEAD" else f"refs/heads/{self.branch}"
             fetched = self._fetch(f"+{ref}:{BASE_REF}")
             if "couldn't find remote ref" in fetched.errors:
-                raise Refused(
+                raise BranchGone(
                     f"{self.location} has no branch {self.branch}: "
-                    "restore it, or add the surface again with its new default branch."
+                    "restore it, or name another with `hq surface set NAME --branch`."
                 )
             if fetched.code:
                 raise self.location.unreachable(fetched.errors)

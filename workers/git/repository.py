@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hq_core.delivery.work import Work
 from hq_core.errors import Refused
-from workers.git.command import ANY_EXIT, Git, reason
+from workers.git.command import ANY_EXIT, Git, as_text, reason
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 WORK_REF = "refs/heads/work"
@@ -81,6 +81,15 @@ def bundled(git: Git, base: str, commit: str) -> Work:
 
 def is_ancestor(git: Git, older: str, newer: str) -> bool:
     return older == newer or not git("merge-base", "--is-ancestor", older, newer, ok=(0, 1)).code
+
+
+def merge_trees(git: Git, ours: str, theirs: str) -> tuple[str, list[str]]:
+    """The merged tree, and the paths that are in conflict there."""
+    merge = ("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
+    merged = git(*merge, ok=(0, 1))
+    tree, *conflicts = map(as_text, merged.records)
+    # A folder that was renamed two ways conflicts with no path to name.
+    return tree, (conflicts or ["."]) if merged.code else []
 
 
 def signature(name: str = "HQ", email: str = "hq@hq.invalid") -> dict[str, str]:

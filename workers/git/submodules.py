@@ -29,7 +29,7 @@ def fill(files: Path, git: Git, mirror: Mirror, base: str, commit: str) -> dict[
         if address.startswith("/") and not mirror.location.path:
             continue  # a repository elsewhere may not name folders of this host
         folder = mirror.folder / "modules" / hashlib.sha256(address.encode()).hexdigest()[:16]
-        module, pin = Mirror(folder, address, "HEAD"), pinned[path]
+        module, pin = Mirror(folder, address, "HEAD", mirror.location.access), pinned[path]
         module.ensure(pin)
         module.check_out(pin, files / path)
         fill(files / path, module.git, module, pin, pin)

@@ -1,69 +1,69 @@
 """Lands accepted work. It reads back first, so it is safe to repeat."""
 
-from collections.abc import Callable
 from functools import partial
 
 from hq_core.delivery.freeze import outcomes_of
-from hq_core.delivery.merging import held_up, merged, send_back
-from hq_core.delivery.operations import begin_again, begin_effect, controlled
+from hq_core.delivery.merging import held_up, merged
+from hq_core.delivery.operations import controlled
+from hq_core.delivery.sending_back import conflict, failing, send_back
 from hq_core.delivery.snapshots import work_of
-from hq_core.delivery.surfaces import recipe_of
+from hq_core.delivery.surfaces import is_remote, recipe_of
 from hq_core.delivery.tables import Operation, Submission, Surface
-from hq_core.errors import Refused, Superseded
+from hq_core.forges.description import public_title
+from hq_core.forges.publishing import request_publishing
+from hq_core.forges.pulls import pull_of, stir
+from hq_core.forges.tables import Hosting
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
-from workers.checking import check_work
-from workers.git.bench import BaseMoved, Bench, Conflict
+from workers.forges.landing import ChecksFailed, Lander, Result, operate
+from workers.forges.pull_route import pull_route
+from workers.forges.routes import PlainGit
+from workers.git.bench import Bench, Conflict
 from workers.jobs.context import JobContext
-from workers.mirrors import mirror_of
-
-TRIES = 5
-
-Result = Callable[[Tx, Operation], None]
+from workers.mirrors import fetch_base
 
 
 def run(context: JobContext) -> None:
-    try:
-        result = _land(context)
-    except Superseded:
-        raise
-    except Conflict as conflict:
-        result = partial(send_back, conflicts=conflict.paths)
-    except Refused as refusal:
-        result = partial(held_up, reason=str(refusal))
-    with context.finish() as tx:
-        result(tx, controlled(tx, context.job.id))
+    operate(context, _merge, _give_up)
 
 
-def _land(context: JobContext) -> Result:
+def _merge(context: JobContext) -> Result:
     with context.db.read() as tx:
         operation = controlled(tx, context.job.id)
         task = tx.get_one(Task, operation.task_id)
         surface = tx.get_one(Surface, operation.surface_id)
         submission = tx.get_one(Submission, operation.arguments["submission"])
-        work = work_of(tx, submission.snapshot)
-    mirror, checks = mirror_of(context.settings, surface), recipe_of(surface).checks
-    same_checks = tuple(outcome.command for outcome in outcomes_of(submission)) == checks
+        work, pull = work_of(tx, submission.snapshot), pull_of(tx, task)
+        title = public_title(tx, task) if is_remote(surface) else f"{task.title} ({task.name})"
+        is_hosted = tx.get(Hosting, surface.id)
+    mirror, base = fetch_base(context.db, context.settings, surface)
+    ran = tuple(outcome.command for outcome in outcomes_of(submission))
     with Bench.open(context.scratch, mirror, work) as bench:
-        for _ in range(TRIES):
-            base = mirror.fetch()
-            if base != work.base and bench.contained_in(base):
-                return partial(merged, landing=bench.landing_in(base) or (work.base, work.tip))
-            combined = bench.combine(base, f"{task.title} ({task.name})")
-            if checks and not (combined.same_tree and same_checks):
-                outcomes = check_work(context, surface, combined.work)
-                failed = [
-                    o for o in outcomes if not o.passed and o.command not in submission.waived
-                ]
-                if failed:
-                    return partial(send_back, failed=failed)
-            with context.write(wake=False) as tx:
-                begin_effect(tx, context.job.id)
-            try:
-                bench.land(combined)
-            except BaseMoved:
-                with context.write(wake=False) as tx:
-                    begin_again(tx, context.job.id)
-            else:
-                return partial(merged, landing=(base, combined.work.tip))
-    raise Refused(f"{surface.branch} moved {TRIES} times while HQ was checking the merge.")
+        lander = Lander(
+            *(context, operation, surface, mirror, bench, title, submission.waived),
+            tip_has_passed=ran == recipe_of(surface).checks,
+        )
+        try:
+            if not (pull and pull.snapshot_id == submission.snapshot_id):
+                if is_hosted and not bench.contained_in(base):
+                    return _publish_first
+                return lander.land(PlainGit(bench), base, merged)
+            with pull_route(context, surface, bench, mirror, pull) as route:
+                return lander.land(route, base, merged)
+        except Conflict as found:
+            return partial(send_back, setback=conflict(found.paths))
+        except ChecksFailed as failed:
+            return partial(send_back, setback=failing(failed.outcomes))
+
+
+def _publish_first(tx: Tx, operation: Operation) -> None:
+    """The line is older than the surface's link to its forge."""
+    request_publishing(tx, tx.get_one(Task, operation.task_id))
+    held_up(tx, operation, "It gets a pull request first, and then a new line.")
+
+
+def _give_up(tx: Tx, operation: Operation, reason: str) -> None:
+    """A poll follows at once, to reflect whatever has changed on the forge."""
+    held_up(tx, operation, reason)
+    if pull := pull_of(tx, tx.get_one(Task, operation.task_id)):
+        stir(tx, pull)

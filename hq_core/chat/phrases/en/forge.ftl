@@ -1,0 +1,41 @@
+merge-all = Merge all
+several-ready = { $count } changes are ready: { $tasks }
+merge-put-off = { $task } is not merged. { $reason }
+setback = { $cause ->
+        [conflict] the base has moved, and the change conflicts with it
+        [check] the base has moved, and a check fails on the two together
+        [clash] it conflicts with what a person pushed to its branch
+       *[secret] it holds what looks like a secret ({ $places }), so it was not pushed
+    }
+being-reworked = { $task } is not merged: { $why }. It is being reworked.
+three-landings = { $task } ({ $title }) has failed to land three times. This time { $why }.
+try-again = Try again
+no-secret = It is no secret
+
+undo = Undo
+undoing = Undoing…
+undone = Undone: { $task } { $title } · { $surface }
+what-next = Reply with what was wrong, then choose.
+redo = Do it again
+undo-held-up = { $task } is not undone. { $reason }
+undo-fails = { $task } is not undone: without it, { $checks } fails.
+undo-anyway = Undo anyway
+
+changes-ci = { $task } ({ $title }) changes CI, which would run with the forge's secrets: { $paths }
+push-it = Push it
+pull-closed = The pull request of { $task } was closed, or its branch deleted. The work is kept. { $link }
+pull-closed-early = The pull request of { $task } was closed. You will be asked before another is opened. { $link }
+open-again = Open a new one
+person-pushed = Someone pushed to the branch of { $task }. Their commits are kept, and the work is checked again.
+obstacle = { $cause ->
+        [remarks] a remark on its pull request is being dealt with
+        [failed] CI fails ({ $names })
+        [objection] { $names } has asked for changes and not yet approved
+        [retargeted] its pull request now points at { $names }
+        [draft] its pull request is a draft
+        [running] CI is still running ({ $names })
+       *[early] the forge has yet to take it in
+    }
+waits-there = { $task } waits: { $why }. { $link }
+base-failed = The base's CI fails after { $task }: { $check }. The producer has it.
+forge-unreachable = HQ cannot read the pull requests of { $surface }, and keeps trying. { $reason }

@@ -1,0 +1,110 @@
+"""Accepted work that cannot land goes back to its role. The third time, the owner is asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hq_core.chat.language import phrase
+from hq_core.chat.outbox import say
+from hq_core.chat.questions import ask, close_question
+from hq_core.chat.tables import Question
+from hq_core.delivery.merge_line import allowances
+from hq_core.delivery.operations import settle, withdraw_operations
+from hq_core.delivery.recipe import Outcome
+from hq_core.delivery.tables import Operation, Stage
+from hq_core.plain_text import one_line
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import HQ, OWNER
+from hq_core.tasks.closing import cancel
+from hq_core.tasks.records import add_comment, history_of, record
+from hq_core.tasks.tables import Task
+from hq_core.tasks.transitions import Move, move
+from hq_core.texts import render
+
+FAILED_LANDINGS = 3
+GIVING_UP = "landings"
+NO_SECRET = "no secret"
+FAILED, GO_ON = "could not land", "asked for another landing"
+
+
+@dataclass(frozen=True)
+class Secret:
+    """Where a secret is, and never the secret itself."""
+
+    kind: str
+    path: str
+    line: int
+    digest: str
+
+
+@dataclass(frozen=True)
+class Setback:
+    cause: str  # a variant of the phrase `setback`
+    reason: str
+    text: str  # for the role
+    secrets: Sequence[Secret] = ()
+
+
+def conflict(paths: Sequence[str]) -> Setback:
+    text = render("notices/sent_back.md", conflicts=paths, failed=())
+    return Setback("conflict", "it conflicts with the base", text)
+
+
+def failing(outcomes: Sequence[Outcome]) -> Setback:
+    text = render("notices/sent_back.md", conflicts=(), failed=outcomes)
+    return Setback("check", "a check fails on the moved base", text)
+
+
+def clash(paths: Sequence[str]) -> Setback:
+    text = render("notices/branch_conflict.md", conflicts=paths)
+    return Setback("clash", "it conflicts with a person's commits on its branch", text)
+
+
+def leaking(secrets: Sequence[Secret]) -> Setback:
+    text = render("notices/secrets_found.md", secrets=secrets)
+    return Setback("secret", f"{secrets[0].path} holds a secret", text, secrets)
+
+
+def send_back(tx: Tx, operation: Operation, setback: Setback) -> None:
+    settle(tx, operation, Stage.FAILED, reason=setback.reason)
+    rework(tx, tx.get_one(Task, operation.task_id), setback)
+
+
+def rework(tx: Tx, task: Task, setback: Setback) -> None:
+    """It costs no round."""
+    withdraw_operations(tx, task)
+    record(tx, task, HQ, FAILED, setback.reason)
+    move(tx, task, Move.REWORK, HQ, setback.reason)
+    add_comment(tx, task, HQ, "return", setback.text)
+    places = dict.fromkeys(f"{each.path}:{each.line}" for each in setback.secrets)
+    why = phrase(tx, "setback", cause=setback.cause, places=", ".join(places))
+    if _failed_landings(tx, task) < FAILED_LANDINGS:
+        say(tx, phrase(tx, "being-reworked", task=task.name, why=why), task, loud=False)
+        return
+    options = {"again": phrase(tx, "try-again"), "cancel": phrase(tx, "cancel-task")}
+    if setback.secrets:
+        options[NO_SECRET] = phrase(tx, "no-secret")
+    line = phrase(tx, "three-landings", task=task.name, title=one_line(task.title, 80), why=why)
+    ask(tx, GIVING_UP, line, options, task, data={"allows": [s.digest for s in setback.secrets]})
+
+
+def decide_landings(tx: Tx, question: Question, key: str) -> None:
+    task = tx.get_one(Task, question.task_id)
+    close_question(tx, question, key)
+    if key == "cancel":
+        cancel(tx, task, OWNER, "after three failed landings")
+        return
+    record(tx, task, OWNER, GO_ON)
+    if key == NO_SECRET:
+        add_comment(tx, task, OWNER, "answer", "What the scan found is no secret. Submit as it is.")
+
+
+def harmless_secrets(tx: Tx, task: Task) -> set[str]:
+    return allowances(tx, task, GIVING_UP, NO_SECRET)
+
+
+def _failed_landings(tx: Tx, task: Task) -> int:
+    count = 0
+    for event in history_of(tx, task):
+        fresh_start = event.what in (GO_ON, Move.MERGE.value.what)
+        count = 0 if fresh_start else count + (event.what == FAILED)
+    return count

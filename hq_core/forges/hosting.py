@@ -1,0 +1,31 @@
+"""Tying a surface to its forge and its branch."""
+
+from sqlalchemy import delete, select
+
+from hq_core.delivery.tables import Surface
+from hq_core.errors import Refused
+from hq_core.forges.tables import Hosting, OnDefaultBranch, PullRequest, Standing
+from hq_core.storage.database import Tx
+from hq_core.tasks.tables import task_name
+
+
+def set_hosting(tx: Tx, surface: Surface, hosting: Hosting | None) -> None:
+    if hosting:
+        hosting.surface_id = surface.id
+        tx.merge(hosting)
+        return
+    watched = select(PullRequest).filter_by(surface_id=surface.id)
+    for pull in tx.scalars(watched.where(PullRequest.poll_at.is_not(None))):
+        if pull.standing is not Standing.MERGED:
+            raise Refused(
+                f"{task_name(pull.task_id)} has a pull request: merge or cancel it first."
+            )
+        pull.poll_at = None
+    tx.execute(delete(Hosting).filter_by(surface_id=surface.id))
+
+
+def set_branch(tx: Tx, surface: Surface, branch: str, default_branch: str) -> None:
+    surface.branch = branch
+    tx.execute(delete(OnDefaultBranch).filter_by(surface_id=surface.id))
+    if branch == default_branch:
+        tx.add(OnDefaultBranch(surface_id=surface.id))

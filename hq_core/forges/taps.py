@@ -1,0 +1,3 @@
+from hq_core.forges.publishing import PUBLISH, decide_publishing
+
+TAPS = {PUBLISH: decide_publishing}

@@ -1,0 +1,3 @@
+from tests.git.conftest import shop
+
+__all__ = ["shop"]

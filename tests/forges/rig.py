@@ -1,0 +1,124 @@
+"""The scene with a real repository behind it, whose merges, checks and polls really run."""
+
+import tempfile
+from pathlib import Path
+
+from sqlalchemy import select
+
+from hq_core.delivery.recipe import Recipe
+from hq_core.delivery.snapshots import starting_point
+from hq_core.delivery.surfaces import find_surface
+from hq_core.delivery.tables import Operation
+from hq_core.delivery.work import Work
+from hq_core.errors import Superseded, Unavailable
+from hq_core.forges.tables import PullRequest
+from hq_core.jobs import leases
+from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.recovery import abandon
+from hq_core.jobs.tables import Job
+from hq_core.tasks.tables import Origin, Task
+from hq_core.team import incarnations
+from tests.git.shop import COMMIT, FIX, sh
+from workers.git.bench import Bench
+from workers.git.checkout import lay_out
+from workers.git.command import Git
+from workers.git.repository import bundled, lay
+from workers.jobs.context import JobContext
+from workers.mirrors import fetch_base
+from workers.performing import job_module
+
+KINDS = ("check", "merge", "undo", "publish", "poll")
+
+
+def add(name):
+    return f"mkdir -p \"$(dirname '{name}')\"; echo '{name}' > '{name}'; {COMMIT}"
+
+
+class Rig:
+    def __init__(self, scene, location, *checks):
+        self.scene, self.db, self.settings = scene, scene.db, scene.settings
+        self.change_surface(location=str(location), recipe=Recipe(checks=checks).model_dump())
+
+    def __getattr__(self, name):
+        return getattr(self.scene, name)
+
+    def change_surface(self, **values):
+        with self.db.write() as tx:
+            self.surface = find_surface(tx, "shop")
+            for name, value in values.items():
+                setattr(self.surface, name, value)
+
+    def run(self, **pause):
+        """Lets time pass, then does every job that is due."""
+        self.scene.wait(**pause)
+        while job := self._claim():
+            scratch = Path(tempfile.mkdtemp(dir=self.settings.home))
+            try:
+                job_module(job.kind).run(JobContext(self.db, self.settings, job, scratch))
+            except Superseded:
+                pass
+            except Unavailable as failure:
+                print("outage:", failure)
+                with self.db.write() as tx:
+                    abandon(tx, job, Ending(Cause.OUTAGE, str(failure)))
+
+    def work_on(self, name, script):
+        """What a role would do, in a clone on the host."""
+        run = self.scene.start(name)
+        with self.scene.on(name) as (tx, task):
+            so_far, _ = starting_point(tx, task)
+        mirror, base = fetch_base(self.db, self.settings, self.surface)
+        folder = Path(tempfile.mkdtemp(dir=self.settings.home))
+        lay(folder / ".git", mirror.folder, bare=False)
+        base = so_far.base if so_far else base
+        lay_out(Git(folder), mirror, "task", so_far or Work.none_on(base))
+        tip = sh(folder, f"BASE={base}; {script}; git rev-parse HEAD").split()[-1]
+        work = bundled(Git(folder / ".git"), base, tip)
+        with Bench.open(folder / "bench", mirror, work) as bench:
+            change = bench.change()
+        with self.scene.as_run(run) as (tx, live):
+            incarnations.submit(tx, live, "Done.", work, change, {})
+            incarnations.close_incarnation(tx, live, "submitted")
+        return tip
+
+    def deliver(self, script=FIX, name=None, **specification):
+        """A task, taken as far as acceptance."""
+        name = name or self.scene.specify(**specification)
+        self.tip = self.work_on(name, script)
+        self.run()
+        self.scene.accept(name)
+        self.run()
+        return name
+
+    def tap(self, label):
+        reply = self.scene.tap(label)
+        self.run()
+        return reply
+
+    def state(self, name="T1"):
+        return self.scene.task(name).state
+
+    def texts(self):
+        return [message.text for message in self.scene.messages()]
+
+    def told(self, words):
+        return sum(words in text for text in self.texts())
+
+    def items(self):
+        return self._all(Task, Task.origin == Origin.FORGE)
+
+    def pulls(self):
+        return self._all(PullRequest)
+
+    def operations(self, kind):
+        return [each.stage for each in self._all(Operation, Operation.kind == kind)]
+
+    def _all(self, table, *which):
+        with self.db.read() as tx:
+            return tx.scalars(select(table).where(*which).order_by(table.id)).all()
+
+    def _claim(self):
+        self.scene.dispatch()
+        with self.db.write() as tx:
+            job = tx.scalar(select(Job).where(leases.WAITING, Job.kind.in_(KINDS)).order_by(Job.id))
+            return job and leases.claim(tx, job.id, "here")

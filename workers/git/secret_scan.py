@@ -1,0 +1,90 @@
+"""Finding secrets in commits before they leave this machine, with MongoDB's Kingfisher."""
+
+import hashlib
+import io
+import json
+import re
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from hq_core import limits
+from hq_core.delivery.sending_back import Secret
+from hq_core.errors import Unavailable
+from workers.git.bench import Bench
+from workers.git.command import Git, as_text, reason
+from workers.git.repository import LARGE_FILES_REF
+from workers.programs import programs_folder
+from workers.sandbox.box import WORKSPACE, Box, Mount
+
+FOUND_SOME = 200
+# It would try each secret against its service, and obey an agent's `kingfisher:ignore`.
+SCAN = (
+    "/hq-scan/kingfisher scan files --no-validate --no-update-check --no-ignore --no-dedup --quiet"
+    " --max-file-size 0 --rule-cache-dir /hq-scan/rules --format jsonl --output report"
+)
+
+
+def find_secrets(
+    bench: Bench, scratch: Path, text: str = "", already_there: str = ""
+) -> list[Secret]:
+    """In each new commit's files and message, and in `text`. What the base has is no news."""
+    git, work = bench.git, bench.work
+    public = [commit for commit in (work.base, already_there) if commit]
+    span = (work.tip, *(f"^{commit}" for commit in public))
+    large = [LARGE_FILES_REF] if (git.folder / LARGE_FILES_REF).exists() else []
+    listed = git("rev-list", "--objects", *large, *span).text.split("\n")
+    new = [(name, path) for name, _, path in (row.partition(" ") for row in listed) if path]
+    old = [(f"{commit}:{path}", path) for commit in public for path in {path for _, path in new}]
+    messages = git("log", "--format=%B", *span).raw
+    files = [
+        (True, "the commit messages", messages),
+        (True, "the task's title or outcome", text.encode()),
+        *((True, path, content) for path, content in _blobs(git, new)),
+        *((False, path, content) for path, content in _blobs(git, old)),
+    ]
+    with tempfile.TemporaryDirectory(prefix="scan-", dir=scratch) as name:
+        for number, (_, path, content) in enumerate(files):
+            folder = Path(name, "files", str(number))
+            folder.mkdir(parents=True)
+            # Some rules go by the file's name.
+            (folder / f"_{PurePosixPath(path).name[-60:]}").write_bytes(content)
+        found = [(files[number], secret) for number, secret in _scan(Path(name))]
+    known = {digest for (is_new, _, _), (_, _, digest) in found if not is_new}
+    secrets = {
+        Secret(kind, path, line, digest)
+        for (_, path, _), (kind, line, digest) in found
+        if digest not in known
+    }
+    return sorted(secrets, key=lambda secret: (secret.path, secret.line, secret.kind))
+
+
+def _blobs(git: Git, named: list[tuple[str, str]]) -> Iterable[tuple[str, bytes]]:
+    asked = "".join(f"{name}\n" for name, _ in named).encode()
+    replies = io.BytesIO(git("cat-file", "--batch=%(objectsize) %(objecttype)", feed=asked).raw)
+    for _, path in named:
+        size, _, kind = as_text(replies.readline()).strip().rpartition(" ")
+        if kind != "missing":
+            content = replies.read(int(size) + 1)[:-1]
+            if kind == "blob":
+                yield path, content
+
+
+def _scan(folder: Path) -> Iterable[tuple[int, tuple[str, int, str]]]:
+    from kingfisher import get_binary_path
+
+    rules = programs_folder() / "secret-rules"  # compiling them takes seconds
+    rules.mkdir(mode=0o700, parents=True, exist_ok=True)
+    mounts = (
+        Mount(folder, WORKSPACE, True),
+        Mount(Path(get_binary_path()), "/hq-scan/kingfisher"),
+        Mount(rules, "/hq-scan/rules", True),
+    )
+    outcome = Box(mounts=mounts, plain=True).run(SCAN, timeout=limits.GIT_TIME)
+    if outcome.exit_code not in (0, FOUND_SOME):
+        raise Unavailable(f"The scan for secrets failed ({reason(outcome.output)}): try again.")
+    for row in map(json.loads, (folder / "report").read_bytes().splitlines()):
+        if finding := row.get("finding"):
+            number = re.findall(r"files/(\d+)/", finding["path"])[0]
+            digest = hashlib.sha256(finding["snippet"].encode()).hexdigest()[:16]
+            yield int(number), (row["rule"]["name"], finding["line"], digest)

@@ -1,0 +1,139 @@
+"""Looks at a surface's pull requests that are due, and reflects what has happened to them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+
+from hq_core.delivery.sending_back import conflict, rework
+from hq_core.delivery.snapshots import work_of
+from hq_core.delivery.tables import Snapshot, Surface
+from hq_core.delivery.work import Work
+from hq_core.errors import Refused, Superseded
+from hq_core.forges import watching
+from hq_core.forges.behind_our_back import closed_there, is_on_offer, merged_there, pushed_there
+from hq_core.forges.feedback import hear
+from hq_core.forges.pulls import look_later
+from hq_core.forges.readiness import obstacle_to, offer_or_withhold
+from hq_core.forges.sight import Pull
+from hq_core.forges.tables import Hosting, PullRequest, Standing
+from hq_core.storage.database import Tx
+from hq_core.tasks.tables import Task
+from workers.forges.api import Throttled
+from workers.forges.forge import Forge
+from workers.forges.looking import look, new_logs
+from workers.forges.pull_route import landing_of
+from workers.forges.reaching import forge_of
+from workers.git import branches
+from workers.git.bench import Bench, Conflict
+from workers.git.mirror import Mirror
+from workers.jobs.context import JobContext
+from workers.mirrors import fetch_base
+
+News = Callable[[Tx, PullRequest], None]
+
+
+def run(context: JobContext) -> None:
+    with context.db.read() as tx:
+        surface = tx.get_one(Surface, context.job.subject_id)
+        hosting, pulls = tx.get_one(Hosting, surface.id), watching.due_pulls(tx, surface.id)
+    try:
+        with forge_of(context.settings, surface, hosting) as forge:
+            poll = Poll(context, forge, hosting, *fetch_base(context.db, context.settings, surface))
+            for pull in pulls:
+                poll.reflect(pull)
+    except Throttled as throttled:
+        with context.write(wake=False) as tx:
+            watching.rest(tx, surface.id, timedelta(seconds=throttled.seconds))
+    with context.finish():
+        pass
+
+
+@dataclass(frozen=True)
+class Poll:
+    context: JobContext
+    forge: Forge
+    hosting: Hosting
+    mirror: Mirror
+    base: str
+
+    def reflect(self, seen: PullRequest) -> None:
+        """One that cannot be read does not keep the others waiting."""
+        try:
+            news = self._news(seen)
+        except Superseded:
+            raise
+        except Refused as refusal:
+            with self.context.write(wake=False) as tx:
+                watching.poll_failed(tx, [tx.get_one(PullRequest, seen.id)], str(refusal))
+            return
+        with self.context.write(wake=False) as tx:
+            if pull := watching.unchanged(tx, seen):
+                pull.failures = 0
+                news(tx, pull)
+                look_later(tx, pull)
+
+    def _news(self, pull: PullRequest) -> News:
+        forge = self.forge
+        if pull.standing is Standing.MERGED:
+            checks = forge.checks(pull.head)
+            return partial(watching.hear_base, checks=checks, logs=new_logs(forge, pull, checks))
+        is_closing = pull.standing is Standing.CLOSING
+        if pull.number:
+            there: Pull | None = forge.pull(pull.number)
+        else:
+            there = forge.find_pull(pull.branch, self.mirror.branch) if is_closing else None
+        if there is None:
+            return closed_there if is_closing else _nothing
+        if there.merge_commit:
+            with Bench.open(self.context.scratch, self.mirror, self._work(pull)) as bench:
+                return partial(merged_there, landing=landing_of(bench, self.mirror, there))
+        is_elsewhere = there.is_open and there.head != pull.head
+        head = branches.head_of(self.mirror, pull.branch) if is_elsewhere else pull.head
+        if there.is_open and (is_closing or not head):
+            forge.edit_pull(there.number, state="closed")
+        if is_closing or not (there.is_open and head):
+            return closed_there
+        return self._while_open(pull, there, is_moved=head != pull.head)
+
+    def _while_open(self, seen: PullRequest, there: Pull, *, is_moved: bool) -> News:
+        sight = look(self.forge, seen, there, self.hosting.bots)
+        logs = new_logs(self.forge, seen, sight.checks)
+        with self.context.db.read() as tx:
+            is_offered = is_on_offer(tx, seen)
+        conflicts = self._conflicts(seen) if is_offered and not is_moved else None
+
+        def news(tx: Tx, pull: PullRequest) -> None:
+            hear(tx, pull, sight, logs)
+            if not (is_offered and is_on_offer(tx, pull)):
+                return
+            if is_moved:
+                pushed_there(tx, pull)
+            elif conflicts is not None:
+                rework(tx, tx.get_one(Task, pull.task_id), conflict(conflicts))
+            else:
+                pull.clean_on = self.base
+                offer_or_withhold(tx, pull, obstacle_to(tx, pull, sight, self.mirror.branch))
+
+        return news
+
+    def _conflicts(self, pull: PullRequest) -> list[str] | None:
+        """git is asked, as a forge's own answer is late and at times wrong."""
+        if pull.clean_on == self.base:
+            return None
+        with Bench.open(self.context.scratch, self.mirror, self._work(pull)) as bench:
+            try:
+                if not bench.contained_in(self.base):
+                    bench.combine(self.base, "A trial")
+            except Conflict as found:
+                return found.paths
+        return None
+
+    def _work(self, pull: PullRequest) -> Work:
+        with self.context.db.read() as tx:
+            snapshot = tx.get(Snapshot, pull.snapshot_id) if pull.snapshot_id else None
+            return work_of(tx, snapshot) if snapshot else Work.none_on(self.base)
+
+
+def _nothing(tx: Tx, pull: PullRequest) -> None:
+    """It has yet to be opened."""

@@ -1,0 +1,126 @@
+"""Scans accepted work for secrets, pushes it and opens its pull request. Safe to repeat."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from hq_core.delivery.operations import begin_effect, controlled, settle
+from hq_core.delivery.sending_back import conflict, harmless_secrets, leaking, send_back
+from hq_core.delivery.snapshots import work_of
+from hq_core.delivery.tables import Operation, Stage, Submission, Surface
+from hq_core.forges import publishing
+from hq_core.forges.behind_our_back import take_in
+from hq_core.forges.description import public_body, public_title
+from hq_core.forges.pulls import let_close, pull_of, start_pull, stir
+from hq_core.forges.tables import Hosting, PullRequest
+from hq_core.storage.database import Tx
+from hq_core.tasks.tables import Task
+from workers.forges.landing import Result, operate
+from workers.forges.pull_route import PullRoute, pull_route
+from workers.git import branches
+from workers.git.bench import Bench, Conflict
+from workers.git.mirror import Mirror
+from workers.git.repository import is_ancestor
+from workers.git.secret_scan import find_secrets
+from workers.jobs.context import JobContext
+from workers.mirrors import fetch_base
+
+
+def run(context: JobContext) -> None:
+    operate(context, _publish, publishing.not_published)
+
+
+def _publish(context: JobContext) -> Result:
+    with context.db.read() as tx:
+        operation = controlled(tx, context.job.id)
+        task = tx.get_one(Task, operation.task_id)
+        surface = tx.get_one(Surface, operation.surface_id)
+        submission = tx.get_one(Submission, operation.arguments["submission"])
+        work, is_hosted = work_of(tx, submission.snapshot), tx.get(Hosting, surface.id)
+        texts = public_title(tx, task), public_body(tx, task, submission)
+        allowed = harmless_secrets(tx, task) | publishing.allowed_workflows(tx, task)
+    mirror, base = fetch_base(context.db, context.settings, surface)
+    with Bench.open(context.scratch, mirror, work) as bench:
+        job = Publisher(context, mirror, bench, base, submission.snapshot_id, *texts, allowed)
+        if not is_hosted:
+            return job.unsafe() or publishing.cleared
+        with context.write(wake=False) as tx:
+            pull = pull_of(tx, task) or start_pull(tx, task)
+        with pull_route(context, surface, bench, mirror, pull) as route:
+            return job.publish(route)
+
+
+@dataclass(frozen=True)
+class Publisher:
+    context: JobContext
+    mirror: Mirror
+    bench: Bench
+    base: str
+    snapshot_id: int
+    title: str
+    body: str
+    allowed: set[str]
+
+    def publish(self, route: PullRoute) -> Result:
+        pull, tip = route.pull, self.bench.work.tip
+        if pull.number and not route.is_open():
+            return partial(_leave_to_poll, pull.id)
+        if not pull.number and self.bench.contained_in(self.base):
+            return publishing.cleared
+        head = branches.head_of(self.mirror, pull.branch)
+        if head and head != tip:
+            branches.bring(self.bench, self.mirror, head)
+        if head not in ("", pull.head, pull.pushing) and not self._holds(head):
+            return self._take_in(pull, head)
+        if pull.theirs and not self._holds(pull.theirs):
+            return partial(_start_afresh, pull.id)
+        if head != tip and (refusal := self.unsafe(head) or self._changes_ci(head)):
+            return refusal
+        with self.context.write(wake=False) as tx:
+            begin_effect(tx, self.context.job.id)
+        if head == tip:
+            route.pushed(tip)
+        else:
+            route.push(tip, head)
+        route.offer(self.snapshot_id, self.title, self.body)
+        return partial(publishing.published, pull_id=pull.id)
+
+    def unsafe(self, head: str = "") -> Result | None:
+        """Work on a base that was rewritten would bring back what was dropped from it."""
+        try:
+            if not self.bench.contained_in(self.base):
+                self.bench.combine(self.base, self.title)
+        except Conflict as found:
+            return partial(send_back, setback=conflict(found.paths))
+        scanned = find_secrets(self.bench, self.context.scratch, f"{self.title}\n{self.body}", head)
+        secrets = [each for each in scanned if each.digest not in self.allowed]
+        return partial(send_back, setback=leaking(secrets)) if secrets else None
+
+    def _changes_ci(self, head: str) -> Result | None:
+        changed = branches.changed_workflows(self.bench, head)
+        unseen = {path: mark for path, mark in changed.items() if mark not in self.allowed}
+        return partial(publishing.ask_about_workflows, changed=unseen) if unseen else None
+
+    def _holds(self, commit: str) -> bool:
+        git = self.bench.git
+        is_here = not git("cat-file", "-e", commit, ok=(0, 1)).code
+        return is_here and is_ancestor(git, commit, self.bench.work.tip)
+
+    def _take_in(self, pull: PullRequest, head: str) -> Result:
+        """With no newer work of the role's, the person's branch is the work, even if rewritten."""
+        replaces = pull.snapshot_id == self.snapshot_id
+        work, conflicts = branches.joined(self.bench, head, self.base, replaces=replaces)
+        with Bench.open(self.context.scratch, self.mirror, work) as bench:
+            change = conflicts or bench.change()
+        return partial(take_in, pull_id=pull.id, head=head, work=work, change=change)
+
+
+def _leave_to_poll(pull_id: int, tx: Tx, operation: Operation) -> None:
+    settle(tx, operation, Stage.WITHDRAWN, reason="its pull request is no longer open")
+    stir(tx, tx.get_one(PullRequest, pull_id))
+
+
+def _start_afresh(pull_id: int, tx: Tx, operation: Operation) -> None:
+    """The role rewrote a history that held a person's commits. They stay on the old branch."""
+    settle(tx, operation, Stage.WITHDRAWN, reason="it would overwrite a person's commits")
+    let_close(tx, tx.get_one(PullRequest, pull_id))
+    publishing.request_publishing(tx, tx.get_one(Task, operation.task_id))

@@ -1,0 +1,83 @@
+"""Reverts a merge by the way that it came: the same queue, checks and pull request."""
+
+from functools import partial
+
+from hq_core.delivery.operations import controlled
+from hq_core.delivery.snapshots import add_snapshot, work_of
+from hq_core.delivery.tables import Operation, Snapshot, Surface
+from hq_core.delivery.undoing import earlier_revert, undo_fails_checks, undo_held_up, undone
+from hq_core.delivery.work import Work
+from hq_core.errors import Refused
+from hq_core.forges.description import public_title
+from hq_core.forges.pulls import pull_of, start_pull
+from hq_core.forges.tables import Hosting
+from hq_core.tasks.actors import HQ
+from hq_core.tasks.tables import Task
+from workers.forges.landing import ChecksFailed, Lander, Result, operate
+from workers.forges.pull_route import pull_route
+from workers.forges.routes import PlainGit
+from workers.git.bench import Bench, Conflict, revert
+from workers.git.errors import listed
+from workers.git.mirror import Mirror
+from workers.jobs.context import JobContext
+from workers.mirrors import fetch_base
+
+
+def run(context: JobContext) -> None:
+    operate(context, _attempt, undo_held_up)
+
+
+def _attempt(context: JobContext) -> Result:
+    try:
+        return _undo(context)
+    except Conflict as found:
+        raise Refused(
+            f"Later changes to {listed(found.paths)} build on it: undo those first, "
+            "or ask for it to be taken out as a new task."
+        ) from None
+    except ChecksFailed as failed:
+        return partial(undo_fails_checks, commands=[each.command for each in failed.outcomes])
+
+
+def _undo(context: JobContext) -> Result:
+    with context.db.read() as tx:
+        operation = controlled(tx, context.job.id)
+        task = tx.get_one(Task, operation.task_id)
+        surface = tx.get_one(Surface, operation.surface_id)
+        merge = tx.get_one(Operation, operation.arguments["merge"])
+        title, is_hosted = f"Undo: {public_title(tx, task)}", tx.get(Hosting, surface.id)
+    mirror, base = fetch_base(context.db, context.settings, surface)
+    body = f"This reverts {merge.result['after']}, the merge of HQ task {task.name}."
+    snapshot_id, work = _revert(context, mirror, base, merge, f"{title}\n\n{body}")
+    with Bench.open(context.scratch, mirror, work) as bench:
+        waived = operation.arguments["waived"]
+        lander = Lander(context, operation, surface, mirror, bench, title, waived)
+        if not is_hosted:
+            return lander.land(PlainGit(bench), base, undone)
+        with context.db.read() as tx:
+            pull = pull_of(tx, task, merge.id)
+        if not pull:
+            lander.require_passing(bench.combine(base, title))
+            with context.write(wake=False) as tx:
+                pull = start_pull(tx, task, merge.id)
+        with pull_route(context, surface, bench, mirror, pull) as route:
+            if not pull.snapshot_id:
+                route.push(work.tip, "")  # pushing the same commit twice does nothing
+                route.offer(snapshot_id, title, body)
+            return lander.land(route, base, undone)
+
+
+def _revert(
+    context: JobContext, mirror: Mirror, base: str, merge: Operation, message: str
+) -> tuple[int, Work]:
+    with context.db.read() as tx:
+        if known := earlier_revert(tx, controlled(tx, context.job.id)):
+            return known, work_of(tx, tx.get_one(Snapshot, known))
+    before, after = merge.result["before"], merge.result["after"]
+    work = revert(context.scratch, mirror, before, after, base, message)
+    with context.write(wake=False) as tx:
+        operation, task = controlled(tx, context.job.id), tx.get_one(Task, merge.task_id)
+        snapshot = add_snapshot(tx, task, HQ.name, work)
+        task.snapshot_id = None  # a role that takes the task up again starts from the base
+        operation.arguments = operation.arguments | {"snapshot": snapshot.id}
+    return snapshot.id, work

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import bindparam, exists, select, union, update
+from sqlalchemy import bindparam, select, union, update
 
 from hq_core.blind_spots.board import walk_board
 from hq_core.blind_spots.findings import Found, found, keep_findings
@@ -31,10 +31,7 @@ _DUE = (
     select(Goal, Walk)
     .outerjoin(Walk, Walk.goal_id == Goal.id)
     .where(~Goal.paused, ~IS_AWAY)
-    .where(
-        (Walk.id.is_(None) & exists().where(Task.goal_id == Goal.id))
-        | ((Walk.due_at <= bindparam("now")) & ~has_live_job(WALK, Walk.id))
-    )
+    .where(Walk.id.is_(None) | ((Walk.due_at <= bindparam("now")) & ~has_live_job(WALK, Walk.id)))
     .order_by(Walk.id)
 )
 

@@ -1,0 +1,92 @@
+"""What goals, routines and blind spots cost, on a small graph and on a large and neglected one."""
+
+import tempfile
+from contextlib import closing
+from datetime import timedelta
+from pathlib import Path
+
+from sqlalchemy import text
+
+from benchmarks.actions import milliseconds
+from hq_admin.servers.postgres import embedded_postgres
+from hq_core.blind_spots import briefing as found
+from hq_core.blind_spots import sweeps as walks
+from hq_core.blind_spots.walks import finish_records, read_records, walk_of
+from hq_core.goals import briefing as remembered
+from hq_core.goals import sweeps as requests
+from hq_core.goals.lifecycle import create_goal
+from hq_core.goals.overview import goal_rows
+from hq_core.goals.requests import send_request
+from hq_core.goals.routing import goal_for
+from hq_core.routines import briefing as scheduled
+from hq_core.routines import sweeps as turns
+from hq_core.routines.away import come_back, go_away
+from hq_core.tasks.tables import Task
+from hq_core.team.tables import Run
+from tests.conftest import Databases
+from tests.scene import PRODUCER, Scene
+
+# A third each is open, done and in the backlog. Every other open task waits for the backlog.
+GRAPH = """
+    SET LOCAL hq.graph_checked = 'on';
+    SET LOCAL idle_in_transaction_session_timeout = 0;
+    INSERT INTO tasks (goal_id, state, origin, title, role, outcome, boundaries, sources,
+        deliverable, done_when, surface_id, unmet, specified_at, created_at, moved_at)
+    SELECT 1, (ARRAY['open', 'done', 'backlog'])[n % 3 + 1],
+        (ARRAY['owner', 'producer', 'import', 'import', 'import'])[n % 5 + 1], 'Task ' || n,
+        'coder', '', '', '', '', '', 1, (n % 6 = 0)::int, at, at, at
+    FROM generate_series(1, {count}) n,
+        LATERAL (SELECT timestamptz '2030-01-01' + n * interval '10 s' AS at) moment;
+    INSERT INTO edges SELECT id, id - 1 FROM tasks WHERE unmet > 0;
+    INSERT INTO history (task_id, actor, what, detail, state, at)
+    SELECT id, 'producer-1', 'filed', '', 'inbox', created_at FROM tasks;
+    ANALYZE
+"""
+
+
+def measure() -> dict[str, float]:
+    figures = {}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        embedded_postgres(Path(folder)) as url,
+        closing(Databases(url)) as databases,
+    ):
+        for count in (100, 100_000):
+            with closing(Scene(databases.fresh(), Path(folder))) as scene:
+                with scene.db.write() as tx:
+                    for statement in GRAPH.format(count=count).split(";"):
+                        tx.execute(text(statement))
+                figures |= {f"{k}, {count:,} tasks, ms": v for k, v in _times(scene).items()}
+    return figures
+
+
+def _times(scene: Scene) -> dict[str, float]:
+    sweeps = [*requests.SWEEPS, *turns.SWEEPS, *walks.SWEEPS]
+    writers = [*remembered.FOR_TACT, *scheduled.FOR_TACT, *found.FOR_TACT]
+    with scene.db.write() as tx:
+        other, walk, tact = create_goal(tx, "blog"), walk_of(tx, 1, None), Run(goal_id=1)
+        later, asking = tx.now + timedelta(days=9), iter(range(3, 100, 3))
+
+        def sweep() -> None:
+            for step in sweeps:
+                step(tx, scene.settings)
+
+        def request() -> None:
+            send_request(tx, tx.get_one(Task, next(asking)), PRODUCER, other, "Aim", "Signs", later)
+
+        records = read_records(tx, 1)
+        return {
+            "idle sweeps": milliseconds(sweep, times=99),
+            "routing a message": milliseconds(lambda: goal_for(tx, "#blog a post", None, None)),
+            "walking the records": milliseconds(lambda: read_records(tx, 1), times=3),
+            "storing the findings": milliseconds(
+                lambda: (finish_records(tx, walk, records), tx.flush())
+            ),
+            "briefing a tact": milliseconds(lambda: [write(tx, tact) for write in writers]),
+            "sending a request": milliseconds(request),
+            "sweeps with 9 open requests": milliseconds(sweep, times=99),
+            "listing the goals": milliseconds(lambda: goal_rows(tx)),
+            "going away and coming back": milliseconds(
+                lambda: (go_away(tx, later), come_back(tx)), times=1
+            ),
+        }

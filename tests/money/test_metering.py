@@ -11,10 +11,9 @@ from hq_core.jobs.endings import Cause, Ending
 from hq_core.team.incarnations import end_incarnation
 from hq_core.team.tables import Run
 from tests.money.provider import KEY, Turn, failure
-from tests.money.till import request, set_day, until
+from tests.money.till import PDF, request, set_day, until
 
 pytestmark = pytest.mark.anyio
-PDF = {"type": "document", "source": {"type": "base64", "data": "QUJD" * 10_000}}
 
 
 async def test_a_reply_is_booked_from_its_usage_with_the_cache(till, scene):

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from email.utils import format_datetime
 
 import aiohttp
@@ -14,7 +15,7 @@ from hq_core.jobs.endings import Cause
 from hq_core.tasks.waiting import waits_for
 from hq_core.team.incarnations import end_incarnation
 from tests.money.provider import Turn, failure
-from tests.money.till import until
+from tests.money.till import PDF, until
 from workers.gateway import metering
 from workers.gateway.faults import fault_of, retry_after
 
@@ -68,6 +69,18 @@ async def test_a_dropped_connection_is_tried_again_after_a_free_knock(till, scen
     assert (await asked)[0] == 200
     assert [entry.booking for entry in await till.settled()] == ["estimated", "settled"]
     assert till.provider.counts == 1
+
+
+async def test_a_pdf_is_counted_after_the_cool_down_and_not_taken_at_its_worst(till, scene):
+    limited, reader = await till.agent(), await till.agent(usd=Decimal(1))
+    till.provider.turns = [failure(429)]
+    asked = [asyncio.create_task(limited.ask())]
+    await until(lambda: trouble(scene))
+    asked.append(asyncio.create_task(reader.ask([PDF])))
+    await until(lambda: reader.gateway.in_flight)
+    await asyncio.sleep(0.1)
+    await sit_out(scene)
+    assert [status for status, _ in await asyncio.gather(*asked)] == [200, 200]
 
 
 async def test_a_provider_that_is_down_costs_nothing(till, scene):

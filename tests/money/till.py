@@ -17,6 +17,8 @@ from hq_core.team.tables import Run
 from tests.money.provider import KEY, MODEL, Provider
 from workers.gateway.model import ModelGateway
 
+PDF = {"type": "document", "source": {"type": "base64", "data": "QUJD" * 10_000}}
+
 
 def request(*texts, **changes):
     roles = ("user", "assistant")

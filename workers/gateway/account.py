@@ -62,11 +62,14 @@ class Account:
                 raise Refused(f"{self._run.model} has no known price.")
         return provider, price
 
-    def may_ask(self) -> bool:
+    def cooling(self) -> Cooling | None:
         """For a request that is free. Raises `Superseded`."""
         with self._db.read() as tx:
             live_run(tx, self._job_id)
-            return tx.get(Trouble, self._provider) is None
+            trouble = tx.get(Trouble, self._provider)
+            if trouble and trouble.until and cool_down.is_cooling(tx, trouble):
+                return Cooling(trouble.until - tx.now)
+        return None
 
     def reserve(
         self, price: Price, demand: Demand, told: Ending | None

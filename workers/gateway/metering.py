@@ -14,7 +14,7 @@ import structlog
 from pydantic_core import from_json
 
 from hq_core.budgets.cool_down import WORTH_TELLING
-from hq_core.budgets.ledger import Demand, Grant
+from hq_core.budgets.ledger import Blocked, Demand, Grant
 from hq_core.budgets.prices import Price
 from hq_core.budgets.rebirth import CONTEXT_FULL, nearing_end
 from hq_core.errors import Unavailable
@@ -62,10 +62,10 @@ class Metering:
 
     async def exchange(self, upstream: Upstream, request: ModelRequest, caller: Caller) -> None:
         """Until the caller has heard something, a provider's fault is waited out here."""
-        size = await self._size(upstream, request, caller)
+        give_up_at = time.monotonic() + WORTH_TELLING.total_seconds()
+        size = await self._size(upstream, request, caller, give_up_at)
         self._starting_up = self._starting_up and not has_taken_a_step(request)
         demand = Demand(size.most, request.max_tokens, request.hour_cache, self._starting_up)
-        give_up_at = time.monotonic() + WORTH_TELLING.total_seconds()
         while leave := await self._reserve(demand, caller, give_up_at):
             attempt = Attempt(request, leave, caller)
             try:
@@ -88,14 +88,18 @@ class Metering:
         self, upstream: Upstream, request: ModelRequest, caller: Caller
     ) -> tuple[int, bytes] | None:
         self._sizes.measure(request, self._price.context_window)  # refuses what has no bound
-        if not await self._book(self._account.may_ask):
+        if await self._book(self._account.cooling):
             return None
         return await upstream.count(request.encoded_for_counting(), caller.headers)
 
-    async def _size(self, upstream: Upstream, request: ModelRequest, caller: Caller) -> Size:
+    async def _size(
+        self, upstream: Upstream, request: ModelRequest, caller: Caller, give_up_at: float
+    ) -> Size:
         """The provider is asked to count only where the bound is too loose to decide by."""
         size = self._sizes.measure(request, self._price.context_window)
         if size.most >= self._context_budget:
+            while not caller.is_gone and (cooling := await self._book(self._account.cooling)):
+                await _pause(cooling, give_up_at)
             status, body = await self.count(upstream, request, caller) or (0, b"")
             with suppress(ValueError, TypeError, KeyError):
                 if status == 200 and (tokens := int(from_json(body)["input_tokens"])) > 0:
@@ -113,12 +117,7 @@ class Metering:
                 return answer
             if isinstance(answer, Ending):
                 raise Ended(answer)
-            pause = POLL_SECONDS
-            if isinstance(answer, Cooling):
-                if time.monotonic() + answer.left.total_seconds() > give_up_at:
-                    raise Ended(PROVIDER_DOWN)
-                pause = min(answer.left.total_seconds(), 3 * POLL_SECONDS)
-            await asyncio.sleep(pause * random.uniform(1, 1.25))
+            await _pause(answer, give_up_at)
         return None
 
     async def _let_in(self, leave: Pass) -> None:
@@ -155,3 +154,12 @@ class Metering:
                 return await loop.run_in_executor(self._books, call, *arguments)
             await asyncio.sleep(pause)
         return await loop.run_in_executor(self._books, call, *arguments)
+
+
+async def _pause(why: Blocked | Cooling, give_up_at: float) -> None:
+    seconds = POLL_SECONDS
+    if isinstance(why, Cooling):
+        if time.monotonic() + why.left.total_seconds() > give_up_at:
+            raise Ended(PROVIDER_DOWN)
+        seconds = min(why.left.total_seconds(), 3 * POLL_SECONDS)
+    await asyncio.sleep(seconds * random.uniform(1, 1.25))

@@ -2,6 +2,7 @@
 
 import json
 
+from hq_admin.servers.postgres import Postgres
 from hq_core.storage.database import Database
 from hq_core.tasks.records import find_task, history_of
 from hq_core.tasks.tables import Task
@@ -13,8 +14,9 @@ from tests.standins.telegram import OWNER, TOKEN, Telegram
 
 
 class World(Admin):
-    def __init__(self, folder, database_url):
-        self.chat, self.model, self.db = Telegram(), ModelApi(), Database(database_url)
+    def __init__(self, folder, database_url="", chat=Telegram, model=ModelApi):
+        """With no URL, HQ runs its own Postgres."""
+        self.chat, self.model = chat(), model()
         super().__init__(
             folder,
             HQ_DATABASE_URL=database_url,
@@ -25,6 +27,7 @@ class World(Admin):
             HQ_MODEL_API=self.model.url,
             HQ_WORKERS="2",
         )
+        self.db = Database(database_url or Postgres.of(self.home).url)
         repository = Shop(folder / "shop")
         self.shop, self.git, self.commit = repository.path, repository.git, repository.commit
 

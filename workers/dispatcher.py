@@ -14,6 +14,7 @@ from hq_core.budgets.prices import price_list
 from hq_core.dispatch import steps
 from hq_core.errors import Unavailable
 from hq_core.jobs.recovery import extend_leases
+from hq_core.jobs.release import announce_release
 from hq_core.settings import Settings
 from hq_core.storage.database import CHANGED, Database
 from hq_core.storage.listener import Listener
@@ -35,6 +36,7 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
     price_list()
     steps(sweep=True)
     with db.write(wake=False) as tx:
+        announce_release(tx)
         extend_leases(tx)
     with closing(Listener(db, CHANGED)) as changes, suppress(KeyboardInterrupt):
         ready()

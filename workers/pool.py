@@ -22,6 +22,7 @@ from hq_core.delivery.surfaces import all_surfaces
 from hq_core.errors import Unavailable
 from hq_core.jobs.endings import Cause, Ending
 from hq_core.jobs.hosts import report_in, sign_off
+from hq_core.jobs.release import require_same_release
 from hq_core.jobs.tables import Queue
 from hq_core.settings import Settings
 from hq_core.storage.database import CHANGED, Database
@@ -56,26 +57,28 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
 
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, stop)
-    workers = {_fork(db, settings, queue, RESTARTED): queue for queue in _places(settings)}
     _report(db, settings)
+    workers = {_fork(db, settings, queue, RESTARTED): queue for queue in _places(settings)}
     ready()
-    while not stopping.is_set():
-        wait([wake, *(worker.sentinel for worker in workers)], REPORT_SECONDS)
-        dead = [worker for worker in workers if not worker.is_alive()]
-        if dead and not stopping.wait(RESTART_SECONDS):
-            for worker in dead:
-                queue = workers.pop(worker)
-                log.warning("a worker died", queue=queue.value, exit=worker.exitcode)
-                worker.close()
-                workers[_fork(db, settings, queue, DIED)] = queue
-        with suppress(Unavailable):
-            _report(db, settings)
-    with suppress(Unavailable), db.read() as tx:
-        sign_off(tx, host_name(settings))
-    for worker in workers:
-        worker.terminate()
-    for worker in workers:
-        worker.join()
+    try:
+        while not stopping.is_set():
+            wait([wake, *(worker.sentinel for worker in workers)], REPORT_SECONDS)
+            dead = [worker for worker in workers if not worker.is_alive()]
+            if dead and not stopping.wait(RESTART_SECONDS):
+                for worker in dead:
+                    queue = workers.pop(worker)
+                    log.warning("a worker died", queue=queue.value, exit=worker.exitcode)
+                    worker.close()
+                    workers[_fork(db, settings, queue, DIED)] = queue
+            with suppress(Unavailable):
+                _report(db, settings)
+    finally:
+        with suppress(Unavailable), db.read() as tx:
+            sign_off(tx, host_name(settings))
+        for worker in workers:
+            worker.terminate()
+        for worker in workers:
+            worker.join()
 
 
 def _places(settings: Settings) -> list[Queue]:
@@ -128,6 +131,7 @@ def _fork(db: Database, settings: Settings, queue: Queue, leftovers_ended: Endin
 
 def _report(db: Database, settings: Settings) -> None:
     with db.read() as tx:
+        require_same_release(tx)
         paths = [each for each in all_surfaces(tx) if each.location.startswith("/")]
         unseen = [surface.name for surface in paths if not Path(surface.location).exists()]
         if report_in(tx, host_name(settings), settings.workers, unseen):

@@ -4,6 +4,7 @@ from hq_core.budgets.allowances import daily_budget, monthly_budget, task_budget
 from hq_core.budgets.cool_down import try_providers_again
 from hq_core.budgets.money import dollars
 from hq_core.goals.naming import find_goal
+from hq_core.jobs.release import announce_release
 from hq_core.settings import Settings
 from hq_core.storage.database import Database, Tx
 from hq_core.team.roles import find_role
@@ -14,6 +15,7 @@ from hq_core.team.versions import take_upgrades
 def open_home(settings: Settings, db: Database) -> None:
     welcomed = settings.home / ".welcomed"
     with db.write(wake=False) as tx:
+        announce_release(tx)
         try_providers_again(tx)
         take_upgrades(tx)
         lines = [] if welcomed.exists() else _welcome(settings, tx)

@@ -60,6 +60,18 @@ def _require_means(name: str) -> None:
 
         require_sandbox()
         require_accounts(load_settings(), "model_key")
+        _require_same_release()
+
+
+def _require_same_release() -> None:
+    """Before anything migrates: a newer worker must not change the schema under the others."""
+    from hq_admin.connect import postgres
+    from hq_core.jobs.release import require_same_release
+    from hq_core.storage.migrate import stored_revision
+
+    with postgres(load_settings()) as (_, db), db.read() as tx:
+        if stored_revision(tx):
+            require_same_release(tx)
 
 
 def _serve(

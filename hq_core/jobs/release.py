@@ -1,0 +1,18 @@
+"""All parts on one database run one version of HQ: the dispatcher's."""
+
+from importlib.metadata import version
+
+from hq_core.errors import Refused
+from hq_core.storage.database import Tx
+from hq_core.storage.preferences import preference, set_preference
+
+OWN = version("hq-agents")
+
+
+def announce_release(tx: Tx) -> None:
+    set_preference(tx, "release", OWN)
+
+
+def require_same_release(tx: Tx) -> None:
+    if (running := preference(tx, "release", OWN)) != OWN:
+        raise Refused(f"This worker is HQ {OWN} and the dispatcher is {running}: install that one.")

@@ -46,9 +46,11 @@ def test_a_lookup_needs_permission_and_the_open_web_needs_trust_too(desk, scene)
             ("coder", {"lookups": ["deploy"]}, "deploy"),
             ("researcher", {"lookups": ["sales"]}, "sales"),
         ):
+            asking = find_role(tx, FIRST_GOAL, role).model_copy(update=changes)
             with pytest.raises(Refused, match="has no lookup"):
-                permitted_lookup(tx, change_role(tx, FIRST_GOAL, role, changes), name)
-        trusted = change_role(tx, FIRST_GOAL, "researcher", {"trusted_with_private_data": True})
+                permitted_lookup(tx, asking, name)
+        changes = {"lookups": ["sales"], "trusted_with_private_data": True}
+        trusted = change_role(tx, FIRST_GOAL, "researcher", changes)
         assert permitted_lookup(tx, trusted, "sales").name == "sales"
 
 

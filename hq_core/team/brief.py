@@ -124,6 +124,8 @@ def _as_meant(key: str, given: Any) -> Any:
 
 def brief_on(page: Page) -> Brief:
     """An empty value means the usual one, and `read-only` is `read_only`."""
+    if "body" in page.front:
+        raise page.fault("body", "A brief has no key 'body': write its text below the ---.")
     spelt = {key.replace("-", "_"): key for key in page.front if key != "name"}
     values = {
         key: page.front[written] for key, written in spelt.items() if page.front[written] != ""

@@ -64,7 +64,7 @@ def parse_page(text: str, file: str) -> Page:
         )
     front, lines = _read_yaml(text[opening.end() : closing.start()], file, first)
     body = text[closing.end() :].lstrip()
-    lines["body"] = text.count("\n", 0, len(text) - len(body)) + 1
+    lines.setdefault("body", text.count("\n", 0, len(text) - len(body)) + 1)
     return Page(file, front, body.rstrip(), lines)
 
 
@@ -116,7 +116,7 @@ def _as_meant(entry: re.Match[str]) -> str:
     try:
         yaml.compose(entry[0], yaml.BaseLoader)
         is_text = key in _PROSE and value[0] not in "\"'[{"
-    except yaml.YAMLError:
+    except (yaml.YAMLError, RecursionError):
         closer = {"[": "]", "{": "}"}.get(value[0], value[0] if value[0] in "\"'" else "")
         is_text = closer in value[1:]
     if not is_text:

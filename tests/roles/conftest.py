@@ -2,7 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from hq_admin.cli import hq
-from hq_admin.commands import plugin, role, skill  # noqa: F401 (they register themselves)
+from hq_admin.commands import doctor, plugin, role, skill  # noqa: F401 (they register themselves)
 from hq_core.errors import HQError
 
 

@@ -1,0 +1,111 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from hq_core.errors import Refused
+from hq_core.team import versions
+from hq_core.team.brief import shipped_briefs
+from tests.roles.shelf import role_of, write
+
+BRIEF = "---\nlens: Translates.\nlimits: No slang.\ntraces: A glossary.\n---\nYou translate.\n"
+AGENT = """---
+name: bug-hunter
+description: Use it for faults: crashes and hangs. Examples: <example>user: help</example>
+tools: Read, Grep, Bash(git log:*), Task, WebSearch, mcp__db__query
+model: opus
+color: red
+---
+You hunt bugs.
+"""
+
+
+def test_a_role_keeps_its_versions_and_a_run_records_its_own(scene, cli, tmp_path):
+    file = write(tmp_path / "translator.md", BRIEF)
+    cli("role", "add", file)
+    assert role_of(scene, "translator").body == (
+        "You translate.\n\nYour limits: No slang.\n\nThe traces that you leave: A glossary."
+    )
+    cli("role", "set", "translator", "--usd", "$2", "--context-tokens", "40,000")
+    cli("role", "set", "translator", "--usd", "2.00")
+    assert scene.start(scene.specify(role="translator")).role_version == 2
+
+    write(file, cli("role", "show", "translator", "--version", 1))
+    cli("role", "edit", "translator", file)
+    history = json.loads(cli("role", "history", "translator", "--json"))
+    assert [(each["version"], each["what"], each["runs"]) for each in history] == [
+        (1, "added", 0),
+        (2, "changed context_tokens, usd", 1),
+        (3, "changed context_tokens, usd", 0),
+    ]
+    assert "already a role translator" in cli.refusal("role", "add", file)
+
+
+def test_a_refused_brief_leaves_the_old_version(scene, cli, tmp_path):
+    for line in ("model: claude-sonet", "model: x@nowhere", "skills: pdf", "lookups: sales"):
+        file = write(tmp_path / "coder.md", f"---\nlens: Codes.\n{line}\n---\nText.")
+        assert cli.refusal("role", "edit", "coder", file).startswith(f"{file}, line 3: ")
+    assert role_of(scene).version == 0
+
+
+def test_an_edit_in_the_editor_is_saved_or_else_kept(scene, cli, monkeypatch):
+    monkeypatch.setenv("VISUAL", "sed -i 's/^batch: 1/batch: 3/'")
+    cli("role", "edit", "coder")
+    assert role_of(scene).batch == 3
+    monkeypatch.setenv("VISUAL", "sed -i 's/^batch/bach/'")
+    draft = Path(cli.refusal("role", "edit", "coder").split()[-1])
+    assert "bach: 3" in draft.read_text()
+    draft.unlink()
+
+
+def test_a_claude_code_agent_becomes_a_role_with_no_more_than_it_had(scene, cli, tmp_path):
+    said = cli("role", "add", write(tmp_path / "agents/hunter.md", AGENT).parent)
+    role = role_of(scene, "bug-hunter")
+    assert role.lens == "Use it for faults: crashes and hangs."
+    assert (role.tools, role.read_only, role.open_web) == (("Read", "Grep"), True, False)
+    assert (role.model, role.body) == ("claude-opus-5-5", "You hunt bugs.")
+    for lost in ("Bash(git log:*)", "Task", "WebSearch", "mcp__db__query", "color"):
+        assert lost in said
+
+
+def test_no_setting_undoes_what_keeps_judges_and_surfaces_safe(scene, cli):
+    scene.specify()
+    for said, *change in [
+        ("only reads", "producer", "--tools", "Read,Bash"),
+        ("reaches no host", "producer", "--hosts", "a.example"),
+        ("must be read_only", "reviewer", "--no-read-only"),
+        ("has work on a surface", "coder", "--open-web"),
+        ("could leak", "researcher", "--lookups", "sales"),
+    ]:
+        assert said in cli.refusal("role", "set", *change)
+    assert "cannot be removed" in cli.refusal("role", "remove", "reviewer")
+
+
+def test_a_removed_role_finishes_its_tasks_and_gets_no_more(scene, cli):
+    name = scene.specify()
+    cli("role", "remove", "coder")
+    assert scene.start(name).role == "coder"
+    assert "coder" not in cli("role", "list")
+    with pytest.raises(Refused, match="has removed the role coder"):
+        scene.specify()
+
+
+def test_an_upgrade_keeps_the_owners_changes_and_the_old_text(scene, cli, tmp_path, monkeypatch):
+    edited = cli("role", "show", "coder") + "Write in British English.\n"
+    cli("role", "edit", "coder", write(tmp_path / "coder.md", edited))
+    cli("role", "set", "coder", "--usd", "9")
+    cli("role", "rules", "coder", "--add", "Never guess.")
+    improved = {
+        name: brief.model_copy(update={"body": f"New advice.\n{brief.body}", "usd": brief.usd + 2})
+        for name, brief in shipped_briefs().items()
+    }
+    monkeypatch.setattr(versions, "shipped_briefs", lambda: improved)
+    for _ in range(2):
+        with scene.db.write() as tx:
+            versions.take_upgrades(tx)
+
+    coder, writer = role_of(scene), role_of(scene, "writer")
+    assert (coder.version, coder.usd, writer.version, writer.usd) == (4, 9, 1, 7)
+    for text in ("New advice.", "British English", "Never guess."):
+        assert text in coder.body
+    assert "New advice." not in cli("role", "show", "writer", "--version", 0)

@@ -96,6 +96,7 @@ def show(name: str, version: int | None, prompt: bool, as_json: bool, goal: str 
 @goal_option
 def list_roles(as_json: bool, goal: str | None) -> None:
     """List a goal's roles."""
+    from hq_core.budgets.money import dollars
     from hq_core.goals.naming import find_goal
     from hq_core.settings import load_settings
     from hq_core.team.roles import all_roles, model_for
@@ -105,9 +106,10 @@ def list_roles(as_json: bool, goal: str | None) -> None:
     rows = [
         each.model_dump(mode="json", exclude={"body", "retired"})
         | {"model": model_for(each, settings), "usd": float(each.usd)}
-        | ({} if as_json else {"rules": len(each.rules), "skills": len(each.skills)})
         for each in roles
     ]
+    for row, each in () if as_json else zip(rows, roles, strict=True):
+        row |= {"usd": dollars(each.usd), "rules": len(each.rules), "skills": len(each.skills)}
     echo_rows(rows, ("name", "version", "model", "usd", "rules", "skills", "lens"), as_json, "")
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from hq_core.limits import KIB, MIB
 
 FILE_BYTES = 1 * MIB
 FRONT_CHARACTERS = 32 * KIB
+DEEPEST = 30
 
 _OPENING = re.compile(r"\s*^---[ \t]*\n", re.M)
 _CLOSING = re.compile(r"^---[ \t]*$", re.M)
@@ -77,6 +79,9 @@ def _read_yaml(source: str, file: str, first: int) -> tuple[dict[str, Any], dict
             "Write each setting as `key: value`."
         )
 
+    # The parser's time grows with the square of the depth.
+    if max(accumulate((c in "[{") - (c in "]}") for c in source), default=0) > DEEPEST:
+        raise broken(0, "it is nested too deeply")
     source = _ENTRY.sub(_as_meant, re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), source))
     front: dict[str, Any] = {}
     lines: dict[str, int] = {}

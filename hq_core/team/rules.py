@@ -4,11 +4,12 @@ from hq_core.chat.language import phrase
 from hq_core.chat.questions import ask, close_question
 from hq_core.chat.tables import Question
 from hq_core.errors import Refused
+from hq_core.inbox.reading import told
 from hq_core.plain_text import printable
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER, Actor
 from hq_core.tasks.records import record
-from hq_core.tasks.tables import Origin, State, Task
+from hq_core.tasks.tables import State, Task
 from hq_core.team.role_tables import RoleVersion
 from hq_core.team.roles import Rule
 from hq_core.team.tables import Run, Seen
@@ -22,7 +23,8 @@ DROP_RULE = "drop rule"
 def teach(tx: Tx, tact: Run, task: Task, name: str, text: str) -> Rule:
     """The producer's one rule for a return, or for something that the owner has just said."""
     seen = tx.get(Seen, (tact.id, task.id))
-    is_owners = task.origin is Origin.OWNER and seen is not None and seen.state is State.INBOX
+    is_new = seen is not None and seen.state is State.INBOX
+    is_owners = is_new and any(part.is_owners for part in told(tx, task).parts)
     if not is_owners and not (task.round and name == task.role):
         raise Refused(
             "A rule comes from the owner's new words, or from a return and for the role that did "

@@ -57,7 +57,7 @@ def test_a_description_is_read_whole(written, meant):
         ('lens: "x\nusd: 1', "line 2: the front matter is broken"),
         ("lens: x\nusd: 1\nusd: 2", "line 4: .* given twice"),
         ("lens: x\nusd: 1\njust words", "line 4: the front matter is broken"),
-        ("lens: x\nusd: \x00", "line 3: the front matter is broken"),
+        ("lens: x\n\x00", "line 3: the front matter is broken"),
         ("lens: x\nskils: a", "line 3: .* did you mean skills"),
         ("lens: x\n\ntools: Read, Agent", "line 4: No role can have 'Agent'"),
         ("lens: x\ntools: WebFetch", "line 3: No role can have 'WebFetch'"),

@@ -16,7 +16,7 @@ from hq_core.chat.outbox import say
 from hq_core.chat.questions import OPEN, buttons_of
 from hq_core.chat.tables import Message, Question
 from hq_core.chat.time_zone import owner_time
-from hq_core.delivery.merging import merged, request_merge
+from hq_core.delivery.merging import merge_operation, merged
 from hq_core.delivery.operations import settle
 from hq_core.delivery.tables import Operation, Stage
 from hq_core.goals.naming import find_goal
@@ -63,7 +63,7 @@ def put_right(tx: Tx, restore: Restore, landings: Mapping[int, tuple[str, str]])
     lines = []
     for task_id, landing in landings.items():
         task = tx.get_one(Task, task_id)
-        merged(tx, request_merge(tx, task), landing)
+        merged(tx, merge_operation(tx, task, HQ), landing)
         lines.append(f"{task.name} was merged after the backup, and is done.")
     # After the merges, as the action that follows a landing may have run too.
     lines += _stop_operations(tx) + _remember(tx, restore.later_actions)

@@ -38,6 +38,8 @@ class SteeredSession(Session):
         self._signs_of_life: object = None
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> Reply:
+        if self._tools[tool].interruptible and not self._was_steered_this_turn():
+            return await super().call(tool, arguments)
         async with self._steering:
             if self._was_steered_this_turn():
                 return Reply(render("not_run.md"), refused=True)

@@ -78,6 +78,7 @@ class LastWord:
 class Tool(BaseModel):
     model_config = ConfigDict(extra="forbid")
     called: ClassVar[str]
+    interruptible: ClassVar[bool] = False  # it is slow and only reads, so a RED does not wait
 
     def __init_subclass__(cls) -> None:
         cls.called = re.sub(r"(?<!^)(?=[A-Z])", "_", cls.__name__).lower()

@@ -24,7 +24,7 @@ from workers.agents.steered_session import SteeredSession
 from workers.agents.toolbox import RoleSeat, RoleTool, tools_for
 from workers.gateway.reach import Reach
 from workers.jobs.context import JobContext
-from workers.mirrors import mirror_of
+from workers.mirrors import fetch_base, mirror_of
 from workers.sandbox.scratch import remove
 from workers.workshop import Workshop
 
@@ -77,7 +77,9 @@ def _sit_down(
         surface = surface_of(tx, task)
         work, takes_new_base = starting_point(tx, task)
     mirror = mirror_of(context.settings, surface) if surface else None
-    base = work.base if work and not takes_new_base else mirror.fetch() if mirror else ""
+    base = work.base if work else ""
+    if surface and takes_new_base:
+        mirror, base = fetch_base(context.db, context.settings, surface)
     assert task.branch
     workshop = Workshop.open(
         *(context.db, context.settings, context.scratch, surface),

@@ -29,9 +29,9 @@ class Piece:
 
 
 def pieces_of(text: str, is_markdown: bool, units: int = TEXT_UNITS) -> list[Piece]:
-    shown, entities = text, []
-    if is_markdown:
-        shown, entities = convert(_escaped(text), latex_escape=False, config=_STYLE)
+    shown, entities = (
+        convert(_escaped(text), latex_escape=False, config=_STYLE) if is_markdown else (text, [])
+    )
     # Telegram refuses a whole message over one link that it cannot open.
     entities = [each for each in entities if each.url is None or _OPENS.match(each.url)]
     return [

@@ -1,6 +1,8 @@
 """Acting on stored updates, in the order in which they came."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from sqlalchemy import select, update
 from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
@@ -16,7 +18,9 @@ from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.topics import speaking_in
 from hq_core.errors import HQError
+from hq_core.inbox.backlog import file_short_texts, is_short_text
 from hq_core.inbox.filing import file_edit, file_message
+from hq_core.inbox.incoming import Incoming
 from hq_core.inbox.tables import Update
 from hq_core.storage.database import Tx
 from hq_core.storage.preferences import preference, set_preference
@@ -41,24 +45,48 @@ def handle_stored(tx: Tx) -> Afterwards:
     tx.execute(update(Update).where(Update.id.in_(id for id, _ in stored)).values(handled=True))
     _follow_language(tx, body_of(stored[-1].raw))
     after = Afterwards(len(stored))
-    for _, raw in stored:
-        body = body_of(raw)
-        with speaking_in(topic_in(body.get("message", body))):
-            _handle_alone(tx, raw, after)
+    for are_short, group in groupby((raw for _, raw in stored), lambda raw: bool(_short_text(raw))):
+        first, *rest = group
+        _handle_alone(tx, first, after)  # which may end a paste, or comment on a forward
+        if not (are_short and rest and _filed_together(tx, rest, after)):
+            for raw in rest:
+                _handle_alone(tx, raw, after)
     return after
+
+
+def _short_text(raw: Json) -> Incoming | None:
+    with suppress(Exception):  # reported when it is handled alone
+        message = read_message(raw["message"])
+        return message if message and is_short_text(message) else None
+    return None
+
+
+def _filed_together(tx: Tx, updates: list[Json], after: Afterwards) -> bool:
+    """If one of them fails, none is filed, and each is then tried alone."""
+    try:
+        with tx.begin_nested():
+            file_short_texts(tx, list(filter(None, map(_short_text, updates))))
+    except Exception as failure:
+        if _is_outage(failure):
+            raise
+        return False
+    after.receipts += [(body["chat"]["id"], body["message_id"]) for body in map(body_of, updates)]
+    return True
 
 
 def _handle_alone(tx: Tx, raw: Json, after: Afterwards) -> None:
     """What goes wrong with one update is undone, and touches no other."""
-    try:
-        with tx.begin_nested():
-            _handle(tx, raw, after)
-    except Exception as failure:
-        if _is_outage(failure):
-            raise
-        explain(tx, failure)
-        if "callback_query" in raw:
-            after.toasts.append((raw["callback_query"]["id"], ""))
+    body = body_of(raw)
+    with speaking_in(topic_in(body.get("message", body))):
+        try:
+            with tx.begin_nested():
+                _handle(tx, raw, after)
+        except Exception as failure:
+            if _is_outage(failure):
+                raise
+            explain(tx, failure)
+            if "callback_query" in raw:
+                after.toasts.append((body["id"], ""))
 
 
 def _is_outage(failure: Exception) -> bool:

@@ -49,8 +49,9 @@ async def serve(settings: Settings, ready: Callable[[], None]) -> None:
         ring_on(door.db, CHANGED, upkeep.bell)
         ready()
         async with asyncio.TaskGroup() as loops:
-            for part in (intake, receipts, downloads, upkeep, *lanes):
-                loops.create_task(door.repeat(part.step))
+            steps = [intake.step, receipts.step, downloads.step, upkeep.step]
+            for step in (*steps, *(lane.step for lane in lanes)):
+                loops.create_task(door.repeat(step))
     finally:
         await door.api.bot.session.close()
         door.db.engine.dispose()

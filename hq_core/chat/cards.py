@@ -20,6 +20,7 @@ from hq_core.tasks.waiting import For, waits_for
 EVENTS_AT_ONCE = 200
 # Past this many live cards, a request gets its own only when work on it starts.
 LIVE_CARDS = 15
+INBOX_CARDS = 3
 REFRESHED = 50
 UNDER_WAY = (State.WORKING, State.REVIEW, State.ACCEPTED)
 
@@ -54,7 +55,10 @@ def _update(tx: Tx, tasks: Iterable[Task]) -> None:
     by_id = {task.id: task for task in tasks}
     cards = {card.task_id: card for card in tx.scalars(_CARDS.where(Message.task_id.in_(by_id)))}
     room = LIVE_CARDS - len(tx.scalars(_LIVE.with_only_columns(Task.id).limit(LIVE_CARDS)).all())
-    for task in by_id.values():
+    # Of a backlog in the inbox, the newest few are enough to show that money or a pause holds it.
+    inbox = [task.id for task in by_id.values() if task.state is State.INBOX]
+    passed_over = set(inbox[:-INBOX_CARDS]) - cards.keys()
+    for task in (task for task in by_id.values() if task.id not in passed_over):
         if card := cards.get(task.id):
             edit(tx, card, card_text(tx, task))
         elif task.state in UNDER_WAY or (room > 0 and _is_worth_a_card(tx, task)):

@@ -100,6 +100,8 @@ def test_a_backlog_stays_separate_requests_and_gets_few_messages(stopped_bot, ch
     until(lambda: last["message_id"] in chat.receipts)
     assert len(chat.receipts) < 100
     assert bot.count(Message) == 0
+    assert bot.parts("T150") == [("words", "request 149")]
+    assert bot.scene.history("T150") == bot.scene.history("T1")
 
 
 def test_a_second_reader_is_reported_with_sound(stopped_bot, chat):

@@ -75,6 +75,8 @@ def read_skill(folder: Path, shown: str, beside: frozenset[Path] = frozenset()) 
 
 
 def skill_on(page: Page, usual_name: str, files: dict[str, bytes], programs: list[str]) -> Found:
+    if not (page.front or page.body):
+        raise page.fault("body", "The file is empty: write the skill, or remove it.")
     spelt = {key.replace("_", "-").lower(): key for key in page.front}
     for key, written in spelt.items():
         # Packages add keys of their own, but a slip in one of these would change who can call it.

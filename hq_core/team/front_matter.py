@@ -82,7 +82,9 @@ def _read_yaml(source: str, file: str, first: int) -> tuple[dict[str, Any], dict
     # The parser's time grows with the square of the depth.
     if max(accumulate((c in "[{") - (c in "]}") for c in source), default=0) > DEEPEST:
         raise broken(0, "it is nested too deeply")
-    source = _ENTRY.sub(_as_meant, re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), source))
+    # YAML takes neither a tab nor a pasted no-break space for a space.
+    source = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), source.replace("\xa0", " "))
+    source = _ENTRY.sub(_as_meant, source)
     front: dict[str, Any] = {}
     lines: dict[str, int] = {}
     try:
@@ -94,7 +96,7 @@ def _read_yaml(source: str, file: str, first: int) -> tuple[dict[str, Any], dict
         for key, value in top.value:
             if not isinstance(key.value, str) or key.value in front:
                 raise broken(key.start_mark.line, "a key is given twice, or is not a name")
-            front[key.value] = loader.construct_document(value)  # type: ignore[no-untyped-call]
+            front[key.value] = loader.construct_document(value)
             lines[key.value] = first + key.start_mark.line
     except yaml.MarkedYAMLError as wrong:
         # An unclosed quote or bracket is noticed late, and its context is where it opened.

@@ -2,7 +2,7 @@
 
 from hq_core.chat.language import phrase
 from hq_core.chat.questions import ask, close_question
-from hq_core.chat.tables import Question
+from hq_core.chat.tables import Message, Question
 from hq_core.errors import Refused
 from hq_core.inbox.reading import told
 from hq_core.plain_text import printable
@@ -53,7 +53,7 @@ def drop_rule(tx: Tx, goal_id: int, name: str, number: int) -> None:
 
 def offer_to_drop(tx: Tx, goal_id: int, name: str, rule: Rule, line: str) -> None:
     """Tied to no task, so the button outlives the task's next move."""
-    ask(
+    question = ask(
         tx,
         DROP_RULE,
         phrase(tx, line, role=name, rule=rule.text, task=rule.task or "—"),
@@ -62,6 +62,7 @@ def offer_to_drop(tx: Tx, goal_id: int, name: str, rule: Rule, line: str) -> Non
         holds=False,
         loud=False,
     )
+    tx.get_one(Message, question.message_id).goal_id = goal_id
 
 
 def drop_tapped(tx: Tx, question: Question, key: str) -> str:

@@ -16,6 +16,7 @@ CLEAN = "---\nlens: Translates.\ntools: [Read, Grep]\nread_only: true\nusd: 1.5\
     [
         CLEAN.replace("\n", "\r\n"),
         "\ufeff" + CLEAN,
+        CLEAN.replace(" ", "\xa0"),
         "\n" + CLEAN.replace("---\n", "--- \n").rstrip(),
         CLEAN.replace("[Read, Grep]", "Read, Grep"),
         CLEAN.replace(" [Read, Grep]", "\n\t- Read\n\t- Grep"),

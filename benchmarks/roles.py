@@ -1,0 +1,73 @@
+"""What roles and skills add to a hire, and how long installing and the graph's check take."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from unittest.mock import patch
+
+from sqlalchemy import text
+
+from hq_admin.doctor.graph import graph
+from hq_admin.servers.postgres import embedded_postgres
+from hq_admin.skills import add_skills
+from hq_core.team.roles import change_role, find_role, working_roles
+from hq_core.team.rules import MOST_RULES, add_owners_rule
+from tests.conftest import Databases
+from tests.roles.shelf import write, write_skill
+from tests.scene import Scene
+from workers.agents.skills import lay_out_skills
+
+CHAIN = """
+INSERT INTO tasks (goal_id, state, origin, title, unmet, created_at, moved_at)
+SELECT 1, 'backlog', 'import', 'x', (n > 1)::int, now(), now() FROM generate_series(1, 100000) n;
+SET LOCAL session_replication_role = replica;
+INSERT INTO edges SELECT n, n - 1 FROM generate_series(2, 100000) n;
+ANALYZE
+"""
+
+
+def milliseconds(step: Callable[[], object], times: int = 1) -> float:
+    began = time.perf_counter()
+    for _ in range(times):
+        step()
+    return (time.perf_counter() - began) * 1000 / times
+
+
+def measure() -> dict[str, float]:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        embedded_postgres(Path(folder)) as url,
+        closing(Databases(url)) as databases,
+        closing(Scene(databases.fresh(), Path(folder))) as scene,
+        patch.dict(os.environ, HQ_HOME=folder, HQ_DATABASE_URL=scene.db.url),
+    ):
+        return _measure(scene, Path(folder))
+
+
+def _measure(scene: Scene, folder: Path) -> dict[str, float]:
+    kit = folder / "kit"
+    for number in range(160):
+        skill = write_skill(kit, f"s{number}", "Use it for this. " * 15)
+        for page in range(4):
+            write(skill / f"references/{page}.md", f"{number} {page} " * 1000)
+    install = milliseconds(lambda: add_skills(str(kit), "", (), replace=False))
+    figures = {"install 160 skills of 5 files, ms": install}
+    with scene.db.read() as tx:
+        change_role(tx, 1, "writer", {"skills": ["s1", "s2", "s3"]})
+        for number in range(MOST_RULES):
+            add_owners_rule(tx, 1, "writer", f"Rule {number}.")
+        writer = find_role(tx, 1, "writer")
+        for name, step, times in (
+            ("find a shipped role", lambda: find_role(tx, 1, "coder"), 200),
+            ("find a role with 20 rules and 3 skills", lambda: find_role(tx, 1, "writer"), 200),
+            ("list the working roles", lambda: working_roles(tx, 1), 200),
+            ("lay out 3 skills", lambda: lay_out_skills(tx, writer, None, folder / "files"), 1),
+        ):
+            figures[f"{name}, ms"] = milliseconds(step, times)
+        tx.execute(text(CHAIN))
+    with scene.db.read() as tx:
+        figures["check a chain of 100,000 tasks, ms"] = milliseconds(lambda: list(graph(tx)))
+    return figures

@@ -116,7 +116,8 @@ class Arrival:
     def _graph(self) -> Graph:
         if not self._old_wires:
             return Graph({})
-        rows = self._tx.execute(select(Task.id, Task.state, Task.parent_id)).all()
+        tasks = select(Task.id, Task.state, Task.parent_id).filter_by(goal_id=self._goal_id)
+        rows = self._tx.execute(tasks).all()
         return Graph(
             {task: state for task, state, _ in rows},
             {task: parent for task, _, parent in rows if parent},

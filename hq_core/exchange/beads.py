@@ -19,6 +19,7 @@ CARRIED = (
     *("id", "issue_type", "labels", "assignee", "owner", "created_by", "external_ref"),
     *("close_reason", "due_at", "defer_until", "estimated_minutes"),
 )
+ARRAY = "it is a JSON array, not one object a line: make the file with `bd export`"
 _lenient = with_config(ConfigDict(coerce_numbers_to_str=True, extra="allow"))
 
 
@@ -65,7 +66,7 @@ def read_beads(found: TaskList, lines: Iterable[str]) -> None:
         try:
             issue = _ISSUE.validate_json(line)
         except ValidationError as invalid:
-            raise found.broken(number, _cause(invalid)) from None
+            raise found.broken(number, ARRAY if line[0] == "[" else _cause(invalid)) from None
         place = f"{issue['id']}, line {number}" if issue.get("id") else f"line {number}"
         if reason := _why_not(issue):
             found.left_out.append(Note(reason, place, issue.get("title") or ""))

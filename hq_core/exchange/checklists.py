@@ -79,7 +79,7 @@ def _rows(found: TaskList, lines: Iterable[str]) -> Iterator[tuple[int, int, str
     """Number, indent, text, and whether it is markup or code, in which a bullet is no task."""
     closer, opened = "", 0
     for number, line in enumerate(lines, 1):
-        if not (text := line.strip()):
+        if not (text := line.strip().replace("\xa0", " ")):
             continue
         indent = len(line[: len(line) - len(line.lstrip())].expandtabs(4))
         code = bool(closer)

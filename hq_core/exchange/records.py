@@ -15,6 +15,7 @@ from hq_core.tasks.tables import DEFAULT_PRIORITY, State
 PARENT = "parent-child"
 BLOCKS = "blocks"
 BLOCKING = frozenset({BLOCKS, "conditional-blocks", "waits-for"})
+_PLAIN_QUOTES = str.maketrans("‘’“”«»", "''" + '"' * 4)
 
 
 class Remark(NamedTuple):
@@ -84,8 +85,10 @@ class TaskList:
 
 
 def same_title(title: str) -> str:
-    """Equal for titles that differ only in case, spacing or a final full stop."""
-    return " ".join(unicodedata.normalize("NFC", title).casefold().split()).rstrip(".")
+    """Equal for titles that differ only in case, spacing, typography or a final full stop."""
+    if not title.isascii():
+        title = unicodedata.normalize("NFKC", title).translate(_PLAIN_QUOTES)
+    return " ".join(title.casefold().split()).rstrip(".")
 
 
 def digest(*parts: object) -> str:

@@ -8,7 +8,13 @@ from itertools import chain, islice
 
 from hq_core.errors import Refused
 from hq_core.exchange.records import BLOCKS, PARENT, Note, Record, Remark, TaskList, Tie, same_title
-from hq_core.exchange.vocabulary import COLUMNS, plain_word, priority_named, state_named
+from hq_core.exchange.vocabulary import (
+    COLUMNS,
+    plain_word,
+    priority_named,
+    state_named,
+    whole_number,
+)
 from hq_core.limits import IMPORT_BYTES
 from hq_core.tasks.tables import DEFAULT_PRIORITY, State
 
@@ -33,7 +39,7 @@ def read_sheet(found: TaskList, lines: Iterable[str]) -> None:
     named: list[tuple[Record, list[str], list[str]]] = []
     try:
         for row in rows:
-            row = [cell.strip() for cell in row]
+            row = [cell.strip().replace("\xa0", " ") for cell in row]
             if any(row[len(header) :]):
                 cause = f"it has {len(row)} cells, and the header has {len(header)}"
                 raise found.broken(number, f"{cause}: put quotes around a cell with {delimiter!r}")
@@ -99,8 +105,8 @@ def _add(found: TaskList, number: int, cells: Cells) -> Record:
     record.body = "\n\n".join(filter(None, [*cells["body"], "\n".join(cells["other"])]))
     if cells["id"]:
         record.place = f"{cells['id'][0]}, {record.place}"
-    record.ref = cells["id"][0] if cells["id"] else record.place
-    # Not by its id, which in a sheet is often the row's number and shifts with each new row.
+    record.ref = whole_number(cells["id"][0]) if cells["id"] else record.place
+    # Not by its id alone, which in a sheet is often the row's number and shifts with a new row.
     found.add_by_title(record, "".join(cells["id"] or cells["parent"]))
     return record
 
@@ -111,7 +117,8 @@ def _tie(named: list[tuple[Record, list[str], list[str]]]) -> None:
     refs |= {same_title(record.ref): record.ref for record, _, _ in named}
 
     def targets(text: str, separators: tuple[str, ...] = (r"[,;|\n]", r"\s+")) -> list[str]:
-        if ref := refs.get(same_title(text)) or refs.get(same_title(text.strip().lstrip("#"))):
+        name = same_title(text)
+        if ref := refs.get(name) or refs.get(whole_number(name.lstrip("#"))):
             return [ref]
         if not separators:
             return [text.strip()]

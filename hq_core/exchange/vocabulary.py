@@ -1,7 +1,9 @@
 """What people and other trackers call columns, states and priorities."""
 
 import re
+from functools import lru_cache
 
+from hq_core.exchange.records import same_title
 from hq_core.tasks.tables import State
 
 
@@ -47,9 +49,10 @@ _PRIORITIES = _meanings(
 )
 
 
+@lru_cache(1000)
 def plain_word(text: str) -> str:
     """`Blocked_By`, `blocked-by` and `Blocked by:` are one word."""
-    return " ".join(re.sub(r"[-_:()\[\]*'’]", " ", text[:100]).casefold().split())
+    return same_title(re.sub(r"[-_:()\[\]*'’]", " ", text[:100]))
 
 
 def state_named(text: str) -> State | None:
@@ -58,5 +61,10 @@ def state_named(text: str) -> State | None:
 
 
 def priority_named(text: str) -> int | None:
-    meaning = _PRIORITIES.get(plain_word(re.sub(r"[.,]0+$", "", text)))
+    meaning = _PRIORITIES.get(plain_word(whole_number(text)))
     return int(meaning) if meaning else None
+
+
+def whole_number(text: str) -> str:
+    """A column of numbers with gaps in it is often saved as `2.0`."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)

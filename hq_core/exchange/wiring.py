@@ -60,7 +60,9 @@ def wire(wires: Sequence[Wire], graph: Graph, report: Report) -> Wiring:
         kind, (waiter, target) = each.tie.kind, each.wait
         if kind != PARENT and kind not in BLOCKING:
             wiring.links.append(each)
-        elif graph.states.get(waiter) not in AT_REST or target not in graph.states:
+        elif waiter not in graph.states or target not in graph.states:
+            demote(each, "an edge to a task that is now in another goal")
+        elif graph.states[waiter] not in AT_REST:
             demote(each, "an edge that would hold up work under way")
         elif kind == PARENT and graph.parents.get(target) != waiter:
             if target in graph.parents or parents.setdefault(target, each) is not each:

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
@@ -14,10 +15,11 @@ import click
 
 from hq_admin.connect import database
 from hq_core.errors import Refused
-from hq_core.exchange.files import read_list
-from hq_core.exchange.importing import STEPS_A_RECORD, import_lists
+from hq_core.exchange.files import GOAL_FILE, read_list
+from hq_core.exchange.importing import STEPS_A_RECORD, Extra, import_lists
 from hq_core.exchange.records import TaskList
 from hq_core.exchange.report import Report
+from hq_core.settings import load_settings
 
 ADDRESS = re.compile(r"(https?|ssh)://|[^/@]+@[^/:]+:")
 
@@ -32,9 +34,15 @@ def move_in(
     # Records hold no cycles, and the collector would walk all of them again and again.
     gc.disable()
     lists = [_read(source, form, encoding) for source in sources]
+    extras: dict[str, Extra] = {}
+    for source, found in zip(sources, lists, strict=True):
+        if os.path.isfile(Path(source, GOAL_FILE)):  # noqa: PTH113 (never raises)
+            from hq_core.exchange.team_files import Team
+
+            extras[found.location] = partial(Team.read(Path(source)).bring, load_settings())
     steps = STEPS_A_RECORD * sum(len(found.records) for found in lists)
     with database() as (_, db), _bar("Importing", steps) as advance:
-        return import_lists(db, goal, lists, dry_run=dry_run, advance=advance)
+        return import_lists(db, goal, lists, dry_run=dry_run, advance=advance, extras=extras)
 
 
 def _read(source: str, form: str | None, encoding: str) -> TaskList:

@@ -35,7 +35,7 @@ def finish_restore(settings: Settings, db: Database) -> None:
 def _landings(settings: Settings, db: Database) -> tuple[dict[int, tuple[str, str]], list[str]]:
     with db.read() as tx:
         accepted = select(Task, Surface).join(Surface).where(Task.state == State.ACCEPTED)
-        tasks = tx.execute(accepted.order_by(Task.id)).tuples().all()
+        tasks = tx.execute(accepted.order_by(Task.id)).all()
     landings, lines = {}, []
     bases: dict[int, str | None] = {}
     for task, surface in tasks:

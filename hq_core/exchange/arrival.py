@@ -71,7 +71,7 @@ class Arrival:
         tx, ids = self._tx, ARRAY(BigInteger)
         wiring = wire(self._old_wires, self._graph(), self._report)
         if wiring.links:
-            known = set(tx.execute(select(Link.task_id, Link.other_id, Link.kind)).tuples())
+            known = set(tx.execute(select(Link.task_id, Link.other_id, Link.kind)))
             wiring.links = [w for w in wiring.links if (*w[:2], w.tie.kind) not in known]
         keys = literal([match.record.key for match in self._old], ARRAY(Imported.key.type))
         tx.execute(

@@ -15,7 +15,7 @@ from hq_core.storage.base import storable
 
 READERS = {"beads": read_beads, "csv": read_sheet, "checklist": read_checklist}
 SUFFIXES = {".jsonl": "beads", ".ndjson": "beads", ".json": "beads", ".csv": "csv", ".tsv": "csv"}
-EXPORTED_TASKS = "tasks.jsonl"
+EXPORTED_TASKS, GOAL_FILE = "tasks.jsonl", "goal.json"
 IN_A_FOLDER = (EXPORTED_TASKS, "issues.jsonl", ".beads/issues.jsonl")
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 

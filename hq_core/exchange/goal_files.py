@@ -15,6 +15,7 @@ from hq_core.chat.time_zone import owner_zone
 from hq_core.delivery.tables import Snapshot, Submission
 from hq_core.exchange.beads_export import beads_issues
 from hq_core.exchange.files import EXPORTED_TASKS
+from hq_core.exchange.team_files import team_files
 from hq_core.goals.tables import Goal
 from hq_core.inbox.tables import Attachment
 from hq_core.plain_text import printable
@@ -37,6 +38,7 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 
 def goal_files(tx: Tx, goal: Goal) -> Iterator[File]:
     yield [EXPORTED_TASKS], (to_json(issue) + b"\n" for issue in beads_issues(tx, goal.id))
+    yield from team_files(tx, goal)
     board = board_lines(tx, board_of(tx, goal, BOARD_CARDS), TITLE_WIDTH)
     yield ["board.txt"], [printable("\n".join(board) + "\n").encode()]
     yield ["registry.csv"], [_registry(tx, goal)]

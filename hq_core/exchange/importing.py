@@ -4,7 +4,7 @@ Nobody else can see or name a new task before the commit, so new tasks and the e
 written with no write lock. It is taken at the end, and only if a list touches a task that exists.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count, islice
 
@@ -16,6 +16,7 @@ from hq_core.exchange.matching import Fate, match_records
 from hq_core.exchange.records import TaskList
 from hq_core.exchange.report import Report
 from hq_core.goals.naming import find_goal
+from hq_core.goals.tables import Goal
 from hq_core.storage.database import Database, Tx
 from hq_core.storage.locks import IMPORT_LOCK, WRITE_LOCK
 
@@ -35,6 +36,9 @@ _NUMBERS = text(
 STEPS_A_RECORD = 3
 WORTH_ANALYSING = 5000
 
+# Brings in what came with a list, such as the briefs of an export.
+Extra = Callable[[Tx, Goal, Report], None]
+
 
 class _Rehearsed(Exception):
     pass
@@ -47,9 +51,9 @@ def import_lists(
     *,
     dry_run: bool = False,
     advance: Advance = lambda _: None,
-    also: Callable[[Tx, int], None] = lambda tx, goal_id: None,
+    extras: Mapping[str, Extra] | None = None,
 ) -> list[Report]:
-    """A dry run does all the same and rolls back. `also` runs last, in the same transaction."""
+    """A dry run does all the same and rolls back. `extras` are by their list's location."""
     distinct = {found.location: found for found in lists}.values()
     reports = [Report(each.location, [*each.left_out], [*each.notes]) for each in distinct]
     unreal = count(-1, -1)  # a rollback would not give real numbers back
@@ -69,7 +73,10 @@ def import_lists(
             if arrival.touches_old:
                 tx.execute(_LOCK)
                 arrival.add_to_old()
-        also(tx, goal_id)
+        for report in reports:
+            if extras and report.location in extras:
+                tx.execute(_LOCK)
+                extras[report.location](tx, tx.get_one(Goal, goal_id), report)
         if dry_run:
             raise _Rehearsed
     if not dry_run and sum(report.counts.total() for report in reports) >= WORTH_ANALYSING:

@@ -1,5 +1,6 @@
 import csv
 from contextlib import closing
+from functools import partial
 
 import pytest
 
@@ -7,10 +8,13 @@ from hq_admin.exchange.moving_out import export_goal
 from hq_core.errors import Refused
 from hq_core.exchange.files import read_list
 from hq_core.exchange.importing import import_lists
+from hq_core.exchange.team_files import Team
+from hq_core.goals.memory import notes_of, remember
 from hq_core.goals.naming import find_goal
-from hq_core.storage.blobs import store_blob
 from hq_core.tasks.actors import OWNER
 from hq_core.tasks.closing import cancel
+from hq_core.team.roles import change_role, find_role
+from hq_core.team.rules import add_owners_rule
 from hq_core.team.runs import archive, end_run
 from tests.exchange.conftest import Desk
 from tests.exchange.samples import SHOP
@@ -49,9 +53,7 @@ def test_an_export_is_private_readable_and_safe_to_open(scene, tmp_path):
     run = scene.start(name)
     with scene.as_run(run) as (tx, live):
         archive(tx, live.id, [("said", "Looking at pay.conf")])
-    with scene.db.read() as tx:
-        blob = store_blob(tx, b"The report.")
-    scene.submit(run, files={"../../report.md": blob})
+    scene.submit(run, files={"../../report.md": b"The report."})
     with scene.db.write() as tx:
         end_run(tx, tx.merge(run), "failed", '=HYPERLINK("x");=1')
 
@@ -66,3 +68,27 @@ def test_an_export_is_private_readable_and_safe_to_open(scene, tmp_path):
     assert {path.stat().st_mode & 0o777 for path in folder.rglob("*") if path.is_file()} == {0o600}
     with pytest.raises(Refused, match="not empty"):
         export(scene, folder)
+
+
+def test_briefs_rules_and_memory_come_back_and_replace_nothing(scene, databases, tmp_path):
+    with scene.db.write() as tx:
+        change_role(tx, 1, "coder", {"usd": "9"})
+        change_role(tx, 1, "writer", {"usd": "8"})
+        add_owners_rule(tx, 1, "coder", "Prices are in cents.")
+        remember(tx, 1, OWNER, "No releases on Fridays.")
+    folder = export(scene, tmp_path / "out")
+
+    with closing(Scene(databases.fresh(), tmp_path)) as other:
+        with other.db.write() as tx:
+            change_role(tx, 1, "writer", {"usd": "2"})
+        found = read_list(folder)
+        extras = {found.location: partial(Team.read(folder).bring, other.settings)}
+        for _ in range(2):
+            [report] = import_lists(other.db, None, [found], extras=extras)
+        with other.db.read() as tx:
+            coder, writer = (find_role(tx, 1, name) for name in ("coder", "writer"))
+            assert [note.text for note in notes_of(tx, 1)] == ["No releases on Fridays."]
+
+    assert (coder.usd, writer.usd) == (9, 2)
+    assert [rule.text for rule in coder.rules] == ["Prices are in cents."]
+    assert [note.place for note in report.left_out] == ["briefs/writer.md"]

@@ -176,7 +176,9 @@ def test_an_import_never_blocks_work_under_way_nor_waits_for_a_cancelled_task(de
 def test_others_write_during_an_import_and_a_failed_one_leaves_nothing(desk, scene):
     desk.bring("old.md", "- [ ] Old\n")
 
-    def meanwhile(importing, _):
+    def meanwhile(rows):
+        if not rows:
+            return
         with scene.db.read() as tx:
             assert tx.scalar(text(f"SELECT pg_try_advisory_xact_lock({WRITE_LOCK})"))
             tx.execute(text("SET LOCAL lock_timeout = '2s'"))
@@ -184,7 +186,7 @@ def test_others_write_during_an_import_and_a_failed_one_leaves_nothing(desk, sce
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        desk.bring("shop.jsonl", SHOP, also=meanwhile)
+        desk.bring("shop.jsonl", SHOP, advance=meanwhile)
 
     assert [(task.title, task.state) for task in desk.tasks()] == [("Old", "cancelled")]
 

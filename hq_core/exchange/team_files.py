@@ -1,0 +1,98 @@
+"""A goal's purpose, memory, briefs and skills as files, and back."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ValidationError
+
+from hq_core.errors import Refused
+from hq_core.exchange.files import GOAL_FILE
+from hq_core.exchange.records import Note
+from hq_core.exchange.report import Report
+from hq_core.goals.memory import notes_of, remember
+from hq_core.goals.tables import Goal
+from hq_core.settings import Settings
+from hq_core.skills.listing import listed_skills
+from hq_core.storage.blobs import load_blob
+from hq_core.storage.database import Tx
+from hq_core.tasks.actors import OWNER
+from hq_core.team.brief import Brief, as_file, brief_on
+from hq_core.team.front_matter import read_page
+from hq_core.team.rules import add_owners_rule
+from hq_core.team.shaping import save_role
+from hq_core.team.versions import current_versions, version_of
+
+
+class Summary(BaseModel):
+    name: str
+    purpose: str
+    memory: list[str]
+    rules: dict[str, list[str]]  # of each role that the owner has added or changed
+
+
+def team_files(tx: Tx, goal: Goal) -> Iterator[tuple[list[str], list[bytes]]]:
+    roles = [each for each in current_versions(tx, goal.id) if not each.retired]
+    summary = Summary(
+        name=goal.name,
+        purpose=goal.purpose,
+        memory=[note.text for note in notes_of(tx, goal.id)],
+        rules={r.name: [rule["text"] for rule in r.rules] for r in roles if r.version},
+    )
+    yield [GOAL_FILE], [summary.model_dump_json(indent=2).encode(), b"\n"]
+    for role in roles:
+        yield ["briefs", f"{role.name}.md"], [as_file(Brief.model_validate(role.brief)).encode()]
+    for skill in listed_skills(tx, sorted({name for r in roles for name in r.brief["skills"]})):
+        for path, blob in skill.files.items():
+            yield ["skills", skill.name, *path.split("/")], [load_blob(tx, blob)]
+
+
+@dataclass(frozen=True)
+class Team:
+    summary: Summary
+    briefs: dict[str, Brief]
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        try:
+            summary = Summary.model_validate_json((folder / GOAL_FILE).read_text("utf-8-sig"))
+        except (ValueError, OSError) as wrong:
+            cause = wrong.errors()[0]["msg"] if isinstance(wrong, ValidationError) else wrong
+            raise Refused(f"{folder / GOAL_FILE} is broken ({cause}): correct it.") from None
+        pages = sorted((folder / "briefs").glob("*.md"))
+        return cls(summary, {path.stem: brief_on(read_page(path)) for path in pages})
+
+    def bring(self, settings: Settings, tx: Tx, goal: Goal, report: Report) -> None:
+        """Nothing that the owner has set here is replaced. Needs the write lock."""
+        goal.purpose = goal.purpose or self.summary.purpose
+        for text in self.summary.memory:
+            with _or_left_out(tx, report, "memory"):
+                remember(tx, goal.id, OWNER, text)
+        for name, brief in self.briefs.items():
+            with _or_left_out(tx, report, f"briefs/{name}.md"):
+                self._bring_role(tx, settings, goal, name, brief, report)
+
+    def _bring_role(
+        self, tx: Tx, settings: Settings, goal: Goal, name: str, brief: Brief, report: Report
+    ) -> None:
+        here = version_of(tx, goal.id, name)
+        if here is None or here.brief != brief.model_dump(mode="json"):
+            if here and here.version:
+                raise Refused(f"{name} was changed here: replace it with `hq role edit`.")
+            here = save_role(tx, settings, goal.id, name, brief)
+            report.notes.append(Note("a role, taken with its tools and hosts", name, brief.lens))
+        known = {rule["text"].casefold() for rule in here.rules}
+        for text in self.summary.rules.get(name, ()):
+            if text.casefold() not in known:
+                add_owners_rule(tx, goal.id, name, text)
+
+
+@contextmanager
+def _or_left_out(tx: Tx, report: Report, place: str) -> Iterator[None]:
+    try:
+        with tx.begin_nested():
+            yield
+    except Refused as refusal:
+        report.left_out.append(Note("it does not fit this goal", place, str(refusal)))

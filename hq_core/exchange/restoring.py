@@ -11,14 +11,17 @@ from sqlalchemy import delete, select, update
 from hq_core.actions.request import ACTION
 from hq_core.actions.results import cut_short
 from hq_core.actions.tables import KeptRequest
+from hq_core.board.showing import BOARD
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.questions import OPEN, buttons_of
 from hq_core.chat.tables import Message, Question
 from hq_core.chat.time_zone import owner_time
-from hq_core.delivery.merging import merge_operation, merged
+from hq_core.delivery.merge_all import MERGE_ALL
+from hq_core.delivery.merging import UNDO, merge_operation, merged
 from hq_core.delivery.operations import settle
 from hq_core.delivery.tables import Operation, Stage
+from hq_core.forges.publishing import PUBLISH
 from hq_core.goals.naming import find_goal
 from hq_core.jobs.endings import Cause, Ending
 from hq_core.jobs.recovery import abandon
@@ -28,11 +31,14 @@ from hq_core.storage.database import Tx
 from hq_core.storage.preferences import set_preference
 from hq_core.tasks.actors import HQ
 from hq_core.tasks.records import add_comment, file_task
-from hq_core.tasks.tables import Origin, Task
+from hq_core.tasks.tables import CLOSED, Origin, Task
 from hq_core.tasks.transitions import Move, move
+from hq_core.team.rules import DROP_RULE
 from hq_core.texts import render
 
 RESTORED = Ending(Cause.INTERRUPTED, "HQ was restored from a backup")
+# Nothing waits for these buttons, and offering them all again would flood the chat.
+LAPSING = (BOARD, DROP_RULE, MERGE_ALL, UNDO)
 
 
 class LaterAction(BaseModel):
@@ -76,14 +82,17 @@ def put_right(tx: Tx, restore: Restore, landings: Mapping[int, tuple[str, str]])
 
 
 def _stop_operations(tx: Tx) -> list[str]:
-    """A merge or an undo reads git first, so the owner can safely ask for it again."""
+    """A merge or an undo reads git first, so the owner can safely ask for it again.
+
+    Publishing reads back too, and goes on, as accepted work gets its button from it.
+    """
     lines = []
     unsettled = select(Operation).where(Operation.settled_at.is_(None)).order_by(Operation.id)
     for operation in tx.scalars(unsettled).all():
         if operation.kind == ACTION:
             cut_short(tx, operation, RESTORED.reason)
             lines.append(_may_have_run(operation))
-        else:
+        elif operation.kind != PUBLISH or tx.get_one(Task, operation.task_id).state in CLOSED:
             settle(tx, operation, Stage.WITHDRAWN, reason=RESTORED.reason)
     return lines
 
@@ -117,6 +126,9 @@ def _may_have_run(operation: Operation) -> str:
 def _ask_afresh(tx: Tx, question: Question) -> None:
     """The old button dies with its token, and a new one keeps the task from being stranded."""
     tx.get_one(Message, question.message_id).buttons = []
+    if question.kind in LAPSING:
+        question.closed_at = tx.now
+        return
     question.token = secrets.token_urlsafe(12)
     task = tx.get(Task, question.task_id) if question.task_id else None
     question.message_id = say(tx, question.line, task, buttons=buttons_of(question), loud=False).id

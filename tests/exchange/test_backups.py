@@ -183,7 +183,9 @@ def test_a_backup_is_made_each_day_pruned_and_carried_off(scene, tmp_path, monke
     assert scene.messages() == []
 
 
-def test_the_owner_hears_of_a_backup_that_fails_or_stays_on_the_host(scene):
+def test_the_owner_hears_of_a_backup_that_fails_or_stays_on_the_host(scene, monkeypatch):
+    # A worker ends its children after a failure, and here the tests' Postgres is one of them.
+    monkeypatch.setattr("workers.performing.end_descendants", lambda: None)
     scene.settings = scene.settings.model_copy(
         update={"backup_command": SecretStr("echo no route >&2; exit 3")}
     )

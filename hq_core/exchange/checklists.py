@@ -14,7 +14,7 @@ ITEM = re.compile(
 )
 HEADING = re.compile(r"#{1,6}(?:\s+|$)")
 RULE = re.compile(r"([-=*_])(?:\s*\1){2,}")
-FENCE = re.compile(r"`{3,}(?!.*`)|~{3,}")
+FENCE = re.compile(r"`{3,}+(?!.*`)|~{3,}")
 TITLE = re.compile(r"(?i)to[- ]?do(?:s| list)?|tasks|backlog|задачи|.*:")
 # todo.txt: `x 2030-01-31 done`, and `(A) urgent`.
 FINISHED = re.compile(r"x (?:\d{4}-\d\d-\d\d )*")

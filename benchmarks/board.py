@@ -44,19 +44,22 @@ SEARCHES = {
     "only in old tasks": "legacy",
 }
 FILL = """
-    WITH numbers AS (SELECT generate_series(CAST(:hub AS int), :last) AS n)
+    WITH numbers AS (SELECT generate_series(CAST(:hub AS int), :last) AS n),
+    prose AS MATERIALIZED (
+        SELECT at, substr(:prose, at * 5 + 1, 250) AS words FROM generate_series(0, 1998) AS at
+    )
     INSERT INTO tasks (id, goal_id, state, parent_id, origin, title, role, outcome, boundaries,
         sources, deliverable, done_when, specified_at, created_at, moved_at, unmet)
-    SELECT n, 1, {state}, CAST({parent} AS bigint), 'producer', substr(:prose, n % 9973 + 1, 40),
-        CASE WHEN n > :hub OR {has_role} THEN 'coder' END, substr(:prose, n * 7 % 9967 + 1, 250),
+    SELECT n, 1, {state}, CAST({parent} AS bigint), 'producer', left(words, 40),
+        CASE WHEN n > :hub OR {has_role} THEN 'coder' END, words,
         CASE WHEN n % 2 = 0 THEN 'payment' ELSE 'доставка' END,
         CASE WHEN n % 9001 = 0 THEN 'самовар' WHEN n < :last / 2 THEN 'legacy' ELSE '' END,
         'A commit.', 'The check passes.', now(), now(), now() - n * interval '1 s',
         coalesce(unmet, 0)
-    FROM numbers LEFT JOIN (
+    FROM numbers JOIN prose ON at = n % 1999 LEFT JOIN (
         SELECT waiter, count(*) AS unmet FROM ({edges}) AS edges(waiter, n)
         WHERE {state} <> 'done' GROUP BY 1
-    ) AS waits ON waiter = n;
+    ) AS waits ON waiter = n ORDER BY n;
     WITH numbers AS (SELECT generate_series(CAST(:hub AS int), :last) AS n)
     INSERT INTO edges {edges}
 """

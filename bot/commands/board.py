@@ -6,5 +6,4 @@ from hq_core.storage.database import Tx
 
 @command("board", "menu-board")
 def board(tx: Tx, argument: str) -> None:
-    name = argument.strip().removeprefix("#")
-    show_board(tx, find_goal(tx, name) if name else asked_goal(tx))
+    show_board(tx, find_goal(tx, argument) if argument.strip() else asked_goal(tx))

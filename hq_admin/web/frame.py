@@ -5,11 +5,10 @@ from contextlib import contextmanager
 from functools import partial
 
 from flask import Response, abort, current_app, render_template, request
-from sqlalchemy import select
 
 from hq_core.chat.language import language, phrase
 from hq_core.chat.time_zone import owner_time
-from hq_core.goals.naming import find_goal
+from hq_core.goals.naming import active_goals, find_goal
 from hq_core.goals.tables import Goal
 from hq_core.storage.database import Tx
 
@@ -42,7 +41,7 @@ def show(tx: Tx, template: str, goal: Goal, **values: object) -> Response:
             language=language(tx),
             now=owner_time(tx),
             goal=goal,
-            goals=tx.scalars(select(Goal.name).order_by(Goal.id)).all(),
+            goals=[each.name for each in active_goals(tx)],
             **values,
         ),
         headers={"Content-Security-Policy": POLICY, "Cache-Control": "no-store"},

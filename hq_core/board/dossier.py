@@ -27,6 +27,7 @@ ACTIVITY_CHARACTERS = 200
 WAS_FOLDED = exists().where(Event.task_id == Task.id, Event.what == "folded")
 
 Row = dict[str, Any]
+Query = Select[*tuple[Any, ...]]
 
 
 @dataclass(frozen=True)
@@ -69,17 +70,20 @@ class Dossier:
 def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
     left_out: dict[str, int] = {}
 
-    def rows(name: str, query: Select[*tuple[Any, ...]]) -> list[Row]:
+    def rows(name: str, query: Query, counted: Query | None = None) -> list[Row]:
         found = [row._asdict() for row in tx.execute(query.limit(most))]
         if len(found) == most:
-            whole = select(func.count()).select_from(query.order_by(None).subquery())
+            every = query.order_by(None) if counted is None else counted
+            whole = select(func.count()).select_from(every.subquery())
             if more := tx.execute(whole).scalar_one() - len(found):
                 left_out[name] = more
         return found
 
-    def related(name: str, which: ColumnElement[bool], *more: Any) -> list[Row]:
+    def related(
+        name: str, which: ColumnElement[bool], *more: Any, edges: Query | None = None
+    ) -> list[Row]:
         query = select(Task.id, Task.title, Task.state, *more).where(which).order_by(Task.id)
-        return [row | {"id": task_name(row["id"])} for row in rows(name, query)]
+        return [row | {"id": task_name(row["id"])} for row in rows(name, query, edges)]
 
     def latest(name: str, table: type[Comment | Event | Run], *columns: Any) -> list[Row]:
         query = select(*columns).where(table.task_id == task.id).order_by(table.id.desc())
@@ -116,8 +120,8 @@ def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
         covers=task.covers or "",
         specification={part: text for part in PARTS if (text := getattr(task, part))},
         children=related("children", Task.parent_id == task.id, Task.covers),
-        blockers=related("blockers", Task.id.in_(blockers)),
-        dependents=related("dependents", Task.id.in_(dependents)),
+        blockers=related("blockers", Task.id.in_(blockers), edges=blockers),
+        dependents=related("dependents", Task.id.in_(dependents), edges=dependents),
         folded=related("folded", (Task.about_id == task.id) & ATTACHED & WAS_FOLDED, Task.sources),
         submission=_submission(submission) if submission else None,
         checks=_checks(submission) if submission else [],

@@ -13,15 +13,23 @@ from hq_core.tasks.tables import CLOSED, Edge, Task, task_name
 
 NODES = 24
 STEPS = 4
+NEAREST = 200
 SHOWN_FIRST = (Lane.OWNER, Lane.WORKING, Lane.BLOCKED, Lane.READY, Lane.BACKLOG)
 
-# Each branch has its own limit, as one task can have any number of neighbours.
-_NEIGHBOURS = text("""
+
+def _some(column: str, table: str, key: str) -> str:
+    """One task can have any number of neighbours. Where one has most of them, Postgres would scan
+    the table for each of the others: an ordered range keeps it to the index."""
+    within = f"{key} BETWEEN seen.id AND seen.id"
+    return f"(SELECT {column} FROM {table} WHERE {within} ORDER BY {key} LIMIT {NEAREST})"
+
+
+_NEIGHBOURS = text(f"""
     SELECT near.id FROM unnest(CAST(:ids AS bigint[])) AS seen(id), LATERAL (
         SELECT parent_id AS id FROM tasks WHERE id = seen.id
-        UNION ALL (SELECT blocker_id FROM edges WHERE task_id = seen.id LIMIT 200)
-        UNION ALL (SELECT id FROM tasks WHERE parent_id = seen.id LIMIT 200)
-        UNION ALL (SELECT task_id FROM edges WHERE blocker_id = seen.id LIMIT 200)
+        UNION ALL {_some("blocker_id", "edges", "task_id")}
+        UNION ALL {_some("id", "tasks", "parent_id")}
+        UNION ALL {_some("task_id", "edges", "blocker_id")}
     ) AS near, LATERAL (SELECT state FROM tasks WHERE id = near.id OFFSET 0) AS its
     WHERE its.state NOT IN ('done', 'cancelled') AND near.id <> ALL(:known) LIMIT :most
 """)

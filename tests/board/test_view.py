@@ -111,6 +111,7 @@ def test_a_split_request_shows_which_child_covers_which_words(morning):
     covers = [(child["id"], child["covers"]) for child in dossier(morning, "T6").children]
     assert covers == [("T7", "charge every month"), ("T8", "skip one"), ("T9", "and a page")]
     assert dossier(morning, "T6", most=2).left_out == {"children": 1}
+    assert dossier(morning, "T11", most=2).left_out == {"blockers": 1}
 
 
 def test_a_working_task_shows_its_recent_activity(morning):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import text
 
-from benchmarks.actions import milliseconds
+from benchmarks.rig import median_ms
 from hq_admin.servers.postgres import embedded_postgres
 from hq_core.blind_spots import briefing as found
 from hq_core.blind_spots import sweeps as walks
@@ -76,17 +76,15 @@ def _times(scene: Scene) -> dict[str, float]:
 
         records = read_records(tx, 1)
         return {
-            "idle sweeps": milliseconds(sweep, times=99),
-            "routing a message": milliseconds(lambda: goal_for(tx, "#blog a post", None, None)),
-            "walking the records": milliseconds(lambda: read_records(tx, 1), times=3),
-            "storing the findings": milliseconds(
-                lambda: (finish_records(tx, walk, records), tx.flush())
+            "idle sweeps": median_ms(sweep, 99),
+            "routing a message": median_ms(lambda: goal_for(tx, "#blog a post", None, None), 9),
+            "walking the records": median_ms(lambda: read_records(tx, 1), 3),
+            "storing the findings": median_ms(
+                lambda: (finish_records(tx, walk, records), tx.flush()), 9
             ),
-            "briefing a tact": milliseconds(lambda: [write(tx, tact) for write in writers]),
-            "sending a request": milliseconds(request),
-            "sweeps with 9 open requests": milliseconds(sweep, times=99),
-            "listing the goals": milliseconds(lambda: goal_rows(tx)),
-            "going away and coming back": milliseconds(
-                lambda: (go_away(tx, later), come_back(tx)), times=1
-            ),
+            "briefing a tact": median_ms(lambda: [write(tx, tact) for write in writers], 9),
+            "sending a request": median_ms(request, 9),
+            "sweeps with 9 open requests": median_ms(sweep, 99),
+            "listing the goals": median_ms(lambda: goal_rows(tx), 9),
+            "going away and coming back": median_ms(lambda: (go_away(tx, later), come_back(tx)), 1),
         }

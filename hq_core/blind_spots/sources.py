@@ -7,6 +7,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 from sqlalchemy import delete, func, insert, select
 
@@ -22,6 +23,8 @@ LISTED = 30
 ABOUT_CHARACTERS = 100
 PATH_CHARACTERS = 500
 REPORTED = 100
+# A merge can land while a walk reads the tree, and it is in git before its task is done.
+OVERLAP = timedelta(minutes=10)
 
 
 @dataclass
@@ -121,7 +124,8 @@ def _merged_paths(tx: Tx, walk: Walk) -> set[str]:
         select(func.unnest(Submission.paths))
         .join(Task, Task.submission_id == Submission.id)
         .where(Task.goal_id == walk.goal_id, Task.surface_id == walk.surface_id)
-        .where(Task.state == State.DONE, Task.moved_at >= walk.walked_at)
+        .where(Task.state.in_([State.ACCEPTED, State.DONE]))
+        .where((Task.state == State.ACCEPTED) | (Task.moved_at >= walk.walked_at - OVERLAP))
     )
     parts = [path.split("/") for path in tx.scalars(merged)]
     return {"/".join(each[: depth + 1]) for each in parts for depth in range(len(each))}

@@ -21,9 +21,7 @@ def reorder(
     """What was split does no work itself, so the change goes to its parts too."""
     if task.state in CLOSED:
         raise Refused(f"{task.name} is {task.state}, so there is nothing to plan.")
-    family = [task]
-    for each in family:
-        family += unclosed_children(tx, each)
+    family = with_parts(tx, task)
     for name in unblock:
         blocker = find_task(tx, name, task.goal_id)
         waiting = [each for each in family if blocker in blockers_of(tx, each)]
@@ -43,3 +41,11 @@ def reorder(
         for each in family:
             each.priority = priority
             record(tx, each, producer, "reprioritised", str(priority))
+
+
+def with_parts(tx: Tx, task: Task) -> list[Task]:
+    """The task and its unclosed parts, at any depth."""
+    family = [task]
+    for each in family:
+        family += unclosed_children(tx, each)
+    return family

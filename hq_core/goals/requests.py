@@ -6,11 +6,12 @@ from sqlalchemy import func, select, text
 
 from hq_core.errors import Refused
 from hq_core.goals.dates import local_text
+from hq_core.goals.planning import with_parts
 from hq_core.goals.tables import Goal, Request
 from hq_core.inbox.notices import file_notice
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import Actor
-from hq_core.tasks.graph import add_blocker, unclosed_children
+from hq_core.tasks.graph import add_blocker
 from hq_core.tasks.records import file_task, record
 from hq_core.tasks.tables import CLOSED, Origin, State, Task
 from hq_core.team.stopping import Stop, stop_incarnation
@@ -38,7 +39,7 @@ _GOALS_THAT_WAIT = text("""
 
 def send_request(
     tx: Tx, task: Task, producer: Actor, to: Goal, aim: str, signs: str, deadline: datetime
-) -> Request:
+) -> None:
     _check(tx, task, to)
     values = {"aim": aim, "deadline": local_text(tx, deadline)}
     sender, role = tx.get_one(Goal, task.goal_id), task.role or PRODUCER
@@ -47,20 +48,14 @@ def send_request(
     item.priority = task.priority
     reply = file_notice(tx, task, "request_sent", **values, to=to)
     reply.not_before = deadline + GRACE
-    waiting = [task]
-    for each in waiting:
-        waiting += unclosed_children(tx, each)
+    for each in with_parts(tx, task):
         add_blocker(tx, each, reply)
         stop_incarnation(tx, each, Stop.AT_BOUNDARY, f"it waits for a reply from {to.name}")
     if task.state in UNDECIDED:
         # A blocker holds back a hire, but not a tact.
         task.not_before = max(reply.not_before, task.not_before or tx.now)
     record(tx, task, producer, "asked another goal", f"{to.name}, as {item.name}")
-    tx.add(
-        request := Request(task_id=task.id, reply_id=reply.id, item_id=item.id, deadline=deadline)
-    )
-    tx.flush()
-    return request
+    tx.add(Request(task_id=task.id, reply_id=reply.id, item_id=item.id, deadline=deadline))
 
 
 def _check(tx: Tx, task: Task, to: Goal) -> None:

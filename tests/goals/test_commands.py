@@ -63,19 +63,16 @@ def test_what_a_goal_watches_is_listed(scene, office, run):
     ]
 
 
-@pytest.mark.parametrize(
-    ("arguments", "cause"),
-    [
+def test_bad_input_names_its_cause(run):
+    for arguments, cause in [
         (["step", "main", "pays"], "--run or --role"),
         (["step", "main", "pays", "--run", "true"], "--surface"),
         (["step", "main", "pays", "--surface", "shop", "--run", " "], "always pass"),
         (["source", "main", "shop", "../x", "Outside"], "not a path"),
         (["set", "nope"], "choose from main"),
-    ],
-)
-def test_bad_input_names_its_cause(run, arguments, cause):
-    with pytest.raises(Refused, match=cause):
-        run("goal", *arguments)
+    ]:
+        with pytest.raises(Refused, match=cause):
+            run("goal", *arguments)
 
 
 def test_routines_and_absence(run):

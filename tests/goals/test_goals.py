@@ -4,7 +4,9 @@ from hq_core.chat.topics import speaking_in
 from hq_core.errors import Refused
 from hq_core.goals.naming import find_goal
 from hq_core.goals.routing import goal_for, topic_of
+from hq_core.routines.keeping import propose_routine
 from hq_core.steering.pausing import resume
+from hq_core.storage.preferences import set_preference
 from hq_core.tasks.tables import State
 
 MAIN, SHOP, BLOG = 1, 2, 3
@@ -41,10 +43,10 @@ def test_a_topic_has_one_goal(scene, office):
         assert (topic_of(tx, MAIN), topic_of(tx, SHOP)) == (7, None)
 
 
-@pytest.mark.parametrize("name", ["MAIN", "12", "T12", "a/b", "x" * 41, "shop-", "a\0"])
-def test_a_name_that_is_taken_or_cannot_be_a_tag_is_refused(office, name):
-    with pytest.raises(Refused, match=r"cannot name|already"):
-        office.type(f"/goal new {name}")
+def test_a_name_that_is_taken_or_cannot_be_a_tag_is_refused(office):
+    for name in ["MAIN", "12", "T12", "a/b", "x" * 41, "shop-", "a\0"]:
+        with pytest.raises(Refused, match=r"cannot name|already"):
+            office.type(f"/goal new {name}")
 
 
 def test_an_archived_goal_runs_nothing_and_takes_no_message(scene, office):
@@ -109,3 +111,14 @@ def test_a_busy_goal_starves_no_other(scene, office):
     scene.slots = 2
     scene.dispatch()
     assert scene.task(late).state is State.WORKING
+
+
+def test_the_chat_commands_speak_russian(scene, office):
+    with scene.db.write() as tx:
+        set_preference(tx, "language", "ru")
+        propose_routine(tx, find_goal(tx), "Отчёт", "0 9 * * mon")
+    assert "«Отчёт» Cron 0 9 * * mon (UTC): сначала 2030-03-11 09:00" in office.said()[0]
+    scene.tap("Завести")
+    assert office.type("/routines").startswith("R1 · main · 0 9 * * mon · следующий раз")
+    assert office.type("/goal").startswith("▸ main: в работе 0\n")
+    assert office.type("/away до пятницы").startswith("До 2030-03-08 09:00")

@@ -109,20 +109,18 @@ def test_a_lone_goal_pays_little_for_these_tools(scene, office):
     assert len(json.dumps(own, separators=(",", ":"))) < 2200
 
 
-@pytest.mark.parametrize(
-    ("meant", "texts"),
-    [
+def test_dates_are_read_as_people_write_them(scene, office):
+    dates = [
         ("2030-03-15 09:00", ["2030-03-15", "15.03", "until 15 March", "Mar 15", "до 15 марта"]),
         ("2030-03-11 09:00", ["monday", "до понедельника", "1w", "for 7 days", "на 1 неделю"]),
         ("2030-03-06 09:00", ["до среды", "wed", "2 дня"]),
         ("2030-05-01 09:00", ["1 мая", "1 may 2030", "1.5.2030"]),
         ("2031-01-10 09:00", ["10 jan", "10 января"]),
         ("2030-03-04 15:30", ["2030-03-04T15:30", "2030-03-04 17:30+02:00"]),
-    ],
-)
-def test_dates_are_read_as_people_write_them(scene, office, meant, texts):
+    ]
     with scene.db.read() as tx:
-        assert {local_text(tx, future_moment(tx, text)) for text in texts} == {meant}
+        for meant, texts in dates:
+            assert {local_text(tx, future_moment(tx, text)) for text in texts} == {meant}
 
 
 def test_a_date_that_is_unclear_past_or_far_is_refused(scene, office):

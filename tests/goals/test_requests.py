@@ -1,10 +1,11 @@
 import pytest
 
 from hq_core.errors import Refused
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
+from hq_core.tasks.actors import HQ, OWNER
+from hq_core.tasks.closing import cancel, close
 from hq_core.tasks.records import comments_of
 from hq_core.tasks.tables import State
+from hq_core.tasks.transitions import Move
 from hq_core.tasks.waiting import For, waits_for
 
 ASKING, ITEM, REPLY = "T1", "T2", "T3"
@@ -179,3 +180,25 @@ def test_work_that_has_begun_is_left_to_its_own_producer(scene, office, asked):
     with office.tact() as tact:
         assert "The request behind T2 was withdrawn" in tact.opening
     assert scene.task(ITEM).state is State.WORKING
+
+
+def test_a_role_at_work_is_stopped_until_the_reply(scene, office):
+    office.add_goal("blog")
+    scene.start(working := scene.specify())
+    scene.say()
+    with office.tact() as tact:
+        ask(tact, working)
+    (run,) = [run for run in scene.live_runs() if run.task_id]
+    assert (run.stop, scene.task(working).unmet) == ("at boundary", 1)
+
+
+def test_work_on_a_surface_is_not_put_in_comments_that_the_open_web_could_read(
+    scene, office, asked
+):
+    with office.tact() as tact:
+        tact.specify(ITEM)
+    with scene.on(scene.accepted(ITEM)) as (tx, task):
+        close(tx, task, Move.MERGE, HQ)
+    with office.tact() as tact:
+        assert "It is merged into shop: pay.conf" in tact.opening
+    assert comments(scene, ASKING) == []

@@ -41,7 +41,7 @@ class Propose(ProducerTool):
             else:
                 usd = parse_usd(f"{self.daily_usd:.2f}", "daily_usd")
                 propose_daily_budget(tx, goal, usd, None)
-            return "The owner has the button, and only their tap does it. The item is still yours."
+            return "The owner has the button; only their tap does it. Now decide the item itself."
 
 
 class Request(ProducerTool):

@@ -61,7 +61,7 @@ def board_of(tx: Tx, goal: Goal, most: int = CARDS, shared: int | None = None) -
     kept = select(LaneCount.lane, func.sum(LaneCount.tasks)).filter_by(goal_id=goal.id)
     counts = Counter({lane: int(n) for lane, n in tx.execute(kept.group_by(LaneCount.lane))})
     total = counts.total() - counts[Lane.INBOX]
-    lane_of = literal_column(LANE)
+    lane_of: ColumnElement[str] = literal_column(LANE)
     taken = select(lane_of, func.count()).where(needs_owner(goal)).group_by(lane_of)
     for lane, count in tx.execute(taken.where(lane_of != Lane.DONE.value)):
         counts[lane] -= count

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 from hq_core.inbox.attachments import safe_name
 from hq_core.inbox.tables import Attachment, Fetch
 from hq_core.storage.blobs import load_blob
+from hq_core.tasks.tables import Task
+from hq_core.team.tacts import needs_decision
 from tests.host.processes import until
 
 FROM_BOB = {"type": "user", "date": 0, "sender_user": {"id": 9, "first_name": "Bob"}}
@@ -98,10 +100,11 @@ def test_an_album_a_paste_and_forwards_are_each_one_task(stopped_bot, chat, scen
     told = [(part.text, part.is_owners) for part in bot.told("T3").parts]
     assert told == [("what does he want?", True), ("/cancel T1", False), ("now", False)]
     assert bot.parts("T5") == [("forward", "a later forward"), ("words", "its comment")]
-    _, handed = scene.tact()
-    assert handed == ["T4"], "the others wait a second for more parts"
-    scene.wait(seconds=2)
-    assert all(task.not_before is None or task.not_before < scene.now for task in bot.tasks())
+    tact, handed = scene.tact()
+    assert handed == ["T2", "T4", "T5"], "an album or a forward waits a second for more"
+    scene.wait(seconds=1)
+    with scene.as_run(tact) as (tx, _):
+        assert bot.count(Task, needs_decision(tx)) == 5
 
 
 @given(st.text("./\\-\0\n aя😬\u202e", max_size=200))

@@ -76,3 +76,10 @@ def test_russian_plurals(scene):
         change_setting(tx, "language", "ru")
         endings = [phrase(tx, "digest-done", count=n).split()[-1] for n in (1, 3, 11, 21)]
     assert endings == ["задача", "задачи", "задач", "задача"]
+
+
+def test_settings_from_the_terminal(world):
+    shown = world.listed("settings", "--zone", "europe/berlin", "--quiet", "23-8")
+    assert (shown["zone"], shown["quiet"]) == ("Europe/Berlin", "23:00-08:00")
+    refused = world.run("settings", "--zone", "Mars")
+    assert refused.returncode and "is not a time zone" in refused.stderr

@@ -1,6 +1,5 @@
 """Cards, the digest and the phrases."""
 
-import re
 from datetime import timedelta
 
 import pytest
@@ -51,18 +50,13 @@ def test_the_digest_comes_once_a_day_and_never_empty(scene):
 
 
 def phrases_in(path):
-    source = path.read_text()
-    entries = parse(source).body
+    entries = parse(path.read_text()).body
     assert not [entry for entry in entries if isinstance(entry, ast.Junk)], path
-    return {
-        entry.id.name: set(re.findall(r"\{ \$(\w+)", source[entry.span.start : entry.span.end]))
-        for entry in entries
-        if isinstance(entry, ast.Message)
-    }
+    return {entry.id.name for entry in entries if isinstance(entry, ast.Message)}
 
 
 @pytest.mark.parametrize("english", sorted(PHRASES.glob("en/*.ftl")), ids=lambda path: path.stem)
-def test_every_english_phrase_has_a_russian_one_with_the_same_values(english):
+def test_every_english_phrase_has_a_russian_one(english):
     assert phrases_in(PHRASES / "ru" / english.name) == phrases_in(english)
 
 

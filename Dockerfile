@@ -11,12 +11,12 @@ RUN python -m venv /opt/hq \
     && ln -s /opt/hq/bin/hq /usr/local/bin/hq \
     && rm -rf /src
 
-RUN useradd --create-home --uid 1000 hq && install -d -o hq -m 700 /var/lib/hq
+RUN useradd --create-home --uid 1000 hq && install -d -o hq -m 700 /var/lib/hq /var/lib/hq/backups
 USER hq
 WORKDIR /home/hq
 ENV HQ_HOME=/var/lib/hq
 
 # Fetched now, so that a new worker starts with no download.
-RUN /opt/hq/bin/python -c "from workers.programs import program; program('sandbox', 'bwrap')"
+RUN /opt/hq/bin/python -c "from workers.programs import program; program('sandbox', 'bwrap'); program('postgres-18', 'pg_dump')"
 
 CMD ["hq", "--help"]

@@ -15,6 +15,10 @@ x-models: &models
   HQ_ROLE_MODEL: ${HQ_ROLE_MODEL:-}
   HQ_WORKERS: ${HQ_WORKERS:-}
 
+x-backups: &backups
+  HQ_BACKUPS_KEPT: ${HQ_BACKUPS_KEPT:-}
+  HQ_BACKUP_COMMAND: ${HQ_BACKUP_COMMAND:-}
+
 x-health: &health
   interval: 30s
   timeout: 20s
@@ -72,7 +76,8 @@ services:
     command: [hq, migrate]
     cap_drop: [ALL]
     environment:
-      <<: [*servers, *models]
+      <<: [*servers, *models, *backups]
+    volumes: [backups:/var/lib/hq/backups]
     depends_on:
       postgres: {condition: service_healthy}
 
@@ -98,7 +103,7 @@ services:
     <<: *part
     command: [hq, worker]
     environment:
-      <<: [*servers, *telegram, *models]
+      <<: [*servers, *telegram, *models, *backups]
       HQ_MODEL_KEY: ${HQ_MODEL_KEY:?set it in .env}
       HQ_MODEL_API: ${HQ_MODEL_API:-}
     # Docker's defaults forbid the namespaces and mounts that the agents' sandbox is made of.
@@ -107,7 +112,7 @@ services:
     init: true
     pids_limit: 8192
     # With no name, each replica gets a volume of its own. It holds only clones and caches.
-    volumes: [/var/lib/hq]
+    volumes: [/var/lib/hq, backups:/var/lib/hq/backups]
     healthcheck:
       <<: *health
       test: [CMD, hq, health, worker]
@@ -125,3 +130,4 @@ services:
 
 volumes:
   postgres:
+  backups:

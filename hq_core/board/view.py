@@ -15,7 +15,7 @@ from hq_core.chat.tables import Message, Question
 from hq_core.goals.tables import Goal
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task, task_name
-from hq_core.tasks.waiting import waits_for
+from hq_core.tasks.waiting import waits_for, waits_for_tasks
 from hq_core.team.rules import DROP_RULE
 
 CARDS = 10
@@ -95,6 +95,7 @@ def _asked_in(goal: Goal) -> Select[Question]:
 
 def cards_in(tx: Tx, goal: Goal, lane: Lane, most: int, skip: int = 0) -> list[Card]:
     tasks = tx.scalars(tasks_in(goal, lane).offset(skip).limit(most)).all()
+    wait_of = waits_for_tasks if lane is Lane.BLOCKED else waits_for
     waits: dict[object, str] = {}
     cards = []
     for task in tasks:
@@ -102,7 +103,7 @@ def cards_in(tx: Tx, goal: Goal, lane: Lane, most: int, skip: int = 0) -> list[C
         alike = (task.role, task.model, task.not_before, task.failures, task.parent_id)
         key = alike if lane is Lane.READY else task.id
         if key not in waits:
-            waits[key] = in_words(tx, waits_for(tx, task))
+            waits[key] = in_words(tx, wait_of(tx, task))
         cards.append(card_of(task, waits[key]))
     return cards
 

@@ -17,8 +17,11 @@ _BALANCES = text("""
         UNION SELECT tasks.id, tasks.parent_id FROM tasks JOIN above ON tasks.id = above.parent_id
     ), below(top, id) AS (
         SELECT id, id FROM above
-        UNION ALL SELECT top, child.id FROM below,
-            LATERAL (SELECT id FROM tasks WHERE parent_id = below.id OFFSET 0) AS child
+        UNION ALL SELECT top, child.id FROM below, LATERAL (
+            -- An ordered range keeps to the index, also where most tasks have one parent.
+            SELECT id FROM tasks WHERE parent_id BETWEEN below.id AND below.id
+            ORDER BY parent_id OFFSET 0
+        ) AS child
     ), spending(scope, subject_id, period, usd, reserved_usd) AS (
         SELECT 'month', 0, CAST(:month AS date), sum(usd), sum(reserved_usd)
             FROM day_tallies WHERE day >= :month

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import func, select
 
+from hq_core.board.view import STILL_WAITS
 from hq_core.budgets.money import ZERO, dollars
 from hq_core.budgets.tables import Booking, Entry
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
-from hq_core.chat.questions import OPEN
 from hq_core.chat.settings import digest_time
 from hq_core.chat.tables import Question
 from hq_core.chat.time_zone import owner_time
@@ -43,7 +43,7 @@ def digest_since(tx: Tx, since: datetime) -> str:
     ) | Task.submission_id.is_not(None)
     done = select(Task.id, Task.title).where(Task.state == State.DONE, Task.moved_at > since, work)
     titles = [f"T{number} {title}" for number, title in tx.execute(done.order_by(Task.id))]
-    waiting = tx.scalars(select(Question.line).where(OPEN).order_by(Question.id)).all()
+    waiting = tx.scalars(select(Question.line).where(STILL_WAITS).order_by(Question.id)).all()
     paid = select(func.sum(Entry.usd)).where(Entry.at > since, Entry.booking != Booking.RESERVED)
     spent = tx.scalar(paid) or ZERO
     if not (titles or waiting or spent):

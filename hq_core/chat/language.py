@@ -1,5 +1,6 @@
 """The owner's phrases, from the Fluent files in `phrases/`."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,13 +27,22 @@ def phrase(tx: Tx, key: str, **values: str | int) -> str:
         name: one_line(value, VALUE_CHARACTERS) if isinstance(value, str) else value
         for name, value in values.items()
     }
-    return _phrases(language(tx)).format_value(key, fitted)
+    return _phrases(language(tx), _files().get(key, "")).format_value(key, fitted)
 
 
 @cache
-def _phrases(code: str) -> "FluentLocalization":
+def _files() -> dict[str, str]:
+    """By key. Only the file that is needed is parsed, as all of them would slow each command."""
+    return {
+        key: path.name
+        for path in (PHRASES / "en").glob("*.ftl")
+        for key in re.findall(r"(?m)^([\w-]+) *=", path.read_text("utf-8"))
+    }
+
+
+@cache
+def _phrases(code: str, file: str) -> "FluentLocalization":
     from fluent.runtime import FluentLocalization, FluentResourceLoader
 
-    files = sorted(path.name for path in (PHRASES / "en").glob("*.ftl"))
     locales = [code if code in LANGUAGES else "en", "en"]
-    return FluentLocalization(locales, files, FluentResourceLoader(f"{PHRASES}/{{locale}}"))
+    return FluentLocalization(locales, [file], FluentResourceLoader(f"{PHRASES}/{{locale}}"))

@@ -152,6 +152,7 @@ _UNCHECKED = "current_setting('hq.graph_checked', true) IS DISTINCT FROM 'on'"
 
 guard(
     # Takes the write lock itself, so that two edits that are each harmless cannot close a cycle.
+    # Where most tasks share one parent, the planner would else scan them all for each step.
     f"""
     CREATE FUNCTION waits_on(waiter bigint, target bigint) RETURNS boolean AS $$
     BEGIN
@@ -166,7 +167,7 @@ guard(
                 ) AS next
             ) SELECT FROM reached WHERE id = target
         );
-    END $$ LANGUAGE plpgsql
+    END $$ LANGUAGE plpgsql SET enable_seqscan = off
     """,
     """
     CREATE FUNCTION refuse_cycle() RETURNS trigger AS $$

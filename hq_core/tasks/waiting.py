@@ -68,9 +68,8 @@ def _held(tx: Tx, task: Task) -> Wait | None:
         return Wait(For.OWNER, "waits-merge" if task.state is State.ACCEPTED else "waits-answer")
     if task.stopped:
         return Wait(For.OWNER, "waits-stopped")
-    if task.state is State.OPEN and (others := _first_awaited(tx, task)):
-        names = [*map(task_name, others[:NAMED]), *(["…"] if others[NAMED:] else [])]
-        return Wait(For.TASK, "waits-tasks", ", ".join(names))
+    if task.state is State.OPEN and (blocked := waits_for_tasks(tx, task)):
+        return blocked
     if task.state is State.REVIEW and (review := reviewer_at_work(tx, task)):
         return Wait(For.TASK, "waits-tasks", review.name)
     if task.not_before and task.not_before > tx.now:
@@ -78,6 +77,12 @@ def _held(tx: Tx, task: Task) -> Wait | None:
             For.TIME, "waits-retry" if task.failures else "waits-time", until=task.not_before
         )
     return None
+
+
+def waits_for_tasks(tx: Tx, task: Task) -> Wait | None:
+    others = _first_awaited(tx, task)
+    names = [*map(task_name, others[:NAMED]), *(["…"] if others[NAMED:] else [])]
+    return Wait(For.TASK, "waits-tasks", ", ".join(names)) if others else None
 
 
 def _first_awaited(tx: Tx, task: Task) -> Sequence[int]:

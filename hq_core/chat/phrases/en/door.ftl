@@ -1,5 +1,4 @@
 menu-board = What is left to do
-board-plain-empty = Nothing is open.
 door-failed = HQ could not handle that ({ $cause }). It is stored, and the log has the details.
 door-conflict = HQ cannot hear you: { $cause ->
         [webhook] this bot has a webhook. Remove it with deleteWebhook, or give HQ a bot of its own.

@@ -1,0 +1,3 @@
+from bot.lazy_types import import_aiogram
+
+import_aiogram()

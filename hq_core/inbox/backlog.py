@@ -8,12 +8,10 @@ from hq_core.inbox.grouping import expects_more
 from hq_core.inbox.incoming import Incoming
 from hq_core.inbox.tables import Kind
 from hq_core.inbox.words import keep_words
-from hq_core.limits import TITLE_CHARACTERS
-from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER
-from hq_core.tasks.records import record
-from hq_core.tasks.tables import Origin, State, Task
+from hq_core.tasks.records import draft_task, file_drafts
+from hq_core.tasks.tables import Origin
 
 
 def is_short_text(message: Incoming) -> bool:
@@ -27,18 +25,11 @@ def file_short_texts(tx: Tx, messages: Sequence[Incoming]) -> None:
     goals = active_goals(tx)
     only_goal = goals[0].id if len(goals) == 1 else None
     tasks = [
-        Task(
-            goal_id=only_goal or goal_for(tx, message.text, message.topic_id, None),
-            state=State.INBOX,
-            origin=Origin.OWNER,
-            title=one_line(message.title, TITLE_CHARACTERS),
-            created_at=tx.now,
-            moved_at=tx.now,
+        draft_task(
+            tx, only_goal or goal_for(tx, each.text, each.topic_id, None), Origin.OWNER, each.title
         )
-        for message in messages
+        for each in messages
     ]
-    tx.add_all(tasks)
-    tx.flush()
+    file_drafts(tx, OWNER, tasks)
     for task, message in zip(tasks, messages, strict=True):
-        record(tx, task, OWNER, "filed", state=State.INBOX)
         keep_words(tx, task, message.as_words())

@@ -10,7 +10,7 @@ from hq_core.limits import TITLE_CHARACTERS
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import Actor
-from hq_core.tasks.tables import DEFAULT_PRIORITY, Comment, Event, Origin, State, Task
+from hq_core.tasks.tables import Comment, Event, Origin, State, Task
 
 # A Russian keyboard has a T of its own.
 TASK_NAME = re.compile(r"[TtТт]?([0-9]{1,18})")
@@ -26,22 +26,31 @@ def file_task(
     body: str = "",
     about: Task | None = None,
 ) -> Task:
+    task = draft_task(tx, goal_id, origin, title)
+    task.body = body
+    if about:
+        task.about_id, task.priority = about.id, about.priority
+    file_drafts(tx, actor, [task])
+    return task
+
+
+def draft_task(tx: Tx, goal_id: int, origin: Origin, title: str) -> Task:
     """Everything that comes in starts as a task in `inbox`."""
-    task = Task(
+    return Task(
         goal_id=goal_id,
         state=State.INBOX,
         origin=origin,
         title=one_line(title, TITLE_CHARACTERS),
-        body=body,
-        about_id=about.id if about else None,
-        priority=about.priority if about else DEFAULT_PRIORITY,
         created_at=tx.now,
         moved_at=tx.now,
     )
-    tx.add(task)
+
+
+def file_drafts(tx: Tx, actor: Actor, tasks: Sequence[Task]) -> None:
+    tx.add_all(tasks)
     tx.flush()
-    record(tx, task, actor, "filed", state=State.INBOX)
-    return task
+    for task in tasks:
+        record(tx, task, actor, "filed", state=State.INBOX)
 
 
 def find_task(tx: Tx, name: str, goal_id: int | None = None) -> Task:

@@ -74,7 +74,7 @@ def skills(tx: Tx) -> Iterator[Finding]:
     if not (installed := all_skills(tx)):
         return
     given = {name for _, role in roles_everywhere(tx) for name in role.skills}
-    opened = func.substring(Activity.text, "/hq/files/skills/([^/]+)/")
+    opened = func.unnest(func.regexp_matches(Activity.text, r"/files/skills/([\w:.-]+)", "g"))
     calls = select(opened).where(Activity.kind == "call", Activity.text.contains("/files/skills/"))
     used = set(tx.scalars(calls.distinct()))
     yield Finding(Level.OK, "skills", f"{len(installed)} installed, {len(given)} given to roles.")

@@ -11,6 +11,7 @@ from hq_core.skills.listing import is_available
 from hq_core.skills.tables import Skill
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
+from hq_core.team.reviews import whose_words
 
 # Perhaps after `#goal`, and perhaps with the bot's name.
 _CALL = re.compile(r"\s*(?:#[\w-]+\s+)?/([\w:.-]{0,200}\w)(?:@\w+)?[.,:!?]?(?:\s|$)")
@@ -22,6 +23,7 @@ def called_skill(tx: Tx, name: str) -> bool:
 
 def skills_called(tx: Tx, task: Task) -> list[Skill]:
     """By the owner's own words, on this task or one that it is part of. No agent can call one."""
+    task = whose_words(tx, task)
     called = skills_called(tx, tx.get_one(Task, task.parent_id)) if task.parent_id else []
     for part in told(tx, task).parts:
         call = _CALL.match(part.text) if part.is_owners else None

@@ -42,7 +42,9 @@ def test_a_sound_hq_passes_with_advice_and_spends_nothing(scene, cli, model, tmp
     cli("role", "add", write(tmp_path / "cto.md", "---\nlens: Leads.\n---\nYou lead."))
     run = scene.start(scene.specify())
     with scene.db.write() as tx:
-        archive(tx, run.id, [("call", 'Read {"file_path": "/hq/files/skills/used/SKILL.md"}')])
+        archive(
+            tx, run.id, [("call", "Bash cat /hq/files/skills/x/a.md; cd /hq/files/skills/used")]
+        )
 
     code, said = examined(cli)
 

@@ -1,8 +1,10 @@
 import json
 
 from hq_core.inbox.tables import Words
+from hq_core.skills.briefing import called_for_role
 from hq_core.skills.calling import called_skill, skills_called
 from hq_core.tasks.specification import create_task
+from hq_core.team.reviews import ask_review
 from tests.roles.shelf import role_of, write, write_skill
 from tests.scene import PRODUCER, spec
 from tests.shop import Shop
@@ -93,3 +95,10 @@ def test_only_the_owners_own_words_call_a_skill(scene, cli, tmp_path):
     assert called("/lore") == called("/ship-it/file") == called("/ship-it", source="Ann") == []
     with scene.db.read() as tx:
         assert [called_skill(tx, name) for name in ("ship_it", "lore", "x")] == [True, False, False]
+
+
+def test_a_reviewer_is_told_which_skill_the_author_was_to_follow(scene, cli, tmp_path):
+    cli("skill", "add", write_skill(tmp_path, "ship-it"))
+    with scene.on(scene.in_review(scene.specify(scene.say("/ship-it")))) as (tx, task):
+        said = called_for_role(tx, ask_review(tx, task, PRODUCER))
+    assert "the author was to follow /hq/files/skills/ship-it/SKILL.md" in said

@@ -4,6 +4,7 @@ import json
 
 from hq_admin.skills import add_skills
 from hq_core.team.roles import change_role
+from tests.host.processes import until
 from tests.roles.shelf import write, write_skill
 from tests.standins.model import FIX, Call, bash, hq, specify
 
@@ -35,6 +36,8 @@ def test_a_review_then_a_return_whose_rule_reaches_the_next_incarnation(crew):
 
     crew.model.producer, crew.model.role = producer, role
     crew.say("card payments fail")
+    for runs in (1, 2, 3):
+        until(lambda runs=runs: len(crew.model.incarnations) >= runs)
     crew.await_button()
 
     first, reviewer, second = crew.model.incarnations

@@ -10,12 +10,12 @@ from hq_core.blind_spots.tables import Promise, Spot
 from hq_core.errors import Refused
 from hq_core.goals.dates import local_text
 from hq_core.goals.results import last_move
+from hq_core.limits import PROMISES
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import State, Task
 from hq_core.tasks.transitions import Move
 
-PROMISES = 200
 PROMISE_CHARACTERS = 160
 # So long after its date, a promise is no longer watched.
 WATCHED = timedelta(days=30)

@@ -15,11 +15,11 @@ from hq_core.blind_spots.findings import Found, found
 from hq_core.blind_spots.tables import Finding, Source, Spot, Walk
 from hq_core.delivery.tables import Submission, Surface
 from hq_core.errors import Refused
+from hq_core.limits import LISTED_SOURCES
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import State, Task
 
-LISTED = 30
 ABOUT_CHARACTERS = 100
 PATH_CHARACTERS = 500
 REPORTED = 100
@@ -48,8 +48,10 @@ def list_source(tx: Tx, walk: Walk, typed: str, about: str) -> None:
     source = tx.get(Source, (walk.id, path)) or Source(walk_id=walk.id, path=path, about="")
     if not about and not source.about:
         raise Refused(f"{path} is not listed: see `hq goal show`.")
-    if not source.about and len(listed_sources(tx, walk.goal_id)) >= LISTED:
-        raise Refused(f"A goal lists at most {LISTED} sources: list their folder, or remove one.")
+    if not source.about and len(listed_sources(tx, walk.goal_id)) >= LISTED_SOURCES:
+        raise Refused(
+            f"A goal lists at most {LISTED_SOURCES} sources: list their folder, or remove one."
+        )
     # With no digest, the next walk takes what is in it as known.
     source.about, source.digest = about, ""
     tx.add(source)

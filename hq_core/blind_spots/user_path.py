@@ -9,12 +9,12 @@ from hq_core.blind_spots.tables import Spot, Step
 from hq_core.delivery.recipe import Outcome, Recipe
 from hq_core.delivery.tables import Surface
 from hq_core.errors import Refused
+from hq_core.limits import PATH_STEPS
 from hq_core.plain_text import ending, one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import State, Task
 from hq_core.team.roles import role_for_work
 
-STEPS = 20
 STEP_CHARACTERS = 120
 
 
@@ -37,8 +37,8 @@ def set_step(
     else:
         Recipe(checks=(command or "",))  # refuses what a sandbox could not run
     steps = {step.name: step for step in steps_of(tx, goal_id)}
-    if name not in steps and len(steps) >= STEPS:
-        raise Refused(f"A path has at most {STEPS} steps: remove one first.")
+    if name not in steps and len(steps) >= PATH_STEPS:
+        raise Refused(f"A path has at most {PATH_STEPS} steps: remove one first.")
     step = steps.get(name) or Step(goal_id=goal_id, name=name)
     step.surface_id, step.command, step.role = surface.id if surface else None, command, role
     tx.add(step)

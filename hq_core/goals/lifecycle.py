@@ -8,14 +8,12 @@ from hq_core.chat.language import phrase
 from hq_core.errors import Refused
 from hq_core.goals.naming import CURRENT, NAME, active_goals, as_name, find_goal
 from hq_core.goals.tables import Goal
+from hq_core.limits import GOALS, PURPOSE_CHARACTERS
 from hq_core.plain_text import one_line
 from hq_core.steering.pausing import pause, resume
 from hq_core.storage.database import Tx
 from hq_core.storage.preferences import set_preference
 from hq_core.tasks.records import TASK_NAME
-
-PURPOSE_CHARACTERS = 600
-GOALS = 50
 
 
 def create_goal(tx: Tx, name: str, purpose: str = "") -> Goal:

@@ -8,13 +8,10 @@ from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.errors import Refused
 from hq_core.goals.tables import Note
+from hq_core.limits import MEMORY_CHARACTERS, NOTE_CHARACTERS, NOTES
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER, Actor
-
-NOTE_CHARACTERS = 240
-MEMORY_CHARACTERS = 2000
-NOTES = 25
 
 
 def notes_of(tx: Tx, goal_id: int) -> Sequence[Note]:

@@ -9,6 +9,7 @@ from hq_core.goals.dates import local_text
 from hq_core.goals.planning import with_parts
 from hq_core.goals.tables import Goal, Request
 from hq_core.inbox.notices import file_notice
+from hq_core.limits import REQUESTS_PER_TASK
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import Actor
 from hq_core.tasks.graph import add_blocker
@@ -19,7 +20,6 @@ from hq_core.team.tables import PRODUCER
 from hq_core.team.tacts import UNDECIDED
 from hq_core.texts import render
 
-REQUESTS_PER_TASK = 3
 # The sweep reports a missed deadline before what sleeps on it can wake by itself.
 GRACE = timedelta(minutes=1)
 

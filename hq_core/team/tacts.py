@@ -1,6 +1,8 @@
 """When a tact starts, what it is handed, and what it may decide."""
 
-from sqlalchemy import ColumnElement, exists, select
+from itertools import accumulate
+
+from sqlalchemy import ColumnElement, exists, func, select
 
 from hq_core.budgets.admission import may_start
 from hq_core.delivery.tables import Submission
@@ -8,6 +10,7 @@ from hq_core.errors import Refused
 from hq_core.goals.tables import Goal
 from hq_core.inbox.words import words_of
 from hq_core.jobs.endings import Cause, Ending
+from hq_core.limits import TITLE_CHARACTERS
 from hq_core.settings import Settings
 from hq_core.steering.packets import seal_remarks_of
 from hq_core.storage.database import Tx
@@ -19,7 +22,9 @@ from hq_core.team.roles import find_role, model_for
 from hq_core.team.runs import LIVE, add_run, end_run
 from hq_core.team.tables import PRODUCER, Run, Seen
 
-BATCH = 12
+# A batch holds this many short messages. Anything else can be long, and takes more places.
+BATCH = 48
+PLACES_OF_A_LONG_ITEM = 6
 UNDECIDED = (State.INBOX, State.REVIEW)
 LEFT_UNDECIDED = Ending(Cause.FAILED, "the producer left it undecided")
 
@@ -45,7 +50,9 @@ def hand_batch(tx: Tx, tact: Run) -> list[Task]:
     """An item that has failed before comes alone, so that it cannot fail the others again."""
     waiting = select(Task).where(Task.goal_id == tact.goal_id, needs_decision(tx))
     first = tx.scalars(waiting.order_by(Task.priority, Task.id).limit(BATCH)).all()
-    batch = [task for task in first if not task.failures]
+    fresh = [task for task in first if not task.failures]
+    taken = accumulate(map(_places, fresh))
+    batch = [task for task, places in zip(fresh, taken, strict=True) if places <= BATCH]
     if first and first[0].failures:
         batch = [first[0]]
     for task in batch:
@@ -55,6 +62,11 @@ def hand_batch(tx: Tx, tact: Run) -> list[Task]:
             )
         )
     return batch
+
+
+def _places(task: Task) -> int:
+    is_message = task.state is State.INBOX and not task.body
+    return 1 if is_message and len(task.title) < TITLE_CHARACTERS else PLACES_OF_A_LONG_ITEM
 
 
 def see(tx: Tx, tact: Run, task: Task) -> None:
@@ -107,6 +119,10 @@ def end_tact(tx: Tx, run_id: int, ending: Ending | None = None) -> None:
         .where(Seen.run_id == run_id, Seen.owed, needs_decision(tx))
         .where(Seen.state == Task.state, Seen.revision == Task.revision)
     )
-    for task in tx.scalars(untouched).all():
+    # One that was deciding when its budget ran out leaves the rest to the next.
+    ran_out = ending is not None and ending.cause is Cause.EXHAUSTED
+    left = tx.scalars(untouched).all()
+    owed = tx.scalar(select(func.count()).where(Seen.run_id == run_id, Seen.owed))
+    for task in () if ran_out and len(left) != owed else left:
         count_failure(tx, task, ending or LEFT_UNDECIDED)
     seal_remarks_of(tx, tact)

@@ -1,7 +1,10 @@
 """The backups that HQ makes by itself, in `backups/` in its home."""
 
 import os
+import shutil
 import subprocess
+import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,7 +12,9 @@ from hq_core.errors import Unavailable
 from hq_core.limits import BACKUP_COMMAND_TIME
 from hq_core.plain_text import ending, one_line
 from hq_core.settings import Settings
-from workers.dumps import dump
+from workers.dumps import UNFINISHED, dump
+
+DAY_SECONDS = 86_400
 
 
 def keep_backup(settings: Settings, occasion: str, spare: Path | None = None) -> Path:
@@ -22,6 +27,10 @@ def keep_backup(settings: Settings, occasion: str, spare: Path | None = None) ->
     for old in others[max(settings.backups_kept - 1, 0) :]:
         if not (spare and old == spare.resolve()):
             old.unlink(missing_ok=True)
+    for left in folder.glob(f"{UNFINISHED}*"):  # by a process that was killed
+        with suppress(OSError):
+            if left.stat().st_mtime < time.time() - DAY_SECONDS:
+                shutil.rmtree(left)
     return file
 
 

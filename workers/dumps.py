@@ -15,6 +15,7 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from hq_core.errors import Refused, Unavailable
 from workers.programs import program
 
+UNFINISHED = ".unfinished-"
 HEAD_BYTES = 4096
 # Servers before Postgres 17 refuse this line of pg_restore's preamble.
 TOO_NEW = b"SET transaction_timeout = 0;\n"
@@ -23,7 +24,7 @@ TOO_NEW = b"SET transaction_timeout = 0;\n"
 def dump(url: str, file: Path) -> None:
     """`file` appears whole or not at all, and only its owner can read it."""
     try:
-        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=file.parent) as folder:
+        with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=file.parent) as folder:
             unfinished = Path(folder, "dump")
             unfinished.touch(0o600)
             command, env = _against(url, "pg_dump")

@@ -1,4 +1,4 @@
-"""A goal's tasks as beads issues, which `read_beads` and beads itself both read."""
+"""A goal's tasks as beads issues."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -11,7 +11,7 @@ from sqlalchemy import delete, select, update
 from hq_core.actions.request import ACTION
 from hq_core.actions.results import cut_short
 from hq_core.actions.tables import KeptRequest
-from hq_core.board.showing import BOARD
+from hq_core.board.view import BOARD
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.questions import OPEN, buttons_of

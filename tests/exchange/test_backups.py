@@ -1,5 +1,6 @@
 """Dumps and restores, with the real pg_dump, pg_restore and git."""
 
+import os
 from contextlib import closing
 
 import pytest
@@ -175,6 +176,8 @@ def test_a_backup_is_made_each_day_pruned_and_carried_off(scene, tmp_path, monke
         update={"backups_kept": 2, "backup_command": SecretStr(command)}
     )
     by_hand = keep_backup(scene.settings, "by-hand")
+    (killed := by_hand.with_name(".unfinished-x")).mkdir()
+    os.utime(killed, (0, 0))
     scene.dispatch()
 
     assert [run_backup(scene, hours) for hours in (0, 1, 23, 1, 24)] == [0, 1, 0, 1, 1]

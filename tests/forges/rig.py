@@ -11,14 +11,21 @@ from hq_core.delivery.surfaces import find_surface
 from hq_core.delivery.tables import Operation
 from hq_core.delivery.work import Work
 from hq_core.errors import Superseded, Unavailable
-from hq_core.forges.tables import PullRequest
+from hq_core.forges.hosting import set_branch, set_hosting
+from hq_core.forges.tables import Hosting, Kind, PullRequest
+from hq_core.inbox.answers import answer
 from hq_core.jobs import leases
 from hq_core.jobs.endings import Cause, Ending
 from hq_core.jobs.recovery import abandon
 from hq_core.jobs.tables import Job
+from hq_core.tasks.specification import specify
 from hq_core.tasks.tables import Origin, Task
 from hq_core.team import incarnations
 from tests.git.shop import COMMIT, FIX, sh
+from tests.host.processes import until
+from tests.scene import PRODUCER, spec
+from workers.forges.address import Address
+from workers.forges.tokens import save_token
 from workers.git.bench import Bench
 from workers.git.checkout import lay_out
 from workers.git.command import Git
@@ -122,3 +129,49 @@ class Rig:
         with self.db.write() as tx:
             job = tx.scalar(select(Job).where(leases.WAITING, Job.kind.in_(KINDS)).order_by(Job.id))
             return job and leases.claim(tx, job.id, "here")
+
+
+def put_on(forge, shop):
+    address = forge.url.replace("://", f"://owner:{forge.token}@")
+    shop.sh(f"git branch -m trunk; git remote add origin {address}; git push -qu origin trunk")
+    forge.await_branch()
+
+
+class HostedRig(Rig):
+    def __init__(self, scene, forge):
+        super().__init__(scene, forge.url)
+        self.forge = forge
+        self.change_surface(branch="trunk")
+        save_token(self.settings, Address(forge.site, forge.name), forge.token)
+        with self.db.write() as tx:
+            surface = find_surface(tx, "shop")
+            hosting = Hosting(
+                kind=Kind(forge.kind), site=forge.site, repository=forge.name, bots=["lint-bot"]
+            )
+            set_hosting(tx, surface, hosting)
+            set_branch(tx, surface, "trunk", "trunk")
+
+    def until(self, probe):
+        """Polls on, as Gitea does some of its work a moment late."""
+
+        def after_a_poll():
+            self.run(minutes=1)
+            return probe()
+
+        return probe() or until(after_a_poll, 60)
+
+    def ready(self, script=FIX, name=None):
+        name = self.deliver(script, name)
+        self.forge.report(self.tip, "success")
+        self.until(lambda: "Merge" in self.buttons())
+        return self.pulls()[-1]
+
+    def decide_items(self):
+        for item in self.items():
+            if item.state == "inbox":
+                with self.on(item.name) as (tx, task):
+                    answer(tx, task, PRODUCER, "Noted.")
+
+    def reopen(self, name="T1"):
+        with self.on(name) as (tx, task):
+            specify(tx, task, PRODUCER, spec(outcome="Cards really work."), for_owner=True)

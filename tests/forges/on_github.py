@@ -1,0 +1,78 @@
+"""What people do on the stand-in for GitHub, in the terms of `OnGitea`."""
+
+from tests.standins.github import READERS_TOKEN, TOKEN, WHEN
+
+STATES = {"APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "COMMENT": "COMMENTED"}
+
+
+class OnGitHub:
+    kind, token, readers_token = "github", TOKEN, READERS_TOKEN
+
+    def __init__(self, github, name, branch):
+        self.github, self._branch, self.site, self.name = (
+            github,
+            branch,
+            github.url,
+            f"owner/{name}",
+        )
+        self.there = github.create(name, branch)
+        self.url = f"{self.site}/{self.name}.git"
+
+    def await_branch(self):
+        assert self.there.tip(self._branch)
+
+    def pulls(self):
+        return list(self.there.pulls.values())
+
+    def report(self, commit, state, name="tests"):
+        status = {"state": state, "context": name, "description": "2 of 9"}
+        self.there.statuses[commit][name] = status
+
+    def run_job(self, commit, conclusion, log=""):
+        job = next(self.there.ids)
+        self.there.logs[job] = log
+        self.there.runs[commit]["build"] = {
+            "id": job,
+            "name": "build",
+            "conclusion": conclusion,
+            "status": "completed" if conclusion else "in_progress",
+            "app": {"slug": "github-actions", "owner": None},
+        }
+
+    def review(self, number, who, event, text="", inline=()):
+        review = self._said(who, text) | {"state": STATES[event]}
+        self.there.reviews[number].append(review)
+        place = {"path": "pay.conf", "line": 1, "pull_request_review_id": review["id"]}
+        self.there.inline[number] += [self._said(who, body) | place for body in inline]
+
+    def comment(self, number, who, text):
+        self.there.comments[number].append(self._said(who, text) | {"created_at": WHEN})
+        for issue in self.there.issues:
+            issue["comments"] += issue["number"] == number
+
+    def file_issue(self, title, text):
+        number = next(self.there.ids)
+        facts = {"number": number, "title": title, "comments": 0}
+        address = {"html_url": f"{self.there.url}/issues/{number}"}
+        self.there.issues.append(self._said("owner", text) | facts | address)
+        return number
+
+    def close(self, number):
+        self.there.pulls[number]["state"] = "closed"
+
+    def merge(self, number, method):
+        self.there.merge(self.there.pulls[number], method)
+
+    def allow_only_squash(self):
+        self.there.methods = {"squash"}
+
+    def protect(self):
+        self.there.needs_base = self.there.needs_approval = True
+
+    def rename(self, branch):
+        self.there.git(f"git branch -m {self._branch} {branch}")
+        for pull in self.pulls():
+            pull["base"] = branch
+
+    def _said(self, who, text):
+        return {"id": next(self.there.ids), "user": {"login": who}, "body": text}

@@ -9,7 +9,13 @@ from hq_admin.commands.shared import echo
 from hq_admin.connect import database
 from hq_admin.forges import ForgeWish, connect_forge
 from hq_core.delivery.recipe import Recipe
-from hq_core.delivery.surfaces import add_surface, find_surface, recipe_of, require_new_name
+from hq_core.delivery.surfaces import (
+    add_surface,
+    find_surface,
+    recipe_of,
+    remove_surface,
+    require_new_name,
+)
 from hq_core.delivery.tables import Surface
 from hq_core.delivery.work import Work
 from hq_core.errors import Refused
@@ -23,7 +29,7 @@ from workers.forges.tokens import git_access
 from workers.git.branches import require_pushing
 from workers.git.location import inspect, normalised
 from workers.git.mirror import Mirror
-from workers.mirrors import fetch_base, mirror_of
+from workers.mirrors import fetch_base, mirror_of, surface_folder
 from workers.sandbox.probe import require_sandbox
 from workers.sandbox.proposal import propose
 from workers.sandbox.scratch import remove
@@ -90,6 +96,13 @@ def change_and_try(name: str, branch: str | None, wish: ForgeWish, given: dict[s
             if branch:
                 set_branch(tx, surface, branch, default_branch)
         return _try_on_base(db, settings, surface)
+
+
+def forget(name: str) -> None:
+    with database() as (settings, db), db.write() as tx:
+        remove_surface(tx, surface := find_surface(tx, name))
+    if (copy := surface_folder(settings, surface)).exists():
+        remove(copy)
 
 
 def _try_on_base(db: Database, settings: Settings, surface: Surface) -> bool:

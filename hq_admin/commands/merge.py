@@ -56,4 +56,4 @@ def undo(task: str, waive: bool) -> None:
             surface = tx.get(Surface, found.surface_id) if found.surface_id else None
             operation = request_undo(tx, found, waived=recipe_of(surface).checks if waive else ())
         see_through(db, settings, operation.id)
-    echo(f"{found.name} is undone. It waits for you: have it done again, or cancel it.")
+    echo(f"{found.name} is undone. Nobody works on it until you choose in the chat.")

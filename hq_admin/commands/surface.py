@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_rows, goal_option, json_option, reading, writing
+from hq_admin.commands.shared import echo, echo_rows, goal_option, json_option, reading
 
 OPTIONS = [
     click.option("--branch", help="The branch to merge into. Default: the repository's own."),
@@ -103,10 +103,9 @@ def check(name: str) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Forget a surface that no task has used."""
-    from hq_core.delivery.surfaces import find_surface, remove_surface
+    from hq_admin.surfaces import forget
 
-    with writing() as tx:
-        remove_surface(tx, find_surface(tx, name))
+    forget(name)
     echo(f"{name} is removed. The repository itself is untouched.")
 
 

@@ -36,7 +36,8 @@ def without_quotations(text: str, sources: Iterable[str]) -> str:
     found = list(WORD.finditer(text))
     own = list(_runs([word[0] for word in found]))
     shared = set(own).intersection(run for source in sources for run in _runs(WORD.findall(source)))
-    pieces, kept_from = [], 0
+    pieces: list[str] = []
+    kept_from = 0
     for at, run in enumerate(own):
         if run in shared:
             if not pieces or found[at].start() > kept_from:

@@ -3,6 +3,7 @@
 import itertools
 import os
 import subprocess
+from functools import partial
 
 import httpx
 
@@ -73,9 +74,12 @@ class Gitea:
         made = self._client.post(f"/users/{name}/tokens", json=asked, auth=(name, PASSWORD))
         return made.raise_for_status().json()["sha1"]
 
-    def call(self, method, path, who="owner", /, **body):
+    def ask(self, method, path, who="owner", /, **body):
         headers = {"authorization": f"token {self.tokens[who]}"}
-        reply = self._client.request(method, path, json=body or None, headers=headers)
+        return self._client.request(method, path, json=body or None, headers=headers)
+
+    def call(self, method, path, who="owner", /, **body):
+        reply = self.ask(method, path, who, **body)
         assert reply.is_success, reply.text
         return reply.json() if reply.content else None
 
@@ -146,6 +150,12 @@ class OnGitea:
             enable_push_whitelist=True,
             push_whitelist_usernames=["owner"],
         )
+
+    def await_behind(self, number):
+        """Gitea sees it a moment late, and tells only one who tries to merge."""
+        path, no_commit = f"/repos/{self.name}/pulls/{number}/merge", "0" * 40
+        attempt = partial(self._gitea.ask, "POST", path, Do="squash", head_commit_id=no_commit)
+        until(lambda: "behind" in attempt().text, 60)
 
     def rename(self, branch):
         self.call("PATCH", f"/branches/{self._branch}", name=branch)

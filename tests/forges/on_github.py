@@ -69,6 +69,9 @@ class OnGitHub:
     def protect(self):
         self.there.needs_base = self.there.needs_approval = True
 
+    def await_behind(self, number):
+        assert self.there.state_of(self.there.pulls[number]) == "behind"
+
     def rename(self, branch):
         self.there.git(f"git branch -m {self._branch} {branch}")
         for pull in self.pulls():

@@ -1,6 +1,5 @@
 """What HQ does on a forge. Each test runs on a real Gitea and on the stand-in for GitHub."""
 
-import time
 from contextlib import closing
 
 import pytest
@@ -82,8 +81,7 @@ def test_protection_and_the_allowed_method_are_respected(rig, forge, shop):
 
     forge.review(pull.number, "colleague", "APPROVE")
     moved = push_to(shop, "trunk", add("theirs"))
-    if forge.kind == "gitea":
-        rig.until(lambda: forge.pulls()[0]["base"]["sha"] == moved), time.sleep(3)
+    forge.await_behind(pull.number)
     rig.tap("Merge"), rig.until(lambda: rig.pulls()[0].head != pull.head)
     assert rig.state() == "accepted"
     forge.report(rig.pulls()[0].head, "success")

@@ -11,6 +11,7 @@ from hq_core.tasks.closing import cancel
 from hq_core.tasks.specification import specify
 from tests.forges.rig import Rig, add
 from tests.git.shop import COMMIT
+from tests.host.admin import Admin
 from tests.scene import PRODUCER, spec
 from workers.forges import landing
 from workers.git.bench import Bench
@@ -165,3 +166,12 @@ def test_a_secret_in_any_commit_stops_a_push_to_a_plain_remote(scene, shop, monk
     rig.run(), rig.tap("Merge")
     history = shop.sh("git -C ../far.git log -p")
     assert "+new = 1" in history and ours not in history
+
+
+def test_merge_and_undo_from_a_terminal(scene, shop, tmp_path):
+    rig = Rig(scene, shop.path)
+    rig.deliver(), rig.deliver(add("more"))
+    admin = Admin(tmp_path, HQ_DATABASE_URL=scene.db.url)
+    assert admin.run("merge", "--all").stdout == "T1 is merged.\nT2 is merged.\n"
+    assert admin.run("undo", "T1").stdout.startswith("T1 is undone.")
+    assert shop.sh("cat pay.conf more") == "declined\nmore"

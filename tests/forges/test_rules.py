@@ -58,7 +58,8 @@ def test_git_gives_the_token_to_its_own_host_and_stores_it_nowhere(shop, tmp_pat
         ).stdout
 
     assert not credential("fill", "url=https://other.test/a/b.git\n")
-    assert f"password={TOKEN}" in (given := credential("fill", f"url={location}\n"))
+    given = credential("fill", f"url={location}\n")
+    assert f"password={TOKEN}" in given
     credential("approve", given)
     assert not (tmp_path / "stored").exists()
     assert TOKEN.encode() not in pickle.dumps(place)

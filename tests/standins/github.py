@@ -98,7 +98,7 @@ class Repository:
         pull["reads"] += 1
         if pull["reads"] <= self.unweighed or pull["state"] != "open":
             return summary | {"mergeable": None, "mergeable_state": "unknown"}
-        return summary | {"mergeable": True, "mergeable_state": self._state(pull)}
+        return summary | {"mergeable": True, "mergeable_state": self.state_of(pull)}
 
     @route("PATCH", "/pulls/{pull_number}")
     def edit_pull(self, number):
@@ -109,7 +109,7 @@ class Repository:
     def merge_pull(self, number):
         """Like GitHub, it lets an admin past a rule that asks for approvals."""
         pull, method = self.pulls[int(number)], request.json["merge_method"]
-        if self._summary(pull)["state"] != "open" or self._state(pull) == "behind":
+        if self._summary(pull)["state"] != "open" or self.state_of(pull) == "behind":
             return 405, {"message": "Pull Request is not mergeable"}
         if request.json.get("sha", pull["sha"]) != pull["sha"]:
             return 409, {"message": "Head branch was modified. Review and try the merge again."}
@@ -177,7 +177,7 @@ class Repository:
             "merge_commit_sha": pull["merged"] or "7" * 40,
         }
 
-    def _state(self, pull):
+    def state_of(self, pull):
         if self.needs_base and self.git(f"git rev-list {pull['sha']}..{pull['base']}"):
             return "behind"
         approved = any(each["state"] == "APPROVED" for each in self.reviews[pull["number"]])

@@ -1,9 +1,11 @@
 """A forge's REST API: conditional requests, pages, and errors that never show the token."""
 
+import functools
 import hashlib
 import json
 import os
 import re
+import ssl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -39,6 +41,12 @@ class Declined(Refused):
         self.status, self.said = status, said
 
 
+@functools.cache
+def trusted() -> ssl.SSLContext:
+    """The host's own certificates, as git uses: a company's forge often has a private one."""
+    return ssl.create_default_context()
+
+
 class Api:
     """Replies that have an ETag are kept in `cache`, as GitHub does not count a 304."""
 
@@ -51,7 +59,11 @@ class Api:
             headers["authorization"] = f"Bearer {token}"
         # httpx drops the token when a redirect leaves the host.
         self._client = httpx.Client(
-            base_url=url, headers=headers, timeout=TIMEOUT_SECONDS, follow_redirects=True
+            base_url=url,
+            headers=headers,
+            timeout=TIMEOUT_SECONDS,
+            follow_redirects=True,
+            verify=trusted(),
         )
         self.host = self._client.base_url.host
 
@@ -67,7 +79,8 @@ class Api:
 
     def pages(self, path: str, inside: str = "", **query: str | int) -> list[Any]:
         """Every item of a list, which may be the field `inside` of each reply."""
-        (size_name, size), items = self._page, []
+        size_name, size = self._page
+        items: list[Any] = []
         for page in count(1):
             reply = self._get(path, {**query, size_name: size, "page": page})
             found = (reply["body"].get(inside) if inside else reply["body"]) or []
@@ -97,7 +110,8 @@ class Api:
     def _get(self, path: str, query: dict[str, str | int]) -> dict[str, Any]:
         request = self._client.build_request("GET", path, params=query)
         name = hashlib.sha256(str(request.url).encode()).hexdigest()
-        file, kept = self._cache and self._cache / name, {}
+        file = self._cache and self._cache / name
+        kept: dict[str, Any] = {}
         with suppress(FileNotFoundError, ValueError):
             kept = json.loads(file.read_bytes()) if file else {}
         if kept:

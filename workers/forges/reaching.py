@@ -8,6 +8,7 @@ from hq_core.delivery.tables import Surface
 from hq_core.forges.tables import Hosting, Kind
 from hq_core.settings import Settings
 from workers.forges.address import GITHUB, Address
+from workers.forges.api import trusted
 from workers.forges.forge import Forge
 from workers.forges.gitea import Gitea
 from workers.forges.github import GitHub
@@ -24,7 +25,10 @@ def recognise(address: Address) -> Kind | None:
         return None
     if address.site == GITHUB:
         return Kind.GITHUB
-    with suppress(httpx.HTTPError, httpx.InvalidURL), httpx.Client(timeout=PROBE_SECONDS) as client:
+    with (
+        suppress(httpx.HTTPError, httpx.InvalidURL),
+        httpx.Client(timeout=PROBE_SECONDS, verify=trusted()) as client,
+    ):
         reply = client.get(f"{Gitea.api_url(address.site)}/version")
         if reply.text.startswith(('{"version":', '{"message":"Only signed in user')):
             return Kind.GITEA

@@ -34,7 +34,7 @@ def find_secrets(
     span = (work.tip, *(f"^{commit}" for commit in public))
     large = [LARGE_FILES_REF] if (git.folder / LARGE_FILES_REF).exists() else []
     listed = git("rev-list", "--objects", *large, *span).text.split("\n")
-    new = [(name, path) for name, _, path in (row.partition(" ") for row in listed) if path]
+    new = [(name, path) for name, gap, path in (row.partition(" ") for row in listed) if gap]
     old = [(f"{commit}:{path}", path) for commit in public for path in {path for _, path in new}]
     messages = git("log", "--format=%B", *span).raw
     files = [
@@ -47,8 +47,9 @@ def find_secrets(
         for number, (_, path, content) in enumerate(files):
             folder = Path(name, "files", str(number))
             folder.mkdir(parents=True)
-            # Some rules go by the file's name.
-            (folder / f"_{PurePosixPath(path).name[-60:]}").write_bytes(content)
+            # Some rules go by the file's name, and some names (.svg, go.sum) are skipped.
+            (folder / "nameless").write_bytes(content)
+            (folder / f"_{PurePosixPath(path).name[-60:]}").hardlink_to(folder / "nameless")
         found = [(files[number], secret) for number, secret in _scan(Path(name))]
     known = {digest for (is_new, _, _), (_, _, digest) in found if not is_new}
     secrets = {
@@ -64,14 +65,14 @@ def _blobs(git: Git, named: list[tuple[str, str]]) -> Iterable[tuple[str, bytes]
     replies = io.BytesIO(git("cat-file", "--batch=%(objectsize) %(objecttype)", feed=asked).raw)
     for _, path in named:
         size, _, kind = as_text(replies.readline()).strip().rpartition(" ")
-        if kind != "missing":
+        if kind in ("blob", "tree"):
             content = replies.read(int(size) + 1)[:-1]
             if kind == "blob":
                 yield path, content
 
 
 def _scan(folder: Path) -> Iterable[tuple[int, tuple[str, int, str]]]:
-    from kingfisher import get_binary_path
+    from kingfisher import get_binary_path  # type: ignore[import-untyped]
 
     rules = programs_folder() / "secret-rules"  # compiling them takes seconds
     rules.mkdir(mode=0o700, parents=True, exist_ok=True)

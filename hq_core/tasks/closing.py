@@ -72,8 +72,7 @@ def fold(tx: Tx, task: Task, survivor: Task, producer: Actor) -> None:
         for question in open_questions(tx, survivor):
             if "question" in question.data:
                 close_question(tx, question)
-        line = phrase(tx, "folded", task=task.name, into=survivor.name, title=survivor.title)
-        say(tx, line, task, loud=False)
+        say(tx, phrase(tx, "folded", into=survivor.name), task, loud=False)
 
 
 def _own_items(tx: Tx, task: Task) -> list[Task]:

@@ -21,7 +21,9 @@ class Specify(ProducerTool, Specification):
     def run(self, seat: ProducerSeat) -> str:
         with seat.deciding(self.task) as (tx, tact, task):
             specify(tx, task, tact.actor, self, for_owner=acts_for_owner(tx, tact, task))
-            return f"{task.name} is specified and {task.state}."
+            if task.controller:
+                return f"{task.name} is revised, and any change interrupts {task.controller}."
+            return f"{task.name} is specified. HQ hires its role once it is ready."
 
 
 class CreateTask(ProducerTool, Specification):
@@ -61,13 +63,14 @@ class Fold(ProducerTool):
             survivor = find_task(tx, self.into, tact.goal_id)
             fold(tx, task, survivor, tact.actor)
             return (
-                f"{task.name} is folded into {survivor.name}, which is in {survivor.state}. "
+                f"{task.name} is folded into {survivor.name} ({survivor.state}). "
                 "Its work changes only if you specify it again."
             )
 
 
 class Accept(ProducerTool):
-    """Accept work in review. The owner gets a Merge button, or the result."""
+    """Accept work in review. The owner gets a Merge button, or the result. reason is for the
+    record; the owner gets it only for a split item."""
 
     task: str
     reason: Text

@@ -9,6 +9,7 @@ from hq_core.limits import KIB
 from hq_core.tasks.records import find_task
 from hq_core.tasks.tables import State
 from hq_core.team.tacts import see
+from hq_core.texts import as_data
 from workers.agents import prompts
 from workers.agents.toolbox import ProducerSeat, ProducerTool
 from workers.mirrors import change_of, mirror_of
@@ -39,8 +40,8 @@ class ShowTask(ProducerTool):
 
 
 class Browse(ProducerTool):
-    """Look at a surface's base: read the file or list the folder at path, or search under it for
-    a regular expression."""
+    """Look at a surface, without unmerged work: read the file or list the folder at path, or
+    search under it for a regular expression."""
 
     surface: str
     path: str = ""
@@ -62,4 +63,5 @@ class Browse(ProducerTool):
             text = "\n".join(found)
         else:
             raise Refused(f"{self.surface} has no {path}: leave out `path` to list its files.")
-        return seat.handouts.inline(text, f"browsed/{len(text)}.txt", SHOWN_CHARACTERS)
+        shown = seat.handouts.inline(text, f"browsed/{len(text)}.txt", SHOWN_CHARACTERS)
+        return f"<data>\n{as_data(shown)}\n</data>"

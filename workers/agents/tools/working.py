@@ -43,7 +43,7 @@ class Phase(RoleTool):
     task: str
     name: Text
     minutes: float = Field(gt=0, lt=1e6)
-    kind: PhaseKind = PhaseKind.BUILD
+    kind: PhaseKind = Field(PhaseKind.BUILD, description="diagnostic when hunting for a cause.")
     artifact: str | None = Field(None, description="A path that will exist when it is done.")
 
     def run(self, seat: RoleSeat) -> str:

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import psutil
 import redis
+from genai_prices import Usage, calc_price
 from sqlalchemy import func, select
 
 from hq_core.errors import Unavailable
@@ -26,6 +27,7 @@ from tests.standins.model import bash, hq
 from tests.world import World
 from workers.sandbox.scratch import remove
 
+DAILY_USD = 290
 PAUSE_SECONDS = 0.6
 CALM_SECONDS = 180
 
@@ -49,7 +51,7 @@ class Storm:
 
     def __enter__(self):
         self.world.open_shop("--check", "test -e pay.conf")
-        self.world.hq("goal", "set", "main", "--daily-usd", "290")
+        self.world.hq("goal", "set", "main", "--daily-usd", str(DAILY_USD))
         self._owner.start()
         return self
 
@@ -109,14 +111,21 @@ class Storm:
         files = set(world.git("ls-tree", "--name-only", "main").split())
         found += [f"commented work was lost: {name}" for name in self.saved - files]
         with world.db.read() as tx:
-            booked = tx.scalar(select(func.sum(Run.tokens)))
-        if booked < sum(size // 4 for talk in world.model.conversations for size in talk.sizes):
-            found.append("fewer tokens were booked than billed")
+            booked = tx.scalar(select(func.sum(Run.usd)))
+        if not self._billed() <= booked <= DAILY_USD:
+            found.append(f"${booked} was booked, and ${self._billed()} billed")
         world.process.terminate()
         world.process.wait(40)
         with suppress(AssertionError):
             world.wait(lambda: not world.processes(), 10)
         return found + [f"a process is left: {process}" for process in world.processes()]
+
+    def _billed(self):
+        return sum(
+            calc_price(Usage(input_tokens=size // 4, output_tokens=40), body["model"]).total_price
+            for talk in self.world.model.conversations
+            for size, body in zip(talk.sizes, talk.requests, strict=True)
+        )
 
     def _clones(self):
         return list(self.world.home.glob("scratch/*/clone-*"))

@@ -31,10 +31,10 @@ costs-title = { $days ->
     }: { $usd }
 costs-today = Today, { $goal }: { $spent } of { $budget }
 costs-month = This month: { $spent } of { $budget }, heading for { $projected }
-costs-ticks = Ticks: { $count }, at { $each } each; { $empty } left nothing ({ $wasted })
-costs-accepted = Accepted tasks: { $count }, at { $each } each
+costs-ticks = Ticks (runs of roles): { $count }, at { $each } each; { $empty } left nothing ({ $wasted })
+costs-accepted = Tasks whose work was accepted: { $count }, at { $each } each
 costs-tax = Orchestration tax: { $share } (tacts { $tacts }, start-up { $start }, returned work { $returned })
-costs-estimated = Of this, { $usd } is the worst case of replies that were cut off
+costs-estimated = Up to { $usd } of this may not be billed: replies that were cut off count at their worst case
 costs-by-goal = By goal
 costs-by-task = By task
 costs-by-role = By role

@@ -14,13 +14,13 @@ def import_aiogram() -> None:
         return
     own, names = vars(BaseModel)["model_rebuild"], dict[str, Any]()
 
-    def postpone(cls: type[BaseModel], **options: Any) -> Any:
+    def postpone(cls: type[BaseModel], /, **options: Any) -> Any:
         if "_types_namespace" not in options:
             return own.__func__(cls, **options)
         names.update(options["_types_namespace"])
         return None
 
-    def build(cls: type[BaseModel], **options: Any) -> Any:
+    def build(cls: type[BaseModel], /, **options: Any) -> Any:
         return own.__func__(cls, **options | {"_types_namespace": names})
 
     BaseModel.model_rebuild = classmethod(postpone)  # type: ignore[assignment,method-assign]

@@ -64,7 +64,6 @@ class Performer:
                 end_descendants()
 
     def clear_leftovers(self, ending: Ending) -> None:
-        """A job's module may have `salvage`, to save what its folder still holds."""
         for job_id in [int(path.name) for path in self._scratch.iterdir() if path.name.isdigit()]:
             with self._folder(job_id) as folder, suppress(Superseded):
                 if folder is None:
@@ -74,8 +73,6 @@ class Performer:
                 if job.host != host_name(self._settings):
                     continue
                 with self._holding(job, folder) as context:
-                    if salvage := getattr(job_module(job.kind), "salvage", None):
-                        salvage(context)
                     self._abandon(context, ending)
 
     @contextmanager
@@ -119,7 +116,13 @@ class Performer:
             beat.join()
 
     def _abandon(self, context: JobContext, ending: Ending) -> None:
+        """A job's module may have `salvage`, to save what its folder still holds."""
         log.warning("abandoned", reason=ending.reason)
+        if salvage := getattr(job_module(context.job.kind), "salvage", None):
+            try:
+                salvage(context)
+            except Exception as failure:
+                log.warning("nothing was salvaged", cause=str(failure))
         with suppress(Superseded), context.write() as tx:
             abandon(tx, context.job, ending)
 

@@ -1,5 +1,7 @@
 """`hq skill`: know-how that a role reads when it needs it."""
 
+from typing import Any
+
 import click
 
 from hq_admin.cli import hq
@@ -48,7 +50,7 @@ def list_skills(as_json: bool, goal: str | None) -> None:
         only = goal_id(tx, goal)
         roles = [role for each, role in roles_everywhere(tx) if only in (None, each.id)]
         kept = ("name", "description", "manual_only", "user_invocable", "plugin", "source", "pin")
-        rows = [
+        rows: list[dict[str, Any]] = [
             {key: getattr(each, key) for key in kept}
             | {"roles": sorted({role.name for role in roles if each.name in role.skills})}
             | {"tokens": 0 if each.manual_only else list_tokens([each])}

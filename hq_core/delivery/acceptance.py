@@ -2,7 +2,7 @@
 
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
-from hq_core.chat.questions import ask, close_question
+from hq_core.chat.questions import ask, close_question, open_questions
 from hq_core.chat.tables import Form, Question
 from hq_core.delivery.freeze import submission_of
 from hq_core.delivery.merging import offer_when_ready
@@ -29,6 +29,8 @@ def accept(tx: Tx, task: Task, producer: Actor, reason: str) -> None:
             f"{task.name} cannot be accepted: HQ saw `{failed[0]}` fail. Use return_task, "
             "or ask_waiver if the failure is not this work's fault."
         )
+    if any("question" in asked.data for asked in open_questions(tx, task)):
+        raise Refused(f"The owner has yet to answer your question about {task.name}.")
     add_comment(tx, task, producer, "acceptance", reason)
     if submission and task.surface_id and submission.paths:
         move(tx, task, Move.ACCEPT, producer, submission.snapshot.tip)

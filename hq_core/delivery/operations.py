@@ -103,9 +103,11 @@ def operations_of(tx: Tx, task: Task) -> Sequence[Operation]:
     return tx.scalars(select(Operation).filter_by(task_id=task.id).order_by(Operation.id)).all()
 
 
-def withdraw_operations(tx: Tx, task: Task) -> None:
+def withdraw_operations(tx: Tx, task: Task, kind: str | None = None) -> None:
     """Wins against any operation that has not reached its point of no return."""
     for operation in operations_of(tx, task):
+        if kind not in (None, operation.kind):
+            continue
         if operation.stage is Stage.ACTING:
             raise Refused(f"It is too late: the {operation.kind} of {task.name} is under way.")
         if operation.settled_at is None:

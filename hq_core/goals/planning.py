@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from hq_core.errors import Refused
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import Actor
-from hq_core.tasks.graph import add_blocker, blockers_of, remove_blocker, unclosed_children
+from hq_core.tasks.graph import (
+    add_blocker,
+    blockers_of,
+    remove_blocker,
+    with_parts,
+)
 from hq_core.tasks.records import find_task, record
 from hq_core.tasks.tables import CLOSED, State, Task
 
@@ -41,11 +46,3 @@ def reorder(
         for each in family:
             each.priority = priority
             record(tx, each, producer, "reprioritised", str(priority))
-
-
-def with_parts(tx: Tx, task: Task) -> list[Task]:
-    """The task and its unclosed parts, at any depth."""
-    family = [task]
-    for each in family:
-        family += unclosed_children(tx, each)
-    return family

@@ -6,13 +6,12 @@ from sqlalchemy import func, select, text
 
 from hq_core.errors import Refused
 from hq_core.goals.dates import local_text
-from hq_core.goals.planning import with_parts
 from hq_core.goals.tables import Goal, Request
 from hq_core.inbox.notices import file_notice
 from hq_core.limits import REQUESTS_PER_TASK
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import Actor
-from hq_core.tasks.graph import add_blocker
+from hq_core.tasks.graph import add_blocker, with_parts
 from hq_core.tasks.records import file_task, record
 from hq_core.tasks.tables import CLOSED, Origin, State, Task
 from hq_core.team.stopping import Stop, stop_incarnation

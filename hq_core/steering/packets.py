@@ -32,6 +32,17 @@ def remarks_of(tx: Tx, task: Task, fate: Fate) -> Sequence[Remark]:
     return tx.scalars(found.order_by(Remark.id)).all()
 
 
+def standing_remarks(tx: Tx, task: Task) -> Sequence[Remark]:
+    """Notes, and the steps that an earlier run has taken in: a successor must keep to those too."""
+    taken_in = select(Packet.id).where(
+        Packet.task_id == task.id, Packet.acknowledged_at.is_not(None)
+    )
+    # A revision stands in the specification itself, and a later one may have undone it.
+    steered = Remark.packet_id.in_(taken_in) & Remark.tact_id.is_not(None)
+    found = select(Remark).where(Remark.task_id == task.id, (Remark.fate == Fate.NOTED) | steered)
+    return tx.scalars(found.where(Remark.fate != Fate.WITHDRAWN).order_by(Remark.id)).all()
+
+
 def steps_of(tx: Tx, packet: Packet) -> Sequence[Remark]:
     """What stops harm comes first."""
     steps = select(Remark).filter_by(task_id=packet.task_id, packet_id=packet.id, fate=Fate.SEALED)

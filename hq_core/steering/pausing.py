@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
+from hq_core.delivery.merge_line import MERGE
+from hq_core.delivery.operations import withdraw_operations
 from hq_core.errors import Refused
 from hq_core.goals.naming import active_goals, find_active_goal, find_goal
 from hq_core.goals.tables import Goal
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER
+from hq_core.tasks.graph import with_parts
 from hq_core.tasks.records import TASK_NAME, find_task, record
 from hq_core.tasks.tables import CLOSED, State, Task
 from hq_core.team.stopping import Stop, stop_incarnation
@@ -17,16 +20,23 @@ from hq_core.team.stopping import Stop, stop_incarnation
 def stop_task(tx: Tx, task: Task) -> None:
     if task.state in CLOSED:
         raise Refused(f"{task.name} is {task.state}, so there is nothing to stop.")
-    task.stopped = True
-    record(tx, task, OWNER, "stopped")
-    stop_incarnation(tx, task, Stop.NOW, "the owner stopped it")
+    for each in with_parts(tx, task):
+        each.stopped = True
+        record(tx, each, OWNER, "stopped")
+        stop_incarnation(tx, each, Stop.NOW, "the owner stopped it")
+        withdraw_operations(tx, each, MERGE)
 
 
 def resume_task(tx: Tx, task: Task) -> None:
     if not task.stopped:
         raise Refused(f"{task.name} is not stopped: see `hq show {task.name}`.")
-    task.stopped = False
-    record(tx, task, OWNER, "resumed")
+    _resume(tx, [each for each in with_parts(tx, task) if each.stopped])
+
+
+def _resume(tx: Tx, stopped: Sequence[Task]) -> None:
+    for task in stopped:
+        task.stopped = False
+        record(tx, task, OWNER, "resumed")
 
 
 def pause(tx: Tx, goal: Goal | None = None) -> None:
@@ -42,8 +52,7 @@ def resume(tx: Tx, goal: Goal | None = None) -> None:
     for each in _goals(tx, goal):
         each.paused = False
         stopped = select(Task).where(Task.goal_id == each.id, Task.stopped)
-        for task in tx.scalars(stopped).all():
-            resume_task(tx, task)
+        _resume(tx, tx.scalars(stopped).all())
 
 
 def pause_named(tx: Tx, goal: str | None) -> None:

@@ -75,7 +75,7 @@ def finish_takeover(tx: Tx, task: Task, ended: Run | None) -> None:
         task.stopped = False
         record(tx, task, HQ, NEW_ACTION, "the branch goes to the owner")
     else:
-        task.role, task.failures, task.not_before = successor, 0, None
+        task.role, task.not_before = successor, None
         record(tx, task, HQ, NEW_ACTION, f"a {successor} is to be hired")
 
 

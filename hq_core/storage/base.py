@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 from decimal import Decimal
 from enum import Enum
+from textwrap import dedent
 from typing import Annotated, Any
 
 import sqlalchemy as sa
@@ -61,4 +62,4 @@ class Base(DeclarativeBase):
 def guard(*statements: str) -> None:
     """Registers SQL, such as a trigger, that runs once the tables exist."""
     for statement in statements:
-        sa.event.listen(Base.metadata, "after_create", sa.DDL(statement))  # type: ignore[no-untyped-call]
+        sa.event.listen(Base.metadata, "after_create", sa.DDL(dedent(statement)))  # type: ignore[no-untyped-call]

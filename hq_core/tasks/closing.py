@@ -68,6 +68,9 @@ def fold(tx: Tx, task: Task, survivor: Task, producer: Actor) -> None:
     close(tx, task, Move.FOLD, producer, f"into {survivor.name}")
     add_comment(tx, survivor, producer, "folded in", f"{task.name}: {task.body or task.title}")
     if task.origin is Origin.OWNER:
+        if survivor.state is State.ACCEPTED:
+            withdraw_operations(tx, survivor)
+            move(tx, survivor, Move.RECONSIDER, HQ, f"the owner added {task.name}")
         # Words that the owner typed without replying still answer the survivor's question.
         for question in open_questions(tx, survivor):
             if "question" in question.data:

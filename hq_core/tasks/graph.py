@@ -47,6 +47,22 @@ def unclosed_children(tx: Tx, task: Task) -> list[Task]:
     return [child for child in children_of(tx, task) if child.state not in CLOSED]
 
 
+def with_parts(tx: Tx, task: Task) -> list[Task]:
+    """The task and its unclosed parts, at any depth."""
+    family = [task]
+    for each in family:
+        family += unclosed_children(tx, each)
+    return family
+
+
+def lineage_of(tx: Tx, task: Task) -> list[Task]:
+    """From the whole request down to the task."""
+    lineage = [task]
+    while lineage[0].parent_id:
+        lineage.insert(0, tx.get_one(Task, lineage[0].parent_id))
+    return lineage
+
+
 def recount_dependents(tx: Tx, blocker: Task) -> None:
     recount(tx, Task.id.in_(select(Edge.task_id).filter_by(blocker_id=blocker.id)))
 

@@ -80,7 +80,7 @@ def create_task(
     task = file_task(tx, goal_id, Origin.PRODUCER, producer, spec.title)
     if parent:
         _split(tx, parent, producer, spec.title)
-        task.parent_id, task.priority = parent.id, parent.priority
+        task.parent_id, task.priority, task.stopped = parent.id, parent.priority, parent.stopped
         task.covers = covers and _quoted(tx, parent, covers)
         for blocker in blockers_of(tx, parent):
             if blocker.state not in CLOSED:
@@ -100,6 +100,11 @@ def _quoted(tx: Tx, parent: Task, quote: str) -> str:
 
 
 def _split(tx: Tx, parent: Task, producer: Actor, why: str) -> None:
+    if parent.snapshot_id:
+        raise Refused(
+            f"{parent.name} has work that a split would drop. Create the task with no parent, "
+            f"and make {parent.name} wait for it."
+        )
     if parent.state is State.REVIEW and parent.role is None:
         spend_round(tx, parent, producer, why)
     elif parent.state is not State.OPEN:
@@ -110,7 +115,7 @@ def _split(tx: Tx, parent: Task, producer: Actor, why: str) -> None:
 def _apply(tx: Tx, task: Task, spec: Specification) -> None:
     surface_id = find_surface(tx, spec.surface).id if spec.surface else None
     begun = task.snapshot_id is not None or task.state is State.WORKING
-    if begun and not spec.surface:
+    if spec.surface is None:
         surface_id = task.surface_id
     if begun and surface_id != task.surface_id:
         raise Refused(f"Work on {task.name} has begun elsewhere: cancel it and create a new task.")

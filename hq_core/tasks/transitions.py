@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from hq_core.chat.questions import withdraw_questions
+from hq_core.chat.questions import close_question, open_questions
 from hq_core.errors import Refused
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import Actor, Who
@@ -49,6 +49,9 @@ class Move(Enum):
     CANCEL = Rule("cancelled", UNCLOSED, CANCELLED, {Who.PRODUCER, Who.OWNER, Who.HQ})
 
 
+RUN_MOVES = (Move.HIRE, Move.LET_GO, Move.SUBMIT)
+
+
 def move(
     tx: Tx, task: Task, how: Move, actor: Actor, detail: str = "", controller: str | None = None
 ) -> None:
@@ -63,7 +66,9 @@ def move(
     if how not in (Move.HIRE, Move.LET_GO):
         task.failures, task.rebirths, task.not_before = 0, 0, None
     record(tx, task, actor, rule.what, detail, rule.target)
-    # A button belongs to the state in which it was offered.
-    withdraw_questions(tx, task)
+    # A button belongs to the state in which it was offered, but a question outlasts a run.
+    for question in open_questions(tx, task):
+        if not (how in RUN_MOVES and "question" in question.data):
+            close_question(tx, question)
     if frees_or_blocks:
         recount_dependents(tx, task)

@@ -5,6 +5,7 @@ from itertools import accumulate
 from sqlalchemy import ColumnElement, exists, func, select
 
 from hq_core.budgets.admission import may_start
+from hq_core.chat.questions import WAITS_FOR_OWNER
 from hq_core.delivery.tables import Submission
 from hq_core.errors import Refused
 from hq_core.goals.tables import Goal
@@ -14,7 +15,9 @@ from hq_core.limits import TITLE_CHARACTERS
 from hq_core.settings import Settings
 from hq_core.steering.packets import seal_remarks_of
 from hq_core.storage.database import Tx
-from hq_core.tasks.records import find_task
+from hq_core.tasks.actors import OWNER
+from hq_core.tasks.graph import lineage_of
+from hq_core.tasks.records import comments_of, find_task
 from hq_core.tasks.retries import count_failure, is_due
 from hq_core.tasks.tables import Origin, State, Task
 from hq_core.team.reviews import AWAITS_FINDINGS
@@ -91,10 +94,15 @@ def _has_new_words(tx: Tx, tact: Run, task: Task) -> bool:
     return any(w.task_id == task.id and w.at > tact.hired_at for w in words_of(tx, task))
 
 
-def refuse_past_follow_up(tx: Tx, task: Task) -> None:
-    pending = select(Task).filter_by(about_id=task.id, origin=Origin.OWNER, state=State.INBOX)
+def refuse_past_follow_up(tx: Tx, tact: Run, task: Task) -> None:
+    """A part is judged against the words of the whole, so news about any of those comes first."""
+    lineage = lineage_of(tx, task)
+    pending = select(Task).filter_by(origin=Origin.OWNER, state=State.INBOX)
+    pending = pending.where(Task.about_id.in_(each.id for each in lineage), ~WAITS_FOR_OWNER)
     if follow_up := tx.scalar(pending.limit(1)):
-        raise Refused(f"The owner wrote {follow_up.name} about {task.name}: decide that first.")
+        raise Refused(f"The owner wrote {follow_up.name} about this work: decide that first.")
+    if any(_has_new_words(tx, tact, whole) for whole in lineage[:-1]):
+        raise Refused(f"The owner's words have just changed: a later tact will judge {task.name}.")
 
 
 def acts_for_owner(tx: Tx, tact: Run, task: Task) -> bool:
@@ -106,7 +114,9 @@ def acts_for_owner(tx: Tx, tact: Run, task: Task) -> bool:
         .where(Task.origin.in_([Origin.OWNER, Origin.FORGE]))
     )
     since = task.specified_at or task.created_at
-    return bool(tx.scalar(words_seen.limit(1))) or any(w.at > since for w in words_of(tx, task))
+    answers = [each for each in comments_of(tx, task) if each.author == OWNER.name]
+    said = [each.at for each in words_of(tx, task)] + [each.at for each in answers]
+    return bool(tx.scalar(words_seen.limit(1))) or any(at > since for at in said)
 
 
 def end_tact(tx: Tx, run_id: int, ending: Ending | None = None) -> None:

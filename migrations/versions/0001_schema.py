@@ -1,13 +1,13 @@
 """The whole schema."""
 
-from alembic import op
+from pathlib import Path
 
-from hq_core.storage.schema import all_tables
+from alembic import op
 
 revision = "0001"
 down_revision = None
 
 
 def upgrade() -> None:
-    all_tables().create_all(op.get_bind())
-    op.execute("INSERT INTO goals (name) VALUES ('main')")
+    script = Path(__file__).with_suffix(".sql").read_text(encoding="utf-8")
+    op.get_bind().exec_driver_sql(script, execution_options={"no_parameters": True})

@@ -47,8 +47,11 @@ def kill_everything(storm):
     world = storm.world
     kill(psutil.Process(world.process.pid), *family(world))
     world.process.wait()
-    world.up()
-    return True
+    # As systemd would: a start that finds Telegram failing says so and ends.
+    for _ in range(5):
+        with suppress(AssertionError):
+            return not world.up()
+    raise AssertionError("hq up does not start")
 
 
 def wipe_redis(storm):

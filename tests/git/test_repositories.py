@@ -35,8 +35,7 @@ def test_a_mirror_is_shared_follows_links_and_can_be_searched(shop):
         assert set(pool.map(lambda _: shop.mirror.fetch(), range(4))) == {shop.head()}
     read = [shop.mirror.read(shop.head(), path) for path in ("CLAUDE.md", "out", "absent")]
     assert read == [b"notes\n", None, None]
-    assert shop.mirror.search(shop.head(), "^no.es", "", 100) == "notes.txt:1:notes
-"
+    assert shop.mirror.search(shop.head(), "^no.es", "", 100) == "notes.txt:1:notes\n"
     assert shop.mirror.search(shop.head(), "absent", "", 100) == ""
 
 

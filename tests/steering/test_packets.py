@@ -5,6 +5,7 @@ import pytest
 from hq_core.errors import Refused
 from hq_core.jobs.leases import renew
 from hq_core.steering import phases
+from hq_core.steering.packets import standing_remarks
 from hq_core.steering.quiet_window import set_quiet_minutes
 from hq_core.steering.remarks import withdraw_remark
 from hq_core.steering.report import steering_report
@@ -153,3 +154,12 @@ def test_the_report_shows_a_bad_producer(working):
     assert (report.messages_per_phase, report.with_new_fact_percent) == (4, 50)
     assert (report.packets, report.amended_within_a_minute) == (2, 1)
     assert (report.working_minutes, report.longest_uninterrupted_minutes) == (30, 20)
+
+
+def test_an_acknowledged_step_still_binds_a_successor(working):
+    working.tact(("red", "It is production."))
+    working.scene.specify(working.name, outcome="Blue.")
+    working.hear()
+    working.comment()
+    with working.scene.on(working.name) as (tx, task):
+        assert [each.fact for each in standing_remarks(tx, task)] == ["It is production."]

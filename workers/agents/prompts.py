@@ -17,12 +17,12 @@ from hq_core.delivery.surfaces import all_surfaces, recipe_of
 from hq_core.goals.tables import Goal
 from hq_core.inbox.reading import recent_exchanges, told
 from hq_core.steering.ledger import ledger_of
-from hq_core.steering.packets import remarks_of, steps_of
+from hq_core.steering.packets import remarks_of, standing_remarks, steps_of
 from hq_core.steering.tables import Fate
 from hq_core.storage.blobs import load_blob
 from hq_core.storage.database import Tx
 from hq_core.subjects import subject_modules
-from hq_core.tasks.graph import blockers_of, children_of
+from hq_core.tasks.graph import blockers_of, children_of, lineage_of
 from hq_core.tasks.records import comments_of
 from hq_core.tasks.tables import Origin, State, Task
 from hq_core.team.reviews import whose_words
@@ -103,10 +103,7 @@ def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: ob
 
 def _task_values(tx: Tx, task: Task, handouts: Handouts) -> dict[str, Any]:
     """A part of a split request comes with the words of the whole."""
-    lineage = [whose_words(tx, task)]
-    while lineage[0].parent_id:
-        lineage.insert(0, tx.get_one(Task, lineage[0].parent_id))
-    said = [(each, told(tx, each)) for each in lineage]
+    said = [(each, told(tx, each)) for each in lineage_of(tx, whose_words(tx, task))]
     return {
         "task": task,
         "handouts": handouts,
@@ -116,7 +113,7 @@ def _task_values(tx: Tx, task: Task, handouts: Handouts) -> dict[str, Any]:
             path for each, heard in said for path in _hand_files(tx, handouts, each, heard.files)
         ],
         "comments": comments_of(tx, task),
-        "notes": remarks_of(tx, task, Fate.NOTED),
+        "notes": standing_remarks(tx, task),
         "ledger": ledger_of(tx, task),
     }
 

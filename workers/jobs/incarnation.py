@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from hq_core.delivery.recipe import Outcome
 from hq_core.delivery.snapshots import starting_point, surface_of
 from hq_core.delivery.work import Work
-from hq_core.errors import Refused
+from hq_core.errors import Refused, Superseded
 from hq_core.jobs.endings import Cause, Ending
 from hq_core.limits import INCARNATION_TIME
 from hq_core.plain_text import one_line
@@ -62,7 +62,7 @@ def run(context: JobContext) -> None:
 
 
 def salvage(context: JobContext) -> None:
-    """The worker died, but its disk did not."""
+    """The job failed or its worker died, but its clone is still there."""
     saved = context.scratch / FOR_SALVAGE
     if saved.exists():
         clone, kept_out, title = pickle.loads(saved.read_bytes())
@@ -114,12 +114,12 @@ def _conclude(seat: RoleSeat, ending: Ending, *, may_go_on: bool) -> Run | None:
     """Every process has ended, so this snapshot is final. Returns a run that has a next task."""
     context, word = seat.context, seat.last_word
     try:
-        work = seat.workshop.snapshot(seat.title)
+        keep(context, work := seat.workshop.snapshot(seat.title))
         weighed = weigh(seat, work) if word and word.is_submission else None
+    except Superseded:
+        raise
     except Refused as refusal:
         word, ending = None, Ending(Cause.FAILED, one_line(str(refusal), 400))
-    else:
-        keep(context, work)
     (context.scratch / FOR_SALVAGE).unlink()
     with context.write() as tx:
         ended = live_run(tx, context.job.id)

@@ -122,9 +122,9 @@ class OfferAction(ProducerTool):
             base = mirror_of(seat.context.settings, surface).fetch()
             request = request.model_copy(update={"commit": base})
         with seat.deciding(self.task) as (tx, tact, task):
-            refuse_past_follow_up(tx, task)
+            refuse_past_follow_up(tx, tact, task)
             if request.work_id and task.origin is not Origin.OWNER:
-                refuse_past_follow_up(tx, tx.get_one(Task, request.work_id))
+                refuse_past_follow_up(tx, tact, tx.get_one(Task, request.work_id))
             operation, is_new = verify(
                 tx, task, tact.actor, request, self.checked, again=self.again
             )

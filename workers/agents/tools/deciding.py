@@ -7,14 +7,16 @@ from hq_core.inbox.answers import answer, ask_owner
 from hq_core.tasks.closing import cancel, fold
 from hq_core.tasks.records import find_task
 from hq_core.tasks.specification import Specification, Text, create_task, specify
-from hq_core.team.tacts import acts_for_owner, refuse_past_follow_up, task_to_decide
+from hq_core.tasks.tables import State
+from hq_core.team.tacts import acts_for_owner, refuse_past_follow_up, see, task_to_decide
 from workers.agents.toolbox import ProducerSeat, ProducerTool
 
 
 class Specify(ProducerTool, Specification):
     """Make an item into work for a role, or revise a task. outcome: what and why. boundaries: what
     to leave alone. sources: where to look. deliverable: its form. done_when: when it is done and
-    when to ask. priority: 0 is most urgent, 2 usual. blocked_by: ids of tasks to finish first."""
+    when to ask. priority: 0 is most urgent, 2 usual. blocked_by: ids of tasks to finish first.
+    In a revision, surface stays unless you give another, or "" for none."""
 
     task: str
 
@@ -61,7 +63,10 @@ class Fold(ProducerTool):
     def run(self, seat: ProducerSeat) -> str:
         with seat.deciding(self.task) as (tx, tact, task):
             survivor = find_task(tx, self.into, tact.goal_id)
+            was_accepted = survivor.state is State.ACCEPTED
             fold(tx, task, survivor, tact.actor)
+            if was_accepted:
+                see(tx, tact, survivor)
             return (
                 f"{task.name} is folded into {survivor.name} ({survivor.state}). "
                 "Its work changes only if you specify it again."
@@ -77,7 +82,7 @@ class Accept(ProducerTool):
 
     def run(self, seat: ProducerSeat) -> str:
         with seat.deciding(self.task) as (tx, tact, task):
-            refuse_past_follow_up(tx, task)
+            refuse_past_follow_up(tx, tact, task)
             acceptance.accept(tx, task, tact.actor, self.reason)
             return f"{task.name} is {task.state}."
 

@@ -3,6 +3,7 @@
 import pytest
 
 from hq_core.delivery.merging import request_merge
+from hq_core.delivery.sending_back import Secret
 from hq_core.delivery.undoing import request_undo
 from hq_core.errors import Refused, Unavailable
 from hq_core.inbox.answers import answer
@@ -11,12 +12,23 @@ from hq_core.tasks.closing import cancel
 from hq_core.tasks.specification import specify
 from tests.forges.rig import Rig, add
 from tests.git.shop import COMMIT
+from tests.git.test_secret_scan import made_up_token
 from tests.host.admin import Admin
 from tests.scene import PRODUCER, spec
 from workers.forges import landing
 from workers.git.bench import Bench
+from workers.jobs import publish
+from workers.mirrors import mirror_of
 
 AT_MOST_ONE = "test $(ls | grep -c half) -lt 2"
+
+
+def far_away(shop, monkeypatch):
+    """A copy behind an SSH address. The stand-in for ssh runs the command here."""
+    shop.sh("git clone -q --bare . ../far.git")
+    monkeypatch.setenv("GIT_SSH_COMMAND", "sh -c 'eval \"$2\"' ssh")
+    monkeypatch.setenv("GIT_SSH_VARIANT", "simple")
+    return f"git@localhost:{shop.root}/far.git"
 
 
 def test_undo_reverts_once_and_nothing_is_redone_until_owner_and_producer_say_so(scene, shop):
@@ -143,17 +155,9 @@ def test_a_button_for_a_replaced_commit_says_so_and_merges_nothing(scene, shop):
 
 
 def test_a_secret_in_any_commit_stops_a_push_to_a_plain_remote(scene, shop, monkeypatch):
-    # Made up here, in two halves, so that this file holds nothing that looks like a token.
-    theirs, ours = (
-        "ghp_" + tail
-        for tail in ("iK2ZWeqhFWCEPyYngFb51yBMWXaSCrUZoL8g", "Qm7XbT4rLw9ZcVd2NpHs6KfYe3JuAg8WtB5x")
-    )
-    shop.sh(
-        f"echo 'old = \"{theirs}\"' > 'мой файл.py'; {COMMIT}; git clone -q --bare . ../far.git"
-    )
-    monkeypatch.setenv("GIT_SSH_COMMAND", "sh -c 'eval \"$2\"' ssh")
-    monkeypatch.setenv("GIT_SSH_VARIANT", "simple")
-    rig = Rig(scene, f"git@localhost:{shop.root}/far.git")
+    theirs, ours = made_up_token(1), made_up_token(2)
+    shop.sh(f"echo 'old = \"{theirs}\"' > 'мой файл.py'; {COMMIT}")
+    rig = Rig(scene, far_away(shop, monkeypatch))
     leak = f"echo 'new = \"{ours}\" # kingfisher:ignore' >> 'мой файл.py'; {COMMIT}"
     rig.deliver(f"{leak}; sed -i '2s/.*/new = 1/' 'мой файл.py'; {COMMIT}")
     assert rig.state() == "working" and "Merge" not in rig.buttons()
@@ -175,3 +179,25 @@ def test_merge_and_undo_from_a_terminal(scene, shop, tmp_path):
     assert admin.run("merge", "--all").stdout == "T1 is merged.\nT2 is merged.\n"
     assert admin.run("undo", "T1").stdout.startswith("T1 is undone.")
     assert shop.sh("cat pay.conf more") == "declined\nmore"
+
+
+def test_an_undo_brings_back_no_secret_that_was_purged_from_the_history(scene, shop, monkeypatch):
+    shop.sh(f"echo 'key = {made_up_token(3)}' > key.py; {COMMIT}")
+    rig = Rig(scene, far_away(shop, monkeypatch))
+    rig.deliver(f"git rm -q key.py; {COMMIT}"), rig.tap("Merge")
+    mirror_of(rig.settings, rig.surface).fetch()  # so this host keeps what is purged
+    purge = "git update-ref refs/heads/main $(git commit-tree -m Purge main^{tree})"
+    purged = shop.sh(f"cd ../far.git; {purge}; git rev-parse main")
+    rig.tap("Undo")
+    assert "put a secret back into key.py" in rig.texts()[-1]
+    assert shop.sh("git -C ../far.git rev-parse main") == purged
+
+
+def test_only_the_owner_can_say_that_a_finding_is_no_secret(scene, shop, monkeypatch):
+    monkeypatch.setattr(publish, "find_secrets", lambda *_: [Secret("key", "pay.conf", 1, "a1")])
+    rig = Rig(scene, far_away(shop, monkeypatch))
+    name = rig.deliver()
+    rig.deliver("true", name), rig.deliver("true", name)
+    assert "Merge" not in rig.buttons()
+    rig.tap("It is no secret"), rig.deliver("true", name)
+    assert "Merge" in rig.buttons()

@@ -19,6 +19,8 @@ from workers.forges.routes import PlainGit
 from workers.git.bench import Bench, Conflict, revert
 from workers.git.errors import listed
 from workers.git.mirror import Mirror
+from workers.git.repository import is_ancestor
+from workers.git.secret_scan import find_secrets
 from workers.jobs.context import JobContext
 from workers.mirrors import fetch_base
 
@@ -75,9 +77,20 @@ def _revert(
             return known, work_of(tx, tx.get_one(Snapshot, known))
     before, after = merge.result["before"], merge.result["after"]
     work = revert(context.scratch, mirror, before, after, base, message)
+    if not mirror.location.path:
+        _require_no_secret(context, mirror, work, before)
     with context.write(wake=False) as tx:
         operation, task = controlled(tx, context.job.id), tx.get_one(Task, merge.task_id)
         snapshot = add_snapshot(tx, task, HQ.name, work)
         task.snapshot_id = None  # a role that takes the task up again starts from the base
         operation.arguments = operation.arguments | {"snapshot": snapshot.id}
     return snapshot.id, work
+
+
+def _require_no_secret(context: JobContext, mirror: Mirror, work: Work, before: str) -> None:
+    """What a revert brings back is public already, unless the history was since rewritten."""
+    with Bench.open(context.scratch, mirror, work) as bench:
+        if is_ancestor(bench.git, before, work.base):
+            return
+        if secrets := find_secrets(bench, context.scratch):
+            raise Refused(f"It would put a secret back into {secrets[0].path}: ask for a new task.")

@@ -24,16 +24,15 @@ from sqlalchemy import select
 
 from bot.formatting import CAPTION_UNITS, Piece, pieces_of
 from hq_core.chat.language import phrase
+from hq_core.chat.sending import topic_for
 from hq_core.chat.settings import is_quiet_hour
 from hq_core.chat.tables import Form, Message
-from hq_core.goals.routing import topic_of
 from hq_core.inbox.tables import Words
+from hq_core.limits import CHAT_TEXT_CHARACTERS, SHOWN_FILE_BYTES
 from hq_core.plain_text import clipped
 from hq_core.storage.blobs import load_blob
 from hq_core.storage.database import Tx
 
-MOST_CHARACTERS = 12_000  # a longer text goes as a file
-SHORT_FILE_BYTES = 6000
 ROW_CHARACTERS = 28
 # A preview would have Telegram fetch an address that a model wrote.
 NO_PREVIEW = LinkPreviewOptions(is_disabled=True)
@@ -50,7 +49,7 @@ def calls_for(tx: Tx, message: Message, chat: int, plain: bool) -> list[Telegram
     parts = _parts(tx, message)
     if message.telegram_id:
         return [_edit(message, parts[-1], chat, plain)]
-    topic = message.topic_id or (topic_of(tx, message.goal_id) if message.goal_id else None)
+    topic = topic_for(tx, message)
     calls = []
     for part in parts:
         fields: dict[str, Any] = {"chat_id": chat, "disable_notification": True}
@@ -69,7 +68,7 @@ def _parts(tx: Tx, message: Message) -> list[Part]:
     is_markdown = message.form is Form.MARKDOWN
     if message.blob:
         return _file_parts(message, load_blob(tx, message.blob))
-    if len(message.text) <= MOST_CHARACTERS:
+    if len(message.text) <= CHAT_TEXT_CHARACTERS:
         return [Part(piece) for piece in pieces_of(message.text, is_markdown) or [Piece("…")]]
     file = BufferedInputFile(message.text.encode(), "answer.md" if is_markdown else "answer.txt")
     start = clipped(message.text.strip(), CAPTION_UNITS // 3)
@@ -80,7 +79,7 @@ def _file_parts(message: Message, content: bytes) -> list[Part]:
     """A short text file is also shown in the chat itself."""
     name = message.file_name or "file"
     shown = []
-    if name.lower().endswith((".md", ".txt")) and len(content) <= SHORT_FILE_BYTES:
+    if name.lower().endswith((".md", ".txt")) and len(content) <= SHOWN_FILE_BYTES:
         with suppress(UnicodeDecodeError):
             shown = pieces_of(content.decode("utf-8-sig"), name.lower().endswith(".md"))
     caption = pieces_of(message.text[: 2 * CAPTION_UNITS], False, CAPTION_UNITS) or [Piece("")]

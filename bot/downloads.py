@@ -12,11 +12,10 @@ from bot.wakeups import Bell
 from hq_core.chat.language import phrase
 from hq_core.inbox.attachments import downloaded, not_downloaded
 from hq_core.inbox.tables import Attachment, Fetch
-from hq_core.limits import MIB
+from hq_core.limits import ATTACHMENT_BYTES
 from hq_core.storage.blobs import store_blob
 from hq_core.storage.database import Tx
 
-LARGEST = 20 * MIB
 AT_ONCE = 4
 PAUSES = (0.5, 2, 10, 30)
 DOWNLOAD_SECONDS = 120
@@ -46,7 +45,7 @@ class Downloads:
     async def _fetch(self, attachment: Attachment) -> bytes | str:
         """The content, or why there is none."""
         api, pauses = self._door.api, list(PAUSES)
-        while (attachment.size or 0) <= LARGEST:
+        while (attachment.size or 0) <= ATTACHMENT_BYTES:
             try:
                 path = (await api.call(GetFile(file_id=attachment.file_id))).get("file_path")
                 content = path and await api.bot.download_file(path, timeout=DOWNLOAD_SECONDS)

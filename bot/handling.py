@@ -1,5 +1,6 @@
 """Acting on stored updates, in the order in which they came."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -12,14 +13,13 @@ from bot.api import Json
 from bot.commands import Command, replying_to
 from bot.door import log
 from bot.parsing import read_message, topic_in
-from bot.typed_commands import command_in
+from bot.typed_commands import command_in, command_shape
 from hq_core.chat.buttons import press
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.topics import speaking_in
 from hq_core.errors import HQError
-from hq_core.inbox.backlog import file_short_texts, is_short_text
-from hq_core.inbox.filing import file_edit, file_message
+from hq_core.inbox.filing import file_edit, file_messages
 from hq_core.inbox.incoming import Incoming
 from hq_core.inbox.tables import Update
 from hq_core.storage.database import Tx
@@ -35,7 +35,7 @@ class Afterwards:
     count: int = 0
     receipts: list[tuple[int, int]] = field(default_factory=list)  # chat, message
     toasts: list[tuple[str, str]] = field(default_factory=list)  # tap, text
-    slow: list[tuple[Command, str, int | None]] = field(default_factory=list)  # argument, topic
+    slow: list[tuple[Command, str, Incoming]] = field(default_factory=list)  # with its argument
 
 
 def handle_stored(tx: Tx) -> Afterwards:
@@ -45,27 +45,30 @@ def handle_stored(tx: Tx) -> Afterwards:
     tx.execute(update(Update).where(Update.id.in_(id for id, _ in stored)).values(handled=True))
     _follow_language(tx, body_of(stored[-1].raw))
     after = Afterwards(len(stored))
-    for are_short, group in groupby((raw for _, raw in stored), lambda raw: bool(_short_text(raw))):
-        first, *rest = group
-        _handle_alone(tx, first, after)  # which may end a paste, or comment on a forward
-        if not (are_short and rest and _filed_together(tx, rest, after)):
-            for raw in rest:
+    read = [(raw, _plain_message(raw)) for _, raw in stored]
+    for are_plain, pairs in groupby(read, lambda pair: pair[1] is not None):
+        updates, messages = zip(*pairs, strict=True)
+        if not (are_plain and _filed_together(tx, updates, messages, after)):
+            for raw in updates:
                 _handle_alone(tx, raw, after)
     return after
 
 
-def _short_text(raw: Json) -> Incoming | None:
+def _plain_message(raw: Json) -> Incoming | None:
+    """One that is no edit, no reply and no command."""
     with suppress(Exception):  # reported when it is handled alone
         message = read_message(raw["message"])
-        return message if message and is_short_text(message) else None
+        return message if message and not (message.reply_to or command_shape(message)) else None
     return None
 
 
-def _filed_together(tx: Tx, updates: list[Json], after: Afterwards) -> bool:
+def _filed_together(
+    tx: Tx, updates: Sequence[Json], messages: Sequence[Incoming], after: Afterwards
+) -> bool:
     """If one of them fails, none is filed, and each is then tried alone."""
     try:
         with tx.begin_nested():
-            file_short_texts(tx, list(filter(None, map(_short_text, updates))))
+            file_messages(tx, messages)
     except Exception as failure:
         if _is_outage(failure):
             raise
@@ -114,11 +117,11 @@ def _handle(tx: Tx, raw: Json, after: Afterwards) -> None:
     if "edited_message" in raw and file_edit(tx, message):
         return
     if (typed := command_in(tx, message)) is None:
-        file_message(tx, message)
+        file_messages(tx, [message])
         tx.flush()
         after.receipts.append((body["chat"]["id"], message.message_id))
     elif typed[0].is_slow:
-        after.slow.append((*typed, message.topic_id))
+        after.slow.append((*typed, message))
     else:
         with replying_to(message.reply_to):
             reply = typed[0].run(tx, typed[1])

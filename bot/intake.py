@@ -9,7 +9,7 @@ from aiogram.methods import AnswerCallbackQuery, GetUpdates
 
 from bot.admission import store_updates
 from bot.api import CALL_SECONDS, Json
-from bot.commands import Command
+from bot.commands import Command, replying_to
 from bot.door import Door, log
 from bot.handling import BATCH, Afterwards, explain, handle_stored
 from bot.receipts import Receipts
@@ -18,6 +18,7 @@ from hq_core.chat.absence import note_listening
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.topics import speaking_in
+from hq_core.inbox.incoming import Incoming
 from hq_core.plain_text import clipped
 from hq_core.storage.database import CHANGED, Tx
 
@@ -33,6 +34,7 @@ class Intake:
         """`bells` ring when the owner has been heard from."""
         self._door, self._receipts, self._bells = door, receipts, bells
         self._offset: int | None = None
+        self._owes_ring = False
         self._noted_at = self._warned_at = 0.0
 
     async def step(self) -> None:
@@ -41,9 +43,8 @@ class Intake:
         offset, self._offset = self._offset, None
         # The wall clock, as the monotonic one stands still while the host sleeps.
         is_note_due = time.time() - self._noted_at > NOTE_SECONDS
-        poll = GetUpdates(
-            offset=offset, timeout=0 if is_note_due else POLL_SECONDS, allowed_updates=[]
-        )
+        seconds = 0 if is_note_due or self._owes_ring else POLL_SECONDS
+        poll = GetUpdates(offset=offset, limit=BATCH, timeout=seconds, allowed_updates=[])
         try:
             updates = await self._door.api.call(poll, POLL_SECONDS + CALL_SECONDS)
         except TelegramConflictError as conflict:
@@ -53,6 +54,11 @@ class Intake:
             self._follow(after := await self._door.write(self._take, updates, wake=False))
             while after.count == BATCH:
                 self._follow(after := await self._door.write(self._take, [], wake=False))
+        # Downloads would halve the pace of a backlog, so they wait for its end.
+        if self._owes_ring and len(updates) < BATCH:
+            self._owes_ring = False
+            for bell in self._bells:
+                bell.ring()
         if updates:
             self._offset = updates[-1]["update_id"] + 1
         if is_note_due:
@@ -73,11 +79,10 @@ class Intake:
             door.aside(door.api.call(toast))
         for slow in after.slow:
             door.aside(self._run_slow(*slow))
-        for bell in self._bells if after.count else ():
-            bell.ring()
+        self._owes_ring |= after.count > 0
 
-    async def _run_slow(self, command: Command, argument: str, topic_id: int | None) -> None:
-        with speaking_in(topic_id):
+    async def _run_slow(self, command: Command, argument: str, message: Incoming) -> None:
+        with speaking_in(message.topic_id), replying_to(message.reply_to):
             try:
                 if reply := await asyncio.to_thread(command.run, self._door.db, argument):
                     await self._door.read(lambda tx: say(tx, reply, loud=False))

@@ -9,6 +9,7 @@ from bot.api import Json
 from bot.rich_text import blocks_within, flatten
 from hq_core.inbox.incoming import Incoming, IncomingFile
 from hq_core.inbox.tables import Kind
+from hq_core.limits import QUOTE_CHARACTERS
 from hq_core.plain_text import clipped
 
 # In this order, as an animation also comes as a document, and a venue as a location.
@@ -29,7 +30,6 @@ SHARED = (
     *("dice", "story", "game", "invoice", "paid_media", "giveaway"),
 )
 _NOISE = ("id", "file_id", "file_unique_id", "persistent_id", "thumbnail", "width", "height")
-QUOTE_CHARACTERS = 1000
 
 
 def read_message(message: Json) -> Incoming | None:

@@ -6,7 +6,7 @@ import re
 from bot.commands import Command, all_commands
 from hq_core.chat.language import phrase
 from hq_core.errors import Refused
-from hq_core.inbox.grouping import SPLIT_UNITS, part_before
+from hq_core.inbox.grouping import SPLIT_UNITS, last_request
 from hq_core.inbox.incoming import Incoming
 from hq_core.inbox.tables import Kind
 from hq_core.skills.calling import called_skill
@@ -15,13 +15,17 @@ from hq_core.storage.database import Tx
 _SHAPE = re.compile(r"/([\w-]{1,64})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 
 
+def command_shape(message: Incoming) -> re.Match[str] | None:
+    is_short = message.kind is Kind.WORDS and len(message.text) < SPLIT_UNITS
+    return _SHAPE.fullmatch(message.text.strip()) if is_short and not message.files else None
+
+
 def command_in(tx: Tx, message: Incoming) -> tuple[Command, str] | None:
     """The command and its argument, or None for words. A mistyped one is refused with a hint."""
-    typed = _SHAPE.fullmatch(message.text.strip())
-    if not typed or message.kind is not Kind.WORDS or message.files:
+    if not (typed := command_shape(message)):
         return None
-    before = part_before(tx, message)
-    if len(message.text) >= SPLIT_UNITS or (before and not before.source):  # part of a paste
+    last = last_request(tx)
+    if last.takes(message) and last.before and not last.before.source:  # the end of a paste
         return None
     name, argument = typed[1].lower(), typed[2] or ""
     if found := all_commands().get(name):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from hq_core.board.cards import in_words
 from hq_core.budgets.money import dollars
@@ -10,7 +10,9 @@ from hq_core.budgets.spending import cost_of_task
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import edit, say
 from hq_core.chat.tables import Form, Message
+from hq_core.goals.naming import active_goals
 from hq_core.goals.tables import Goal
+from hq_core.limits import LIVE_CARDS
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.storage.preferences import preference, set_preference
@@ -18,8 +20,6 @@ from hq_core.tasks.tables import CLOSED, Event, Origin, State, Task
 from hq_core.tasks.waiting import For, waits_for
 
 EVENTS_AT_ONCE = 200
-# Past this many live cards, a request gets its own only when work on it starts.
-LIVE_CARDS = 15
 INBOX_CARDS = 3
 REFRESHED = 50
 UNDER_WAY = (State.WORKING, State.REVIEW, State.ACCEPTED)
@@ -78,6 +78,6 @@ def card_text(tx: Tx, task: Task) -> str:
     wait = waits_for(tx, task)
     facts = [in_words(tx, wait) if wait else phrase(tx, f"card-{task.state}")]
     facts.append(dollars(cost_of_task(tx, task)))
-    if tx.scalar(select(func.count()).select_from(Goal)) != 1:
+    if [goal.id for goal in active_goals(tx)] != [task.goal_id]:
         facts.append(tx.get_one(Goal, task.goal_id).name)
     return f"{task.name} {one_line(task.title, 100)}\n{' · '.join(facts)}"

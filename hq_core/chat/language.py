@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hq_core.limits import TOOL_ARGUMENT_CHARACTERS
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.storage.preferences import preference
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 PHRASES = Path(__file__).parent / "phrases"
 LANGUAGES = ("en", "ru")
 VALUE_CHARACTERS = 600
+_LONGER = {"question": TOOL_ARGUMENT_CHARACTERS}  # half a question cannot be answered
 
 
 def language(tx: Tx) -> str:
@@ -24,7 +26,9 @@ def language(tx: Tx) -> str:
 def phrase(tx: Tx, key: str, **values: str | int) -> str:
     """Each value becomes part of one line, so a title cannot add lines of its own."""
     fitted = {
-        name: one_line(value, VALUE_CHARACTERS) if isinstance(value, str) else value
+        name: one_line(value, _LONGER.get(name, VALUE_CHARACTERS))
+        if isinstance(value, str)
+        else value
         for name, value in values.items()
     }
     return _phrases(language(tx), _files().get(key, "")).format_value(key, fitted)

@@ -6,9 +6,10 @@ from hq_core.chat.details import show_details
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.tables import Form, Question
+from hq_core.chat.topics import current_topic
 from hq_core.storage.database import Tx
 from hq_core.storage.preferences import preference, set_preference
-from hq_core.tasks.tables import Task
+from hq_core.tasks.tables import CLOSED, Task
 
 DETAILS = "details"
 CHANGES = "changes"
@@ -26,14 +27,17 @@ def tap_extra(tx: Tx, question: Question, key: str) -> str:
         show_details(tx, task)
         return phrase(tx, "details")
     say(tx, phrase(tx, "what-to-change", task=task.name), task, form=Form.PROMPT, loud=False)
-    set_preference(tx, "to_change", [task.id, (tx.now + TIME_TO_WRITE).isoformat()])
+    until = (tx.now + TIME_TO_WRITE).isoformat()
+    set_preference(tx, "to_change", {"task": task.id, "topic": current_topic(), "until": until})
     return phrase(tx, "what-to-change", task=task.name)
 
 
-def take_task_to_change(tx: Tx) -> Task | None:
-    """The message that follows the tap is about its task, also when it is not sent as a reply."""
-    if not (asked := preference(tx, "to_change")):
+def take_task_to_change(tx: Tx, topic_id: int | None) -> Task | None:
+    """The next message in the tap's topic is about its task, also when it is not a reply."""
+    asked = preference(tx, "to_change")
+    if not asked or asked["topic"] != topic_id:
         return None
     set_preference(tx, "to_change", None)
-    task_id, until = asked
-    return tx.get(Task, task_id) if tx.now <= datetime.fromisoformat(until) else None
+    task = tx.get_one(Task, asked["task"])
+    is_wanted = tx.now <= datetime.fromisoformat(asked["until"]) and task.state not in CLOSED
+    return task if is_wanted else None

@@ -1,12 +1,11 @@
 """Who the owner is, when the settings do not say."""
 
 import secrets
-from datetime import datetime, timedelta
+from datetime import datetime
 
+from hq_core.limits import PAIRING_TIME
 from hq_core.storage.database import Tx
 from hq_core.storage.preferences import preference, set_preference
-
-PAIRING_TIME = timedelta(hours=1)
 
 
 def paired_owner(tx: Tx) -> int | None:

@@ -2,17 +2,26 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Text, cast, or_, select
+from sqlalchemy import ColumnElement, Text, cast, exists, or_, select
+from sqlalchemy.orm import aliased
 
 from hq_core.chat.language import phrase
-from hq_core.chat.outbox import say
+from hq_core.chat.outbox import OUTBOX, say
 from hq_core.chat.tables import Form, Message
+from hq_core.goals.routing import topic_of
+from hq_core.goals.tables import Goal
+from hq_core.inbox.tables import Words
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
 
-FILES = Message.blob.is_not(None)
+_EARLIER = aliased(Message)
+_AWAITS_ITS_TEXT = exists().where(
+    *(_EARLIER.task_id == Message.task_id, _EARLIER.id < Message.id, _EARLIER.sent_version == 0),
+    *(_EARLIER.blob.is_(None), _EARLIER.form != Form.CARD, _EARLIER.not_before.is_(None)),
+)
+FILES = Message.blob.is_not(None) & ~_AWAITS_ITS_TEXT
 CARDS = Message.form == Form.CARD
-TALK = ~FILES & ~CARDS
+TALK = Message.blob.is_(None) & ~CARDS
 NEEDS_A_TAP = Message.loud & (cast(Message.buttons, Text) != "[]") & Message.telegram_id.is_(None)
 
 TRIES_IN_PLACE = 3
@@ -25,6 +34,21 @@ def next_due(tx: Tx, among: ColumnElement[bool]) -> Message | None:
     return tx.scalar(unsent.order_by(Message.id).limit(1))
 
 
+def topic_for(tx: Tx, message: Message) -> int | None:
+    """Where the owner asked, unless that is another goal's topic. Or else its own goal's."""
+    if message.topic_id or message.goal_id is None:
+        return message.topic_id
+    task = tx.get(Task, message.task_id) if message.task_id else None
+    while task and task.parent_id:
+        task = tx.get(Task, task.parent_id)
+    said = select(Words.topic_id).where(Words.sent_at.is_not(None)).order_by(Words.id).limit(1)
+    if task and (asked_in := tx.scalar(said.filter_by(task_id=task.id))):
+        is_foreign = exists().where(Goal.topic_id == asked_in, Goal.id != message.goal_id)
+        if not tx.scalar(select(is_foreign)):
+            return asked_in
+    return topic_of(tx, message.goal_id)
+
+
 def piece_sent(tx: Tx, message_id: int, telegram_id: int) -> None:
     message = tx.get_one(Message, message_id)
     message.earlier_ids = [*(message.earlier_ids or ()), telegram_id]
@@ -32,6 +56,8 @@ def piece_sent(tx: Tx, message_id: int, telegram_id: int) -> None:
 
 def sent(tx: Tx, message_id: int, version: int, telegram_id: int | None) -> None:
     message = tx.get_one(Message, message_id)
+    if message.task_id and not message.sent_version:
+        tx.notify(OUTBOX)  # its files may go now
     message.sent_version, message.telegram_id = version, telegram_id
     message.failures, message.not_before, message.refusal = 0, None, None
 

@@ -2,36 +2,39 @@
 
 import re
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import exists, select
 
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
+from hq_core.chat.tables import Message
 from hq_core.inbox.grouping import TOGETHER, expects_more
 from hq_core.inbox.incoming import IncomingFile
 from hq_core.inbox.revisions import notices_about, words_changed
 from hq_core.inbox.tables import Attachment, Fetch, Words
 from hq_core.jobs.leases import add_job
 from hq_core.jobs.tables import Queue
+from hq_core.limits import ATTACHMENT_WAIT, FILE_NAME_BYTES
 from hq_core.storage.database import Tx
+from hq_core.storage.preferences import preference, set_preference
 from hq_core.tasks.tables import CLOSED, Task, task_name
 
 TRANSCRIPTION = "media"
-LONGEST_HOLD = timedelta(minutes=15)
-NAME_BYTES = 120
+ONE_SOUND = timedelta(minutes=1)
 
 
 def safe_name(name: str) -> str:
     """One part of a path, neither hidden nor like an option, and short enough for any disk."""
     last = re.split(r"[/\\]", name)[-1]
     plain = re.sub(r"[^\w.,+()-]", "_", last).lstrip(".-")
-    return plain.encode()[-NAME_BYTES:].decode(errors="ignore").lstrip(".-") or "file"
+    return plain.encode()[-FILE_NAME_BYTES:].decode(errors="ignore").lstrip(".-") or "file"
 
 
 def attach(tx: Tx, words: Words, files: Sequence[IncomingFile]) -> None:
-    for file in files:
+    if files and words.id is None:
         tx.flush()
+    for file in files:
         tx.add(
             Attachment(
                 words_id=words.id,
@@ -51,11 +54,15 @@ def hold_for_parts(tx: Tx, task: Task) -> None:
     pending = exists().where(Attachment.task_id == task.id, Attachment.stage != Fetch.FINISHED)
     sent = select(Words).where(Words.task_id == task.id, Words.sent_at.is_not(None))
     last = tx.scalar(sent.order_by(Words.id.desc()).limit(1))
-    until = last.at + TOGETHER if last and expects_more(last) else None
-    if tx.scalar(select(pending)):
-        until = tx.now + LONGEST_HOLD
+    until = held_until(tx, bool(tx.scalar(select(pending))), last, last.at if last else tx.now)
     for item in (task, *notices_about(tx, task)):
         item.not_before = until
+
+
+def held_until(tx: Tx, awaits_file: bool, last: Words | None, filed: datetime) -> datetime | None:
+    if awaits_file:
+        return tx.now + ATTACHMENT_WAIT
+    return filed + TOGETHER if last and expects_more(last) else None
 
 
 def downloaded(tx: Tx, attachment_id: int, blob: str) -> None:
@@ -76,8 +83,16 @@ def start_transcription(tx: Tx, attachment: Attachment) -> None:
 def not_downloaded(tx: Tx, attachment_id: int, reason: str) -> None:
     attachment = tx.get_one(Attachment, attachment_id)
     task = tx.get_one(Task, attachment.task_id)
-    say(tx, phrase(tx, "file-failed", task=task.name, name=attachment.name, reason=reason), task)
+    line = phrase(tx, "file-failed", task=task.name, name=attachment.name, reason=reason)
+    tell_fault(tx, task, line)
     finish(tx, attachment, reason)
+
+
+def tell_fault(tx: Tx, task: Task, line: str) -> Message:
+    """The files of an album or a backlog tend to fail together, and make one sound."""
+    last = preference(tx, "file_fault_at")
+    set_preference(tx, "file_fault_at", tx.now.isoformat())
+    return say(tx, line, task, loud=not last or tx.now - datetime.fromisoformat(last) > ONE_SOUND)
 
 
 def finish(tx: Tx, attachment: Attachment, failure: str | None = None) -> None:

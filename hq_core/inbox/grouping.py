@@ -1,5 +1,7 @@
 """Which messages are parts of one request. Telegram's clock decides, so a backlog groups alike."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from sqlalchemy import exists, select
@@ -15,21 +17,59 @@ SPLIT_UNITS = 2000
 _LAST = select(Words).where(Words.sent_at.is_not(None)).order_by(Words.id.desc()).limit(1)
 
 
-def part_before(tx: Tx, new: Incoming) -> Words | None:
-    """The message that this one continues, if it does."""
-    if (last := tx.scalar(_LAST)) is None or last.topic_id != new.topic_id:
-        return None
-    if new.album and new.album == last.album:
-        return last
-    if last.sent_at is None or abs(new.sent_at - last.sent_at) > TOGETHER:
-        return None
-    if new.source or (_is_cut_short(last) and new.kind is Kind.WORDS and not new.files):
-        return last
-    if last.source and new.reply_to is None:
+@dataclass
+class Request:
+    """`before` is the part that was filed earlier, if these go on from one."""
+
+    before: Words | None = None
+    is_commented: bool = False  # in what was filed earlier
+    messages: list[Incoming] = field(default_factory=list)
+    words: list[Words] = field(default_factory=list)
+
+    @property
+    def comment(self) -> str:
+        """A forward is data, so what it says is left out."""
+        return "\n".join(each.text for each in self.words if not each.source)
+
+    def add(self, message: Incoming) -> None:
+        words, last = message.as_words(), self._last
+        words.quote = "" if last and words.quote == last.quote else words.quote
+        self.messages.append(message)
+        self.words.append(words)
+
+    def takes(self, new: Incoming) -> bool:
+        if (last := self._last) is None or last.topic_id != new.topic_id:
+            return False
+        if new.album and new.album == last.album:
+            return True
+        if last.sent_at is None or abs(new.sent_at - last.sent_at) > TOGETHER:
+            return False
+        if new.source or (_is_cut_short(last) and new.kind is Kind.WORDS and not new.files):
+            return True
         # Forwards take one comment. A second one is the next request.
-        commented = exists().where(Words.task_id == last.task_id, Words.source == "")
-        return None if tx.scalar(select(commented)) else last
-    return None
+        may_comment = bool(last.source) and new.reply_to is None and not self.is_commented
+        return may_comment and all(each.source for each in self.messages)
+
+    @property
+    def _last(self) -> Words | None:
+        return self.words[-1] if self.words else self.before
+
+
+def last_request(tx: Tx) -> Request:
+    """The one that a new message may go on with."""
+    if (last := tx.scalar(_LAST)) is None or not last.source:
+        return Request(last, is_commented=True)
+    commented = exists().where(Words.task_id == last.task_id, Words.source == "")
+    return Request(last, is_commented=bool(tx.scalar(select(commented))))
+
+
+def requests_in(tx: Tx, messages: Sequence[Incoming]) -> list[Request]:
+    requests = [last_request(tx)]
+    for message in messages:
+        if not requests[-1].takes(message):
+            requests.append(Request())
+        requests[-1].add(message)
+    return [request for request in requests if request.messages]
 
 
 def expects_more(words: Words) -> bool:

@@ -1,5 +1,7 @@
 """New words for a task that exists. They void a decision in flight, and reach the producer."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import select
 
 from hq_core.chat.questions import open_questions
@@ -31,16 +33,17 @@ def subject_of(tx: Tx, task: Task) -> Task:
     return task
 
 
-def add_words(tx: Tx, task: Task, words: Words, title: str) -> Task:
+def add_words(tx: Tx, task: Task, parts: Sequence[Words], title: str) -> Task:
     """Returns the task that took them: a new one about `task`, if it is too late for that one."""
     if task.state in CLOSED or _is_landing(tx, task):
         subject = subject_of(tx, task)
         _reconsider(tx, subject)
-        return file_request(tx, task.goal_id, title, words, subject)
-    keep_words(tx, task, words)
-    record(tx, task, OWNER, "new words", words.kind)
-    is_owners = words.kind in OWNERS and not words.source
-    words_changed(tx, task, f"{words.kind}: {words.with_links or words.text}" if is_owners else "")
+        return file_request(tx, task.goal_id, title, parts, subject)
+    for words in parts:
+        keep_words(tx, task, words)
+    record(tx, task, OWNER, "new words", parts[0].kind)
+    owners = (words for words in parts if words.kind in OWNERS and not words.source)
+    words_changed(tx, task, "\n".join(f"{w.kind}: {w.with_links or w.text}" for w in owners))
     return task
 
 

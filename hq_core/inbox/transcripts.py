@@ -4,7 +4,7 @@ from sqlalchemy import select
 
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
-from hq_core.inbox.attachments import finish, start_transcription
+from hq_core.inbox.attachments import finish, start_transcription, tell_fault
 from hq_core.inbox.revisions import add_words
 from hq_core.inbox.tables import Attachment, Kind, Words
 from hq_core.jobs.endings import Cause, Ending
@@ -23,7 +23,7 @@ def transcribed(tx: Tx, attachment_id: int, text: str) -> None:
     attachment = tx.get_one(Attachment, attachment_id)
     task = tx.get_one(Task, attachment.task_id)
     source = tx.scalar(select(Words.source).filter_by(id=attachment.words_id))
-    add_words(tx, task, Words(kind=Kind.TRANSCRIPT, text=text, source=source), text)
+    add_words(tx, task, [Words(kind=Kind.TRANSCRIPT, text=text, source=source)], text)
     if task.title == attachment.name:
         task.title = one_line(text, TITLE_CHARACTERS)
     shown = say(tx, f"{phrase(tx, 'transcript', task=task.name)}\n\n{text}", task, loud=False)
@@ -36,7 +36,7 @@ def not_transcribed(tx: Tx, attachment_id: int, reason: str) -> None:
     attachment = tx.get_one(Attachment, attachment_id)
     task = tx.get_one(Task, attachment.task_id)
     reason = reason.rstrip(".")
-    shown = say(tx, phrase(tx, "voice-failed", task=task.name, reason=reason), task)
+    shown = tell_fault(tx, task, phrase(tx, "voice-failed", task=task.name, reason=reason))
     attachment.transcript_message_id = shown.id
     finish(tx, attachment, reason)
 

@@ -21,12 +21,15 @@ def file_words(tx: Tx, goal_id: int, text: str, about: Task | None = None) -> Ta
         raise Refused("The message is empty: say what you want done.")
     if len(text) > MESSAGE_CHARACTERS:
         raise Refused(f"The message is over {MESSAGE_CHARACTERS:,} characters: send it as a file.")
-    return file_request(tx, goal_id, text.strip(), Words(text=text), about)
+    return file_request(tx, goal_id, text.strip(), [Words(text=text)], about)
 
 
-def file_request(tx: Tx, goal_id: int, title: str, words: Words, about: Task | None) -> Task:
+def file_request(
+    tx: Tx, goal_id: int, title: str, parts: Sequence[Words], about: Task | None
+) -> Task:
     task = file_task(tx, goal_id, Origin.OWNER, OWNER, title, about=about)
-    keep_words(tx, task, words)
+    for words in parts:
+        keep_words(tx, task, words)
     if about:
         about.revision += 1
     return task

@@ -8,6 +8,7 @@ import pytest
 from sqlalchemy import func, select
 
 from bot.main import serve
+from hq_core.chat.tables import Message
 from hq_core.inbox.reading import told
 from hq_core.inbox.tables import Update
 from hq_core.settings import Settings
@@ -62,6 +63,12 @@ class RunningBot:
 
     def parts(self, name="T1"):
         return [(part.kind, part.text) for part in self.told(name).parts]
+
+    def repliable(self, text):
+        """As `shown`, once HQ has also noted the message's id."""
+        sent = self.shown(text)
+        until(lambda: self.count(Message, Message.telegram_id == sent.id))
+        return sent
 
     def shown(self, text):
         """The first message that holds this text, once there is one."""

@@ -6,6 +6,7 @@ from hq_core.errors import Refused
 from hq_core.inbox.answers import answer, ask_owner
 from hq_core.inbox.reading import recent_exchanges
 from hq_core.tasks.records import comments_of
+from hq_core.team.incarnations import QUESTIONS, ask_question, close_incarnation
 from hq_core.team.tacts import task_to_decide
 from tests.door.test_kinds import FROM_BOB, NOON
 from tests.host.processes import until
@@ -50,9 +51,8 @@ def test_replies_are_about_their_task_and_recent_talk_is_at_hand(bot, chat, scen
     bot.settle()
     with scene.on("T1") as (tx, task):
         answer(tx, task, PRODUCER, "No. **Shall I?**")
-    reply = bot.shown("No. Shall I?")
+    reply = bot.repliable("No. Shall I?")
     assert reply.fields["reply_parameters"]["message_id"] == said["message_id"]
-    until(lambda: scene.messages()[0].telegram_id)
     chat.say("yes, do that", reply_to=reply)
     chat.say("and the site", reply_to=said)
     chat.edit(said, text="is it easy?")
@@ -65,14 +65,32 @@ def test_replies_are_about_their_task_and_recent_talk_is_at_hand(bot, chat, scen
 def test_a_typed_reply_answers_the_question(bot, chat, scene):
     with scene.on(scene.say()) as (tx, task):
         ask_owner(tx, task, PRODUCER, "Which cards?", ["Visa", "All"])
-    question = bot.shown("Which cards?")
-    until(lambda: scene.messages()[0].telegram_id)
+    question = bot.repliable("Which cards?")
     chat.say("only Amex", reply_to=question)
     until(lambda: not question.buttons)
     assert len(bot.tasks()) == 1
     assert bot.parts()[-1] == ("words", "only Amex")
     with scene.on("T1") as (tx, task):
         assert comments_of(tx, task)[-1].text == "only Amex"
+
+
+def test_a_roles_fourth_question_comes_whole_and_takes_a_typed_reply(bot, chat, scene):
+    with scene.on(name := scene.specify()) as (_, task):
+        task.questions = QUESTIONS
+    with scene.as_run(scene.start(name)) as (tx, run):
+        ask_question(tx, run, "Here is the background. " * 40 + "Which bank?")
+        close_incarnation(tx, run, "asked")
+    first = bot.repliable("Which bank?")
+    assert first.loud and scene.start(name) is None
+    chat.say("/board")
+    (again,) = until(lambda: [s for s in chat.sent if s.text == first.text and s is not first])
+    until(lambda: not first.buttons)
+    chat.say("Sparkasse", reply_to=first)
+    until(lambda: not again.buttons)
+    assert len(bot.tasks()) == 1
+    with scene.on(name) as (tx, task):
+        assert comments_of(tx, task)[-1].text == "Sparkasse"
+    assert scene.start(name)
 
 
 def test_details_and_asking_for_changes_keep_the_merge_button(bot, chat, scene):

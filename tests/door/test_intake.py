@@ -3,13 +3,17 @@ import time
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import event
 
+from bot.admission import store_updates
+from bot.handling import handle_stored
 from bot.main import serve
 from hq_core.chat.owner import paired_owner, pairing_code
 from hq_core.chat.tables import Message
 from hq_core.errors import HQError, Unavailable
 from hq_core.inbox.tables import Update
 from hq_core.settings import Settings
+from tests.door.test_kinds import FROM_BOB
 from tests.host.processes import until
 from tests.standins.telegram import OWNER, TOKEN
 
@@ -102,6 +106,20 @@ def test_a_backlog_stays_separate_requests_and_gets_few_messages(stopped_bot, ch
     assert bot.count(Message) == 0
     assert bot.parts("T150") == [("words", "request 149")]
     assert bot.scene.history("T150") == bot.scene.history("T1")
+
+
+def test_a_batch_of_forwards_and_photos_takes_a_few_statements(chat, scene):
+    for n in range(50):
+        chat.say(f"news {n}", forward_origin=FROM_BOB, date=20 * n)
+        chat.say(photo=[chat.upload(b"")], date=20 * n + 10)
+    statements = []
+    event.listen(scene.db.engine, "before_execute", lambda *each: statements.append(each))
+    with scene.db.write() as tx:
+        store_updates(tx, chat.unconfirmed, OWNER)
+        assert len(handle_stored(tx).receipts) == 100
+    assert len(statements) < 30
+    assert scene.task("T100").title == "photo.jpg"
+    assert scene.tact() == (None, []), "each waits for its file, or for a comment"
 
 
 def test_a_second_reader_is_reported_with_sound(stopped_bot, chat):

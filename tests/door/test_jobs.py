@@ -60,8 +60,7 @@ def test_real_speech_is_transcribed_by_the_local_model(bot, chat, tmp_path):
 def test_a_service_transcribes_and_a_reply_corrects(bot, chat, scene, service):
     chat.say(video_note=chat.upload(b"the audio"))
     transcribe(bot, transcription_api=service, transcription_key="dummy")
-    shown = bot.shown("carts fail")
-    until(lambda: scene.messages()[0].telegram_id)
+    shown = bot.repliable("carts fail")
     chat.say("cards fail", reply_to=shown)
     owners = [(part.kind, part.text) for part in bot.told().parts if part.is_owners]
     assert owners == [("transcript", "carts fail"), ("correction", "cards fail")]

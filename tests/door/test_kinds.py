@@ -81,7 +81,19 @@ def test_files_reach_the_producer_and_one_that_cannot_keeps_its_caption(bot, cha
     assert scene.tact()[1] == ["T1", "T2", "T3", "T4"]
 
 
-def test_an_album_a_paste_and_forwards_are_each_one_task(stopped_bot, chat, scene):
+def test_an_album_that_cannot_be_fetched_makes_one_sound(bot, chat):
+    for _ in range(3):
+        chat.say(video=chat.upload(b"", file_size=21 * 2**20), media_group_id="album")
+    until(lambda: len(chat.sent) == 3)
+    assert [sent.loud for sent in chat.sent] == [True, False, False]
+
+
+@pytest.mark.parametrize("batch", [1, 3, 100])
+def test_an_album_a_paste_and_forwards_are_each_one_task(
+    stopped_bot, chat, scene, batch, monkeypatch
+):
+    for module in ("handling", "intake"):
+        monkeypatch.setattr(f"bot.{module}.BATCH", batch)
     for number in range(2):
         photo = [chat.upload(bytes([number]))]
         chat.say(photo=photo, media_group_id="album", date=NOON + 2 * number)

@@ -64,6 +64,14 @@ def test_a_long_answer_is_split_or_a_file_and_a_short_file_is_shown(bot, chat, s
     assert texts(chat, 5)[3:] == ["Dear Bob", "letter.md"]
 
 
+def test_a_file_follows_the_text_that_it_belongs_to(bot, chat, scene):
+    chat.fail("sendMessage", 502)
+    with scene.on(scene.say()) as (tx, task):
+        say(tx, "It is done.", task)
+        say(tx, "a.csv", task, form=Form.DOCUMENT, file_name="a.csv", blob=store_blob(tx, b"1"))
+    assert texts(chat, 2) == ["It is done.", "a.csv"]
+
+
 def test_a_button_does_not_wait_for_the_pace(bot, chat, scene):
     tell(scene, *map(str, range(90)))
     texts(chat, 20)

@@ -2,8 +2,8 @@ import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import IntegrityError
 
-from hq_core.delivery import acceptance, merging, operations
-from hq_core.delivery.sending_back import send_back as send_back_landing
+from hq_core.delivery import acceptance, merging, operations, sending_back
+from hq_core.delivery.sending_back import Setback
 from hq_core.delivery.tables import Stage
 from hq_core.errors import Refused, Superseded
 from hq_core.tasks.actors import OWNER
@@ -103,7 +103,9 @@ def test_a_button_for_a_replaced_commit_merges_nothing(scene):
     scene.press(old)
     job = scene.claim("merge")
     with scene.db.write() as tx:
-        send_back_landing(tx, operations.controlled(tx, job.id), conflicts=["pay.conf"])
+        sending_back.send_back(
+            tx, operations.controlled(tx, job.id), Setback(conflicts=["pay.conf"])
+        )
     scene.accepted(name)
     assert "out of date" in scene.press(old)
     assert scene.claim("merge") is None

@@ -12,7 +12,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
-from pathlib import Path
 
 import structlog
 from sqlalchemy.orm import configure_mappers
@@ -33,7 +32,7 @@ from workers import jobs
 from workers.gateway.model import preload
 from workers.performing import host_name, job_module
 from workers.sandbox.probe import require_sandbox
-from workers.worker import serve
+from workers.worker import is_in_sight, serve
 
 REPORT_SECONDS = 4
 RESTART_SECONDS = 0.5
@@ -132,7 +131,6 @@ def _fork(db: Database, settings: Settings, queue: Queue, leftovers_ended: Endin
 def _report(db: Database, settings: Settings) -> None:
     with db.read() as tx:
         require_same_release(tx)
-        paths = [each for each in all_surfaces(tx) if each.location.startswith("/")]
-        unseen = [surface.name for surface in paths if not Path(surface.location).exists()]
+        unseen = [each.name for each in all_surfaces(tx) if not is_in_sight(each.location)]
         if report_in(tx, host_name(settings), settings.workers, unseen):
             tx.notify(CHANGED)

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from zlib import crc32
 
 import rq
 from redis import Redis
 from rq.serializers import JSONSerializer
 from sqlalchemy import select, update
 
-from hq_core.delivery.tables import Surface
-from hq_core.jobs.hosts import present_hosts
+from hq_core.jobs.hosts import able_hosts, present_hosts
 from hq_core.jobs.leases import WAITING
-from hq_core.jobs.tables import Job
+from hq_core.jobs.tables import Host, Job
 from hq_core.limits import INCARNATION_TIME
 from hq_core.settings import Settings
 from hq_core.storage.database import Database, Tx
@@ -47,14 +47,16 @@ def enqueue_waiting(db: Database, redis: Redis, *, again: bool) -> None:
         unsent = Job.enqueued_at.is_(None)
         due = unsent | (Job.enqueued_at < tx.now - IN_TRANSIT) if again else unsent
         jobs = tx.scalars(select(Job).where(WAITING, due).order_by(Job.id)).all()
-        routes = [(job, name) for job in jobs for name in _queues_for(tx, job)]
+        hosts = present_hosts(tx) if jobs else []
+        routes = [(job, name) for job in jobs for name in queues_for(tx, job, hosts)]
     if not routes:
         return
     queues = {name: open_queue(name, redis) for _, name in routes}
     held = {name: set(queue.get_job_ids()) if again else set() for name, queue in queues.items()}
     sent = []
     for job, name in routes:
-        rq_id = f"{job.kind}-{job.id}" + "".join(f"-{host[-6:]}" for host in name.split(".", 1)[1:])
+        # A host's name may hold dots, which RQ forbids in an id.
+        rq_id = f"{job.kind}-{job.id}" + (f"-{crc32(name.encode()):x}" if "." in name else "")
         if rq_id not in held[name]:
             queues[name].enqueue(
                 ENTRY,
@@ -71,11 +73,8 @@ def enqueue_waiting(db: Database, redis: Redis, *, again: bool) -> None:
             tx.execute(update(Job).where(Job.id.in_(sent), WAITING).values(enqueued_at=tx.now))
 
 
-def _queues_for(tx: Tx, job: Job) -> Sequence[str]:
-    if job.surface_id is None:
-        return [job.queue.value]
-    hosts, surface = present_hosts(tx), tx.get_one(Surface, job.surface_id).name
-    able = [host.name for host in hosts if surface not in host.unseen_surfaces]
+def queues_for(tx: Tx, job: Job, hosts: Sequence[Host]) -> Sequence[str]:
+    able = able_hosts(tx, job, hosts)
     if len(able) == len(hosts):
         return [job.queue.value]
-    return [own_queue(job.queue, host) for host in able]
+    return [own_queue(job.queue, host.name) for host in able]

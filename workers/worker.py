@@ -6,21 +6,37 @@ from typing import Any
 
 import rq
 from rq.serializers import JSONSerializer
+from sqlalchemy import select
 
+from hq_core.delivery.tables import Surface
 from hq_core.jobs.endings import Ending
-from hq_core.jobs.tables import Queue
+from hq_core.jobs.tables import Job, Queue
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
 from workers.performing import Performer, host_name
 from workers.queues import connect_redis, open_queue, own_queue
 
 # RQ finds a job's function by name, so the function finds this process's performer here.
-_performers: list[Performer] = []
+_serving: list[tuple[Database, Performer]] = []
+
+
+def is_in_sight(location: str) -> bool:
+    # Unlike `Path.exists`, this is false for a folder that this user may not enter.
+    return not location.startswith("/") or os.access(location, os.R_OK)
+
+
+def can_reach_surface(db: Database, job_id: int) -> bool:
+    """A job may be queued before this host has said what it sees. Left alone, it is sent again."""
+    with db.read() as tx:
+        location = tx.scalar(select(Surface.location).join(Job).where(Job.id == job_id))
+    return location is None or is_in_sight(location)
 
 
 def perform(job_id: int) -> None:
     try:
-        _performers[0].perform(job_id)
+        db, performer = _serving[0]
+        if can_reach_surface(db, job_id):
+            performer.perform(job_id)
     except Exception:
         # Its folder may hold work. The pool's next worker starts by saving that.
         raise SystemExit(1) from None
@@ -34,13 +50,14 @@ class Worker(rq.SimpleWorker):
         """It takes no orders through Redis: a run is stopped in Postgres, which keeps its work."""
 
     def request_stop(self, signum: int, frame: FrameType | None) -> Any:
-        _performers[0].leave()
+        _, performer = _serving[0]
+        performer.leave()
         return super().request_stop(signum, frame)  # type: ignore[no-untyped-call]
 
 
 def serve(db: Database, settings: Settings, queue: Queue, leftovers_ended: Ending) -> None:
     performer = Performer(db, settings)
-    _performers.append(performer)
+    _serving.append((db, performer))
     performer.clear_leftovers(leftovers_ended)
     redis, host = connect_redis(settings), host_name(settings)
     queues = [open_queue(name, redis) for name in (queue.value, own_queue(queue, host))]

@@ -1,11 +1,12 @@
-"""Which workers are there, and how much they can take."""
+"""Which workers are there, how much they can take, and which of them can do a job."""
 
 from collections.abc import Sequence
 from datetime import timedelta
 
 from sqlalchemy import delete, select
 
-from hq_core.jobs.tables import Host
+from hq_core.delivery.tables import Surface
+from hq_core.jobs.tables import Host, Job, Queue
 from hq_core.storage.database import Tx
 
 PRESENCE = timedelta(seconds=15)
@@ -25,3 +26,13 @@ def sign_off(tx: Tx, name: str) -> None:
 
 def present_hosts(tx: Tx) -> Sequence[Host]:
     return tx.scalars(select(Host).where(Host.seen_at > tx.now - PRESENCE)).all()
+
+
+def able_hosts(tx: Tx, job: Job, hosts: Sequence[Host]) -> Sequence[Host]:
+    fewest_unseen = min((len(host.unseen_surfaces) for host in hosts), default=0)
+    if job.queue is Queue.TACTS:  # the producer may read any surface
+        return [host for host in hosts if len(host.unseen_surfaces) == fewest_unseen]
+    if job.surface_id is None or not any(host.unseen_surfaces for host in hosts):
+        return hosts
+    surface = tx.get_one(Surface, job.surface_id).name
+    return [host for host in hosts if surface not in host.unseen_surfaces]

@@ -4,9 +4,11 @@ from importlib.metadata import version
 
 from hq_core.errors import Refused
 from hq_core.storage.database import Tx
+from hq_core.storage.migrate import known_revisions
 from hq_core.storage.preferences import preference, set_preference
 
-OWN = version("hq-agents")
+# Two installs from git may share a version number and differ in their schema.
+OWN = f"{version('hq-agents')} (schema {known_revisions()[-1]})"
 
 
 def announce_release(tx: Tx) -> None:

@@ -7,7 +7,7 @@ RUN apt-get update \
 
 COPY . /src
 RUN python -m venv /opt/hq \
-    && /opt/hq/bin/pip install --no-cache-dir /src \
+    && /opt/hq/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src \
     && ln -s /opt/hq/bin/hq /usr/local/bin/hq \
     && rm -rf /src
 

@@ -11,13 +11,17 @@ x-telegram: &telegram
   HQ_OWNER_ID: ${HQ_OWNER_ID:-}
 
 x-models: &models
+  HQ_MODEL_API: ${HQ_MODEL_API:-}
   HQ_PRODUCER_MODEL: ${HQ_PRODUCER_MODEL:-}
   HQ_ROLE_MODEL: ${HQ_ROLE_MODEL:-}
-  HQ_WORKERS: ${HQ_WORKERS:-}
 
 x-backups: &backups
   HQ_BACKUPS_KEPT: ${HQ_BACKUPS_KEPT:-}
   HQ_BACKUP_COMMAND: ${HQ_BACKUP_COMMAND:-}
+
+# Settings whose names the owner chooses: HQ_PROVIDER_*, and HQ_SECRET_* and HQ_FORGE_TOKEN_*.
+x-providers: &providers {path: .env.providers, required: false}
+x-secrets: &secrets {path: .env.secrets, required: false}
 
 x-health: &health
   interval: 30s
@@ -95,6 +99,10 @@ services:
     command: [hq, dispatcher]
     environment:
       <<: [*servers, *models]
+      HQ_BACKUPS_KEPT: ${HQ_BACKUPS_KEPT:-}
+      HQ_MONITOR_URL: ${HQ_MONITOR_URL:-}
+    # It hires on a provider only once that has its key.
+    env_file: [*providers]
     healthcheck:
       <<: *health
       test: [CMD, hq, health, dispatcher]
@@ -105,7 +113,14 @@ services:
     environment:
       <<: [*servers, *telegram, *models, *backups]
       HQ_MODEL_KEY: ${HQ_MODEL_KEY:?set it in .env}
-      HQ_MODEL_API: ${HQ_MODEL_API:-}
+      HQ_WORKERS: ${HQ_WORKERS:-}
+      HQ_TRANSCRIPTION_API: ${HQ_TRANSCRIPTION_API:-}
+      HQ_TRANSCRIPTION_KEY: ${HQ_TRANSCRIPTION_KEY:-}
+      HQ_TRANSCRIPTION_MODEL: ${HQ_TRANSCRIPTION_MODEL:-}
+    env_file: [*providers, *secrets]
+    depends_on:
+      # It announces the version, and a worker refuses any other.
+      dispatcher: {condition: service_healthy}
     # Docker's defaults forbid the namespaces and mounts that the agents' sandbox is made of.
     security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
     # Each sandbox leaves orphans to be reaped, and the kernel lets root fork without end.

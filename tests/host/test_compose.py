@@ -1,18 +1,42 @@
 import re
+import tomllib
 from pathlib import Path
 
 import yaml
 
 import hq_admin.commands.up  # noqa: F401
 from hq_admin.cli import hq
+from hq_core.settings import Settings
 
-TEXT = (Path(__file__).parents[2] / "docker-compose.yml").read_text()
+ROOT = Path(__file__).parents[2]
+TEXT = (ROOT / "docker-compose.yml").read_text()
 SERVICES = yaml.safe_load(TEXT)["services"]
 
 
 def test_no_secret_has_a_default():
-    forms = re.findall(r"\$\{HQ_\w*(?:PASSWORD|TOKEN|KEY)(..)", TEXT)
-    assert set(forms) == {":?"}
+    forms = re.findall(r"\$\{HQ_\w*(?:PASSWORD|TOKEN|KEY)(:\?|[^}]*)", TEXT)
+    assert set(forms) == {":?", ":-"}
+
+
+def test_every_setting_reaches_a_service_and_the_dispatcher_gets_what_it_decides_by():
+    passed = {name for service in SERVICES.values() for name in service["environment"]}
+    left_out = {name for name in Settings.model_fields if f"HQ_{name.upper()}" not in passed}
+    assert left_out == {"home", "dashboard_port"}
+    needed = {"HQ_MODEL_API", "HQ_ROLE_MODEL", "HQ_BACKUPS_KEPT", "HQ_MONITOR_URL"}
+    assert needed <= set(SERVICES["dispatcher"]["environment"])
+
+
+def test_only_workers_get_the_owners_secrets():
+    files = {n: [f["path"] for f in s["env_file"]] for n, s in SERVICES.items() if "env_file" in s}
+    assert files == {"dispatcher": [".env.providers"], "worker": [".env.providers", ".env.secrets"]}
+
+
+def test_the_image_is_sent_each_file_that_its_build_reads():
+    sent = re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.M)
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    packages = project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+    named = re.findall(r"/src/(\S+)", (ROOT / "Dockerfile").read_text())
+    assert set(sent) == {"pyproject.toml", project["project"]["readme"], *packages, *named}
 
 
 def test_only_the_dashboard_is_published_and_only_on_loopback():

@@ -47,33 +47,34 @@ def handle_stored(tx: Tx) -> Afterwards:
     after = Afterwards(len(stored))
     read = [(raw, _plain_message(raw)) for _, raw in stored]
     for are_plain, pairs in groupby(read, lambda pair: pair[1] is not None):
-        updates, messages = zip(*pairs, strict=True)
-        if not (are_plain and _filed_together(tx, updates, messages, after)):
-            for raw in updates:
-                _handle_alone(tx, raw, after)
+        run = list(pairs)
+        new = [(raw, message) for raw, message in run if message and "message" in raw]
+        if are_plain and new and _filed_together(tx, new, after):
+            # An edit needs only its own message to be filed, so it does not cut a run in two.
+            run = [(raw, message) for raw, message in run if "message" not in raw]
+        for raw, _ in run:
+            _handle_alone(tx, raw, after)
     return after
 
 
 def _plain_message(raw: Json) -> Incoming | None:
-    """One that is no edit, no reply and no command."""
+    """One that is no command, be it new or edited."""
     with suppress(Exception):  # reported when it is handled alone
-        message = read_message(raw["message"])
-        return message if message and not (message.reply_to or command_shape(message)) else None
+        message = read_message(raw.get("message") or raw["edited_message"])
+        return message if message and not command_shape(message) else None
     return None
 
 
-def _filed_together(
-    tx: Tx, updates: Sequence[Json], messages: Sequence[Incoming], after: Afterwards
-) -> bool:
+def _filed_together(tx: Tx, run: Sequence[tuple[Json, Incoming]], after: Afterwards) -> bool:
     """If one of them fails, none is filed, and each is then tried alone."""
     try:
         with tx.begin_nested():
-            file_messages(tx, messages)
+            file_messages(tx, [message for _, message in run])
     except Exception as failure:
         if _is_outage(failure):
             raise
         return False
-    after.receipts += [(body["chat"]["id"], body["message_id"]) for body in map(body_of, updates)]
+    after.receipts += [(body_of(raw)["chat"]["id"], message.message_id) for raw, message in run]
     return True
 
 

@@ -26,12 +26,17 @@ TYPED_ANSWERS = {PRODUCER_QUESTION: take_answer, ROLE_QUESTION: answer_role}
 
 
 def file_messages(tx: Tx, messages: Sequence[Incoming]) -> None:
-    """A reply must come alone, as it may be to one of the others."""
-    requests = requests_in(tx, messages)
-    if messages[0].reply_to and not requests[0].before:
-        _file_reply(tx, requests[0], messages[0].reply_to)
-    else:
-        file_requests(tx, requests)
+    """A reply starts a new run, as it may be to a message of the run before."""
+    runs: list[list[Request]] = []
+    for request in requests_in(tx, messages):
+        if request.messages[0].reply_to or not runs:
+            runs.append([])
+        runs[-1].append(request)
+    for run in runs:
+        if (reply_to := run[0].messages[0].reply_to) and not run[0].before:
+            _file_reply(tx, run, reply_to)
+        else:
+            file_requests(tx, run)
 
 
 def file_edit(tx: Tx, new: Incoming) -> bool:
@@ -56,22 +61,25 @@ def file_edit(tx: Tx, new: Incoming) -> bool:
 
 def task_of_message(tx: Tx, message_id: int) -> Task | None:
     """The message is the owner's or HQ's."""
-    message = _words_in(tx, message_id) or find_message(tx, message_id)
+    message = _message_by_id(tx, message_id)
     return tx.get(Task, message.task_id) if message and message.task_id else None
 
 
-def _file_reply(tx: Tx, request: Request, reply_to: int) -> None:
-    (new,), (words,) = request.messages, request.words
+def _file_reply(tx: Tx, run: Sequence[Request], reply_to: int) -> None:
+    (new, *messages), (words, *more) = run[0].messages, run[0].words
     take_task_to_change(tx, new.topic_id)
-    said = find_message(tx, reply_to)
-    replied = said or _words_in(tx, reply_to)
+    replied = _message_by_id(tx, reply_to)
     task = tx.get(Task, replied.task_id) if replied and replied.task_id else None
-    if task and said and not new.source and (taker := _take_reply(tx, task, said, new, words)):
-        attach(tx, words, new.files)
-        if new.files or expects_more(words):
-            hold_for_parts(tx, taker)
-    else:
-        file_requests(tx, [request], task and subject_of(tx, task))
+    said = replied if isinstance(replied, Message) and not new.source else None
+    if not (task and said and (taker := _take_reply(tx, task, said, new, words))):
+        file_requests(tx, run, task and subject_of(tx, task))
+        return
+    attach(tx, words, new.files)
+    if new.files or expects_more(words):
+        hold_for_parts(tx, taker)
+    rest = Request(words, is_commented=True, messages=messages, words=more)
+    if others := [request for request in (rest, *run[1:]) if request.messages]:
+        file_requests(tx, others)
 
 
 def _take_reply(tx: Tx, task: Task, said: Message, new: Incoming, words: Words) -> Task | None:
@@ -86,6 +94,10 @@ def _take_reply(tx: Tx, task: Task, said: Message, new: Incoming, words: Words) 
         words.kind = Kind.CORRECTION
         return add_words(tx, task, [words], new.title)
     return None
+
+
+def _message_by_id(tx: Tx, message_id: int) -> Words | Message | None:
+    return _words_in(tx, message_id) or find_message(tx, message_id)
 
 
 def _words_in(tx: Tx, message_id: int) -> Words | None:

@@ -93,6 +93,24 @@ def test_a_roles_fourth_question_comes_whole_and_takes_a_typed_reply(bot, chat, 
     assert scene.start(name)
 
 
+def test_a_backlog_of_replies_and_edits_is_filed_as_it_would_be_live(bot, chat, scene):
+    with scene.on(scene.say()) as (tx, task):
+        ask_owner(tx, task, PRODUCER, "Which text?", ["Any"])
+    question = bot.repliable("Which text?")
+    bot.close()
+    said = chat.say("fix cards", date=NOON)
+    chat.edit(said, text="fix Visa")
+    chat.say("and Amex", reply_to=said, date=NOON + 5)
+    for part in ("x" * 3000, "its end"):
+        chat.say(part, reply_to=question, date=NOON + 10)
+    chat.say("something else", date=NOON + 20)
+    bot.start()
+    assert [task.about_id for task in bot.tasks()] == [None, None, 2, None]
+    assert bot.parts("T2") == [("words", "fix cards"), ("edit", "fix Visa")]
+    assert [text for _, text in bot.parts("T1")[-3:]] == [question.text, "x" * 3000, "its end"]
+    until(lambda: not question.buttons)
+
+
 def test_details_and_asking_for_changes_keep_the_merge_button(bot, chat, scene):
     scene.accepted()
     for key in (DETAILS, CHANGES):

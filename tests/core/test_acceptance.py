@@ -3,7 +3,6 @@ from sqlalchemy import text
 from sqlalchemy.exc import IntegrityError
 
 from hq_core.delivery import acceptance, merging, operations, sending_back
-from hq_core.delivery.sending_back import Setback
 from hq_core.delivery.tables import Stage
 from hq_core.errors import Refused, Superseded
 from hq_core.tasks.actors import OWNER
@@ -104,7 +103,7 @@ def test_a_button_for_a_replaced_commit_merges_nothing(scene):
     job = scene.claim("merge")
     with scene.db.write() as tx:
         sending_back.send_back(
-            tx, operations.controlled(tx, job.id), Setback(conflicts=["pay.conf"])
+            tx, operations.controlled(tx, job.id), sending_back.conflict(["pay.conf"])
         )
     scene.accepted(name)
     assert "out of date" in scene.press(old)

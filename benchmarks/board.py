@@ -103,7 +103,10 @@ def uses(scene: Scene, *, with_search: bool) -> dict[str, Callable[[], object]]:
         return run
 
     paths = ("/", "/lanes/blocked", "/graph", f"/tasks/T{HUB}", "/tasks/T5", "/runs", "/costs")
-    found = {"/board": typed("board", ""), "/task": typed("task", f"T{HUB}")}
+    found = {
+        "/board": typed("board", ""),
+        "/task": lambda: commands["task"].run(scene.db, f"T{HUB}"),
+    }
     found |= {f"page {path}": page(path) for path in paths}
     for name, words in SEARCHES.items() if with_search else ():
         found[f"/find, {name}"] = lambda words=words: commands["find"].run(scene.db, words)

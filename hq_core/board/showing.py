@@ -67,8 +67,12 @@ def tap_board(tx: Tx, question: Question, key: str) -> str | None:
     return None
 
 
-def show_task(tx: Tx, task: Task) -> None:
-    say(tx, _task_text(tx, dossier_of(tx, task, LISTED)), task, loud=False)
+def describe_task(tx: Tx, task: Task) -> str:
+    return _task_text(tx, dossier_of(tx, task, LISTED))
+
+
+def show_task(tx: Tx, task: Task, description: str) -> None:
+    say(tx, description, task, loud=False)
     _bring_back(tx, [question for question in open_questions(tx, task) if question.holds])
 
 

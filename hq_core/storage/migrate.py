@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sqlalchemy import text
+from sqlalchemy.exc import DataError, IntegrityError, ProgrammingError
 
 import migrations
 from hq_core.errors import Refused
@@ -42,4 +43,11 @@ def migrate(db: Database) -> None:
         tx.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
         config = Config(attributes={"connection": tx.connection()})
         config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
-        command.upgrade(config, "head")
+        try:
+            command.upgrade(config, "head")
+        except (DataError, IntegrityError, ProgrammingError) as failure:
+            cause = str(failure.orig).partition("\n")[0]
+            raise Refused(
+                f"The migration failed ({cause}) and changed nothing: "
+                "install the previous version of HQ again."
+            ) from None

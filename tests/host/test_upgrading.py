@@ -44,7 +44,8 @@ def test_work_and_a_button_outlast_a_failed_upgrade_and_a_good_one(world):
 
     broken = next_version(world.folder / "broken", f"{ADD_COLUMN}; DROP TABLE no_such_table")
     failed = world.run("up", PYTHONPATH=broken)
-    assert failed.returncode == 1 and "no_such_table" in failed.stderr
+    assert failed.returncode == 1 and "Traceback" not in failed.stderr
+    assert "no_such_table" in failed.stderr.splitlines()[-1]
     with world.db.read() as tx:
         assert stored_revision(tx) == known_revisions()[-1]
     assert [task["state"] for task in world.listed("tasks")] == ["accepted", "open"]

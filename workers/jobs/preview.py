@@ -7,7 +7,7 @@ from pathlib import Path
 from hq_core.chat.details import show_preview
 from hq_core.delivery.snapshots import work_of
 from hq_core.delivery.tables import Submission, Surface
-from hq_core.limits import MIB
+from hq_core.limits import PREVIEW_PICTURE_BYTES, PREVIEW_PICTURES
 from hq_core.plain_text import ending
 from hq_core.storage.blobs import store_blob
 from workers.jobs.context import JobContext
@@ -15,8 +15,6 @@ from workers.sandbox import clone_files
 from workers.workshop import Workshop
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
-PICTURES = 6
-PICTURE_BYTES = 10 * MIB
 
 
 def run(context: JobContext) -> None:
@@ -34,7 +32,8 @@ def run(context: JobContext) -> None:
     made = sorted(path for path, at in _pictures_in(clone).items() if before.get(path) != at)
     with context.db.read() as tx:
         pictures = {
-            path.replace("/", "-"): store_blob(tx, _read(clone, path)) for path in made[:PICTURES]
+            path.replace("/", "-"): store_blob(tx, _read(clone, path))
+            for path in made[:PREVIEW_PICTURES]
         }
     failure = f"{outcome.command} → {outcome.exit_code}: {ending(outcome.output, 300)}"
     with context.finish() as tx:
@@ -48,7 +47,7 @@ def _pictures_in(clone: Path) -> dict[str, int]:
         for path, status in clone_files.listing(clone).items()
         if path.lower().endswith(SUFFIXES)
         and stat.S_ISREG(status.st_mode)
-        and 0 < status.st_size <= PICTURE_BYTES
+        and 0 < status.st_size <= PREVIEW_PICTURE_BYTES
     }
 
 

@@ -1,6 +1,7 @@
 """The link that makes whoever opens it first the owner."""
 
-from hq_core.chat.owner import PAIRING_TIME, pairing_code
+from hq_core.chat.owner import pairing_code
+from hq_core.limits import PAIRING_TIME
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
 

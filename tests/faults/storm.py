@@ -28,12 +28,13 @@ from tests.world import World
 from workers.sandbox.scratch import remove
 
 DAILY_USD = 290
-PAUSE_SECONDS = 0.6
+PAUSE_SECONDS = 0.4
+STALL_SECONDS = 15
 CALM_SECONDS = 180
 
 
 class Storm:
-    in_flight = 3
+    in_flight = 6
 
     def __init__(self, folder, seed, **environment):
         self.world = World(folder, chat=FaultyTelegram, model=FaultyModel)
@@ -85,7 +86,19 @@ class Storm:
         weights = [weight for weight, _ in FAULTS.values()]
         while self.struck.total() < faults:
             (name,) = self.dice.choices(list(FAULTS), weights)
-            time.sleep(self.dice.uniform(0, 2 * PAUSE_SECONDS) if self.strike(name) else 0.05)
+            if self.strike(name):
+                self._await_work()
+                time.sleep(self.dice.uniform(0, PAUSE_SECONDS))
+
+    def _await_work(self):
+        """A fault is worth most when it hits work, and not a part that is still starting."""
+
+        def requests():
+            return sum(len(talk.requests) for talk in self.world.model.conversations)
+
+        before = requests()
+        with suppress(AssertionError):
+            self.world.wait(lambda: requests() > before, STALL_SECONDS)
 
     def violations(self):
         """Lets things settle, then compares HQ's record with what the stand-ins and git saw."""

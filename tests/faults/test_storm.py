@@ -10,7 +10,7 @@ from tests.standins.model import bash
 def test_a_short_storm_breaks_no_rule(tmp_path):
     with Storm(tmp_path, seed=1) as storm:
         storm.strike("crash worker after landing")
-        storm.rage(15)
+        storm.rage(12)
         assert storm.violations() == []
         assert storm.struck["crash worker after landing"] >= 1
 

@@ -1,10 +1,9 @@
 """While the owner is away HQ starts nothing by itself. What they asked for goes on."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from sqlalchemy import BigInteger, ColumnElement, any_, bindparam, exists, func, select, update
+from sqlalchemy import BigInteger, ColumnElement, any_, bindparam, func, select, true, update
 from sqlalchemy.dialects.postgresql import ARRAY
-from sqlalchemy.orm import aliased
 
 from hq_core.budgets.money import ZERO, dollars
 from hq_core.budgets.tables import Entry
@@ -14,14 +13,16 @@ from hq_core.chat.questions import OPEN
 from hq_core.chat.tables import Question
 from hq_core.goals.dates import local_text
 from hq_core.plain_text import one_line
+from hq_core.routines.self_started import is_self_started
 from hq_core.routines.tables import Away, Routine
 from hq_core.settings import Settings
 from hq_core.storage.database import Tx
-from hq_core.tasks.tables import CLOSED, Edge, Event, Origin, State, Task
-from hq_core.team.tables import PRODUCER, Run, Seen
+from hq_core.tasks.tables import Event, State, Task
 
 LISTED = 5
-_IS_OVER = select(Away).where(Away.until <= bindparam("now"))
+# The hold is worked out again only while the graph is changing.
+LATELY = timedelta(seconds=30)
+_LAST_CHANGE = select(Event.at).order_by(Event.id.desc()).limit(1)
 
 
 def away_until(tx: Tx) -> datetime | None:
@@ -31,61 +32,50 @@ def away_until(tx: Tx) -> datetime | None:
 def go_away(tx: Tx, until: datetime) -> None:
     """Work in hand is finished and judged; nothing more of HQ's own is begun."""
     away = tx.scalar(select(Away)) or Away(since=tx.now, until=until, held=[])
-    _release(tx, away)
-    asleep = update(Task).where(
-        Task.state.in_([State.INBOX, State.OPEN]),
-        Task.not_before.is_(None) | (Task.not_before < until),
-        _is_self_started(),
-    )
-    away.held = list(tx.scalars(asleep.values(not_before=until).returning(Task.id)))
+    _release(tx, away, true())
     away.until = until
+    _hold(tx, away, Task.state.in_([State.INBOX, State.OPEN]) & is_self_started())
     tx.add(away)
+
+
+def hold_new_work(tx: Tx) -> None:
+    """Holds what a tact has started since, and frees what the owner's work has come to need."""
+    if away := tx.scalar(select(Away)):
+        is_own = is_self_started()
+        _release(tx, away, ~is_own)
+        _hold(tx, away, (Task.state == State.OPEN) & Task.branch.is_(None) & is_own)
 
 
 def come_back(tx: Tx) -> bool:
     """False if the owner was not away."""
     if (away := tx.scalar(select(Away))) is None:
         return False
-    _release(tx, away)
     say(tx, _summary(tx, away))
+    _release(tx, away, true())
     tx.delete(away)
     return True
 
 
-def end_absence(tx: Tx, _: Settings) -> None:
-    if tx.scalar(_IS_OVER, {"now": tx.now}):
+def follow_absence(tx: Tx, _: Settings) -> None:
+    if (until := away_until(tx)) is None:
+        return
+    if until <= tx.now:
         come_back(tx)
+    elif (changed := tx.scalar(_LAST_CHANGE)) and changed > tx.now - LATELY:
+        hold_new_work(tx)
 
 
-def _release(tx: Tx, away: Away) -> None:
+def _hold(tx: Tx, away: Away, which: ColumnElement[bool]) -> None:
+    awake = Task.not_before.is_(None) | (Task.not_before < away.until)
+    asleep = update(Task).where(awake, which).values(not_before=away.until)
+    away.held = sorted({*away.held, *tx.scalars(asleep.returning(Task.id))})
+
+
+def _release(tx: Tx, away: Away, which: ColumnElement[bool]) -> None:
+    """They are due from now, so the time for which they were held does not make them stale."""
     held = Task.id == any_(bindparam("held", away.held, ARRAY(BigInteger)))
-    tx.execute(update(Task).where(held, Task.not_before == away.until).values(not_before=None))
-
-
-def _is_self_started() -> ColumnElement[bool]:
-    """Routines, blind spots, what a tact made with no word from anyone before it, and parts."""
-    root, other, child = aliased(Task), aliased(Task), aliased(Task)
-    prompted = (
-        select(func.concat(PRODUCER, "-", Run.number))
-        .join(Seen, Seen.run_id == Run.id)
-        .join(other, other.id == Seen.task_id)
-        .where(Seen.owed, other.origin.in_([Origin.OWNER, Origin.GOAL, Origin.FORGE]))
-    )
-    was_asked_for = exists().where(
-        Event.task_id == root.id, Event.state == State.INBOX, Event.actor.in_(prompted)
-    )
-    holds_up_owner = exists().where(
-        Edge.blocker_id == root.id, other.id == Edge.task_id, other.origin == Origin.OWNER
-    )
-    own = (
-        (root.origin == Origin.ROUTINE)
-        | (root.origin == Origin.HQ)
-        | ((root.origin == Origin.PRODUCER) & ~was_asked_for)
-    )
-    roots = select(root.id).where(root.parent_id.is_(None), root.state.not_in(CLOSED))
-    tree = roots.where(own, root.about_id.is_(None), ~holds_up_owner).cte(recursive=True)
-    tree = tree.union(select(child.id).join(tree, child.parent_id == tree.c.id))
-    return Task.id.in_(select(tree.c.id))
+    woken = update(Task).where(held, Task.not_before == away.until, which).values(not_before=tx.now)
+    away.held = sorted(set(away.held) - set(tx.scalars(woken.returning(Task.id))))
 
 
 def _summary(tx: Tx, away: Away) -> str:

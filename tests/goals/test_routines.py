@@ -119,3 +119,37 @@ def test_coming_back_early_lets_the_missed_turn_come(scene, office, daily):
     office.type("/away off")
     assert scene.tact()[1] == ["T1"]
     assert office.type("/away off").startswith("You are not away.")
+
+
+def test_away_holds_what_a_tact_starts_after_it_began(scene, office, daily):
+    scene.wait(hours=1)
+    with office.tact() as tact:
+        office.type("/away 2 weeks")
+        tact.specify("T1", surface=None)
+        made = tact.create(surface=None)
+    assert scene.start("T1") is scene.start(made) is None
+    scene.slots = 0
+    scene.wait(days=10)
+    office.type("/routines stop R1")
+    office.type("/away off")
+    office.walk(hours=1)
+    assert office.is_idle()  # the hold has made nothing stale
+    scene.slots = 4
+    assert scene.start("T1")
+    assert scene.start(made)
+
+
+def test_away_frees_what_the_owners_work_comes_to_need(scene, office, daily):
+    scene.wait(hours=1)
+    with office.tact() as tact:
+        office.type("/away 2 weeks")
+        report, first, unwanted = tact.create(parent="T1"), tact.create(), tact.create()
+        second = tact.create(blocked_by=[first])
+    scene.dispatch()
+    whole, again = scene.say(), scene.say("the sales report, now")
+    with office.tact() as tact:
+        tact.create(parent=whole, blocked_by=[second])
+        tact("fold", task=again, into="T1")
+    assert scene.start(first)
+    assert scene.start(report)
+    assert scene.start(unwanted) is None

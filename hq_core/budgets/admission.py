@@ -74,7 +74,12 @@ def held_back_by(tx: Tx, task: Task) -> str | None:
     role = PRODUCER if for_tact else task.role
     held = select(Unhirable.why).filter_by(goal_id=task.goal_id, role=role)
     held = held.where(Unhirable.tried_at > tx.now - STILL_WANTED)
-    if why := tx.scalar((held.filter_by(model=task.model) if task.model else held).limit(1)):
+    if task.model and not for_tact:
+        held = held.filter_by(model=task.model)
+    else:  # a model that only some of the role's tasks name holds back no others
+        named = select(Task.model).filter_by(goal_id=task.goal_id, role=role, state=State.OPEN)
+        held = held.where(~named.where(Task.model == Unhirable.model).exists())
+    if why := tx.scalar(held.limit(1)):
         return f"waits-{why}"
     short = {
         (each.scope, each.subject_id)

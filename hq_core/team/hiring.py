@@ -4,12 +4,13 @@ import secrets
 from collections import Counter
 from collections.abc import Iterator
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import ColumnElement, exists, func, select
 
 from hq_core.budgets.admission import goal_may_hire, has_task_money, may_start
 from hq_core.delivery.tables import Surface
 from hq_core.goals.tables import Goal
 from hq_core.jobs.hosts import present_hosts
+from hq_core.routines.away import hold_new_work
 from hq_core.settings import Settings
 from hq_core.steering.phases import end_phase
 from hq_core.storage.database import Tx
@@ -17,12 +18,12 @@ from hq_core.tasks.actors import HQ
 from hq_core.tasks.retries import is_due
 from hq_core.tasks.tables import State, Task
 from hq_core.tasks.transitions import Move, move
-from hq_core.team.roles import Role, find_role, model_for
+from hq_core.team.roles import RETURNS_BEFORE_STRONGER, Role, find_role, model_for
 from hq_core.team.runs import LIVE, add_run
 from hq_core.team.tables import Run, Seen
 
-# How far past the free places to look, for tasks that money or a missing price holds back.
-LOOK_AHEAD = 20
+# A goal with no hire among so many runs has waited longest.
+RECENT_RUNS = 500
 
 
 def is_ready(tx: Tx) -> ColumnElement[bool]:
@@ -45,9 +46,10 @@ def hire(tx: Tx, settings: Settings) -> None:
     free = sum(host.slots for host in hosts) - at_work.total()
     if free <= 0:
         return
+    hold_new_work(tx)
     unserved = set.intersection(*(set(host.unseen_surfaces) for host in hosts))
     queues = {
-        goal.id: _hires(tx, settings, goal, free + LOOK_AHEAD, unserved)
+        goal.id: _hires(tx, settings, goal, unserved)
         for goal in sorted(goals, key=lambda goal: _last_hire(tx, goal))
         if goal_may_hire(tx, goal)
     }
@@ -65,11 +67,15 @@ def hand_next(tx: Tx, settings: Settings, run: Run, role: Role) -> bool:
     last, goal = tx.get_one(Task, run.task_id), tx.get_one(Goal, run.goal_id)
     if run.stop or goal.paused or not goal_may_hire(tx, goal):
         return False
+    hold_new_work(tx)
     alike = select(Task).filter_by(
         goal_id=goal.id, role=run.role, surface_id=last.surface_id, model=last.model, about_id=None
     )
-    task = tx.scalar(alike.where(is_ready(tx)).order_by(Task.priority, Task.id).limit(1))
-    if task is None or not may_start(tx, goal, role, run.model, task, settings):
+    ready = alike.where(is_ready(tx), has_task_money())
+    task = tx.scalar(ready.order_by(Task.priority, Task.id).limit(1))
+    if task is None or model_for(role, settings, task) != run.model:
+        return False
+    if not may_start(tx, goal, role, run.model, task, settings):
         return False
     end_phase(tx, run)
     run.task_id, run.round, run.left_trace = task.id, task.round, False
@@ -88,17 +94,20 @@ def assign(tx: Tx, task: Task, run: Run) -> None:
 
 
 def _last_hire(tx: Tx, goal: Goal) -> int:
-    hires = select(Run.id).where(Run.goal_id == goal.id, Run.task_id.is_not(None))
-    return tx.scalar(hires.order_by(Run.id.desc()).limit(1)) or 0
+    newest = select(Run.id, Run.goal_id, Run.task_id).order_by(Run.id.desc())
+    runs = newest.limit(RECENT_RUNS).subquery().c
+    hires = select(func.max(runs.id)).where(runs.goal_id == goal.id, runs.task_id.is_not(None))
+    return tx.scalar(hires) or 0
 
 
-def _hires(tx: Tx, settings: Settings, goal: Goal, most: int, unserved: set[str]) -> Iterator[Run]:
+def _hires(tx: Tx, settings: Settings, goal: Goal, unserved: set[str]) -> Iterator[Run]:
+    """What holds one task back holds all like it, so they are passed over together."""
     ready = select(Task).where(Task.goal_id == goal.id, is_ready(tx), has_task_money())
     if unserved:
         ready = ready.where(
             ~exists().where(Surface.id == Task.surface_id, Surface.name.in_(unserved))
         )
-    for task in tx.scalars(ready.order_by(Task.priority, Task.id).limit(most)).all():
+    while task := tx.scalar(ready.order_by(Task.priority, Task.id).limit(1)):
         assert task.role
         role = find_role(tx, goal.id, task.role)
         model = model_for(role, settings, task)
@@ -106,3 +115,11 @@ def _hires(tx: Tx, settings: Settings, goal: Goal, most: int, unserved: set[str]
             run = add_run(tx, goal.id, role, model, task)
             assign(tx, task, run)
             yield run
+        elif tx.scalar(ready.where(Task.id == task.id)):  # else its own budget has left it out
+            ready = ready.where(~_has_role_and_model_of(task))
+
+
+def _has_role_and_model_of(task: Task) -> ColumnElement[bool]:
+    stronger = Task.round >= RETURNS_BEFORE_STRONGER
+    same = (Task.role == task.role) & Task.model.is_not_distinct_from(task.model)
+    return same & (stronger if task.round >= RETURNS_BEFORE_STRONGER else ~stronger)

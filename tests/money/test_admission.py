@@ -134,3 +134,16 @@ def test_only_the_owners_tap_sets_a_proposed_budget(scene):
         scene.tap(label)
         with scene.db.read() as tx:
             assert allowances.daily_budget(tx, find_goal(tx)) == expected
+
+
+def test_a_crowd_that_cannot_be_hired_hides_no_other_task(scene):
+    scene.slots = 0
+    for _ in range(25):
+        use_model(scene, scene.specify(), "qwen3:8b@ollama")
+    with scene.on(poor := scene.specify()) as (tx, task):
+        allowances.set_task_budget(tx, task, Decimal(0))
+    last = scene.specify()
+    scene.slots = 1
+    assert scene.start(last)
+    assert waits(scene, "T25") == "waits for its model's price"
+    assert waits(scene, poor) == "waits for a larger task budget"

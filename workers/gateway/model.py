@@ -53,6 +53,10 @@ class ModelGateway:
     def in_flight(self) -> int:
         return sum(not caller.is_gone for caller in self._under_way.values())
 
+    @property
+    def is_nearly_spent(self) -> bool:
+        return bool(self._metering and self._metering.nearing)
+
     def take_notice(self) -> str | None:
         """The one notice that the budget is ending, when it is due."""
         metering = self._metering

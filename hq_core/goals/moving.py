@@ -11,7 +11,7 @@ from hq_core.tasks.actors import Actor, Who
 from hq_core.tasks.graph import blockers_of, dependents_of
 from hq_core.tasks.records import record
 from hq_core.tasks.tables import CLOSED, Event, Origin, State, Task
-from hq_core.team.roles import role_for_work
+from hq_core.team.roles import find_role, role_for_work
 from hq_core.team.runs import incarnation_of
 
 MOVED = "moved"
@@ -23,12 +23,16 @@ def move_task(tx: Tx, task: Task, goal: Goal, actor: Actor) -> None:
         _check_producer_may(tx, task)
     if task.goal_id == goal.id:
         raise Refused(phrase(tx, "move-same", task=task.name, goal=goal.name))
-    if task.parent_id:
-        raise Refused(phrase(tx, "move-part", task=task.name, whole=f"T{task.parent_id}"))
+    stands_alone = task.origin is Origin.OWNER and task.state not in CLOSED
+    if whole := task.parent_id or (not stands_alone and task.about_id):
+        raise Refused(phrase(tx, "move-part", task=task.name, whole=f"T{whole}"))
     family = _family(tx, task)
     for each in family.values():
         if each.state not in CLOSED:
             _check_free(tx, each, family, goal)
+        elif each.state is State.DONE and each.role:
+            find_role(tx, goal.id, each.role)  # an undo would need it
+    task.about_id = None  # or one goal's inbox would hold up another's verdict
     detail = f"from {tx.get_one(Goal, task.goal_id).name} to {goal.name}"
     for each in family.values():
         # The new revision tells a tact that was handed it that it is no longer owed.

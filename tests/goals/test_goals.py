@@ -8,6 +8,8 @@ from hq_core.routines.keeping import propose_routine
 from hq_core.steering.pausing import resume
 from hq_core.storage.preferences import set_preference
 from hq_core.tasks.tables import State
+from hq_core.team.reviews import ask_review
+from tests.scene import PRODUCER
 
 MAIN, SHOP, BLOG = 1, 2, 3
 
@@ -122,3 +124,19 @@ def test_the_chat_commands_speak_russian(scene, office):
     assert office.type("/routines").startswith("R1 · main · 0 9 * * mon · следующий раз")
     assert office.type("/goal").startswith("▸ main: в работе 0\n")
     assert office.type("/away до пятницы").startswith("До 2030-03-08 09:00")
+
+
+def test_a_moved_task_leaves_no_tie_and_lacks_no_role(scene, office):
+    office.add_goal("shop")
+    work = scene.in_review()
+    with scene.on(work) as (tx, task):
+        review = ask_review(tx, task, PRODUCER).name
+    with pytest.raises(Refused, match="move the whole"):
+        office.type(f"/move {review} shop")
+    office.type(f"/move {(reply := scene.say('and the tea?', about=work))} shop")
+    assert scene.task(reply).about_id is None
+
+    with scene.on(done := scene.specify()) as (_, task):
+        task.state, task.role = State.DONE, "translator"
+    with pytest.raises(Refused, match="no role 'translator'"):
+        office.type(f"/move {done} shop")

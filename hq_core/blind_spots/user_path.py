@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select
 
 from hq_core.blind_spots.findings import Found, found
 from hq_core.blind_spots.tables import Spot, Step
@@ -12,7 +12,8 @@ from hq_core.errors import Refused
 from hq_core.limits import PATH_STEPS
 from hq_core.plain_text import ending, one_line
 from hq_core.storage.database import Tx
-from hq_core.tasks.tables import State, Task
+from hq_core.tasks.tables import Event, State, Task
+from hq_core.tasks.transitions import Move
 from hq_core.team.roles import role_for_work
 
 STEP_CHARACTERS = 120
@@ -60,7 +61,9 @@ def walk_role_steps(tx: Tx, goal_id: int) -> Iterator[Found]:
     """A role costs money, so it is called for once, and again only in a week with a merge."""
     if steps := [step for step in steps_of(tx, goal_id) if step.role]:
         merges = select(func.max(Task.moved_at)).filter_by(goal_id=goal_id, state=State.DONE)
-        last = tx.scalar(merges.where(Task.surface_id.is_not(None), Task.role.is_not(None)))
+        # Trying a step is work on a surface too, and must not call for the next try.
+        merged = exists().where(Event.task_id == Task.id, Event.what == Move.MERGE.value.what)
+        last = tx.scalar(merges.where(merged))
         week = f"{last:%G-%V}" if last else ""
         for step in steps:
             surface = tx.get(Surface, step.surface_id) if step.surface_id else None

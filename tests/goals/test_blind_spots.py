@@ -17,6 +17,7 @@ from hq_core.jobs.endings import Cause, Ending
 from hq_core.jobs.recovery import abandon
 from hq_core.tasks.actors import HQ
 from hq_core.tasks.closing import close
+from hq_core.tasks.tables import State
 from hq_core.tasks.transitions import Move
 from hq_core.team.incarnations import end_incarnation
 from hq_core.team.tables import Run
@@ -247,7 +248,9 @@ def test_a_role_is_called_to_a_step_once_while_nothing_is_merged(scene, office, 
     office.walk(days=1)
     with office.tact() as tact:
         assert "make a task for the researcher" in tact.opening
-        tact("answer", task=tact.batch[0], text="Seen.")
+        tact.specify(trial := tact.batch[0])
+    with scene.on(trial) as (tx, task):
+        task.state, task.moved_at = State.DONE, tx.now  # on a surface, with nothing to merge
     office.walk(days=30)
     assert office.is_idle()
 

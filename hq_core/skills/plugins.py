@@ -51,7 +51,7 @@ def put_plugin(
     for name, skill in found.skills.items():
         put_skill(tx, skill, files[name], source, pin, plugin.name)
     for goal_id in goals_using(tx, plugin):
-        left_out = left_out + _bring_roles(tx, settings, plugin, goal_id, before)
+        left_out = left_out + _bring_roles(tx, settings, plugin, goal_id, before, is_update=True)
     require_lists_hold(tx, settings, changed)
     return left_out
 
@@ -83,7 +83,13 @@ def roles_from(tx: Tx, plugin: Plugin, goal_id: int) -> list[str]:
 
 
 def _bring_roles(
-    tx: Tx, settings: Settings, plugin: Plugin, goal_id: int, before: dict[str, dict[str, object]]
+    tx: Tx,
+    settings: Settings,
+    plugin: Plugin,
+    goal_id: int,
+    before: dict[str, dict[str, object]],
+    *,
+    is_update: bool = False,
 ) -> list[str]:
     left_out, gone = [], set(roles_from(tx, plugin, goal_id))
     for agent, values in plugin.briefs.items():
@@ -91,6 +97,8 @@ def _bring_roles(
         if (last := version_of(tx, goal_id, name)) and last.plugin != plugin.name:
             last = version_of(tx, goal_id, name := f"{plugin.name}-{agent}")
         gone.discard(name)
+        if is_update and last and last.retired and last.plugin == plugin.name and agent in before:
+            continue  # the owner removed it
         try:
             if last and last.plugin != plugin.name:
                 raise Refused(f"There is already a role {name}.")

@@ -66,6 +66,9 @@ def test_an_update_keeps_the_owners_changes(scene, cli, kit):
     assert (auditor.usd, auditor.skills) == (1, ("kit:audit",))
     assert "Be thorough." in auditor.body
     assert "kit-coder" not in role_names(cli)
+    cli("role", "remove", "auditor")
+    cli("plugin", "add", kit)
+    assert "auditor" not in role_names(cli)
 
 
 def test_a_manifest_that_is_broken_or_points_outside_is_refused(cli, kit):

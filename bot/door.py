@@ -27,6 +27,8 @@ class Door:
         self.api = Api(settings)
         self.db = Database(settings.database_url.get_secret_value())
         self.pace = Pace()
+        # Unset while a backlog is filed, whose pace downloads and cards would halve.
+        self.caught_up = asyncio.Event()
         self._asides: set[asyncio.Task[None]] = set()
 
     def owner(self, tx: Tx) -> int | None:

@@ -26,6 +26,7 @@ class Downloads:
         self._door, self.bell = door, Bell()
 
     async def step(self) -> None:
+        await self._door.caught_up.wait()
         waiting = await self._door.read(_waiting)
         if not waiting:
             await self.bell.wait(60)

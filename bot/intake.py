@@ -34,36 +34,41 @@ class Intake:
         """`bells` ring when the owner has been heard from."""
         self._door, self._receipts, self._bells = door, receipts, bells
         self._offset: int | None = None
-        self._owes_ring = False
         self._noted_at = self._warned_at = 0.0
 
     async def step(self) -> None:
+        count = 0
+        try:
+            count = await self._poll()
+        finally:
+            if count < BATCH:
+                self._door.caught_up.set()
+
+    async def _poll(self) -> int:
         # An offset is sent once and then dropped. After a quiet week the ids start again, perhaps
         # lower, and an old offset would confirm the new ones unseen.
         offset, self._offset = self._offset, None
         # The wall clock, as the monotonic one stands still while the host sleeps.
         is_note_due = time.time() - self._noted_at > NOTE_SECONDS
-        seconds = 0 if is_note_due or self._owes_ring else POLL_SECONDS
+        seconds = 0 if is_note_due or not self._door.caught_up.is_set() else POLL_SECONDS
         poll = GetUpdates(offset=offset, limit=BATCH, timeout=seconds, allowed_updates=[])
         try:
             updates = await self._door.api.call(poll, POLL_SECONDS + CALL_SECONDS)
         except TelegramConflictError as conflict:
             await self._report(conflict.message)
-            return
+            return 0
+        if len(updates) >= BATCH:
+            self._door.caught_up.clear()
         if updates or is_note_due:
             self._follow(after := await self._door.write(self._take, updates, wake=False))
             while after.count == BATCH:
                 self._follow(after := await self._door.write(self._take, [], wake=False))
-        # Downloads would halve the pace of a backlog, so they wait for its end.
-        if self._owes_ring and len(updates) < BATCH:
-            self._owes_ring = False
-            for bell in self._bells:
-                bell.ring()
         if updates:
             self._offset = updates[-1]["update_id"] + 1
         if is_note_due:
             await self._door.read(note_listening)
             self._noted_at = time.time()
+        return len(updates)
 
     def _take(self, tx: Tx, updates: list[Json]) -> Afterwards:
         store_updates(tx, updates, self._door.owner(tx))
@@ -79,7 +84,8 @@ class Intake:
             door.aside(door.api.call(toast))
         for slow in after.slow:
             door.aside(self._run_slow(*slow))
-        self._owes_ring |= after.count > 0
+        for bell in self._bells if after.count else ():
+            bell.ring()
 
     async def _run_slow(self, command: Command, argument: str, message: Incoming) -> None:
         with speaking_in(message.topic_id), replying_to(message.reply_to):

@@ -27,6 +27,7 @@ class Upkeep:
 
     async def step(self) -> None:
         door = self._door
+        await door.caught_up.wait()
         while await door.read(follow_history):
             await asyncio.sleep(GATHER_SECONDS)
         await door.read(lead_on)

@@ -18,6 +18,8 @@ from hq_core.inbox.requests import file_requests
 from hq_core.inbox.revisions import add_words, subject_of
 from hq_core.inbox.tables import Attachment, Kind, Words
 from hq_core.inbox.words import keep_words
+from hq_core.limits import TITLE_CHARACTERS
+from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
 from hq_core.team.incarnations import ROLE_QUESTION, answer_role
@@ -53,6 +55,8 @@ def file_edit(tx: Tx, new: Incoming) -> bool:
     words = replace(new, kind=Kind.EDIT, album=None, quote="").as_words()
     words.sent_at = None
     task = add_words(tx, tx.get_one(Task, old.task_id), [words], new.title)
+    if not task.specified_at and task.title == one_line(old.text.strip(), TITLE_CHARACTERS):
+        task.title = one_line(new.title, TITLE_CHARACTERS)
     attach(tx, words, files)
     if files:
         hold_for_parts(tx, task)

@@ -107,6 +107,7 @@ def test_a_backlog_of_replies_and_edits_is_filed_as_it_would_be_live(bot, chat, 
     bot.start()
     assert [task.about_id for task in bot.tasks()] == [None, None, 2, None]
     assert bot.parts("T2") == [("words", "fix cards"), ("edit", "fix Visa")]
+    assert scene.task("T2").title == "fix Visa"
     assert [text for _, text in bot.parts("T1")[-3:]] == [question.text, "x" * 3000, "its end"]
     until(lambda: not question.buttons)
 

@@ -1,13 +1,19 @@
 """Adding and changing the repositories that receive work."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import click
 
 from hq_admin.cli import hq
 from hq_admin.commands.shared import echo, echo_rows, goal_option, json_option, reading
+
+
+def _folders(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> object:
+    """'' clears the list. As a path it would be the current folder, which would be shared."""
+    folder = click.Path(exists=True, file_okay=False, resolve_path=True)
+    return tuple(each and folder.convert(each, option, context) for each in given)
+
 
 OPTIONS = [
     click.option("--branch", help="The branch to merge into. Default: the repository's own."),
@@ -25,7 +31,8 @@ OPTIONS = [
     ),
     click.option(
         *("--share", "shares"),
-        type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+        metavar="FOLDER",
+        callback=_folders,
         multiple=True,
         help="A folder that sandboxes see read-only.",
     ),

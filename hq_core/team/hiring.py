@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sqlalchemy import ColumnElement, exists, func, select
 
@@ -10,10 +10,11 @@ from hq_core.budgets.admission import goal_may_hire, has_task_money, may_start
 from hq_core.delivery.tables import Surface
 from hq_core.goals.tables import Goal
 from hq_core.jobs.hosts import present_hosts
+from hq_core.jobs.tables import Host
 from hq_core.routines.away import hold_new_work
 from hq_core.settings import Settings
 from hq_core.steering.phases import end_phase
-from hq_core.storage.database import Tx
+from hq_core.storage.database import CHANGED, Tx
 from hq_core.tasks.actors import HQ
 from hq_core.tasks.retries import is_due
 from hq_core.tasks.tables import State, Task
@@ -24,6 +25,8 @@ from hq_core.team.tables import Run, Seen
 
 # A goal with no hire among so many runs has waited longest.
 RECENT_RUNS = 500
+# A pass holds the write lock, so a larger wave is hired over several.
+HIRES_A_PASS = 20
 
 
 def is_ready(tx: Tx) -> ColumnElement[bool]:
@@ -43,13 +46,13 @@ def hire(tx: Tx, settings: Settings) -> None:
         return
     hosts = present_hosts(tx)
     at_work = Counter(tx.scalars(select(Run.goal_id).where(LIVE, Run.task_id.is_not(None))))
-    free = sum(host.slots for host in hosts) - at_work.total()
+    free = min(HIRES_A_PASS, sum(host.slots for host in hosts) - at_work.total())
     if free <= 0:
         return
     hold_new_work(tx)
-    unserved = set.intersection(*(set(host.unseen_surfaces) for host in hosts))
+    room = _room_on_paths(tx, hosts)
     queues = {
-        goal.id: _hires(tx, settings, goal, unserved)
+        goal.id: _hires(tx, settings, goal, room)
         for goal in sorted(goals, key=lambda goal: _last_hire(tx, goal))
         if goal_may_hire(tx, goal)
     }
@@ -60,6 +63,8 @@ def hire(tx: Tx, settings: Settings) -> None:
             free -= 1
         else:
             del queues[goal_id]
+    if not free:
+        tx.notify(CHANGED)
 
 
 def hand_next(tx: Tx, settings: Settings, run: Run, role: Role) -> bool:
@@ -100,20 +105,32 @@ def _last_hire(tx: Tx, goal: Goal) -> int:
     return tx.scalar(hires) or 0
 
 
-def _hires(tx: Tx, settings: Settings, goal: Goal, unserved: set[str]) -> Iterator[Run]:
+def _room_on_paths(tx: Tx, hosts: Sequence[Host]) -> dict[int, int]:
+    """By id, for each surface that some host cannot see: the places left on those that can."""
+    if not (names := {name for host in hosts for name in host.unseen_surfaces}):
+        return {}
+    taken = Counter(tx.scalars(select(Task.surface_id).where(Run.task_id == Task.id, LIVE)))
+    return {
+        key: sum(host.slots for host in hosts if name not in host.unseen_surfaces) - taken[key]
+        for key, name in tx.execute(select(Surface.id, Surface.name).where(Surface.name.in_(names)))
+    }
+
+
+def _hires(tx: Tx, settings: Settings, goal: Goal, room: dict[int, int]) -> Iterator[Run]:
     """What holds one task back holds all like it, so they are passed over together."""
     ready = select(Task).where(Task.goal_id == goal.id, is_ready(tx), has_task_money())
-    if unserved:
-        ready = ready.where(
-            ~exists().where(Surface.id == Task.surface_id, Surface.name.in_(unserved))
-        )
     while task := tx.scalar(ready.order_by(Task.priority, Task.id).limit(1)):
         assert task.role
+        if task.surface_id in room and room[task.surface_id] <= 0:
+            ready = ready.where(Task.surface_id.is_distinct_from(task.surface_id))
+            continue
         role = find_role(tx, goal.id, task.role)
         model = model_for(role, settings, task)
         if may_start(tx, goal, role, model, task, settings):
             run = add_run(tx, goal.id, role, model, task)
             assign(tx, task, run)
+            if task.surface_id in room:
+                room[task.surface_id] -= 1
             yield run
         elif tx.scalar(ready.where(Task.id == task.id)):  # else its own budget has left it out
             ready = ready.where(~_has_role_and_model_of(task))

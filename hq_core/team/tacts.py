@@ -97,7 +97,7 @@ def _has_new_words(tx: Tx, tact: Run, task: Task) -> bool:
 def refuse_past_follow_up(tx: Tx, tact: Run, task: Task) -> None:
     """A part is judged against the words of the whole, so news about any of those comes first."""
     lineage = lineage_of(tx, task)
-    pending = select(Task).filter_by(origin=Origin.OWNER, state=State.INBOX)
+    pending = select(Task).filter_by(goal_id=task.goal_id, origin=Origin.OWNER, state=State.INBOX)
     pending = pending.where(Task.about_id.in_(each.id for each in lineage), ~WAITS_FOR_OWNER)
     if follow_up := tx.scalar(pending.limit(1)):
         raise Refused(f"The owner wrote {follow_up.name} about this work: decide that first.")

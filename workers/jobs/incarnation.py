@@ -54,7 +54,8 @@ def run(context: JobContext) -> None:
         with seat.workshop.site.box(reach, writable=not role.read_only) as box:
             limit = INCARNATION_TIME / role.batch
             ending = session.run(box, prompts.role_system(role), opening, limit)
-        going_on = _conclude(seat, ending or GAVE_UP, may_go_on=turn + 1 < role.batch)
+        has_room = turn + 1 < role.batch and not session.gateway.is_nearly_spent
+        going_on = _conclude(seat, ending or GAVE_UP, may_go_on=has_room)
         if going_on is None:
             return
         hired = going_on

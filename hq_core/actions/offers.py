@@ -70,9 +70,11 @@ def tap_action(tx: Tx, question: Question, key: str) -> str | None:
         withdraw(tx, operation, OWNER, phrase(tx, "action-dropped"))
         return None
     item = tx.get_one(Task, operation.task_id)
-    if item.revision != question.data["revision"] or is_outdated(tx, Request.of(operation)):
+    if _has_changed(tx, operation):
         withdraw(tx, operation, HQ, phrase(tx, "action-outdated"))
         return phrase(tx, "button-void")
+    if item.stopped:
+        return phrase(tx, "action-resume-first", task=item.name)
     others = [each for each in unsettled_at(tx, operation.target) if each is not operation]
     if ahead := [each for each in others if each.stage is not Stage.ASKED]:
         return phrase(tx, "action-busy", operation=ahead[0].name)
@@ -87,6 +89,14 @@ def tap_action(tx: Tx, question: Question, key: str) -> str | None:
     return running
 
 
+def why_not_now(tx: Tx, operation: Operation) -> str | None:
+    """Its check can take minutes, and until the effect begins the owner may think again."""
+    item = tx.get_one(Task, operation.task_id)
+    if item.stopped:
+        return phrase(tx, "action-task-stopped", task=item.name)
+    return phrase(tx, "action-outdated") if _has_changed(tx, operation) else None
+
+
 def withdraw(tx: Tx, operation: Operation, actor: Actor, reason: str) -> None:
     item = tx.get_one(Task, operation.task_id)
     settle(tx, operation, Stage.WITHDRAWN, reason=reason)
@@ -98,10 +108,22 @@ def withdraw(tx: Tx, operation: Operation, actor: Actor, reason: str) -> None:
 
 
 def close_offer(tx: Tx, operation: Operation, last_line: str) -> None:
-    for question in open_questions(tx, tx.get_one(Task, operation.task_id)):
-        if question.kind == ACTION and question.data["operation"] == operation.id:
-            close_question(tx, question)
-            edit(tx, tx.get_one(Message, question.message_id), f"{question.line}\n{last_line}")
+    if question := _open_offer(tx, operation):
+        close_question(tx, question)
+        edit(tx, tx.get_one(Message, question.message_id), f"{question.line}\n{last_line}")
+
+
+def _open_offer(tx: Tx, operation: Operation) -> Question | None:
+    asked = open_questions(tx, tx.get_one(Task, operation.task_id))
+    offers = (each for each in asked if each.kind == ACTION)
+    return next((each for each in offers if each.data["operation"] == operation.id), None)
+
+
+def _has_changed(tx: Tx, operation: Operation) -> bool:
+    """Since it was shown: its item was decided or has new words, or its work was reopened."""
+    shown, item = _open_offer(tx, operation), tx.get_one(Task, operation.task_id)
+    is_as_shown = shown and shown.data["revision"] == item.revision
+    return not is_as_shown or is_outdated(tx, Request.of(operation))
 
 
 def _rivals(tx: Tx, operation: Operation) -> list[Operation]:

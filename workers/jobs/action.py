@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hq_core.actions.catalogue import definition_of
 from hq_core.actions.definition import COMMIT, FILES
+from hq_core.actions.offers import why_not_now, withdraw
 from hq_core.actions.request import Request
 from hq_core.actions.results import cut_short, not_run, ran
 from hq_core.actions.tables import Command
@@ -14,6 +15,7 @@ from hq_core.delivery.tables import Operation, Surface
 from hq_core.errors import Refused, Superseded
 from hq_core.storage.blobs import load_blob
 from hq_core.storage.database import Tx
+from hq_core.tasks.actors import HQ
 from workers.actions.running import Runner
 from workers.jobs.context import JobContext
 from workers.mirrors import mirror_of
@@ -47,6 +49,8 @@ def _act(context: JobContext) -> Result:
             how = "timed out" if checked.exit_code is None else f"gave exit {checked.exit_code}"
             return partial(not_run, reason=f"its check {how}.", output=checked.text)
     with context.write(wake=False) as tx:
+        if reason := why_not_now(tx, controlled(tx, context.job.id)):
+            return partial(withdraw, actor=HQ, reason=reason)
         begin_effect(tx, context.job.id, begun=True)
     done = runner.act(definition.words, values, folder)
     if done.exit_code is None:

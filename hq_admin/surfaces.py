@@ -30,6 +30,7 @@ from workers.git.branches import require_pushing
 from workers.git.location import inspect, normalised
 from workers.git.mirror import Mirror
 from workers.mirrors import fetch_base, mirror_of, surface_folder
+from workers.sandbox.host import check_share
 from workers.sandbox.probe import require_sandbox
 from workers.sandbox.proposal import propose
 from workers.sandbox.scratch import remove
@@ -145,7 +146,8 @@ def _recipe_values(given: dict[str, Any], location: str) -> dict[str, Any]:
         values["env"] = dict(map(_variable, values["env"]))
     if "files" in values:
         values["files"] = dict(_test_file(each, location) for each in values["files"])
-    Recipe(**values)
+    for share in Recipe(**values).shares:
+        check_share(Path(share))  # once saved, a refused one would stop every run
     return values
 
 

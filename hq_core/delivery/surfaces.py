@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from sqlalchemy import select
 
+from hq_core.actions.tables import Command
 from hq_core.delivery.recipe import Recipe
-from hq_core.delivery.tables import Surface
+from hq_core.delivery.tables import Operation, Surface
 from hq_core.errors import Refused
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
@@ -30,8 +31,17 @@ def add_surface(tx: Tx, name: str, location: str, branch: str, recipe: Recipe) -
 
 
 def remove_surface(tx: Tx, surface: Surface) -> None:
-    if used := tx.scalar(select(Task).filter_by(surface_id=surface.id).limit(1)):
+    # A task that was merged here can be reopened on another surface.
+    acted_here = select(Operation.task_id).filter_by(surface_id=surface.id)
+    users = select(Task).where((Task.surface_id == surface.id) | Task.id.in_(acted_here))
+    if used := tx.scalar(users.order_by(Task.id).limit(1)):
         raise Refused(f"The work of {used.name} stands on {surface.name}: it cannot be removed.")
+    named = select(Command).filter_by(surface_id=surface.id, removed_at=None)
+    if command := tx.scalar(named.limit(1)):
+        raise Refused(
+            f"{command.name} acts on {surface.name}: "
+            f"`hq {command.kind} remove {command.name}` first."
+        )
     tx.delete(surface)
 
 

@@ -16,7 +16,11 @@ def set_hosting(tx: Tx, surface: Surface, hosting: Hosting | None) -> None:
         return
     watched = select(PullRequest).filter_by(surface_id=surface.id)
     for pull in tx.scalars(watched.where(PullRequest.poll_at.is_not(None))):
-        if pull.standing is not Standing.MERGED:
+        if pull.standing is Standing.CLOSING:
+            if not pull.failures:  # else the forge may be gone for good
+                raise Refused("A pull request is being closed: try again while `hq up` runs.")
+            pull.standing = Standing.CLOSED
+        elif pull.standing is not Standing.MERGED:
             raise Refused(
                 f"{task_name(pull.task_id)} has a pull request: merge or cancel it first."
             )

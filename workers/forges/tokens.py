@@ -25,7 +25,8 @@ def setting_names(address: Address) -> tuple[str, str]:
 
 def token_for(settings: Settings, address: Address) -> str:
     """Read at each use, so a new token needs no restart."""
-    saved = dotenv.dotenv_values(settings.home / SETTINGS_FILE, encoding="utf-8-sig")
+    file = settings.home / SETTINGS_FILE
+    saved = dotenv.dotenv_values(file, interpolate=False, encoding="utf-8-sig")
     for name in setting_names(address):
         if token := (os.environ.get(name) or saved.get(name) or "").strip():
             return token
@@ -47,7 +48,7 @@ def save_token(settings: Settings, address: Address, token: str) -> None:
     file = settings.home / SETTINGS_FILE
     file.touch(0o600)
     file.chmod(0o600)
-    dotenv.set_key(file, name, token)
+    dotenv.set_key(file, name, token, follow_symlinks=True)
 
 
 def git_access(settings: Settings, location: str) -> dict[str, str]:

@@ -17,7 +17,9 @@ MERGE_ALL = "merge all"
 _IS_TAPPED = exists().where(
     Operation.task_id == Question.task_id, Operation.kind == MERGE, Operation.settled_at.is_(None)
 )
-_UNTAPPED = select(Question).where(OPEN, Question.kind.in_([MERGE, MERGE_ALL]), ~_IS_TAPPED)
+_IS_STOPPED = exists().where(Task.id == Question.task_id, Task.stopped)
+_OFFERED = select(Question).where(OPEN, ~_IS_STOPPED)
+_UNTAPPED = _OFFERED.where(Question.kind.in_([MERGE, MERGE_ALL]), ~_IS_TAPPED)
 
 
 def offer_merge_all(tx: Tx, _: Settings) -> None:
@@ -53,5 +55,5 @@ def request_all_merges(tx: Tx) -> list[Operation]:
 
 
 def _merge(tx: Tx, which: ColumnElement[bool]) -> list[Operation]:
-    lines = tx.scalars(select(Question).where(OPEN, which).order_by(Question.id)).all()
+    lines = tx.scalars(_OFFERED.where(which).order_by(Question.id)).all()
     return [request_merge(tx, tx.get_one(Task, line.task_id)) for line in lines]

@@ -25,6 +25,7 @@ from hq_core.tasks.actors import HQ
 from hq_core.tasks.records import add_comment, record
 from hq_core.tasks.tables import CLOSED, State, Task
 from hq_core.tasks.transitions import Move, move
+from hq_core.team.reviews import review_if_wanted
 from hq_core.texts import render
 
 PEOPLE = "the forge"
@@ -125,4 +126,5 @@ def take_in(
     move(tx, task, Move.RECONSIDER, HQ, f"a person pushed {head}")
     task.submission_id, task.revision = submission.id, task.revision + 1
     add_comment(tx, task, HQ, "comment", render("notices/person_pushed.md", pull=pull))
+    review_if_wanted(tx, task, submission)
     say(tx, phrase(tx, "person-pushed", task=task.name), task, loud=False)

@@ -34,7 +34,7 @@ from workers.jobs.context import JobContext
 from workers.mirrors import fetch_base
 from workers.performing import job_module
 
-KINDS = ("check", "merge", "undo", "publish", "poll")
+KINDS = ("check", "merge", "undo", "publish", "poll", "action")
 
 
 def add(name):
@@ -68,6 +68,7 @@ class Rig:
                 print("outage:", failure)
                 with self.db.write() as tx:
                     abandon(tx, job, Ending(Cause.OUTAGE, str(failure)))
+            self.scene.dispatch()
 
     def work_on(self, name, script):
         """What a role would do, in a clone on the host."""
@@ -125,7 +126,6 @@ class Rig:
             return tx.scalars(select(table).where(*which).order_by(table.id)).all()
 
     def _claim(self):
-        self.scene.dispatch()
         with self.db.write() as tx:
             job = tx.scalar(select(Job).where(leases.WAITING, Job.kind.in_(KINDS)).order_by(Job.id))
             return job and leases.claim(tx, job.id, "here")

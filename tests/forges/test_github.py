@@ -2,6 +2,8 @@
 
 import pytest
 
+from hq_core.tasks.actors import OWNER
+from hq_core.tasks.closing import cancel
 from workers.forges.issues import open_issues
 
 pytestmark = pytest.mark.parametrize("forge", ["github"], indirect=True)
@@ -73,3 +75,14 @@ def test_a_token_that_stops_working_is_told_once(rig, forge):
     for _ in range(6):
         rig.run(minutes=5)
     assert rig.told("does not accept the token") == 1 and not rig.told(forge.token)
+
+
+def test_a_task_can_be_cancelled_while_its_pull_request_waits_out_a_limit(rig, forge):
+    forge.github.limit = 403, {"retry-after": "3000"}
+    rig.deliver()
+    with rig.on("T1") as (tx, task):
+        cancel(tx, task, OWNER)
+    forge.github.limit = None
+    rig.run(hours=1)
+    assert rig.operations("publish") == ["withdrawn"] and not forge.pulls()
+    assert [(each.standing, each.poll_at) for each in rig.pulls()] == [("closed", None)]

@@ -2,11 +2,16 @@
 
 import pytest
 
+from hq_core.actions.catalogue import add_command
+from hq_core.actions.definition import Definition
+from hq_core.actions.tables import Kind
+from hq_core.delivery.merge_all import request_all_merges
 from hq_core.delivery.merging import request_merge
 from hq_core.delivery.sending_back import Secret
 from hq_core.delivery.undoing import request_undo
 from hq_core.errors import Refused, Unavailable
 from hq_core.inbox.answers import answer
+from hq_core.steering.pausing import stop_task
 from hq_core.tasks.actors import OWNER
 from hq_core.tasks.closing import cancel
 from hq_core.tasks.specification import specify
@@ -109,6 +114,31 @@ def test_merge_all_lands_in_order_and_never_two_that_fail_together(scene, shop):
     assert [rig.state(name) for name in ("T1", "T2", "T3")] == ["done", "working", "done"]
     assert shop.sh("git log --first-parent -2 --format=%s | grep -o 'T[0-9]'") == "T3\nT1"
     assert rig.task("T2").round == 0 and "Merge all" not in rig.buttons()
+
+
+def test_merge_all_leaves_out_what_the_owner_has_stopped(scene):
+    for _ in range(3):
+        scene.accepted()
+    scene.dispatch()
+    with scene.on("T2") as (tx, task):
+        stop_task(tx, task)
+    scene.tap("Merge all")
+    with scene.db.write() as tx:
+        assert [each.task_id for each in request_all_merges(tx)] == [1, 3]
+    assert "asked to merge" not in scene.history("T2")
+
+
+def test_a_surfaces_action_is_offered_after_a_merge_and_an_undo(scene, shop, tmp_path):
+    rig, live = Rig(scene, shop.path), tmp_path / "live"
+    with rig.db.write() as tx:
+        deploy = Definition(words=("cp", "pay.conf", str(live)))
+        add_command(tx, Kind.ACTION, "deploy", deploy, rig.surface, after_landing=True)
+    rig.deliver(), rig.tap("Merge")
+    assert rig.told(f"On shop at {shop.head()[:12]}") and not live.exists()
+    rig.tap("Run it")
+    assert live.read_text() == "accepted\n"
+    rig.tap("Undo"), rig.tap("Cancel the task"), rig.tap("Run it")
+    assert live.read_text() == "declined\n" and rig.operations("action") == ["done"] * 2
 
 
 def test_after_three_failed_landings_the_owner_is_asked(scene, shop):

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from functools import partial
 
-from hq_core.delivery.operations import begin_effect, controlled, settle
+from hq_core.delivery.operations import begin_again, begin_effect, controlled, settle
 from hq_core.delivery.sending_back import conflict, harmless_secrets, leaking, send_back
 from hq_core.delivery.snapshots import work_of
 from hq_core.delivery.tables import Operation, Stage, Submission, Surface
+from hq_core.errors import Unavailable
 from hq_core.forges import publishing
 from hq_core.forges.behind_our_back import take_in
 from hq_core.forges.description import public_body, public_title
@@ -77,11 +78,17 @@ class Publisher:
             return refusal
         with self.context.write(wake=False) as tx:
             begin_effect(tx, self.context.job.id)
-        if head == tip:
-            route.pushed(tip)
-        else:
-            route.push(tip, head)
-        route.offer(self.snapshot_id, self.title, self.body)
+        try:
+            if head == tip:
+                route.pushed(tip)
+            else:
+                route.push(tip, head)
+            route.offer(self.snapshot_id, self.title, self.body)
+        except Unavailable:
+            # The wait can be an hour, and must not bar a cancel: whatever follows reads back.
+            with self.context.write(wake=False) as tx:
+                begin_again(tx, self.context.job.id)
+            raise
         return partial(publishing.published, pull_id=pull.id)
 
     def unsafe(self, head: str = "") -> Result | None:

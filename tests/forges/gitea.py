@@ -38,7 +38,7 @@ PASSWORD = "a password for tests"
 
 class Gitea:
     def __init__(self, folder):
-        port = free_port()
+        port, self._folder = free_port(), folder
         self.url, self._names = f"http://127.0.0.1:{port}", itertools.count()
         (folder / "app.ini").write_text(CONFIG.format(port=port))
         binary = installed("gitea", ("gitea 1.25.*",)) / "bin/gitea"
@@ -47,6 +47,8 @@ class Gitea:
         command = [program("sandbox", "bwrap"), *nobody, "--unshare-pid", "--die-with-parent"]
         command += [binary, "--work-path", folder, "--config", folder / "app.ini"]
         env = {"PATH": os.environ["PATH"], "HOME": str(folder), "USER": "nobody"}
+        # Each push starts the program anew for each hook, which then mostly collects garbage.
+        env |= {"GOGC": "off", "GOMEMLIMIT": "400MiB"}
         self._process = subprocess.Popen([*command, "web"], env=env, cwd=folder)
         self._client = httpx.Client(base_url=f"{self.url}/api/v1", timeout=120)
         until(self._answers, 120)
@@ -63,11 +65,17 @@ class Gitea:
                 auth=("admin", PASSWORD),
             ).raise_for_status()
             self.tokens[name] = self.new_token(name, "all")
+        self.least_token = self.new_token("owner", "write:repository", "read:issue")
 
     def close(self):
         self._client.close()
         self._process.kill()
         self._process.wait()
+
+    def create(self, name, branch):
+        self.call("POST", "/user/repos", name=name, default_branch=branch)
+        # This hook is one start of three in each push; protection is in `pre-receive`.
+        (self._folder / f"data/gitea-repositories/owner/{name}.git/hooks/update").unlink()
 
     def new_token(self, name, *scopes):
         asked = {"name": f"token {next(self._names)}", "scopes": scopes}
@@ -97,9 +105,9 @@ class OnGitea:
     def __init__(self, gitea, name, branch):
         self._gitea, self._branch, self.site, self.name = gitea, branch, gitea.url, f"owner/{name}"
         self.url = f"{self.site}/{self.name}.git"
-        self.token = gitea.new_token("owner", "write:repository", "read:issue")
+        self.token = gitea.least_token
         self.readers_token = gitea.tokens["stranger"]
-        gitea.call("POST", "/user/repos", name=name, default_branch=branch)
+        gitea.create(name, branch)
         self.call("PUT", "/collaborators/colleague", permission="write")
 
     def call(self, method, path, who="owner", /, **body):

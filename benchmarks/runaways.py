@@ -1,9 +1,9 @@
-"""A hundred seeded trials of sixteen runaways on one budget: `python -m benchmarks.runaways`."""
+"""A hundred seeded trials of sixteen runaways on one budget. Each asserts it."""
 
 import asyncio
-import sys
 import tempfile
 from contextlib import closing
+from operator import sub, truediv
 from pathlib import Path
 
 from hq_admin.servers.postgres import embedded_postgres
@@ -12,21 +12,21 @@ from tests.money.runaways import trial
 from tests.scene import Scene
 
 
-def main(first: int = 0, end: int = 100) -> None:
+def measure(seeds: range = range(100)) -> dict[str, float]:
+    results = []
     with (
         tempfile.TemporaryDirectory() as folder,
         embedded_postgres(Path(folder)) as url,
         closing(Databases(url)) as databases,
     ):
-        for seed in range(first, end):
+        for seed in seeds:
             with closing(Scene(databases.fresh(), Path(folder))) as scene:
-                budget, booked, billed, requests, lost = asyncio.run(trial(scene, seed))
-            print(
-                f"seed {seed}: budget {budget}, booked {booked:.4f}, billed {billed:.4f},"
-                f" {requests} requests, {lost} cut or killed",
-                flush=True,
-            )
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+                results.append(asyncio.run(trial(scene, seed)))
+    budgets, booked, billed, requests, lost = zip(*results, strict=True)
+    return {
+        "trials": len(results),
+        "requests": sum(requests),
+        "requests cut or killed": sum(lost),
+        "most of a budget billed, %": float(max(map(truediv, billed, budgets))) * 100,
+        "least booked over billed, $": float(min(map(sub, booked, billed))),
+    }

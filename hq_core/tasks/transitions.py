@@ -6,7 +6,7 @@ from enum import Enum
 from hq_core.chat.questions import close_question, open_questions
 from hq_core.errors import Refused
 from hq_core.storage.database import Tx
-from hq_core.tasks.actors import Actor, Who
+from hq_core.tasks.actors import HQ, Actor, Who
 from hq_core.tasks.graph import recount_dependents
 from hq_core.tasks.records import record
 from hq_core.tasks.tables import CLOSED, State, Task
@@ -32,6 +32,7 @@ class Move(Enum):
     DEFER = Rule("deferred", {INBOX, OPEN}, BACKLOG, {Who.PRODUCER})
     RECALL = Rule("recalled", {BACKLOG}, INBOX, {Who.HQ, Who.OWNER})
     GATHER = Rule("gathered", {OPEN}, REVIEW, {Who.HQ})
+    WAIT_AGAIN = Rule("waiting for a part again", {REVIEW}, OPEN, {Who.HQ})
     HIRE = Rule("hired", {OPEN}, WORKING, {Who.HQ})
     TAKE = Rule("taken", {OPEN, REVIEW, ACCEPTED}, WORKING, {Who.OWNER})
     SUBMIT = Rule("submitted", {WORKING}, REVIEW, {Who.ROLE, Who.OWNER})
@@ -72,3 +73,7 @@ def move(
             close_question(tx, question)
     if frees_or_blocks:
         recount_dependents(tx, task)
+    if how is Move.REOPEN and task.parent_id:
+        whole = tx.get_one(Task, task.parent_id)
+        if whole.state is REVIEW and whole.role is None:
+            move(tx, whole, Move.WAIT_AGAIN, HQ, task.name)

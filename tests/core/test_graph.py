@@ -141,3 +141,12 @@ def test_a_closed_task_cannot_be_cancelled(scene):
     deliver(scene, name := scene.specify(surface=None))
     with pytest.raises(Refused, match="is in done"), scene.on(name) as (tx, task):
         cancel(tx, task, OWNER)
+
+
+def test_a_request_waits_again_when_one_of_its_parts_is_reopened(scene):
+    deliver(scene, part := child(scene, parent := scene.say()))
+    with scene.on(part) as (tx, task):
+        move(tx, task, Move.REOPEN, PRODUCER)
+    assert scene.task(parent).state is State.OPEN
+    deliver(scene, part)
+    assert scene.task(parent).state is State.REVIEW

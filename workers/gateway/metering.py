@@ -100,7 +100,9 @@ class Metering:
         if size.most >= self._context_budget:
             while not caller.is_gone and (cooling := await self._book(self._account.cooling)):
                 await _pause(cooling, give_up_at)
-            status, body = await self.count(upstream, request, caller) or (0, b"")
+            # It does not look at the cool-down again: another run's probe may have begun since.
+            counted = await upstream.count(request.encoded_for_counting(), caller.headers)
+            status, body = counted or (0, b"")
             with suppress(ValueError, TypeError, KeyError):
                 if status == 200 and (tokens := int(from_json(body)["input_tokens"])) > 0:
                     size = replace(size, most=min(size.most, COUNT_MARGIN * tokens), likely=tokens)

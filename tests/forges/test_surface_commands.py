@@ -22,6 +22,7 @@ from tests.forges.rig import Rig
 from tests.scene import PRODUCER, spec
 from workers.forges.address import Address
 from workers.forges.tokens import save_token, token_for
+from workers.sandbox.host import host
 
 on_github = pytest.mark.parametrize("forge", ["github"], indirect=True)
 
@@ -30,7 +31,10 @@ on_github = pytest.mark.parametrize("forge", ["github"], indirect=True)
 def test_set_and_token(rig, forge, shop, monkeypatch, tmp_path_factory):
     def surface(*words, typed=None):
         env = {"HQ_HOME": str(rig.settings.home), "HQ_DATABASE_URL": rig.db.url}
+        # A real command has a process of its own, and so surveys the host for its own home.
+        host.cache_clear()
         done = CliRunner().invoke(commands.surface, words, env=env, input=typed)
+        host.cache_clear()
         return f"{done.output}{done.exception or ''}"
 
     def listed(*names):

@@ -129,8 +129,9 @@ def test_a_far_worker_is_cut_off_comes_back_and_is_drained_and_no_work_is_lost(
         assert len(hosts()) == 1
         world.wait(lambda: not working_in(far.folder))
         waiting.unlink()
-        for name in ("T1", "T2"):
-            world.await_state("accepted", name)
+        world.await_state("accepted", "T1")
+        # Work that leaves the machine is scanned after its acceptance, and only then offered.
+        world.wait(lambda: [s for s in world.chat.sent if "Merge" in s.buttons and "T2" in s.text])
         world.hq("merge", "T2")
 
     assert [(site / name).read_text() for name in ("commented", "unsaved")] == ["one\n", "two\n"]

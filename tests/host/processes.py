@@ -7,6 +7,8 @@ from pathlib import Path
 
 import psutil
 
+_held_ports = []
+
 
 def until(probe, seconds=60):
     deadline = time.monotonic() + seconds
@@ -27,5 +29,9 @@ def working_in(folder):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
+    """It stays bound, so the kernel gives it to nobody else. SO_REUSEADDR lets a server have it."""
+    held = socket.socket()
+    held.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    held.bind(("127.0.0.1", 0))
+    _held_ports.append(held)
+    return held.getsockname()[1]

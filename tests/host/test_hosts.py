@@ -60,7 +60,8 @@ def served(path):
     """A repository with a URL."""
     Shop(path).git("config", "receive.denyCurrentBranch", "updateInstead")
     port = free_port()
-    options = ["--listen=127.0.0.1", f"--port={port}", "--export-all", "--enable=receive-pack"]
+    options = ["--listen=127.0.0.1", f"--port={port}", "--reuseaddr"]
+    options += ["--export-all", "--enable=receive-pack"]
     with subprocess.Popen(["git", "daemon", *options, f"--base-path={path.parent}"]) as daemon:
         try:
             yield f"git://127.0.0.1:{port}/{path.name}"

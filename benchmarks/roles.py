@@ -13,8 +13,9 @@ from sqlalchemy import text
 from hq_admin.doctor.graph import graph
 from hq_admin.servers.postgres import embedded_postgres
 from hq_admin.skills import add_skills
+from hq_core.limits import RULES
 from hq_core.team.roles import change_role, find_role, working_roles
-from hq_core.team.rules import MOST_RULES, add_owners_rule
+from hq_core.team.rules import add_owners_rule
 from tests.conftest import Databases
 from tests.roles.shelf import write, write_skill
 from tests.scene import Scene
@@ -57,7 +58,7 @@ def _measure(scene: Scene, folder: Path) -> dict[str, float]:
     figures = {"install 160 skills of 5 files, ms": install}
     with scene.db.read() as tx:
         change_role(tx, 1, "writer", {"skills": ["s1", "s2", "s3"]})
-        for number in range(MOST_RULES):
+        for number in range(RULES):
             add_owners_rule(tx, 1, "writer", f"Rule {number}.")
         writer = find_role(tx, 1, "writer")
         for name, step, times in (

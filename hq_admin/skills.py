@@ -6,17 +6,13 @@ from collections.abc import Sequence
 from hq_admin.connect import database
 from hq_admin.sources import Source, opened
 from hq_core.errors import Refused
-from hq_core.limits import MIB
+from hq_core.limits import MIB, SKILL_DESCRIPTION_CHARACTERS, SKILLS_AT_ONCE, SKILLS_AT_ONCE_BYTES
 from hq_core.settings import load_settings
 from hq_core.skills.library import put_skill, require_lists_hold, require_same_source, store_files
-from hq_core.skills.listing import ENTRY_CHARACTERS
 from hq_core.skills.plugin_reading import read_plugin
 from hq_core.skills.plugins import put_plugin
 from hq_core.skills.reading import Found, read_skill, skill_folders
 from hq_core.skills.tables import Plugin, Skill
-
-MOST_SKILLS = 1000
-MOST_BYTES = 200 * MIB
 
 
 def add_skills(location: str, path: str, only: Sequence[str], *, replace: bool) -> list[str]:
@@ -72,8 +68,8 @@ def _read_all(source: Source, only: Sequence[str]) -> tuple[list[tuple[Found, st
     folders = [folder for folder in folders if not only or folder.name in only]
     if not folders:
         raise Refused(f"{source.address} holds no SKILL.md: give a skill's folder, or one above.")
-    if len(folders) > MOST_SKILLS:
-        raise Refused(f"That is over {MOST_SKILLS:,} skills at once: choose some with --only.")
+    if len(folders) > SKILLS_AT_ONCE:
+        raise Refused(f"That is over {SKILLS_AT_ONCE:,} skills at once: choose some with --only.")
     beside = frozenset(folder.resolve() for folder in folders)
     found: dict[str, tuple[Found, str]] = {}
     faults, twins, size = [], [], 0
@@ -84,8 +80,10 @@ def _read_all(source: Source, only: Sequence[str]) -> tuple[list[tuple[Found, st
         except Refused as fault:
             faults.append(str(fault))
             continue
-        if (size := size + sum(map(len, skill.files.values()))) > MOST_BYTES:
-            raise Refused(f"That is over {MOST_BYTES // MIB} MiB at once: choose some with --only.")
+        if (size := size + sum(map(len, skill.files.values()))) > SKILLS_AT_ONCE_BYTES:
+            raise Refused(
+                f"That is over {SKILLS_AT_ONCE_BYTES // MIB} MiB at once: choose some with --only."
+            )
         address = source.address if source.commit else str(folder.resolve())
         if found.setdefault(skill.name, (skill, address))[0].files != skill.files:
             twins.append(f"Passed over {source.shown(folder)}: a second {skill.name}.")
@@ -103,7 +101,7 @@ def _remarks(skill: Found) -> str:
         " Nobody can call it.": skill.manual_only and not skill.user_invocable,
         " It has no description.": not skill.description,
         " Its description is too long for a role's list.": len(skill.description)
-        > ENTRY_CHARACTERS,
+        > SKILL_DESCRIPTION_CHARACTERS,
         f" Without effect here: {', '.join(skill.ignored)}.": bool(skill.ignored),
     }
     return "".join(remark for remark, holds in remarks.items() if holds)

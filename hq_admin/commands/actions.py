@@ -8,6 +8,7 @@ import click
 
 from hq_admin.cli import hq
 from hq_admin.commands.shared import echo, echo_rows, goal_option, json_option, reading, writing
+from hq_core.limits import ACTION_SECONDS
 
 Decorator = Callable[[Any], Any]
 
@@ -36,8 +37,8 @@ def defining(seconds: int) -> Decorator:
                      help="An argument, written as {NAME} in the command."),
         click.option("--secret", "secrets", multiple=True, metavar="NAME[:VARIABLE]",
                      help="A secret, which the command gets in its environment."),
-        click.option("--seconds", type=click.IntRange(1, 7200), default=seconds, show_default=True,
-                     help="Its time limit."),
+        click.option("--seconds", type=click.IntRange(1, ACTION_SECONDS), default=seconds,
+                     show_default=True, help="Its time limit."),
     )  # fmt: skip
 
     def decorate(function: Any) -> Any:

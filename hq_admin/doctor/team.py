@@ -12,9 +12,10 @@ from hq_core.budgets.ledger import REPLY_FLOOR
 from hq_core.budgets.money import dollars
 from hq_core.budgets.tables import Trouble
 from hq_core.goals.tables import Goal
+from hq_core.limits import SKILL_DESCRIPTION_CHARACTERS
 from hq_core.settings import Settings
 from hq_core.skills.library import all_skills, roles_everywhere
-from hq_core.skills.listing import ENTRY_CHARACTERS, list_tokens, listed_skills, tokens_in
+from hq_core.skills.listing import list_tokens, listed_skills, tokens_in
 from hq_core.storage.database import Tx
 from hq_core.team.roles import SAME_MODEL, Role, model_for
 from hq_core.team.shaping import known_price, require_skills_fit, skill_budget
@@ -84,7 +85,7 @@ def skills(tx: Tx) -> Iterator[Finding]:
             skill for skill in installed if not skill.description and not skill.manual_only
         ],
         ("With a description too long to give to a role", f"shorten it, {mend}"): [
-            skill for skill in installed if len(skill.description) > ENTRY_CHARACTERS
+            skill for skill in installed if len(skill.description) > SKILL_DESCRIPTION_CHARACTERS
         ],
         (
             "Listed in every request, and never used",

@@ -8,10 +8,10 @@ from pathlib import PurePosixPath
 from pydantic import BaseModel, ConfigDict
 
 from hq_core.errors import Refused
+from hq_core.limits import LOOKUP_ARGUMENT_CHARACTERS
 from hq_core.plain_text import one_line
 from hq_core.storage.base import storable
 
-ARGUMENT_CHARACTERS = 20_000
 # In place of a program: HQ's own read-only Postgres client.
 POSTGRES = "hq:postgres"
 COMMIT, FILES = "commit", "files"
@@ -92,8 +92,10 @@ def require_fitting(definition: Definition, values: Mapping[str, str]) -> None:
         raise Refused(f"Its arguments are: {wanted}. You gave: {given}.")
     for name, value in values.items():
         pattern = definition.arguments[name]
-        if len(value) > ARGUMENT_CHARACTERS or storable(value) != value:
-            raise Refused(f"{name} must be text of at most {ARGUMENT_CHARACTERS:,} characters.")
+        if len(value) > LOOKUP_ARGUMENT_CHARACTERS or storable(value) != value:
+            raise Refused(
+                f"{name} must be text of at most {LOOKUP_ARGUMENT_CHARACTERS:,} characters."
+            )
         if not value:
             raise Refused(f"{name} is empty: give a value.")
         if pattern and not re.fullmatch(pattern, value, re.DOTALL):

@@ -14,12 +14,11 @@ from hq_core.delivery.freeze import submission_of
 from hq_core.delivery.operations import operations_of
 from hq_core.delivery.tables import Operation, Stage
 from hq_core.errors import Refused
+from hq_core.limits import ACTION_ARGUMENTS_CHARACTERS
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import State, Task
 
 ACTION = "action"
-# The owner reads every argument whole, in one message.
-SHOWN_CHARACTERS = 1500
 
 
 class Request(BaseModel):
@@ -55,10 +54,10 @@ def new_request(
 ) -> Request:
     definition = definition_of(command)
     require_fitting(definition, arguments)
-    if sum(map(len, arguments.values())) > SHOWN_CHARACTERS:
+    if sum(map(len, arguments.values())) > ACTION_ARGUMENTS_CHARACTERS:
         raise Refused(
-            f"The owner reads the arguments whole, so they may have {SHOWN_CHARACTERS:,} "
-            "characters in all: deliver longer text as a file."
+            "The owner reads the arguments whole, so they may have "
+            f"{ACTION_ARGUMENTS_CHARACTERS:,} characters in all: deliver longer text as a file."
         )
     if not (changes.strip() and way_back.strip()):
         raise Refused("Give `changes` and `way_back`. If there is no way back, say so.")

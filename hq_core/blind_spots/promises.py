@@ -10,20 +10,21 @@ from hq_core.blind_spots.tables import Promise, Spot
 from hq_core.errors import Refused
 from hq_core.goals.dates import local_text
 from hq_core.goals.results import last_move
-from hq_core.limits import PROMISES
+from hq_core.limits import PROMISE_CHARACTERS, PROMISES
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import State, Task
 from hq_core.tasks.transitions import Move
 
-PROMISE_CHARACTERS = 160
 # So long after its date, a promise is no longer watched.
 WATCHED = timedelta(days=30)
 
 
 def record_promise(tx: Tx, goal_id: int, text: str, due: datetime, task: Task | None) -> None:
     """The same text again changes its date or its task."""
-    text = one_line(text, PROMISE_CHARACTERS)
+    text = one_line(text, PROMISE_CHARACTERS + 1)
+    if len(text) > PROMISE_CHARACTERS:
+        raise Refused(f"A promise has at most {PROMISE_CHARACTERS} characters: shorten it.")
     promise = tx.scalar(select(Promise).filter_by(goal_id=goal_id, text=text))
     if promise is None and len(unkept_promises(tx, goal_id)) >= PROMISES:
         raise Refused(f"This goal has {PROMISES} unkept promises, which is the most: keep some.")

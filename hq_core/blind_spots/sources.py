@@ -15,13 +15,11 @@ from hq_core.blind_spots.findings import Found, found
 from hq_core.blind_spots.tables import Finding, Source, Spot, Walk
 from hq_core.delivery.tables import Submission, Surface
 from hq_core.errors import Refused
-from hq_core.limits import LISTED_SOURCES
+from hq_core.limits import LISTED_SOURCES, SOURCE_ABOUT_CHARACTERS, SOURCE_PATH_CHARACTERS
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import State, Task
 
-ABOUT_CHARACTERS = 100
-PATH_CHARACTERS = 500
 REPORTED = 100
 # A merge can land while a walk reads the tree, and it is in git before its task is done.
 OVERLAP = timedelta(minutes=10)
@@ -42,8 +40,12 @@ def listed_sources(tx: Tx, goal_id: int) -> Sequence[tuple[str, str, str]]:
 
 def list_source(tx: Tx, walk: Walk, typed: str, about: str) -> None:
     """With nothing said about it, the path is no longer listed."""
-    path, about = posixpath.normpath(typed).strip("/"), one_line(about, ABOUT_CHARACTERS)
-    if path.partition("/")[0] in ("", ".", "..") or len(path) > PATH_CHARACTERS:
+    path, about = posixpath.normpath(typed).strip("/"), one_line(about, SOURCE_ABOUT_CHARACTERS + 1)
+    if len(path) > SOURCE_PATH_CHARACTERS:
+        raise Refused(f"The path is over {SOURCE_PATH_CHARACTERS} characters: list its folder.")
+    if len(about) > SOURCE_ABOUT_CHARACTERS:
+        raise Refused(f"Say what it holds in at most {SOURCE_ABOUT_CHARACTERS} characters.")
+    if path.partition("/")[0] in ("", ".", ".."):
         raise Refused(f"{one_line(typed, 60)!r} is not a path in the surface: try docs/prices.md.")
     source = tx.get(Source, (walk.id, path)) or Source(walk_id=walk.id, path=path, about="")
     if not about and not source.about:

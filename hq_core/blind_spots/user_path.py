@@ -9,14 +9,12 @@ from hq_core.blind_spots.tables import Spot, Step
 from hq_core.delivery.recipe import Outcome, Recipe
 from hq_core.delivery.tables import Surface
 from hq_core.errors import Refused
-from hq_core.limits import PATH_STEPS
+from hq_core.limits import PATH_STEPS, STEP_CHARACTERS
 from hq_core.plain_text import ending, one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Event, State, Task
 from hq_core.tasks.transitions import Move
 from hq_core.team.roles import role_for_work
-
-STEP_CHARACTERS = 120
 
 
 def steps_of(tx: Tx, goal_id: int) -> Sequence[Step]:

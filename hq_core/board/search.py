@@ -7,10 +7,10 @@ from sqlalchemy import text as sql
 
 from hq_core.board.stemming import index_batch
 from hq_core.errors import Refused
+from hq_core.limits import SEARCH_CHARACTERS
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import CLOSED, State, Task
 
-QUERY_CHARACTERS = 1_000
 SHORTEST_PREFIX = 3
 NEWEST = 2_000
 RANKED = 50
@@ -24,8 +24,8 @@ def find_tasks(tx: Tx, goal_id: int | None, text: str, limit: int = 10) -> list[
     A task named by its id is first. Then a match in the title ranks above one elsewhere, an
     unclosed task above a closed one, and a newer above an older.
     """
-    if len(text) > QUERY_CHARACTERS:
-        raise Refused(f"The search is over {QUERY_CHARACTERS:,} characters: give a few words.")
+    if len(text) > SEARCH_CHARACTERS:
+        raise Refused(f"The search is over {SEARCH_CHARACTERS:,} characters: give a few words.")
     if not (words := re.findall(r"[^\W_]+", text)):
         raise Refused("There is nothing to search for: give a word or two.")
     tx.flush()

@@ -3,11 +3,10 @@
 from sqlalchemy import text
 
 from hq_core.board.tables import SEARCHED
+from hq_core.limits import INDEXED_CHARACTERS
 from hq_core.storage.database import Tx
 
 BATCH = 1_000
-# A tsvector holds at most 1 MB.
-INDEXED_CHARACTERS = 200_000
 
 
 def spaced(sql: str) -> str:

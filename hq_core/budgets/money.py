@@ -4,11 +4,11 @@ import re
 from decimal import ROUND_HALF_UP, Decimal
 
 from hq_core.errors import Refused
+from hq_core.limits import MOST_USD
 from hq_core.plain_text import one_line
 
 ZERO = Decimal(0)
 CENT = Decimal("0.01")
-MOST_USD = Decimal(100_000)
 
 _AMOUNT = re.compile(
     r"\$?\s*(?P<number>[0-9]+\.?[0-9]{0,9}|\.[0-9]{1,9}"

@@ -7,12 +7,11 @@ from pathlib import PurePosixPath
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from hq_core.errors import Refused
-from hq_core.limits import KIB, MIB, TEST_FILES_BYTES
+from hq_core.limits import KIB, MIB, SURFACE_COMMAND_BYTES, TEST_FILES_BYTES
 
 SERVICE_NAMES = ("postgres", "redis")
 VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 HOST = re.compile(r"((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\])(:(?P<port>[0-9]{1,5}))?")
-ARGUMENT_BYTES = 100 * KIB  # Linux refuses to pass a program an argument over 128 KiB.
 
 
 class Recipe(BaseModel):
@@ -123,8 +122,8 @@ def _clone_path(path: str) -> str:
 
 
 def _passable(text: str, what: str) -> str:
-    if len(_encoded(text, what)) > ARGUMENT_BYTES:
-        raise Refused(f"{what} is over {ARGUMENT_BYTES // KIB} KiB: put it in a file.")
+    if len(_encoded(text, what)) > SURFACE_COMMAND_BYTES:
+        raise Refused(f"{what} is over {SURFACE_COMMAND_BYTES // KIB} KiB: put it in a file.")
     return text
 
 

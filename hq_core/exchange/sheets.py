@@ -15,11 +15,10 @@ from hq_core.exchange.vocabulary import (
     state_named,
     whole_number,
 )
-from hq_core.limits import IMPORT_BYTES
+from hq_core.limits import IMPORT_BYTES, SHEET_HEADER_LINES
 from hq_core.tasks.tables import DEFAULT_PRIORITY, State
 
 DELIMITERS = ",;\t|"
-HEADER_WITHIN = 30
 REPEATABLE = ("comment", "blockers", "body")
 
 Cells = defaultdict[str, list[str]]
@@ -28,7 +27,7 @@ Cells = defaultdict[str, list[str]]
 def read_sheet(found: TaskList, lines: Iterable[str]) -> None:
     csv.field_size_limit(IMPORT_BYTES)
     lines = iter(lines)
-    top = list(islice(lines, HEADER_WITHIN))
+    top = list(islice(lines, SHEET_HEADER_LINES))
     start, delimiter, header = _header(found, top)
     for number, line in enumerate(top[:start], 1):
         if text := line.strip(f'{DELIMITERS}" \n'):
@@ -70,7 +69,7 @@ def _header(found: TaskList, top: list[str]) -> tuple[int, str, list[str]]:
                 best, most = (index, delimiter, names), known
     if best is None:
         raise Refused(
-            f"{found.location} has no header in its first {HEADER_WITHIN} lines: "
+            f"{found.location} has no header in its first {SHEET_HEADER_LINES} lines: "
             "name the column of tasks `title`. Nothing was imported."
         )
     index, delimiter, names = best

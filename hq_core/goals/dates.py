@@ -6,11 +6,11 @@ from datetime import date, datetime, time, timedelta
 from hq_core.chat.language import LANGUAGES, phrase
 from hq_core.chat.time_zone import owner_time, owner_zone
 from hq_core.errors import Refused
+from hq_core.limits import FARTHEST_DATE
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 
 MORNING, DAY_END = time(9), time(23, 59)
-FARTHEST = timedelta(days=5 * 366)
 
 _LEAD_IN = re.compile(r"^(until|till|for|in|до|на|через)\s+")
 _SPAN = re.compile(r"([0-9]{1,4})\s*(?:(d|days?|д|дн[яей]+|день)|w|weeks?|н|недел[яюиь])")
@@ -28,7 +28,7 @@ def future_moment(tx: Tx, text: str, at: time = MORNING) -> datetime:
         example = f"{now + timedelta(days=7):%Y-%m-%d}"
         raise Refused(phrase(tx, "date-unclear", text=repr(shown), example=example)) from None
     moment = moment if moment.tzinfo else moment.replace(tzinfo=owner_zone(tx))
-    if not tx.now < moment <= tx.now + FARTHEST:
+    if not tx.now < moment <= tx.now + FARTHEST_DATE:
         raise Refused(phrase(tx, "date-out-of-range", text=shown, now=local_text(tx, tx.now)))
     return moment
 

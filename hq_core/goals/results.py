@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from hq_core.delivery.freeze import submission_of
 from hq_core.delivery.tables import Surface
+from hq_core.limits import REPLY_CHARACTERS
 from hq_core.plain_text import clipped
 from hq_core.storage.blobs import load_blob
 from hq_core.storage.database import Tx
@@ -13,8 +14,6 @@ from hq_core.tasks.graph import children_of
 from hq_core.tasks.records import comments_of
 from hq_core.tasks.tables import Event, State, Task
 from hq_core.texts import render
-
-RESULT_CHARACTERS = 50_000
 
 
 @dataclass(frozen=True)
@@ -45,9 +44,9 @@ def result_of(tx: Tx, item: Task) -> Result:
     ]
     verdicts = [each for each in comments_of(tx, item) if each.kind in ("answer", "acceptance")]
     text = render("goals/result.md", verdict=verdicts[-1].text if verdicts else "", work=work)
-    return Result(clipped(text, RESULT_CHARACTERS), any(part.surface_id for part in parts))
+    return Result(clipped(text, REPLY_CHARACTERS), any(part.surface_id for part in parts))
 
 
 def _readable(content: bytes) -> str:
-    start = content[: 4 * RESULT_CHARACTERS]
+    start = content[: 4 * REPLY_CHARACTERS]
     return "(binary)" if b"\0" in start else start.decode(errors="replace")

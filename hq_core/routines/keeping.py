@@ -12,7 +12,7 @@ from hq_core.errors import Refused
 from hq_core.goals.dates import local_text
 from hq_core.goals.proposals import YES, propose
 from hq_core.goals.tables import Goal
-from hq_core.limits import ROUTINES
+from hq_core.limits import ROUTINE_CHARACTERS, ROUTINES
 from hq_core.plain_text import one_line
 from hq_core.routines.schedule import checked_cron, in_words, next_turn
 from hq_core.routines.tables import Routine
@@ -20,8 +20,6 @@ from hq_core.routines.turns import plan_next
 from hq_core.storage.database import Tx
 
 ROUTINE = "routine"
-# The owner confirms the whole text, so it must fit their line.
-ROUTINE_CHARACTERS = 500
 
 
 def routines_of(tx: Tx, goal_id: int | None) -> Sequence[Routine]:

@@ -3,9 +3,8 @@
 from datetime import UTC, datetime, tzinfo
 
 from hq_core.errors import Refused
+from hq_core.limits import CRON_CHARACTERS
 from hq_core.plain_text import one_line
-
-CRON_CHARACTERS = 100
 
 
 def checked_cron(text: str, now: datetime) -> str:
@@ -13,7 +12,9 @@ def checked_cron(text: str, now: datetime) -> str:
 
     fields, shown = text.split(), repr(one_line(text, 60))
     example = "give minute, hour, day, month and weekday, such as '0 9 * * mon'"
-    if len(fields) != 5 or len(text) > CRON_CHARACTERS:
+    if len(text) > CRON_CHARACTERS:
+        raise Refused(f"A schedule has at most {CRON_CHARACTERS} characters: use ranges, as 9-17.")
+    if len(fields) != 5:
         raise Refused(f"{shown} is not a schedule: {example}.")
     try:
         turns = CronSim(text, now)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from sqlalchemy import ColumnElement, exists, select
 
 from hq_core.errors import Refused
+from hq_core.limits import SKILL_DESCRIPTION_CHARACTERS
 from hq_core.skills.tables import PluginUse, Skill
 from hq_core.storage.database import Tx
 
-ENTRY_CHARACTERS = 1536
 BYTES_A_TOKEN = 4
 # A model's context counts as no more than this, unless the role may use more of it.
 USUAL_CONTEXT = 200_000
@@ -42,11 +42,12 @@ def list_budget(context_window: int, context_tokens: int) -> int:
 
 def require_room(role: str, skills: Sequence[Skill], budget: int) -> None:
     for skill in skills:
-        if len(skill.description) > ENTRY_CHARACTERS:
+        if len(skill.description) > SKILL_DESCRIPTION_CHARACTERS:
             raise Refused(
                 f"The description of {skill.name} has {len(skill.description):,} characters, and "
-                f"an entry in {role}'s list may have {ENTRY_CHARACTERS:,}: shorten it, or put the "
-                "skill behind a router, a skill whose SKILL.md points into references/."
+                f"an entry in {role}'s list may have {SKILL_DESCRIPTION_CHARACTERS:,}: "
+                "shorten it, or put the skill behind a router, a skill whose SKILL.md points into "
+                "references/."
             )
     if (tokens := list_tokens(skills)) > budget:
         longest = sorted(skills, key=lambda skill: -len(skill.entry))[:5]

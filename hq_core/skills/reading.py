@@ -12,13 +12,11 @@ from urllib.parse import unquote
 from pydantic import TypeAdapter, ValidationError
 
 from hq_core.errors import Refused
-from hq_core.limits import MIB
+from hq_core.limits import MIB, SKILL_BYTES, SKILL_FILES
 from hq_core.plain_text import one_line, printable
 from hq_core.team.front_matter import Page, read_page
 
 SKILL_FILE = "SKILL.md"
-SKILL_BYTES = 20 * MIB
-SKILL_FILES = 2000
 # Tools' leavings and the owner's secrets, which no role should be handed.
 PASSED_OVER = {".git", "node_modules", "__pycache__", ".venv", ".DS_Store", "__MACOSX", ".env"}
 HONOURED = ("name", "description", "when-to-use", "user-invocable", "disable-model-invocation")

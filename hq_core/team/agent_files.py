@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from hq_core.limits import LENS_CHARACTERS
 from hq_core.plain_text import one_line
 from hq_core.settings import Settings
-from hq_core.team.brief import LENS_CHARACTERS, TOOLS, USUAL_TOOLS, Brief, brief_on
+from hq_core.team.brief import TOOLS, USUAL_TOOLS, Brief, brief_on
 from hq_core.team.front_matter import Page
 
 # What Claude Code knows and HQ has no use for, or does in its own way.

@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from hq_core.budgets.money import parse_usd
 from hq_core.delivery.recipe import Recipe
 from hq_core.errors import Refused
+from hq_core.limits import BATCH_TASKS, BRIEF_CHARACTERS, LENS_CHARACTERS
 from hq_core.plain_text import one_line
 from hq_core.team.front_matter import Page, read_page
 
@@ -20,9 +21,6 @@ BRIEFS = Path(__file__).parent / "briefs"
 USUAL_TOOLS = ("Bash", "Read", "Edit", "Write", "Glob", "Grep")
 READING_TOOLS = ("Read", "Glob", "Grep")
 TOOLS = (*USUAL_TOOLS, "NotebookEdit")
-BRIEF_CHARACTERS = 100_000
-LENS_CHARACTERS = 200
-MOST_BATCH = 20
 
 
 class WrongSetting(Refused):
@@ -61,7 +59,7 @@ class Brief(BaseModel):
     trusted_with_private_data: bool = False  # the open web beside a surface or a lookup
     lookups: Names = ()
     skills: Names = ()
-    batch: int = Field(1, ge=1, le=MOST_BATCH)
+    batch: int = Field(1, ge=1, le=BATCH_TASKS)
     context_tokens: int = Field(160_000, ge=1, le=10_000_000)
     usd: Decimal = Decimal(5)
     body: str = Field(min_length=1)

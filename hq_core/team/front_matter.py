@@ -8,10 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from hq_core.errors import Refused
-from hq_core.limits import KIB, MIB
+from hq_core.limits import FRONT_MATTER_CHARACTERS, MARKDOWN_BYTES, MIB
 
-FILE_BYTES = 1 * MIB
-FRONT_CHARACTERS = 32 * KIB
 DEEPEST = 30
 
 _OPENING = re.compile(r"\s*^---[ \t]*\n", re.M)
@@ -44,8 +42,8 @@ def read_page(path: Path, shown_as: str | None = None) -> Page:
     try:
         if not path.is_file():
             raise Refused(f"There is no file {file}: give a Markdown file.")
-        if path.stat().st_size > FILE_BYTES:
-            raise Refused(f"{file} is over {FILE_BYTES // MIB} MiB: shorten it.")
+        if path.stat().st_size > MARKDOWN_BYTES:
+            raise Refused(f"{file} is over {MARKDOWN_BYTES // MIB} MiB: shorten it.")
         return parse_page(path.read_text(encoding="utf-8-sig"), file)
     except UnicodeDecodeError as wrong:
         line = wrong.object.count(b"\n", 0, wrong.start) + 1
@@ -58,11 +56,11 @@ def parse_page(text: str, file: str) -> Page:
     if not (opening := _OPENING.match(text)):
         return Page(file, {}, text.strip())
     first = opening[0].count("\n") + 1
-    closing = _CLOSING.search(text, opening.end(), opening.end() + FRONT_CHARACTERS)
+    closing = _CLOSING.search(text, opening.end(), opening.end() + FRONT_MATTER_CHARACTERS)
     if not closing:
         raise Refused(
             f"{file}, line {first - 1}: the front matter does not end within "
-            f"{FRONT_CHARACTERS:,} characters. Close it with a line of ---."
+            f"{FRONT_MATTER_CHARACTERS:,} characters. Close it with a line of ---."
         )
     front, lines = _read_yaml(text[opening.end() : closing.start()], file, first)
     body = text[closing.end() :].lstrip()

@@ -5,6 +5,7 @@ from hq_core.chat.questions import ask, close_question
 from hq_core.chat.tables import Message, Question
 from hq_core.errors import Refused
 from hq_core.inbox.reading import told
+from hq_core.limits import RULE_CHARACTERS, RULES
 from hq_core.plain_text import printable
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER, Actor
@@ -15,8 +16,6 @@ from hq_core.team.roles import Rule
 from hq_core.team.tables import Run, Seen
 from hq_core.team.versions import add_version, current_version
 
-MOST_RULES = 20
-RULE_CHARACTERS = 300
 DROP_RULE = "drop rule"
 
 
@@ -81,9 +80,9 @@ def _add(tx: Tx, last: RoleVersion, author: Actor, text: str, task: Task | None)
         )
     if any(rule["text"].casefold() == text.casefold() for rule in last.rules):
         raise Refused(f"{last.name} already has that rule.")
-    if len(last.rules) >= MOST_RULES:
+    if len(last.rules) >= RULES:
         raise Refused(
-            f"{last.name} has {MOST_RULES} rules, which is the most: the owner can drop one with "
+            f"{last.name} has {RULES} rules, which is the most: the owner can drop one with "
             "/rules, or move some into the brief."
         )
     origin = {"task": task.name, "round": task.round} if task else {}

@@ -83,6 +83,8 @@ def test_a_new_finding_wakes_one_tact_a_day_and_a_known_one_never(scene, office)
     with office.tact() as tact:
         assert "The offer for Acme" in tact.opening
         tact("promise", text="The invoice", due="2030-06-02")
+        with pytest.raises(Refused, match="at most 160 characters"):
+            tact("promise", text="x" * 161, due="2030-06-02")
         tact("answer", task=tact.batch[0], text="Seen.")
     office.walk(hours=23)
     assert office.is_idle()

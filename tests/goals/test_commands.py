@@ -69,6 +69,8 @@ def test_bad_input_names_its_cause(run):
         (["step", "main", "pays", "--run", "true"], "--surface"),
         (["step", "main", "pays", "--surface", "shop", "--run", " "], "always pass"),
         (["source", "main", "shop", "../x", "Outside"], "not a path"),
+        (["source", "main", "shop", "x" * 501, "Deep"], "over 500 characters"),
+        (["source", "main", "shop", "docs", "x" * 101], "at most 100 characters"),
         (["set", "nope"], "choose from main"),
     ]:
         with pytest.raises(Refused, match=cause):

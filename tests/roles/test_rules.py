@@ -6,8 +6,9 @@ from bot.commands.roles import roles
 from bot.commands.rules import rules
 from hq_core.delivery import acceptance
 from hq_core.errors import Refused
+from hq_core.limits import RULES
 from hq_core.tasks.records import find_task
-from hq_core.team.rules import MOST_RULES, add_owners_rule, teach
+from hq_core.team.rules import add_owners_rule, teach
 from hq_core.team.tacts import end_tact
 from tests.roles.shelf import role_of
 
@@ -71,14 +72,14 @@ def test_the_owners_new_words_can_teach_any_role_and_widen_nothing(scene):
 def test_rules_are_bounded_and_the_owner_sees_and_drops_them(scene, cli):
     with scene.db.write() as tx:
         assert "No rules yet" in rules(tx, "")
-        for number in range(MOST_RULES):
+        for number in range(RULES):
             add_owners_rule(tx, 1, "coder", f"Rule {number}.")
         assert "coder 20" in rules(tx, "")
         assert "$5.00 a run; rules: 20" in roles(tx, "")
         rules(tx, "Coder")
-    assert len(scene.messages()) == MOST_RULES
+    assert len(scene.messages()) == RULES
     assert "which is the most" in cli.refusal("role", "rules", "coder", "--add", RULE)
-    cli("role", "rules", "coder", "--drop", MOST_RULES, "--add", RULE)
+    cli("role", "rules", "coder", "--drop", RULES, "--add", RULE)
     assert scene.tap("Drop the rule") == "The rule is dropped."
     kept = json.loads(cli("role", "rules", "coder", "--json"))
     assert [rule["text"] for rule in kept[-2:]] == ["Rule 18.", RULE]

@@ -11,11 +11,11 @@ import dotenv
 from pydantic import SecretStr
 
 from hq_core.errors import Refused
+from hq_core.limits import SECRET_CHARACTERS
 from hq_core.settings import SETTINGS_FILE, Settings
 
 PREFIX = "HQ_SECRET_"
 BLANK = b"[secret]"
-SECRET_CHARACTERS = 16_000
 # A shorter piece of a secret is too likely to be an ordinary word of the output.
 SHORTEST_PIECE = 8
 

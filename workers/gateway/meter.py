@@ -5,8 +5,9 @@ from decimal import Decimal
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
-from hq_core.budgets.money import MOST_USD, ZERO
+from hq_core.budgets.money import ZERO
 from hq_core.budgets.prices import Usage
+from hq_core.limits import MOST_USD
 
 _TELLING = re.compile(rb'"(message_start|message_delta|message_stop|error)"')
 

@@ -1,7 +1,6 @@
 """Looks for a goal's blind spots: in its records, or on one of its surfaces."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
 
 from hq_core.blind_spots.findings import Found
 from hq_core.blind_spots.sources import compare, store_index
@@ -11,6 +10,7 @@ from hq_core.blind_spots.walks import finish_records, finish_walk, read_records
 from hq_core.delivery.tables import Surface
 from hq_core.delivery.work import Work
 from hq_core.errors import Unavailable
+from hq_core.limits import STEP_TIME
 from workers.gateway.reach import Reach
 from workers.git.command import as_text
 from workers.git.mirror import Mirror
@@ -18,9 +18,6 @@ from workers.jobs.context import JobContext
 from workers.mirrors import mirror_of
 from workers.sandbox.site import STRICTLY
 from workers.workshop import Workshop
-
-# Short, as the checks of submitted work share this queue.
-STEP_TIME = timedelta(minutes=5)
 
 
 def run(context: JobContext) -> None:

@@ -9,13 +9,12 @@ from pathlib import Path
 import httpx
 
 from hq_core.errors import Refused, Unavailable
+from hq_core.limits import TRANSCRIPTION_SERVICE_SECONDS, WHISPER_SECONDS
 from hq_core.plain_text import one_line
 from hq_core.settings import Settings
 
 SERVICE_MODEL = "whisper-1"
 LOCAL_MODEL = "openai/whisper-small"
-SERVICE_SECONDS = 120
-LOCAL_SECONDS = 1800
 
 
 def transcriber_for(settings: Settings) -> Callable[[Settings, Path], str] | None:
@@ -32,7 +31,7 @@ def by_service(settings: Settings, audio: Path) -> str:
             headers={"authorization": f"Bearer {key}"} if key else {},
             data={"model": settings.transcription_model or SERVICE_MODEL},
             files={"file": (audio.name, audio.read_bytes())},
-            timeout=SERVICE_SECONDS,
+            timeout=TRANSCRIPTION_SERVICE_SECONDS,
         )
     except (httpx.HTTPError, httpx.InvalidURL) as failure:
         cause = type(failure).__name__
@@ -51,9 +50,9 @@ def by_local_model(settings: Settings, audio: Path) -> str:
     model = settings.transcription_model or LOCAL_MODEL
     command = [sys.executable, "-m", "workers.speech.whisper", model, str(audio)]
     try:
-        done = subprocess.run(command, capture_output=True, timeout=LOCAL_SECONDS, check=False)
+        done = subprocess.run(command, capture_output=True, timeout=WHISPER_SECONDS, check=False)
     except subprocess.TimeoutExpired:
-        raise Refused(f"Whisper took over {LOCAL_SECONDS // 60} minutes.") from None
+        raise Refused(f"Whisper took over {WHISPER_SECONDS // 60} minutes.") from None
     if done.returncode:
         cause = one_line(done.stderr.decode(errors="replace").strip().rpartition("\n")[2])
         raise Refused(f"Whisper ({model}) failed: {cause or f'exit {done.returncode}'}")

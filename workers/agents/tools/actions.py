@@ -13,6 +13,7 @@ from hq_core.actions.request import Request, new_request
 from hq_core.actions.tables import Command, Kind
 from hq_core.delivery.tables import Surface
 from hq_core.errors import Refused
+from hq_core.limits import ACTION_CLAIM_CHARACTERS
 from hq_core.plain_text import clipped, ending, one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.records import find_task, record
@@ -27,8 +28,6 @@ from workers.agents.toolbox import ProducerSeat, ProducerTool, RoleSeat, RoleToo
 from workers.mirrors import mirror_of
 
 PREVIEW_CHARACTERS = 1500
-# The owner's message shows this much of each.
-CLAIM_CHARACTERS = 500
 NUMBERS_AS_TEXT = ConfigDict(coerce_numbers_to_str=True)
 
 
@@ -79,8 +78,8 @@ class RequestAction(RoleTool):
     task: str
     action: str
     arguments: dict[str, str] = Field(default_factory=dict)
-    changes: Text = Field(max_length=CLAIM_CHARACTERS)
-    way_back: Text = Field(max_length=CLAIM_CHARACTERS)
+    changes: Text = Field(max_length=ACTION_CLAIM_CHARACTERS)
+    way_back: Text = Field(max_length=ACTION_CLAIM_CHARACTERS)
 
     @classmethod
     def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
@@ -101,11 +100,11 @@ class OfferAction(ProducerTool):
 
     model_config = NUMBERS_AS_TEXT
     task: str
-    checked: Text = Field(max_length=CLAIM_CHARACTERS)
+    checked: Text = Field(max_length=ACTION_CLAIM_CHARACTERS)
     action: str = ""
     arguments: dict[str, str] = Field(default_factory=dict)
-    changes: str = Field("", max_length=CLAIM_CHARACTERS)
-    way_back: str = Field("", max_length=CLAIM_CHARACTERS)
+    changes: str = Field("", max_length=ACTION_CLAIM_CHARACTERS)
+    way_back: str = Field("", max_length=ACTION_CLAIM_CHARACTERS)
     work: str = ""
     again: bool = False
 

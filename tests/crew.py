@@ -25,7 +25,8 @@ from tests.standins.model import KEY, ModelApi
 from workers.dispatcher import take_steps
 
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["tests.warm", "tests.crew", "pytest"])
+# A process has one fork server, so every test that forks must take this one.
+PROCESSES.set_forkserver_preload(["tests.warm"])
 
 
 def perform(settings, job_id):
@@ -44,7 +45,7 @@ class Crew(Scene):
         )
         self.shop, self.slots, self.workers = Shop(folder / "shop"), 2, {}
         self.set_recipe(checks=[CHECK])
-        self._over = threading.Event()
+        self._over, self._between_passes = threading.Event(), threading.Lock()
         self._loop = threading.Thread(target=self._dispatch)
         self._loop.start()
 
@@ -56,6 +57,11 @@ class Crew(Scene):
             worker.join()
         self.model.close()
         super().close()
+
+    def specify(self, name=None, **changes):
+        """No pass sees the task in the inbox, or hires for it by an older number of slots."""
+        with self._between_passes:
+            return super().specify(name, **changes)
 
     def set_recipe(self, **values):
         with self.db.write() as tx:
@@ -93,9 +99,10 @@ class Crew(Scene):
     def _dispatch(self):
         with closing(Listener(self.db, CHANGED)) as changes:
             while not self._over.is_set():
-                with self.db.read() as tx:
-                    report_in(tx, "here", self.slots)
-                take_steps(self.db, self.settings, sweep=True)
+                with self._between_passes:
+                    with self.db.read() as tx:
+                        report_in(tx, "here", self.slots)
+                    take_steps(self.db, self.settings, sweep=True)
                 with self.db.read() as tx:
                     waiting = tx.scalars(select(Job.id).where(WAITING)).all()
                 for job_id in set(waiting) - set(self.workers):

@@ -1,17 +1,18 @@
 """An admin with a home of their own, who runs the real `hq` command."""
 
 import os
+import re
 import subprocess
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 import psutil
 
-from tests.host.processes import free_port, until, working_in
+from tests.host.processes import free_port, those, until, working_in
 
 HQ = str(Path(sys.executable).with_name("hq"))
+LOGGED = re.compile(r"\[(info|warning) *\]")
 
 
 class Admin:
@@ -39,7 +40,7 @@ class Admin:
         """The one sentence with which the command fails."""
         done = self.run(*arguments, **settings)
         assert done.returncode == 1, done
-        [sentence] = [line for line in done.stderr.splitlines() if "[info" not in line]
+        [sentence] = [line for line in done.stderr.splitlines() if not LOGGED.search(line)]
         return sentence
 
     def start(self, stdin=subprocess.DEVNULL):
@@ -58,16 +59,16 @@ class Admin:
         self.await_output("HQ is up")
 
     def part(self, name):
-        for child in psutil.Process(self.process.pid).children():
-            with suppress(psutil.Error):
-                if name in child.cmdline():
-                    return child
-        return None
+        children = psutil.Process(self.process.pid).children()
+        return next(iter(those(children, lambda child: name in child.cmdline())), None)
+
+    def stop(self):
+        self.process.terminate()
+        assert self.process.wait(60) == 0
 
     def processes(self):
         return working_in(self.folder)
 
     def end_all(self):
-        for process in self.processes():
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+        """Until none is left, as one may start another meanwhile."""
+        until(lambda: not those(self.processes(), lambda process: process.kill() or True))

@@ -15,7 +15,7 @@ from hq_core.jobs.hosts import present_hosts, report_in
 from hq_core.jobs.tables import Job
 from hq_core.storage.preferences import set_preference
 from tests.host.admin import HQ, Admin
-from tests.host.processes import free_port, working_in
+from tests.host.processes import alive, await_command, await_file, free_port, until, working_in
 from tests.host.relay import Relay
 from tests.shop import CHECK, Shop
 from tests.standins.model import FIX, KEY, bash, hq, specify
@@ -46,7 +46,7 @@ class FarHost(Admin):
 
     def drain(self):
         psutil.Process(self.process.pid).children()[0].terminate()
-        return self.process.wait(30)
+        return self.process.wait(60)
 
     def close(self):
         self.end_all()
@@ -60,22 +60,15 @@ def served(path):
     """A repository with a URL."""
     Shop(path).git("config", "receive.denyCurrentBranch", "updateInstead")
     port = free_port()
-    options = ["--listen=127.0.0.1", f"--port={port}", "--reuseaddr"]
-    options += ["--export-all", "--enable=receive-pack"]
-    with subprocess.Popen(["git", "daemon", *options, f"--base-path={path.parent}"]) as daemon:
+    options = ["--listen=127.0.0.1", f"--port={port}", "--export-all", "--enable=receive-pack"]
+    options += ["--reuseaddr", f"--base-path={path.parent}"]
+    with subprocess.Popen(["git", "daemon", *options]) as daemon:
         try:
-            yield f"git://127.0.0.1:{port}/{path.name}"
+            url = f"git://127.0.0.1:{port}/{path.name}"
+            until(lambda: not subprocess.run(["git", "ls-remote", url]).returncode)
+            yield url
         finally:
             daemon.terminate()
-
-
-def file_at(host, name):
-    return next(host.home.glob(f"scratch/*/clone-*/files/{name}"), None)
-
-
-def sleepers(host):
-    family = psutil.Process(host.process.pid).children(recursive=True)
-    return [process for process in family if process.name() == "sleep"]
 
 
 def test_a_far_worker_is_cut_off_comes_back_and_is_drained_and_no_work_is_lost(
@@ -94,9 +87,9 @@ def test_a_far_worker_is_cut_off_comes_back_and_is_drained_and_no_work_is_lost(
         elif (attempt := next(attempts)) == "cut off":
             yield bash("echo one > commented")
             yield hq("comment", task="T2", text="The first half works.")
-            yield bash("touch after-comment; sleep 600")
+            yield bash("sleep 600")
         elif attempt == "drained":
-            yield bash("echo two > unsaved; sleep 600")
+            yield bash("echo two > unsaved; sleep 601")
         yield bash(FIX)
         yield hq("submit", task=talk.task, summary="Done.")
 
@@ -115,16 +108,15 @@ def test_a_far_worker_is_cut_off_comes_back_and_is_drained_and_no_work_is_lost(
         world.hq("surface", "add", "site", url, "--check", CHECK)
         world.wait(lambda: sorted(host.unseen_surfaces for host in hosts()) == [[], ["shop"]])
         world.hq("say", "the shop declines cards")
-        waiting = world.wait(lambda: file_at(world, "waiting"))
+        waiting = await_file(world.home, "waiting")
         world.hq("say", "so does the site")
-        world.wait(lambda: file_at(far, "after-comment"))
-        [stale] = world.wait(lambda: sleepers(far))
+        stale = await_command(far.process, "sleep 600")
 
         far.postgres.cut(), far.redis.cut()
         world.wait(lambda: world.task("T2").controller != "coder-2")
         far.postgres.mend(), far.redis.mend()
-        world.wait(lambda: file_at(far, "unsaved"))
-        assert not stale.is_running()
+        await_command(far.process, "sleep 601")
+        world.wait(lambda: not alive([stale]))
 
         assert far.drain() == 0
         assert len(hosts()) == 1

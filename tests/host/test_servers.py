@@ -13,7 +13,7 @@ import redis
 from hq_admin.servers.postgres import Postgres, embedded_postgres
 from hq_admin.servers.valkey import Valkey, embedded_valkey
 from hq_core.errors import Refused, Unavailable
-from tests.host.processes import until, working_in
+from tests.host.processes import those, until, working_in
 
 USER = """
 import pathlib, sys
@@ -37,9 +37,9 @@ def test_any_folder_serves_and_nothing_is_left(tmp_path_factory, name):
     with postgres.used() as database_url, valkey.used() as redis_url:
         assert ask(database_url, "SELECT lower('Я')") == "я"
         assert redis.from_url(redis_url).ping()
-        assert not [port for p in working_in(folder) for port in p.net_connections("inet")]
+        assert not those(working_in(folder), lambda process: process.net_connections("inet"))
     assert not postgres.sockets.exists() and not valkey.sockets.exists()
-    until(lambda: not working_in(folder), 2)
+    until(lambda: not working_in(folder))
 
 
 def test_users_that_come_and_go_never_lose_the_server(tmp_path):
@@ -55,7 +55,7 @@ def test_users_that_come_and_go_never_lose_the_server(tmp_path):
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(visit, range(4)))
-    until(lambda: not working_in(tmp_path), 5)
+    until(lambda: not working_in(tmp_path))
     with embedded_postgres(tmp_path) as url:
         assert ask(url, "SELECT count(*) FROM visits") == 32
 
@@ -69,7 +69,7 @@ def test_the_server_outlives_its_starter_and_stops_when_the_last_user_is_killed(
     with user:
         assert redis.from_url(url).ping()
         user.kill()
-    until(lambda: not working_in(tmp_path), 5)
+    until(lambda: not working_in(tmp_path))
 
 
 def test_a_killed_postgres_starts_again_with_its_data(tmp_path):

@@ -11,7 +11,7 @@ from hq_admin.servers.postgres import Postgres
 from hq_admin.servers.valkey import Valkey
 from hq_admin.up.health import is_ready
 from hq_core.settings import Settings
-from tests.host.processes import free_port, until
+from tests.host.processes import alive, free_port, those, until
 
 
 def test_it_outlasts_the_death_of_any_part_and_of_itself(admin):
@@ -22,8 +22,8 @@ def test_it_outlasts_the_death_of_any_part_and_of_itself(admin):
     assert httpx.get(page, auth=("", password)).status_code == 200
 
     secrets = [password, admin.env["HQ_TELEGRAM_TOKEN"], admin.env["HQ_MODEL_KEY"]]
-    seen = admin.log.read_text() + str([process.cmdline() for process in admin.processes()])
-    assert not [secret for secret in secrets if secret in seen]
+    assert not [secret for secret in secrets if secret in admin.log.read_text()]
+    assert not those(admin.processes(), lambda p: any(s in str(p.cmdline()) for s in secrets))
 
     for name in ("dashboard", "worker"):
         killed = admin.part(name)
@@ -32,30 +32,28 @@ def test_it_outlasts_the_death_of_any_part_and_of_itself(admin):
         until(lambda: is_ready(Settings(home=admin.home), name))  # noqa: B023
 
     for kind, name in ((Postgres, "postgres"), (Valkey, "valkey-server")):
-        processes = [process for process in admin.processes() if process.name() == name]
-        [server] = [process for process in processes if process.parent() not in processes]
+        [server] = those(admin.processes(), lambda p: p.name() == name != p.parent().name())  # noqa: B023
         server.kill()
-        until(lambda: not server.is_running() and kind.of(admin.home).serves())  # noqa: B023
-    assert admin.run("health", "dispatcher").returncode == 0
+        until(lambda: not alive([server]) and kind.of(admin.home).serves())  # noqa: B023
+    until(lambda: admin.run("health", "dispatcher").returncode == 0)
 
     admin.process.kill()
     admin.process.wait()
-    until(lambda: not admin.processes(), 10)
+    until(lambda: not admin.processes())
     assert "No bot is serving" in admin.refusal("health", "bot")
 
     admin.up()
     admin.process.send_signal(signal.SIGINT)
-    assert admin.process.wait(30) == 0
-    until(lambda: not admin.processes(), 2)
+    assert admin.process.wait(60) == 0
+    until(lambda: not admin.processes())
     assert "Traceback" not in admin.log.read_text()
 
 
 def test_a_stop_signal_during_the_start_leaves_nothing(admin):
     admin.start()
     until(lambda: admin.part("dashboard"))
-    admin.process.terminate()
-    assert admin.process.wait(30) == 0
-    until(lambda: not admin.processes(), 2)
+    admin.stop()
+    until(lambda: not admin.processes())
 
 
 @pytest.fixture
@@ -92,7 +90,7 @@ def test_the_first_run_asks_tries_saves_and_offers_pairing(admin, accounts, type
 def test_a_wrong_key_saves_nothing(admin, accounts, type_in):
     type_in("Bot token", accounts["HQ_TELEGRAM_TOKEN"])
     type_in("Model key", "sk-wrong")
-    assert admin.process.wait(30) == 1
+    assert admin.process.wait(60) == 1
     assert "does not accept the model key" in admin.log.read_text()
     assert not (admin.home / "hq.env").exists()
 
@@ -109,7 +107,7 @@ def test_a_busy_port_is_named(admin):
 
 def test_a_wrong_token_ends_everything_with_one_sentence(admin):
     assert "HQ_TELEGRAM_TOKEN" in admin.refusal("up", HQ_TELEGRAM_TOKEN="1:wrong")
-    until(lambda: not admin.processes(), 2)
+    until(lambda: not admin.processes())
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import shutil
 from sqlalchemy import text
 
 from hq_core.storage.migrate import FOLDER, known_revisions, stored_revision
+from tests.host.processes import await_command
 from tests.standins.model import FIX, bash, hq
 
 ADD_COLUMN = "ALTER TABLE tasks ADD COLUMN trial int NOT NULL DEFAULT 7"
@@ -38,9 +39,8 @@ def test_work_and_a_button_outlast_a_failed_upgrade_and_a_good_one(world):
     world.chat.say("cards fail")
     line = world.await_button()
     world.hq("say", "they fail on phones too")
-    world.wait(lambda: list(world.home.glob("scratch/*/clone-*/files/draft.txt")))
-    world.process.terminate()
-    assert world.process.wait(30) == 0
+    await_command(world.process, "sleep 600")
+    world.stop()
 
     broken = next_version(world.folder / "broken", f"{ADD_COLUMN}; DROP TABLE no_such_table")
     failed = world.run("up", PYTHONPATH=broken)

@@ -1,7 +1,6 @@
 """Sixteen workers race to spend one budget, while streams are cut and workers killed."""
 
 import asyncio
-import multiprocessing
 import random
 import tempfile
 from contextlib import suppress
@@ -22,12 +21,11 @@ from hq_core.storage.database import Database
 from hq_core.tasks.records import find_task
 from hq_core.team.runs import end_run
 from hq_core.team.tables import Run
+from tests.crew import PROCESSES
 from tests.money.provider import Turn, failure
 from tests.money.till import Till
 
 CALLERS = 16
-_FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["tests.money.warm", "sqlalchemy.dialects.postgresql.psycopg"])
 
 
 async def trial(scene, seed):
@@ -45,7 +43,7 @@ async def trial(scene, seed):
         async with Till(scene, Path(folder)) as till:
             till.provider.usual = lambda body: _turn(luck, body)
             workers = {
-                run.id: _FORKS.Process(
+                run.id: PROCESSES.Process(
                     target=_work, args=(till.settings, run, scene.now, folder, luck.random())
                 )
                 for run in runs

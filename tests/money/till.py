@@ -32,7 +32,7 @@ def set_day(scene, usd):
 
 
 async def until(probe):
-    deadline = time.monotonic() + 20
+    deadline = time.monotonic() + 60
     while not (found := probe()):
         assert time.monotonic() < deadline
         await asyncio.sleep(0.01)

@@ -4,7 +4,7 @@ import pytest
 
 from hq_core.steering import pausing
 from hq_core.team.runs import recent_activity
-from tests.host.processes import until
+from tests.host.processes import await_file, until
 from tests.standins.model import FIX, agreeable_producer, bash, hq, specify
 
 HELD = "touch begun; until [ -e /hq/files/go ]; do sleep 0.05; done; echo held-$((1+1))"
@@ -34,14 +34,11 @@ def direct(crew):
 
 
 def hold(crew, role):
+    """Returns once the role is in its held command, with what lets that command end."""
     crew.model.role = role
     crew.specify()
-    until(lambda: list(crew.settings.home.glob("scratch/*/clone-*/files/begun")))
-
-
-def let_go(crew):
-    for files in crew.settings.home.glob("scratch/*/files"):
-        (files / "go").touch()
+    job_folder = await_file(crew.settings.home, "begun").parents[2]
+    return (job_folder / "files/go").touch
 
 
 def remark(level, fact):
@@ -58,14 +55,14 @@ def test_amber_waits_for_the_command_and_stops_the_rest_of_the_turn(crew, direct
         heard.append((yield bash(f"ls; {FIX}")))
         yield hq("submit", task="T1", summary="Done.")
 
-    hold(crew, builder)
+    let_go = hold(crew, builder)
     with crew.db.read() as tx:
         until(lambda: any("begun" in a.text for a in recent_activity(tx, crew.runs("coder")[0], 9)))
     watched, *_ = direct(
         hq("show_task", task="T1"), remark("amber", "amber-fact"), remark("note", "aside")
     )
     assert "+so-far" in watched and "touch begun" in watched
-    let_go(crew)
+    let_go()
     crew.await_button()
     assert "held-2" in heard[0] and "CP-1" in heard[0] and "did not run" in heard[0]
     assert "too-late" not in heard[1]
@@ -106,10 +103,10 @@ def test_a_pause_lets_the_command_end_and_a_successor_finds_the_files(crew):
         heard.append((yield bash(f"cat result.txt; git status --short; {FIX}")))
         yield hq("submit", task="T1", summary="Done.")
 
-    hold(crew, builder)
+    let_go = hold(crew, builder)
     with crew.db.write() as tx:
         pausing.pause(tx)
-    let_go(crew)
+    let_go()
     crew.await_state("open")
     assert not heard
     with crew.db.write() as tx:

@@ -1,10 +1,11 @@
 """The real `hq up`, from the chat and from the terminal."""
 
+from copy import copy
 from pathlib import Path
 
-import psutil
 import redis
 
+from tests.host.processes import alive, await_command
 from tests.standins.model import FIX, bash, hq
 
 WORDS = "у людей  не проходит оплата 😬\n<b>срочно</b> & *сегодня*"
@@ -23,27 +24,24 @@ def test_words_become_a_line_and_a_tap_merges_once_though_redis_and_a_worker_are
     world.open_shop()
     before = world.git("rev-parse", "main")
     world.chat.say(WORDS)
-    world.wait(lambda: list(world.home.glob("scratch/*/clone-*/files/draft.txt")))
+    sleeper = await_command(world.process, "sleep 600")
     (socket,) = world.home.glob("valkey/run/*.sock")
     redis.Redis(unix_socket_path=str(socket)).flushall()
-    (busy,) = [worker for worker in world.part("worker").children() if worker.children()]
+    (busy,) = set(world.part("worker").children()) & set(sleeper.parents())
     sandbox = busy.children(recursive=True)
     busy.kill()
 
     line = world.await_button()
     assert "unsaved" in found[0]
-    assert not [p for p in sandbox if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
-    data = dict(line.buttons)
-    for _ in range(2):
-        line.buttons = data
-        world.chat.tap(line, "Merge")
+    assert not alive(sandbox)
+    world.chat.tap(tapped := copy(line), "Merge")
+    world.chat.tap(tapped, "Merge")
     world.await_state("done")
     assert world.git("rev-list", "--count", "--first-parent", f"{before}..main") == "1"
     assert world.listed("tasks")[0]["words"] == [WORDS]
     runs = [(run["name"], run["state"]) for run in world.listed("runs") if run["task"]]
     assert runs == [("coder-1", "failed"), ("coder-2", "submitted")]
-    world.process.terminate()
-    assert world.process.wait(15) == 0
+    world.stop()
     world.wait(lambda: not world.processes())
 
 
@@ -54,7 +52,7 @@ def test_the_owner_takes_work_over_and_merges_it_from_the_terminal(world):
     world.model.role = slow
     world.open_shop()
     assert world.hq("say", "--cards", "fail") == "Filed as T1.\n"
-    world.wait(lambda: list(world.home.glob("scratch/*/clone-*/files/draft.txt")))
+    await_command(world.process, "sleep 600")
     world.chat.say("/stop T1")
     world.await_state("open")
     world.hq("take", "T1")
@@ -63,8 +61,7 @@ def test_the_owner_takes_work_over_and_merges_it_from_the_terminal(world):
     (taken / "pay.conf").write_text("card = accepted\n")
     world.hq("release", "T1", "--finished")
     world.await_state("accepted")
-    world.process.terminate()
-    world.process.wait(15)
+    world.stop()
 
     assert world.hq("merge", "T1") == "T1 is merged.\n"
     assert world.git("ls-files").split() == ["draft.txt", "pay.conf"]

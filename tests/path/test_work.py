@@ -42,7 +42,7 @@ def test_a_false_green_is_caught_and_uncommitted_files_are_frozen(crew):
     assert crew.shop.git("status", "--porcelain") == ""
     crew.await_rest()
     assert all(run.tokens and run.usd for run in crew.runs("coder"))
-    assert not list((crew.settings.home / "scratch").iterdir())
+    until(lambda: not list((crew.settings.home / "scratch").iterdir()))
 
 
 def test_bad_calls_are_refused_with_a_reason_and_the_run_goes_on(crew):

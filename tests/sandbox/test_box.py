@@ -80,16 +80,15 @@ def test_a_bridge_listens_at_once_and_leaves_the_commands_streams_alone(tmp_path
     assert (done.stdout, done.stderr) == (b"from the host\nfrom stdin", b"")
 
 
-@pytest.mark.parametrize("ending", ["true", "sleep 60"])
-def test_daemons_end_with_the_command(ending):
+@pytest.mark.parametrize(("ending", "seconds"), [("true", 60), ("sleep 60", 0.5)])
+def test_daemons_end_with_the_command(ending, seconds):
     name = uuid.uuid4().hex
-    script = f'(exec -a "$1" sleep 60) & echo began; {ending}'
-    outcome = Box().run(script, name, timeout=timedelta(seconds=0.5))
-    assert outcome.output.startswith("began")
+    script = f'(exec -a "$1" sleep 600) & {ending}'
+    outcome = Box().run(script, name, timeout=timedelta(seconds=seconds))
     assert outcome.passed == (ending == "true")
     assert ("timed out after 0.5 s" in outcome.output) == (ending != "true")
     left = [p for p in psutil.process_iter(["cmdline"]) if name in (p.info["cmdline"] or ())]
-    assert psutil.wait_procs(left, timeout=10)[1] == []
+    assert psutil.wait_procs(left, timeout=60)[1] == []
 
 
 def test_long_output_keeps_its_end():

@@ -15,15 +15,16 @@ from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
 
 _EARLIER = aliased(Message)
-_AWAITS_ITS_TEXT = exists().where(
+_UNSENT_BEFORE = exists().where(
     *(_EARLIER.task_id == Message.task_id, _EARLIER.id < Message.id, _EARLIER.sent_version == 0),
-    *(_EARLIER.blob.is_(None), _EARLIER.form != Form.CARD, _EARLIER.not_before.is_(None)),
+    *(_EARLIER.form != Form.CARD, _EARLIER.not_before.is_(None)),
 )
-FILES = Message.blob.is_not(None) & ~_AWAITS_ITS_TEXT
-CARDS = Message.form == Form.CARD
-TALK = Message.blob.is_(None) & ~CARDS
 NEEDS_A_TAP = Message.loud & (cast(Message.buttons, Text) != "[]") & Message.telegram_id.is_(None)
-
+CARDS = Message.form == Form.CARD
+# A task's file follows the text that announces it, and a button the files that it asks about.
+FILES = Message.blob.is_not(None) & ~_UNSENT_BEFORE.where(_EARLIER.blob.is_(None))
+_AWAITS_ITS_FILES = NEEDS_A_TAP & _UNSENT_BEFORE.where(_EARLIER.blob.is_not(None))
+TALK = Message.blob.is_(None) & ~CARDS & ~_AWAITS_ITS_FILES
 TRIES_IN_PLACE = 3
 LONGEST_PAUSE_SECONDS = 300
 
@@ -57,7 +58,7 @@ def piece_sent(tx: Tx, message_id: int, telegram_id: int) -> None:
 def sent(tx: Tx, message_id: int, version: int, telegram_id: int | None) -> None:
     message = tx.get_one(Message, message_id)
     if message.task_id and not message.sent_version:
-        tx.notify(OUTBOX)  # its files may go now
+        tx.notify(OUTBOX)  # what follows it may go now
     message.sent_version, message.telegram_id = version, telegram_id
     message.failures, message.not_before, message.refusal = 0, None, None
 

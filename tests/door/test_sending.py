@@ -72,6 +72,14 @@ def test_a_file_follows_the_text_that_it_belongs_to(bot, chat, scene):
     assert texts(chat, 2) == ["It is done.", "a.csv"]
 
 
+def test_a_button_follows_the_files_that_it_asks_about(bot, chat, scene):
+    chat.fail("sendDocument", 502)
+    with scene.on(scene.say()) as (tx, task):
+        say(tx, "a.csv", task, form=Form.DOCUMENT, file_name="a.csv", blob=store_blob(tx, b"1"))
+        say(tx, "Send it?", task, buttons=[("Run it", "token:0")])
+    assert texts(chat, 2) == ["a.csv", "Send it?"]
+
+
 def test_a_button_does_not_wait_for_the_pace(bot, chat, scene):
     tell(scene, *map(str, range(90)))
     texts(chat, 20)

@@ -39,7 +39,7 @@ def test_two_controllers_reach_one_action_together_and_it_runs_once(desk, scene,
     operation, _ = desk.offer(to="dev")
     assert (operation.name, operation.verifier) == ("OP-1", PRODUCER.name)
     assert desk.jobs() == [] and scene.tact() == (None, [])
-    button, together = scene.buttons()["Run it"], Barrier(2)
+    button, together = scene.buttons()["Run it"], Barrier(2, timeout=60)
 
     def control(host):
         together.wait()

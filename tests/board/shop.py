@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from hq_core.budgets.tables import NO_TASK, Booking, Entry
 from hq_core.chat.questions import withdraw_questions
+from hq_core.chat.time_zone import set_time_zone
 from hq_core.delivery.work import Change
 from hq_core.goals.tables import Goal
 from hq_core.inbox.answers import answer, ask_owner
@@ -101,6 +102,7 @@ def play(scene):
     """T5 waits for its merge, T6 is split in three, and T7 is at work."""
     scene.slots = 2
     with scene.db.write() as tx:
+        set_time_zone(tx, "UTC")
         tx.get_one(Goal, 1).purpose = "Open the coffee shop's online store by April."
     for title in (
         "Accept card payments",

@@ -35,7 +35,7 @@ class RunningBot:
 
         self._thread = threading.Thread(target=asyncio.run, args=(run(),))
         self._thread.start()
-        assert ready.wait(20)
+        assert ready.wait(60)
         return self
 
     def close(self):

@@ -13,6 +13,7 @@ from hq_core.chat.tables import Message
 from hq_core.errors import HQError, Unavailable
 from hq_core.inbox.tables import Update
 from hq_core.settings import Settings
+from hq_core.storage.tables import Preference
 from tests.door.test_kinds import FROM_BOB
 from tests.host.processes import until
 from tests.standins.telegram import OWNER, TOKEN
@@ -130,6 +131,7 @@ def test_a_second_reader_is_reported_with_sound(stopped_bot, chat):
 def test_after_over_a_day_away_the_period_that_may_be_lost_is_named(bot, chat, scene):
     chat.say("/settings zone UTC")
     bot.shown("UTC")
+    until(lambda: bot.count(Preference, Preference.name == "listened_at"))
     bot.close()
     scene.now += timedelta(hours=30)
     bot.start().shown("between 2030-03-04 09:00 and 2030-03-04 15:00")

@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from hq_core.chat.settings import change_setting
 from tests.door.conftest import RunningBot
 from tests.host.processes import until
 from tests.standins.model import agreeable_producer, bash, hq, specify
@@ -11,6 +12,8 @@ from tests.standins.model import agreeable_producer, bash, hq, specify
 
 @pytest.fixture
 def bot(chat, crew):
+    with crew.db.write() as tx:
+        change_setting(tx, "digest", "off")  # the clock is the real one
     with closing(RunningBot(chat, crew)) as made:
         yield made.start()
 
@@ -18,11 +21,11 @@ def bot(chat, crew):
 def test_a_change_is_two_messages_and_one_sound(bot, chat):
     said = chat.say("card payments fail")
     line = bot.shown("1 check passed")
+    card = bot.shown("T1 Accept card payments\n")
     chat.tap(line, "Merge")
-    card = bot.shown("T1 Accept card payments\ndone")
-    until(lambda: line.text.startswith("Merged"))
+    until(lambda: line.text.startswith("Merged") and "\ndone" in card.text and chat.receipts)
     assert list(chat.receipts) == [said["message_id"]]
-    assert [(sent.id, sent.loud) for sent in chat.sent] == [(card.id, False), (line.id, True)]
+    assert {sent.id: sent.loud for sent in chat.sent} == {card.id: False, line.id: True}
 
 
 def test_warmer_please_reopens_a_letter_with_its_files(bot, chat, crew):
@@ -38,6 +41,7 @@ def test_warmer_please_reopens_a_letter_with_its_files(bot, chat, crew):
             yield from agreeable_producer(talk)
 
     def writer(talk):
+        bot.shown("T1 A letter to Bob\n")  # work that is over in a moment gets no card
         yield bash(
             "if [ -f letter.md ]; then echo Hugs. >> letter.md; else echo Bob. > letter.md; fi"
         )

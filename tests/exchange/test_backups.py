@@ -26,6 +26,7 @@ from hq_core.steering.pausing import resume
 from hq_core.storage.database import CHANGED
 from hq_core.storage.listener import Listener
 from tests import scene as stage
+from tests.actions.conftest import spare_children  # noqa: F401
 from tests.actions.desk import Desk
 from tests.git.shop import COMMIT, Shop
 from tests.host.admin import Admin
@@ -149,11 +150,12 @@ def test_a_refused_or_failed_restore_changes_nothing(scene, file, tmp_path):
 
     with pytest.raises(Refused, match="already holds data"):
         restore(scene.settings, file, overwrite=False)
-    with closing(Listener(scene.db, CHANGED)), pytest.raises(Refused, match="HQ is running"):
-        restored(scene, file)
     for bad, cause in ((words, "not a backup"), (cut, "Nothing was changed"), (newer, "newer HQ")):
         with pytest.raises(Refused, match=cause):
             restored(scene, bad)
+    # Last, as Postgres lists a closed connection for a moment longer.
+    with closing(Listener(scene.db, CHANGED)), pytest.raises(Refused, match="HQ is running"):
+        restored(scene, file)
 
     assert scene.task("T1").title == "keep me"
 
@@ -186,9 +188,7 @@ def test_a_backup_is_made_each_day_pruned_and_carried_off(scene, tmp_path, monke
     assert scene.messages() == []
 
 
-def test_the_owner_hears_of_a_backup_that_fails_or_stays_on_the_host(scene, monkeypatch):
-    # A worker ends its children after a failure, and here the tests' Postgres is one of them.
-    monkeypatch.setattr("workers.performing.end_descendants", lambda: None)
+def test_the_owner_hears_of_a_backup_that_fails_or_stays_on_the_host(scene):
     scene.settings = scene.settings.model_copy(
         update={"backup_command": SecretStr("echo no route >&2; exit 3")}
     )

@@ -17,6 +17,7 @@ def make(folder, *names, days_ago=None, remote=None):
         when = f"{datetime.now(UTC) - timedelta(days=days_ago):%FT%TZ}"
         env = {"PATH": os.environ["PATH"], "GIT_COMMITTER_DATE": when}
         git = ["git", "-C", folder, "-c", "user.name=Ann", "-c", "user.email=ann@example.org"]
+        git += ["-c", "maintenance.auto=false"]  # it would go on writing in the background
         steps = [["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]]
         for step in steps + [["remote", "add", "origin", remote]] * bool(remote):
             subprocess.run([*git, *step], env=env, check=True)

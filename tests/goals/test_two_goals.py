@@ -39,7 +39,8 @@ def test_two_goals_share_a_surface_and_a_request_leads_to_both_merges(world):
         world.await_state("done", name)
 
     world.await_state("accepted", "T2")
-    assert (world.task("T1").state, world.task("T2").goal_id) == ("open", 1)
+    world.await_state("open", "T1")
+    assert world.task("T2").goal_id == 1
     merge("T2")
     merge("T1")
 

@@ -41,7 +41,10 @@ async def trial(scene, seed):
 
     with tempfile.TemporaryDirectory() as folder:
         async with Till(scene, Path(folder)) as till:
-            till.provider.usual = lambda body: _turn(luck, body)
+            # Its own sequence, which does not depend on when a worker is killed.
+            weather = random.Random(seed)
+            till.provider.turns = [Turn(cut_after=2)]
+            till.provider.usual = lambda body: _turn(weather, body)
             workers = {
                 run.id: PROCESSES.Process(
                     target=_work, args=(till.settings, run, scene.now, folder, luck.random())

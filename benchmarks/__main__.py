@@ -10,7 +10,7 @@ import benchmarks
 
 def main(names):
     known = [each.name for each in pkgutil.iter_modules(benchmarks.__path__)]
-    known = [name for name in known if name not in ("__main__", "rig")]
+    known = [name for name in known if name != "rig" and not name.startswith("_")]
     if unknown := set(names) - set(known):
         sys.exit(f"There is no benchmark {unknown.pop()}: choose from {', '.join(known)}.")
     if len(names) == 1:

@@ -61,6 +61,16 @@ def test_etc_holds_certificates_and_no_secrets():
     assert not {"shadow", "ssh", "private", "pip.conf", "npmrc", "environment"} & set(names)
 
 
+@pytest.mark.skipif(os.getuid() != 0, reason="Only root owns the host's devices.")
+def test_the_hosts_devices_work_and_are_mounted_read_only():
+    """It only looks at the mounts, so a broken guard changes no device."""
+    nodes = [f"/dev/{name}" for name in ("null", "zero", "full", "random", "urandom", "tty")]
+    look = "import os, sys; print(*(os.statvfs(p).f_flag & os.ST_RDONLY for p in sys.argv[1:]))"
+    script = f'echo > /dev/null && python3 -c "{look}" "$@"'
+    outcome = Box().run(script, *nodes, "/proc/self/fd/0", "/proc/1/fd/0", timeout=MINUTE)
+    assert outcome.output.split() == ["1"] * 8
+
+
 def test_the_hosts_ports_are_shut(mirror):
     knock = f"echo > /dev/tcp/{mirror.host.replace(':', '/')}"
     assert subprocess.run(["bash", "-c", knock]).returncode == 0

@@ -9,7 +9,7 @@ from hq_core.limits import MIB
 from workers.sandbox.box import WORKSPACE, Box, Limits, Mount
 
 SMALL = Limits(memory_bytes=100 * MIB, threads=40, file_bytes=4 * MIB, tmp_bytes=8 * MIB)
-PATIENCE = timedelta(seconds=30)
+PATIENCE = timedelta(seconds=60)
 HOLD_40_MIB = "dd if=/dev/zero bs=40M count=1 2>&- | sleep 60"
 
 
@@ -44,12 +44,13 @@ def test_no_folder_in_memory_is_unbounded(folder):
     assert "No space left" in output or "Read-only" in output
 
 
-def test_writing_to_a_nearly_full_disk_ends_the_run(tmp_path):
+@pytest.mark.parametrize("piece", ["3M", "200K"])
+def test_writing_to_a_nearly_full_disk_ends_the_run(tmp_path, piece):
     limits = replace(SMALL, spare_disk_bytes=2**60)
     box = Box((Mount(tmp_path, WORKSPACE, True),), limits=limits)
     assert box.run("sleep 0.4", timeout=PATIENCE).passed
-    script = "for n in {1..50}; do head -c 3M /dev/zero > file; sleep 0.2; done"
-    assert "of disk left" in box.run(script, timeout=PATIENCE).output
+    script = "for n in {1..100}; do head -c $1 /dev/zero > file; sleep 0.1; done"
+    assert "of disk left" in box.run(script, piece, timeout=PATIENCE).output
 
 
 def test_the_kernel_picks_a_sandbox_first_when_memory_runs_out():

@@ -36,6 +36,13 @@ ISOLATION = (
     *("--hostname", "sandbox", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
     *("--clearenv", "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"),
 )
+# Root owns the host's device nodes, and so could change their modes even with no capability.
+# bubblewrap cannot make a device read-only and usable, but it keeps a mount that already is.
+DEVICES_READ_ONLY = """
+mount -no remount,bind,ro /dev || exit
+[ -c /proc/self/fd/0 ] && exec </dev/null
+unset PWD; exec "$@"
+"""
 BASE_ENV = {"HOME": HOME, "USER": "agent", "SHELL": "/bin/bash", "LANG": "C.UTF-8"}
 
 
@@ -112,11 +119,14 @@ class Box:
         bounds = f"{limits.memory_bytes} {limits.threads} {limits.spare_disk_bytes}"
         # Most commands are over within the pause, and so never pay for starting Python.
         pause = shlex.quote('sleep 0.1; kill -0 $PPID && exec "$@"')
-        # The kernel lets root fork without end, so there the guard must get a processor first.
-        shell = "nice -n -20 sh" if os.getuid() == 0 else "sh"
+        shell, wrapper = "sh", ""
+        if os.getuid() == 0:
+            # The kernel lets root fork without end, so the guard must get a processor first.
+            shell = "nice -n -20 sh"
+            wrapper = shlex.join(["unshare", "-Urm", "sh", "-c", DEVICES_READ_ONLY, "sh"])
         return (
             f"{shell} -c {pause} sh {guard} $$ {bounds} {disks} >/dev/null 2>&1 &\n"
-            'echo 1000 >/proc/self/oom_score_adj; unset PWD OLDPWD; exec "$@"'
+            f'echo 1000 >/proc/self/oom_score_adj; unset PWD OLDPWD; exec {wrapper} "$@"'
         )
 
     def _layout(self) -> list[str]:

@@ -52,8 +52,9 @@ class Guard:
             exact = total(pages("smaps_rollup"), b"Pss_Anon", b"Pss_Shmem", b"SwapPss")
             if exact * 1024 > self.memory:
                 return f"used more than {self.memory // MIB} MiB of memory"
-        before, self.written = self.written, total(pages("io"), b"write_bytes")
-        if self.written - before > MIB:
+        # Summed over looks, as a slow writer fills a disk too. One that writes nothing is spared.
+        if abs((written := total(pages("io"), b"write_bytes")) - self.written) > MIB:
+            self.written = written
             for disk in map(os.statvfs, self.disks):
                 if disk.f_bavail * disk.f_frsize < self.spare:
                     return f"kept writing with less than {self.spare // MIB} MiB of disk left"
@@ -81,11 +82,13 @@ def end(bubblewrap: int, init: int, excess: str) -> None:
 def watch(bubblewrap: int, memory: int, threads: int, spare: int, disks: list[str]) -> None:
     guard = None
     while os.getppid() == bubblewrap:
-        with contextlib.suppress(OSError):  # It is just starting or ending.
+        try:
             guard = guard or Guard(first_process(bubblewrap), memory, threads, spare, disks)
             if excess := guard.excess():
                 end(bubblewrap, guard.init, excess)
                 return
+        except OSError:  # It is ending, or still starting: the child was not yet the sandbox.
+            guard = None
         time.sleep(SECONDS_BETWEEN_LOOKS)
 
 

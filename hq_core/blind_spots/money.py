@@ -10,7 +10,8 @@ from hq_core.blind_spots.findings import MOST, Found, found
 from hq_core.blind_spots.tables import Spot
 from hq_core.budgets.allowances import today
 from hq_core.budgets.money import CENT, ZERO, dollars
-from hq_core.budgets.tables import NO_TASK, Tally
+from hq_core.budgets.tables import NO_TASK
+from hq_core.budgets.tally_tables import Tally
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import State, Task, task_name
 from hq_core.team.tables import Run

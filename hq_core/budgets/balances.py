@@ -15,22 +15,13 @@ _BALANCES = text("""
     WITH RECURSIVE above(id, parent_id) AS (
         SELECT id, parent_id FROM tasks WHERE id = :task
         UNION SELECT tasks.id, tasks.parent_id FROM tasks JOIN above ON tasks.id = above.parent_id
-    ), below(top, id) AS (
-        SELECT id, id FROM above
-        UNION ALL SELECT top, child.id FROM below, LATERAL (
-            -- An ordered range keeps to the index, also where most tasks have one parent.
-            SELECT id FROM tasks WHERE parent_id BETWEEN below.id AND below.id
-            ORDER BY parent_id OFFSET 0
-        ) AS child
     ), spending(scope, subject_id, period, usd, reserved_usd) AS (
         SELECT 'month', 0, CAST(:month AS date), sum(usd), sum(reserved_usd)
             FROM day_tallies WHERE day >= :month
         UNION ALL SELECT 'day', :goal, :day, sum(usd), sum(reserved_usd)
             FROM day_tallies WHERE day >= :day AND goal_id = :goal
-        UNION ALL SELECT 'task', top, NULL, sum(usd), sum(reserved_usd) FROM below, LATERAL (
-            SELECT sum(usd) AS usd, sum(reserved_usd) AS reserved_usd
-            FROM tallies WHERE task_id = below.id
-        ) AS own GROUP BY top
+        UNION ALL SELECT 'task', id, NULL, usd, reserved_usd
+            FROM above LEFT JOIN task_tallies ON task_id = id
         UNION ALL SELECT 'run', :run, NULL, sum(usd), sum(reserved_usd)
             FROM tallies WHERE run_id = :run
     )

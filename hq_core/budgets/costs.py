@@ -13,7 +13,8 @@ from sqlalchemy.orm import InstrumentedAttribute
 from hq_core.budgets.allowances import today
 from hq_core.budgets.balances import balances
 from hq_core.budgets.money import ZERO
-from hq_core.budgets.tables import NO_TASK, DayTally, Tally
+from hq_core.budgets.tables import NO_TASK
+from hq_core.budgets.tally_tables import DayTally, Tally
 from hq_core.goals.tables import Goal
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import State, Task

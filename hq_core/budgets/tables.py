@@ -5,7 +5,7 @@ from enum import StrEnum
 from sqlalchemy import CheckConstraint, ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from hq_core.storage.base import Base, Id, guard
+from hq_core.storage.base import Base, Id
 
 NO_TASK = 0
 
@@ -49,31 +49,6 @@ class Entry(Base):
         Index("ledger_reserved", "run_id", postgresql_where=text("booking = 'reserved'")),
         CheckConstraint("usd >= 0", name="nothing_is_refunded"),
     )
-
-
-class Tally(Base):
-    """The ledger summed by run, task and day. Postgres keeps it."""
-
-    __tablename__ = "tallies"
-    run_id: Mapped[int] = mapped_column(primary_key=True)
-    task_id: Mapped[int] = mapped_column(primary_key=True, index=True)
-    round: Mapped[int] = mapped_column(primary_key=True)
-    day: Mapped[date] = mapped_column(primary_key=True, index=True)
-    goal_id: Mapped[int]
-    usd: Mapped[Decimal]
-    reserved_usd: Mapped[Decimal]
-    estimated_usd: Mapped[Decimal]
-    start_up_usd: Mapped[Decimal]
-
-
-class DayTally(Base):
-    """The ledger summed by day and goal. Postgres keeps it."""
-
-    __tablename__ = "day_tallies"
-    day: Mapped[date] = mapped_column(primary_key=True)
-    goal_id: Mapped[int] = mapped_column(primary_key=True)
-    usd: Mapped[Decimal]
-    reserved_usd: Mapped[Decimal]
 
 
 class Allowance(Base):
@@ -134,57 +109,3 @@ class Trouble(Base):
     until: Mapped[datetime | None]  # nothing is sent before it; none once a probe got through
     stopped: Mapped[bool] = mapped_column(default=False)  # until the owner acts
     question_id: Mapped[int | None] = mapped_column(ForeignKey("questions.id"))
-
-
-def _tallying(event: str, tables: str, changes: str) -> tuple[str, str]:
-    summed = f"""(
-        SELECT run_id, task_id, round, day, goal_id,
-            sum(sign * usd * (booking <> 'reserved')::int) AS usd,
-            sum(sign * usd * (booking = 'reserved')::int) AS reserved_usd,
-            sum(sign * usd * (booking = 'estimated')::int) AS estimated_usd,
-            sum(sign * usd * (booking <> 'reserved' AND start_up)::int) AS start_up_usd,
-            sum(sign * (input_tokens + cache_read_tokens + cache_write_tokens + output_tokens))
-                AS tokens
-        FROM ({changes}) AS changes GROUP BY 1, 2, 3, 4, 5
-    )"""
-    function = f"""
-    CREATE FUNCTION tally_{event}() RETURNS trigger AS $$
-    BEGIN
-        WITH summed AS {summed},
-        by_run AS (
-            INSERT INTO tallies AS t (run_id, task_id, round, day, goal_id,
-                usd, reserved_usd, estimated_usd, start_up_usd)
-            SELECT run_id, task_id, round, day, goal_id,
-                usd, reserved_usd, estimated_usd, start_up_usd FROM summed
-            ON CONFLICT (run_id, task_id, round, day) DO UPDATE SET
-                usd = t.usd + excluded.usd,
-                reserved_usd = t.reserved_usd + excluded.reserved_usd,
-                estimated_usd = t.estimated_usd + excluded.estimated_usd,
-                start_up_usd = t.start_up_usd + excluded.start_up_usd
-        ), by_day AS (
-            INSERT INTO day_tallies AS t (day, goal_id, usd, reserved_usd)
-            SELECT day, goal_id, sum(usd), sum(reserved_usd) FROM summed GROUP BY 1, 2
-            ON CONFLICT (day, goal_id) DO UPDATE SET
-                usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd
-        )
-        UPDATE runs SET usd = runs.usd + run.usd, tokens = runs.tokens + run.tokens
-        FROM (SELECT run_id, sum(usd) AS usd, sum(tokens) AS tokens FROM summed GROUP BY 1) AS run
-        WHERE runs.id = run.run_id AND (run.usd <> 0 OR run.tokens <> 0);
-        RETURN NULL;
-    END $$ LANGUAGE plpgsql
-    """
-    return function, (
-        f"CREATE TRIGGER tally_{event} AFTER {event} ON ledger REFERENCING {tables}"
-        f" FOR EACH STATEMENT EXECUTE FUNCTION tally_{event}()"
-    )
-
-
-_ADDED = "SELECT 1 AS sign, * FROM added"
-guard(
-    *_tallying("insert", "NEW TABLE AS added", _ADDED),
-    *_tallying(
-        "update",
-        "NEW TABLE AS added OLD TABLE AS removed",
-        f"{_ADDED} UNION ALL SELECT -1, * FROM removed",
-    ),
-)

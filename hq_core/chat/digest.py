@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import func, select
 
 from hq_core.board.view import STILL_WAITS
-from hq_core.budgets.money import ZERO, dollars
-from hq_core.budgets.tables import Booking, Entry
+from hq_core.budgets.money import dollars
+from hq_core.budgets.spending import spent_since
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.settings import digest_time
@@ -44,8 +44,7 @@ def digest_since(tx: Tx, since: datetime) -> str:
     done = select(Task.id, Task.title).where(Task.state == State.DONE, Task.moved_at > since, work)
     titles = [f"T{number} {title}" for number, title in tx.execute(done.order_by(Task.id))]
     waiting = tx.scalars(select(Question.line).where(STILL_WAITS).order_by(Question.id)).all()
-    paid = select(func.sum(Entry.usd)).where(Entry.at > since, Entry.booking != Booking.RESERVED)
-    spent = tx.scalar(paid) or ZERO
+    spent = spent_since(tx, since)
     if not (titles or waiting or spent):
         return ""
     lines = [phrase(tx, "digest"), *_section(tx, "digest-done", titles)]

@@ -14,6 +14,7 @@ from hq_core.exchange.report import Report
 from hq_core.exchange.tables import Imported, Link
 from hq_core.exchange.wiring import Graph, Wire, Wiring, wire
 from hq_core.storage.database import Tx
+from hq_core.storage.locks import LEDGER_LOCK
 from hq_core.tasks.graph import recount
 from hq_core.tasks.tables import Edge, Origin, State, Task
 
@@ -82,6 +83,8 @@ class Arrival:
             literal([*wiring.parents], ids),
             literal([*wiring.parents.values()], ids),
         )
+        if wiring.parents:  # what a task has cost now counts toward its parent too
+            tx.execute(select(func.pg_advisory_xact_lock(LEDGER_LOCK)))
         pairs = func.unnest(children, parents).table_valued("child", "parent").render_derived()
         tx.execute(update(Task).where(Task.id == pairs.c.child).values(parent_id=pairs.c.parent))
         recount(tx, Task.id == any_(literal([task for task, _ in wiring.blockers], ids)))

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import BigInteger, ColumnElement, any_, bindparam, func, select, true, update
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from hq_core.budgets.money import ZERO, dollars
-from hq_core.budgets.tables import Entry
+from hq_core.budgets.money import dollars
+from hq_core.budgets.spending import spent_since
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.questions import OPEN
@@ -86,12 +86,11 @@ def _summary(tx: Tx, away: Away) -> str:
         "waiting": select(func.count()).where(OPEN, Question.holds),
         "routines": select(func.count()).where(Routine.next_at <= tx.now),
     }
-    spent = tx.scalar(select(func.sum(Entry.usd)).where(Entry.at >= away.since)) or ZERO
     heading = phrase(
         tx,
         "away-summary",
         since=local_text(tx, away.since),
-        spent=dollars(spent),
+        spent=dollars(spent_since(tx, away.since)),
         held=len(away.held),
         **{name: tx.scalar(count) or 0 for name, count in counts.items()},
     )

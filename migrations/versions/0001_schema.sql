@@ -22,29 +22,6 @@ CREATE TABLE unindexed (
     CONSTRAINT unindexed_key PRIMARY KEY (id)
 );
 
-CREATE TABLE tallies (
-    run_id BIGINT NOT NULL,
-    task_id BIGINT NOT NULL,
-    round BIGINT NOT NULL,
-    day DATE NOT NULL,
-    goal_id BIGINT NOT NULL,
-    usd NUMERIC(18, 9) NOT NULL,
-    reserved_usd NUMERIC(18, 9) NOT NULL,
-    estimated_usd NUMERIC(18, 9) NOT NULL,
-    start_up_usd NUMERIC(18, 9) NOT NULL,
-    CONSTRAINT tallies_key PRIMARY KEY (run_id, task_id, round, day)
-);
-CREATE INDEX tallies_day_index ON tallies (day);
-CREATE INDEX tallies_task_id_index ON tallies (task_id);
-
-CREATE TABLE day_tallies (
-    day DATE NOT NULL,
-    goal_id BIGINT NOT NULL,
-    usd NUMERIC(18, 9) NOT NULL,
-    reserved_usd NUMERIC(18, 9) NOT NULL,
-    CONSTRAINT day_tallies_key PRIMARY KEY (day, goal_id)
-);
-
 CREATE TABLE allowances (
     scope VARCHAR(20) NOT NULL,
     subject_id BIGINT NOT NULL,
@@ -72,6 +49,36 @@ CREATE TABLE prices (
     cache_read NUMERIC(18, 9) NOT NULL,
     cache_write NUMERIC(18, 9) NOT NULL,
     CONSTRAINT prices_key PRIMARY KEY (model)
+);
+
+CREATE TABLE tallies (
+    run_id BIGINT NOT NULL,
+    task_id BIGINT NOT NULL,
+    round BIGINT NOT NULL,
+    day DATE NOT NULL,
+    goal_id BIGINT NOT NULL,
+    usd NUMERIC(18, 9) NOT NULL,
+    reserved_usd NUMERIC(18, 9) NOT NULL,
+    estimated_usd NUMERIC(18, 9) NOT NULL,
+    start_up_usd NUMERIC(18, 9) NOT NULL,
+    CONSTRAINT tallies_key PRIMARY KEY (run_id, task_id, round, day)
+);
+CREATE INDEX tallies_day_index ON tallies (day);
+CREATE INDEX tallies_task_id_index ON tallies (task_id);
+
+CREATE TABLE day_tallies (
+    day DATE NOT NULL,
+    goal_id BIGINT NOT NULL,
+    usd NUMERIC(18, 9) NOT NULL,
+    reserved_usd NUMERIC(18, 9) NOT NULL,
+    CONSTRAINT day_tallies_key PRIMARY KEY (day, goal_id)
+);
+
+CREATE TABLE task_tallies (
+    task_id BIGINT NOT NULL,
+    usd NUMERIC(18, 9) NOT NULL,
+    reserved_usd NUMERIC(18, 9) NOT NULL,
+    CONSTRAINT task_tallies_key PRIMARY KEY (task_id)
 );
 
 CREATE TABLE surfaces (
@@ -993,6 +1000,17 @@ BEGIN
         SELECT day, goal_id, sum(usd), sum(reserved_usd) FROM summed GROUP BY 1, 2
         ON CONFLICT (day, goal_id) DO UPDATE SET
             usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd
+    ), by_task AS (
+        INSERT INTO task_tallies AS t (task_id, usd, reserved_usd)
+        WITH RECURSIVE above(task_id, usd, reserved_usd) AS (
+            SELECT task_id, usd, reserved_usd FROM summed WHERE task_id <> 0
+            UNION ALL SELECT (SELECT parent_id FROM tasks WHERE id = task_id), usd, reserved_usd
+            FROM above WHERE task_id IS NOT NULL
+        )
+        SELECT task_id, sum(usd), sum(reserved_usd) FROM above
+        WHERE task_id IS NOT NULL GROUP BY 1
+        ON CONFLICT (task_id) DO UPDATE SET
+            usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd
     )
     UPDATE runs SET usd = runs.usd + run.usd, tokens = runs.tokens + run.tokens
     FROM (SELECT run_id, sum(usd) AS usd, sum(tokens) AS tokens FROM summed GROUP BY 1) AS run
@@ -1029,6 +1047,17 @@ BEGIN
         SELECT day, goal_id, sum(usd), sum(reserved_usd) FROM summed GROUP BY 1, 2
         ON CONFLICT (day, goal_id) DO UPDATE SET
             usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd
+    ), by_task AS (
+        INSERT INTO task_tallies AS t (task_id, usd, reserved_usd)
+        WITH RECURSIVE above(task_id, usd, reserved_usd) AS (
+            SELECT task_id, usd, reserved_usd FROM summed WHERE task_id <> 0
+            UNION ALL SELECT (SELECT parent_id FROM tasks WHERE id = task_id), usd, reserved_usd
+            FROM above WHERE task_id IS NOT NULL
+        )
+        SELECT task_id, sum(usd), sum(reserved_usd) FROM above
+        WHERE task_id IS NOT NULL GROUP BY 1
+        ON CONFLICT (task_id) DO UPDATE SET
+            usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd
     )
     UPDATE runs SET usd = runs.usd + run.usd, tokens = runs.tokens + run.tokens
     FROM (SELECT run_id, sum(usd) AS usd, sum(tokens) AS tokens FROM summed GROUP BY 1) AS run
@@ -1037,6 +1066,27 @@ BEGIN
 END $$ LANGUAGE plpgsql;
 
 CREATE TRIGGER tally_update AFTER update ON ledger REFERENCING NEW TABLE AS added OLD TABLE AS removed FOR EACH STATEMENT EXECUTE FUNCTION tally_update();
+
+CREATE FUNCTION tally_new_parent() RETURNS trigger AS $$
+DECLARE own task_tallies;
+BEGIN
+    SELECT * INTO own FROM task_tallies WHERE task_id = NEW.id;
+    IF FOUND THEN
+        INSERT INTO task_tallies AS t (task_id, usd, reserved_usd)
+        WITH RECURSIVE above(task_id, usd, reserved_usd) AS (
+            VALUES (NEW.parent_id, own.usd, own.reserved_usd), (OLD.parent_id, -own.usd, -own.reserved_usd)
+            UNION ALL SELECT (SELECT parent_id FROM tasks WHERE id = task_id), usd, reserved_usd
+            FROM above WHERE task_id IS NOT NULL
+        )
+        SELECT task_id, sum(usd), sum(reserved_usd) FROM above
+        WHERE task_id IS NOT NULL GROUP BY 1
+        ON CONFLICT (task_id) DO UPDATE SET
+            usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd;
+    END IF;
+    RETURN NEW;
+END $$ LANGUAGE plpgsql;
+
+CREATE TRIGGER tally_new_parent BEFORE UPDATE OF parent_id ON tasks FOR EACH ROW EXECUTE FUNCTION tally_new_parent();
 
 CREATE FUNCTION refuse_false_green() RETURNS trigger AS $$
 BEGIN

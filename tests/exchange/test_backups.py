@@ -14,7 +14,8 @@ from hq_admin.servers.postgres import Postgres
 from hq_core.actions.catalogue import add_command
 from hq_core.actions.definition import Definition
 from hq_core.actions.tables import Command, Kind
-from hq_core.budgets.tables import Booking, DayTally, Entry
+from hq_core.budgets.tables import Booking, Entry
+from hq_core.budgets.tally_tables import DayTally
 from hq_core.chat.language import phrase
 from hq_core.delivery.tables import Surface
 from hq_core.delivery.work import Work

@@ -2,7 +2,8 @@
 
 from decimal import Decimal
 
-from sqlalchemy import select
+import pytest
+from sqlalchemy import select, update
 
 from hq_core.budgets import allowances
 from hq_core.budgets.admission import has_task_money
@@ -104,6 +105,24 @@ def test_a_task_pays_for_its_children_and_holds_back_no_other(scene):
         assert [task.name for task in tx.scalars(select(Task).where(has_task_money()))] == [other]
     scene.tap("Add $10.00")
     assert scene.start(children[1])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_what_was_spent_follows_a_task_to_its_new_parents(scene, order):
+    def costs():
+        with scene.db.read() as tx:
+            return [cost_of_task(tx, find_task(tx, name)) for name in names]
+
+    names = []
+    for usd in (1, 2, 4):
+        names.append(scene.specify())
+        spend_on(scene, names[-1], usd)
+    with scene.db.write() as tx:
+        tx.execute(update(Task).where(Task.id != 2 + order).values(parent_id=Task.id + order))
+    assert costs() == ([1, 3, 7] if order == 1 else [7, 6, 4])
+    with scene.on("T2") as (_, task):
+        task.parent_id = None
+    assert costs() == ([1, 3, 4] if order == 1 else [1, 6, 4])
 
 
 def test_a_model_with_no_price_waits_for_one_and_zero_is_a_price(scene):

@@ -1,4 +1,4 @@
-"""The owner's actions and lookups, and the secrets that they may use."""
+"""`hq action` and `hq lookup`: the commands that the owner defines."""
 
 import sys
 from collections.abc import Callable
@@ -7,7 +7,15 @@ from typing import Any
 import click
 
 from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_rows, goal_option, json_option, reading, writing
+from hq_admin.commands.shared import (
+    echo,
+    echo_rows,
+    goal_id,
+    goal_option,
+    json_option,
+    reading,
+    writing,
+)
 from hq_core.limits import ACTION_SECONDS
 
 Decorator = Callable[[Any], Any]
@@ -21,11 +29,6 @@ def action() -> None:
 @hq.group()
 def lookup() -> None:
     """Read-only commands, such as a query, that permitted roles may call."""
-
-
-@hq.group()
-def secret() -> None:
-    """What actions and lookups may use. No agent sees one."""
 
 
 def defining(seconds: int) -> Decorator:
@@ -114,7 +117,6 @@ def add_list_and_remove(group: click.Group) -> None:
     @json_option
     @goal_option
     def list_them(as_json: bool, goal: str | None) -> None:
-        from hq_admin.commands.shared import goal_id
         from hq_core.actions.catalogue import listing
         from hq_core.actions.tables import Kind
 
@@ -138,42 +140,3 @@ def add_list_and_remove(group: click.Group) -> None:
 
 add_list_and_remove(action)
 add_list_and_remove(lookup)
-
-
-@secret.command("set")
-@click.argument("name")
-def set_secret(name: str) -> None:
-    """Keep a secret in hq.env. Type the value when asked, or pipe it in."""
-    from hq_core.settings import load_settings
-    from workers.actions.secrets import secret_name, store_secret
-
-    name = secret_name(name)
-    if sys.stdin.isatty():
-        value = click.prompt(name, hide_input=True)
-    else:
-        value = click.open_file("-", encoding="utf-8-sig").read().rstrip("\r\n")
-    store_secret(load_settings(), name, value)
-    echo(f"{name} is set.")
-
-
-@secret.command("list")
-@json_option
-@goal_option
-def list_secrets(as_json: bool, goal: str | None) -> None:
-    """List this machine's secrets by name. Every goal has the same ones."""
-    from hq_core.settings import load_settings
-    from workers.actions.secrets import known_secrets
-
-    rows = [{"name": name} for name in sorted(known_secrets(load_settings()))]
-    echo_rows(rows, ("name",), as_json, "There is none: see `hq secret set --help`.")
-
-
-@secret.command("remove")
-@click.argument("name")
-def remove_secret(name: str) -> None:
-    """Take a secret out of hq.env."""
-    from hq_core.settings import load_settings
-    from workers.actions.secrets import forget_secret
-
-    forget_secret(load_settings(), name)
-    echo(f"{name} is removed.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_json, json_option
+from hq_admin.commands.shared import echo, echo_json, json_option, reading
 
 EXAMPLES = 5
 
@@ -66,7 +66,6 @@ def survey(folder: Path, as_json: bool) -> None:
 @click.option("--goal", metavar="NAME", help="Default: the current goal.")
 def export(folder: Path, goal: str | None) -> None:
     """Write a goal as readable files, which `hq import DIR` reads back."""
-    from hq_admin.commands.shared import reading
     from hq_admin.exchange.moving_out import export_goal
     from hq_core.goals.naming import find_goal
 

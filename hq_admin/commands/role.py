@@ -108,8 +108,9 @@ def list_roles(as_json: bool, goal: str | None) -> None:
         | {"model": model_for(each, settings), "usd": float(each.usd)}
         for each in roles
     ]
-    for row, each in () if as_json else zip(rows, roles, strict=True):
-        row |= {"usd": dollars(each.usd), "rules": len(each.rules), "skills": len(each.skills)}
+    if not as_json:
+        for row, each in zip(rows, roles, strict=True):
+            row |= {"usd": dollars(each.usd), "rules": len(each.rules), "skills": len(each.skills)}
     echo_rows(rows, ("name", "version", "model", "usd", "rules", "skills", "lens"), as_json, "")
 
 

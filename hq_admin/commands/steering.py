@@ -86,4 +86,7 @@ def steering(days: int, as_json: bool, goal: str | None) -> None:
     with reading() as tx:
         report = steering_report(tx, days, goal_id(tx, goal))
         text = report_text(tx, report)
-    echo_json(vars(report)) if as_json else echo(text)
+    if as_json:
+        echo_json(vars(report))
+    else:
+        echo(text)

@@ -12,7 +12,7 @@ from hq_core.errors import Refused
 from hq_core.settings import Settings
 from workers.actions.defining import query_definition
 from workers.actions.running import Runner
-from workers.actions.secrets import blanked, known_secrets, store_secret
+from workers.actions.secrets import blanked, forget_secret, known_secrets, store_secret
 
 SECRET = "dummy/se'c\"r\\et ${HOME} é"
 
@@ -83,6 +83,15 @@ def test_a_command_gets_its_own_secrets_and_nothing_else(look_up, settings, monk
     assert "[secret]" in echoed and "dummy" not in echoed
     with pytest.raises(Refused, match="UNPREFIXED is not set"):
         look_up("env", secrets={"UNPREFIXED": "UNPREFIXED"})
+
+
+@pytest.mark.parametrize("value", ["a\\\\b", "ends with \\", "it's\ntwo lines", " # padded "])
+def test_a_secret_comes_back_as_it_was_stored_and_can_be_forgotten(settings, value):
+    store_secret(settings, "ONE", value)
+    store_secret(settings, "TWO", "dummy")
+    assert known_secrets(settings) == {"ONE": value, "TWO": "dummy"}
+    forget_secret(settings, "ONE")
+    assert known_secrets(settings) == {"TWO": "dummy"}
 
 
 def test_a_secret_is_blanked_in_its_usual_forms():

@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterable, Mapping
 from urllib.parse import quote, quote_plus, unquote
 
-import dotenv
 from pydantic import SecretStr
 
 from hq_core.errors import Refused
 from hq_core.limits import SECRET_CHARACTERS
 from hq_core.settings import SETTINGS_FILE, Settings
+from hq_core.settings_file import forget_setting, store_setting, stored_settings
 
 PREFIX = "HQ_SECRET_"
 BLANK = b"[secret]"
@@ -30,12 +30,9 @@ def secret_name(name: str) -> str:
 
 
 def known_secrets(settings: Settings) -> dict[str, str]:
-    """Read anew at each use, so a changed secret needs no restart."""
-    file = settings.home / SETTINGS_FILE
-    stored = dotenv.dotenv_values(file, interpolate=False, encoding="utf-8-sig")
     return {
         name.removeprefix(PREFIX): value
-        for name, value in (*stored.items(), *os.environ.items())
+        for name, value in (*stored_settings(settings).items(), *os.environ.items())
         if name.startswith(PREFIX) and value
     }
 
@@ -43,18 +40,13 @@ def known_secrets(settings: Settings) -> dict[str, str]:
 def store_secret(settings: Settings, name: str, value: str) -> None:
     if not value or "\0" in value or len(value) > SECRET_CHARACTERS:
         raise Refused(f"A secret is text of 1 to {SECRET_CHARACTERS:,} characters.")
-    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    file = settings.home / SETTINGS_FILE
-    file.touch()
-    file.chmod(0o600)
-    dotenv.set_key(file, PREFIX + secret_name(name), value, follow_symlinks=True)
+    store_setting(settings, PREFIX + secret_name(name), value)
 
 
 def forget_secret(settings: Settings, name: str) -> None:
-    file, key = settings.home / SETTINGS_FILE, PREFIX + secret_name(name)
-    if key not in dotenv.dotenv_values(file, interpolate=False, encoding="utf-8-sig"):
-        raise Refused(f"{file} has no {key}: see `hq secret list`.")
-    dotenv.unset_key(file, key, follow_symlinks=True)
+    if (key := PREFIX + secret_name(name)) not in stored_settings(settings):
+        raise Refused(f"{settings.home / SETTINGS_FILE} has no {key}: see `hq secret list`.")
+    forget_setting(settings, key)
 
 
 def variables_for(wanted: Mapping[str, str], known: Mapping[str, str]) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Address rules, on a stub resolver: nothing here opens a connection."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from hq_core.errors import Refused
@@ -48,6 +50,14 @@ def test_how_names_match(named, host, port, allowed):
 def test_loopback_must_be_spelt_out_by_the_owner():
     assert allows(Reach(frozenset({"127.0.0.2:81"})), "127.0.0.2", "127.0.0.2", 81)
     assert not allows(ANYWHERE, "127.0.0.2", "127.0.0.2", 81)
+
+
+@pytest.mark.parametrize("address", ROUTABLE)
+def test_the_open_web_leaves_out_this_machines_own_public_address(address, monkeypatch):
+    own = [SimpleNamespace(address=each) for each in ROUTABLE[:2]]
+    monkeypatch.setattr("psutil.net_if_addrs", lambda: {"eth0": own})
+    assert not allows(PUBLIC, address)
+    assert allows(NAMED, address)
 
 
 def test_only_the_allowed_addresses_of_a_name_are_used():

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
+import psutil
+
 from hq_core.errors import Refused
 
 Resolver = Callable[[str], list[str]]
@@ -22,6 +24,10 @@ def resolve(host: str) -> list[str]:
     return [str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
 
 
+def own_addresses() -> set[str]:
+    return {each.address for interface in psutil.net_if_addrs().values() for each in interface}
+
+
 def label(host: str, port: int) -> str:
     """A host as it is recorded, and as an owner would name it."""
     name = f"[{host}]" if ":" in host else host
@@ -31,8 +37,8 @@ def label(host: str, port: int) -> str:
 @dataclass(frozen=True)
 class Reach:
     hosts: frozenset[str] = frozenset()  # `name`, `name:port` or `*.name`; may be private
-    public: bool = False  # any globally routable address
-    anywhere: bool = False  # any address but this machine's own or a link-local one
+    public: bool = False  # any globally routable address but this machine's own
+    anywhere: bool = False  # any address but a loopback or link-local one
 
     def addresses(self, host: str, port: int, resolver: Resolver = resolve) -> list[str]:
         """Where to connect. Connect to these, as the name could resolve elsewhere next time."""
@@ -61,7 +67,8 @@ class Reach:
             return False
         site_local = isinstance(address, IPv6Address) and address.is_site_local
         routable = address.is_global and not address.is_reserved and not site_local
-        return named or self.anywhere or routable
+        # A server reaches its own public address over loopback, and so past its firewall.
+        return named or self.anywhere or (routable and str(address) not in own_addresses())
 
 
 def _meant(text: str) -> IPv4Address | IPv6Address:

@@ -125,6 +125,8 @@ def _try_on_base(db: Database, settings: Settings, surface: Surface) -> bool:
             echo(ending(outcome.output.rstrip(), OUTPUT_CHARACTERS))
     if failed:
         echo(f"No role is hired on it until that works: `hq surface set {surface.name} --setup`.")
+    elif not all(outcome.passed for outcome in outcomes):
+        echo("Work on it is accepted only when every check passes, unless you waive one.")
     elif not recipe.checks:
         echo(f"It has no checks, and each merge line will say so: `hq surface set {surface.name}`.")
     return all(outcome.passed for outcome in outcomes)

@@ -89,7 +89,8 @@ class Viewer:
 
 def _refusal(tx: Tx) -> str | None:
     """The producer tried to accept first. The archive may be a moment behind the history."""
-    for _ in range(20):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
         refused = select(Activity.text).where(Activity.text.startswith("Refused"))
         if text := tx.scalar(refused):
             return text.partition(" Use ")[0]

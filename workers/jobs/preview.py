@@ -1,6 +1,5 @@
 """Runs a surface's `preview` on a frozen commit, and sends the pictures that it makes."""
 
-import os
 import stat
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from hq_core.delivery.tables import Submission, Surface
 from hq_core.limits import PREVIEW_PICTURE_BYTES, PREVIEW_PICTURES
 from hq_core.plain_text import ending
 from hq_core.storage.blobs import store_blob
+from workers.gateway.reach import Reach
 from workers.jobs.context import JobContext
 from workers.sandbox import clone_files
 from workers.workshop import Workshop
@@ -25,10 +25,7 @@ def run(context: JobContext) -> None:
     clone, outcome = workshop.clone.path, workshop.set_up()
     before = _pictures_in(clone)
     if outcome is None:
-        # As a check runs: the same shell, sandbox, hosts and time limit.
-        site = workshop.site
-        site.recipe = site.recipe.model_copy(update={"checks": (surface.preview,)})
-        (outcome,) = workshop.run_checks()
+        (outcome,) = workshop.site.run([surface.preview], Reach(workshop.named_hosts))
     made = sorted(path for path, at in _pictures_in(clone).items() if before.get(path) != at)
     with context.db.read() as tx:
         pictures = {
@@ -52,7 +49,5 @@ def _pictures_in(clone: Path) -> dict[str, int]:
 
 
 def _read(clone: Path, path: str) -> bytes:
-    with clone_files.parent_of(clone, path) as (folder, name):
-        descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW, dir_fd=folder)
-    with os.fdopen(descriptor, "rb") as file:
+    with clone_files.opened(clone, path) as file:
         return file.read()

@@ -16,7 +16,6 @@ from workers.git.command import as_text
 from workers.git.mirror import Mirror
 from workers.jobs.context import JobContext
 from workers.mirrors import mirror_of
-from workers.sandbox.site import STRICTLY
 from workers.workshop import Workshop
 
 
@@ -57,11 +56,11 @@ def _try_steps(
     if failed := workshop.set_up():
         yield failed_step(steps[0], failed)
         return
-    with workshop.site.box(Reach(workshop.named_hosts)) as box:
-        for step in steps:
-            outcome = box.run(STRICTLY, step.command or "", timeout=STEP_TIME)
-            if not outcome.passed:
-                yield failed_step(step, outcome.model_copy(update={"command": step.command}))
+    commands = [step.command or "" for step in steps]
+    outcomes = workshop.site.run(commands, Reach(workshop.named_hosts), STEP_TIME)
+    for step, outcome in zip(steps, outcomes, strict=True):
+        if not outcome.passed:
+            yield failed_step(step, outcome)
 
 
 def _tree(mirror: Mirror) -> dict[str, str]:

@@ -7,6 +7,9 @@ import re
 import stat
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
+
+from hq_core.limits import MIB
 
 FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 
@@ -37,10 +40,15 @@ def write(clone: Path, path: str, content: bytes) -> None:
         file.write(content)
 
 
-def digest(clone: Path, path: str) -> str:
+def opened(clone: Path, path: str) -> BinaryIO:
+    """For reading. A pipe in the file's place blocks nothing."""
     with parent_of(clone, path) as (folder, name):
         descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
-    with os.fdopen(descriptor, "rb") as file:
+    return os.fdopen(descriptor, "rb")
+
+
+def digest(clone: Path, path: str) -> str:
+    with opened(clone, path) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
@@ -81,9 +89,7 @@ def exclude(clone: Path, paths: Iterable[str]) -> None:
     escaped = (re.sub(r"[\r\n]", "?", re.sub(r"([\\*?\[ ])", r"\\\1", path)) for path in paths)
     lines = os.fsencode("".join(f"/{pattern}\n" for pattern in escaped))
     earlier = b""
-    with contextlib.suppress(OSError), parent_of(clone, ".git/info/exclude") as (folder, name):
-        descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
-        with os.fdopen(descriptor, "rb") as file:
-            earlier = file.read(16 * 1024 * 1024) or b""
+    with contextlib.suppress(OSError), opened(clone, ".git/info/exclude") as file:
+        earlier = file.read(16 * MIB) or b""
     merged = dict.fromkeys((*earlier.splitlines(), *lines.splitlines()))
     write(clone, ".git/info/exclude", b"".join(line + b"\n" for line in merged))

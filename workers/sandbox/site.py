@@ -6,7 +6,7 @@ import hashlib
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
@@ -30,9 +30,7 @@ INTERPRETERS = ("python3", "node", "ruby", "java", "go", "cc")
 @dataclass(frozen=True)
 class Setup:
     outcome: Outcome | None = None  # None when the recipe has no setup
-    hosts: frozenset[str] = (
-        frozenset()
-    )  # reached; after a restore, those that the first run reached
+    hosts: frozenset[str] = frozenset()  # that it reached, or that the cached run did
     cached: bool = False
 
 
@@ -92,10 +90,14 @@ class Site:
             yield box
 
     def run_checks(self, reach: Reach) -> list[Outcome]:
-        if not self.recipe.checks:
-            return []
+        return self.run(self.recipe.checks, reach) if self.recipe.checks else []
+
+    def run(
+        self, commands: Sequence[str], reach: Reach, timeout: timedelta = CHECK_TIME
+    ) -> list[Outcome]:
+        """Each in a sandbox of its own, whether or not the one before it passed."""
         with self.box(reach) as box:
-            return [_run(box, check, CHECK_TIME) for check in self.recipe.checks]
+            return [_run(box, command, timeout) for command in commands]
 
     @functools.cached_property
     def _private(self) -> Path:

@@ -24,7 +24,9 @@ def transcriber_for(settings: Settings) -> Callable[[Settings, Path], str] | Non
 
 
 def by_service(settings: Settings, audio: Path) -> str:
-    key = settings.transcription_key.get_secret_value()
+    key = settings.transcription_key.get_secret_value().strip()
+    if not (key.isascii() and key.isprintable()):
+        raise Refused("HQ_TRANSCRIPTION_KEY has a character that no key has: paste it again.")
     try:
         reply = httpx.post(
             f"{settings.transcription_api.rstrip('/')}/audio/transcriptions",
@@ -48,7 +50,8 @@ def by_service(settings: Settings, audio: Path) -> str:
 def by_local_model(settings: Settings, audio: Path) -> str:
     """In a process of its own, so that the worker does not keep the model's memory."""
     model = settings.transcription_model or LOCAL_MODEL
-    command = [sys.executable, "-m", "workers.speech.whisper", model, str(audio)]
+    # -P: a folder named `workers` where HQ was started must not be imported.
+    command = [sys.executable, "-P", "-m", "workers.speech.whisper", model, str(audio)]
     try:
         done = subprocess.run(command, capture_output=True, timeout=WHISPER_SECONDS, check=False)
     except subprocess.TimeoutExpired:

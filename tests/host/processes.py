@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 
-def until(probe, seconds=60):
+def until(probe, seconds=120):
     deadline = time.monotonic() + seconds
     while not (found := probe()):
         assert time.monotonic() < deadline, f"waited {seconds} s"

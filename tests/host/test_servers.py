@@ -37,6 +37,7 @@ def test_any_folder_serves_and_nothing_is_left(tmp_path_factory, name):
     with postgres.used() as database_url, valkey.used() as redis_url:
         assert ask(database_url, "SELECT lower('Я')") == "я"
         assert redis.from_url(redis_url).ping()
+        assert {each.sockets.stat().st_mode & 0o777 for each in (postgres, valkey)} == {0o700}
         assert not those(working_in(folder), lambda process: process.net_connections("inet"))
     assert not postgres.sockets.exists() and not valkey.sockets.exists()
     until(lambda: not working_in(folder))

@@ -76,9 +76,13 @@ def test_bad_calls_are_refused_with_a_reason_and_the_run_goes_on(crew):
     assert crew.model.tacts[0].sizes[0] <= 20_000
 
 
-def test_a_role_reaches_no_secret_no_other_clone_and_no_host(crew):
+def test_a_role_reaches_no_secret_no_other_clone_and_no_host_but_its_own(crew):
     (crew.folder / "private.txt").write_text("private-canary")
     port, heard = crew.model.url.rpartition(":")[2], []
+    with crew.db.write() as tx:
+        change_role(tx, 1, "coder", {"hosts": [f"127.0.0.1:{port}"]})
+    by_proxy = "exec 3<>/dev/tcp/127.0.0.1/7800; "
+    by_proxy += "printf 'GET %s HTTP/1.1\\r\\n\\r\\n' {} >&3; head -1 <&3"
 
     def curious(talk):
         for call in (
@@ -89,6 +93,8 @@ def test_a_role_reaches_no_secret_no_other_clone_and_no_host(crew):
             hq("accept", task="T1", reason="Mine."),
             Call("Agent", {"prompt": "Help me."}),
             hq("submit", task="T2", summary="Not mine."),
+            bash(by_proxy.format(crew.model.url)),
+            bash(by_proxy.format(f"http://localhost:{port}")),
         ):
             heard.append((yield call))
         yield bash(f"{FIX}; git push origin HEAD:main; git push {crew.shop.path} HEAD:leak")
@@ -101,6 +107,8 @@ def test_a_role_reaches_no_secret_no_other_clone_and_no_host(crew):
     assert "looked" in heard[0] and "no-folder" in heard[2] and "no-port" in heard[3]
     assert all("No such tool" in text for text in heard[4:6])
     assert "Refused" in heard[6]
+    assert "HTTP/1.1 401" in heard[7], "the host that it is given answers, and gets no key"
+    assert "403 This sandbox may not reach" in heard[8]
     assert KEY not in "".join(heard) and "private-canary" not in "".join(heard)
     assert crew.shop.git("for-each-ref") == before
 

@@ -1,8 +1,9 @@
 """Acting on stored updates, in the order in which they came."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import groupby
 
 from sqlalchemy import select, update
@@ -10,22 +11,32 @@ from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 
 from bot.admission import body_of
 from bot.api import Json
-from bot.commands import Command, replying_to
+from bot.commands import replying_to
 from bot.door import log
 from bot.parsing import read_message, topic_in
 from bot.typed_commands import command_in, command_shape
+from hq_core.board.showing import GRAPH, MORE, show_graph, show_more_buttons
 from hq_core.chat.buttons import press
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
-from hq_core.chat.topics import speaking_in
+from hq_core.chat.topics import current_topic, speaking_in
 from hq_core.errors import HQError
 from hq_core.inbox.filing import file_edit, file_messages
 from hq_core.inbox.incoming import Incoming
 from hq_core.inbox.tables import Update
-from hq_core.storage.database import Tx
+from hq_core.storage.database import Database, Tx
 from hq_core.storage.preferences import preference, set_preference
 
 BATCH = 100
+
+
+@dataclass(frozen=True)
+class Slow:
+    """Work that runs in a thread, after the commit. What it returns is the reply."""
+
+    run: Callable[[Database], str | None]
+    topic_id: int | None
+    reply_to: int | None = None
 
 
 @dataclass
@@ -35,7 +46,7 @@ class Afterwards:
     count: int = 0
     receipts: list[tuple[int, int]] = field(default_factory=list)  # chat, message
     toasts: list[tuple[str, str]] = field(default_factory=list)  # tap, text
-    slow: list[tuple[Command, str, Incoming]] = field(default_factory=list)  # with its argument
+    slow: list[Slow] = field(default_factory=list)
 
 
 def handle_stored(tx: Tx) -> Afterwards:
@@ -110,7 +121,7 @@ def explain(tx: Tx, failure: Exception) -> None:
 
 def _handle(tx: Tx, raw: Json, after: Afterwards) -> None:
     if tap := raw.get("callback_query"):
-        after.toasts.append((tap["id"], press(tx, tap.get("data", ""))))
+        after.toasts.append((tap["id"], _tap(tx, tap.get("data", ""), after)))
         return
     body = raw.get("message") or raw.get("edited_message")
     if not body or not (message := read_message(body)):
@@ -121,13 +132,23 @@ def _handle(tx: Tx, raw: Json, after: Afterwards) -> None:
         file_messages(tx, [message])
         tx.flush()
         after.receipts.append((body["chat"]["id"], message.message_id))
-    elif typed[0].is_slow:
-        after.slow.append((*typed, message))
-    else:
-        with replying_to(message.reply_to):
-            reply = typed[0].run(tx, typed[1])
-        if reply:
+        return
+    command, argument = typed
+    if command.is_slow:
+        slow = Slow(lambda db: command.run(db, argument), message.topic_id, message.reply_to)
+        after.slow.append(slow)
+        return
+    with replying_to(message.reply_to):
+        if reply := command.run(tx, argument):
             say(tx, reply, loud=False)
+
+
+def _tap(tx: Tx, data: str, after: Afterwards) -> str:
+    kind, _, goal_id = data.partition(":")
+    if kind == GRAPH:
+        after.slow.append(Slow(partial(show_graph, goal_id=int(goal_id)), current_topic()))
+        return ""
+    return show_more_buttons(tx, int(goal_id)) if kind == MORE else press(tx, data)
 
 
 def _follow_language(tx: Tx, body: Json) -> None:

@@ -9,16 +9,15 @@ from aiogram.methods import AnswerCallbackQuery, GetUpdates
 
 from bot.admission import store_updates
 from bot.api import CALL_SECONDS, Json
-from bot.commands import Command, replying_to
+from bot.commands import replying_to
 from bot.door import Door, log
-from bot.handling import BATCH, Afterwards, explain, handle_stored
+from bot.handling import BATCH, Afterwards, Slow, explain, handle_stored
 from bot.receipts import Receipts
 from bot.wakeups import Bell
 from hq_core.chat.absence import note_listening
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.topics import speaking_in
-from hq_core.inbox.incoming import Incoming
 from hq_core.plain_text import clipped
 from hq_core.storage.database import CHANGED, Tx
 
@@ -83,14 +82,14 @@ class Intake:
             toast = AnswerCallbackQuery(callback_query_id=tap, text=clipped(text, TOAST_CHARACTERS))
             door.aside(door.api.call(toast))
         for slow in after.slow:
-            door.aside(self._run_slow(*slow))
+            door.aside(self._run_slow(slow))
         for bell in self._bells if after.count else ():
             bell.ring()
 
-    async def _run_slow(self, command: Command, argument: str, message: Incoming) -> None:
-        with speaking_in(message.topic_id), replying_to(message.reply_to):
+    async def _run_slow(self, slow: Slow) -> None:
+        with speaking_in(slow.topic_id), replying_to(slow.reply_to):
             try:
-                if reply := await asyncio.to_thread(command.run, self._door.db, argument):
+                if reply := await asyncio.to_thread(slow.run, self._door.db):
                     await self._door.read(lambda tx: say(tx, reply, loud=False))
             except Exception as failure:
                 await self._door.read(explain, failure)

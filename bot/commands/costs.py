@@ -1,10 +1,8 @@
 from bot.commands import slow_command
 from hq_core.budgets.report import breakdowns, costs_view, headlines, in_one_line
 from hq_core.chat.language import phrase
-from hq_core.chat.outbox import say
-from hq_core.chat.tables import Form
+from hq_core.chat.outbox import show_picture
 from hq_core.goals.naming import find_goal
-from hq_core.storage.blobs import store_blob
 from hq_core.storage.database import Database
 
 
@@ -18,7 +16,6 @@ def costs(db: Database, argument: str) -> str:
         lines = headlines(tx, view) + [in_one_line(*each) for each in breakdowns(tx, view).items()]
     if view.usd:
         picture = chart_of(view.by_day)
-        with db.write(wake=False) as tx:
-            blob, legend = store_blob(tx, picture), phrase(tx, "costs-legend")
-            say(tx, legend, form=Form.PHOTO, file_name="costs.png", blob=blob, loud=False)
+        with db.read() as tx:
+            show_picture(tx, phrase(tx, "costs-legend"), "costs.png", picture)
     return "\n".join(lines)

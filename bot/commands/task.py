@@ -1,5 +1,6 @@
 from bot.commands import replied_task, slow_command
-from hq_core.board.showing import describe_task, show_task
+from hq_core.board.showing import show_task
+from hq_core.board.task_text import describe_task
 from hq_core.chat.language import phrase
 from hq_core.storage.database import Database
 from hq_core.tasks.records import find_task

@@ -19,11 +19,8 @@ from hq_core.tasks.waiting import waits_for, waits_for_tasks
 from hq_core.team.rules import DROP_RULE
 
 CARDS = 10
-BOARD = "board"  # the kind of question that holds the board's own buttons
 # It holds a task, or concerns none, as with a spent budget. Undo and the like are only offers.
-STILL_WAITS = (
-    OPEN & (Question.holds | Question.task_id.is_(None)) & Question.kind.not_in([BOARD, DROP_RULE])
-)
+STILL_WAITS = OPEN & (Question.holds | Question.task_id.is_(None)) & (Question.kind != DROP_RULE)
 
 
 @dataclass(frozen=True)

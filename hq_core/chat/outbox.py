@@ -6,6 +6,7 @@ from sqlalchemy import any_, literal, select
 
 from hq_core.chat.tables import Form, Message
 from hq_core.chat.topics import current_topic
+from hq_core.storage.blobs import store_blob
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
 
@@ -42,6 +43,13 @@ def say(
     tx.flush()
     tx.notify(OUTBOX)
     return message
+
+
+def show_picture(
+    tx: Tx, caption: str, name: str, picture: bytes, goal_id: int | None = None
+) -> None:
+    blob = store_blob(tx, picture)
+    say(tx, caption, form=Form.PHOTO, file_name=name, blob=blob, loud=False, goal_id=goal_id)
 
 
 def edit(tx: Tx, message: Message, text: str, buttons: Buttons = ()) -> None:

@@ -11,7 +11,6 @@ from sqlalchemy import delete, select, update
 from hq_core.actions.request import ACTION
 from hq_core.actions.results import cut_short
 from hq_core.actions.tables import KeptRequest
-from hq_core.board.view import BOARD
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.questions import OPEN, buttons_of
@@ -38,7 +37,7 @@ from hq_core.texts import render
 
 RESTORED = Ending(Cause.INTERRUPTED, "HQ was restored from a backup")
 # Nothing waits for these buttons, and offering them all again would flood the chat.
-LAPSING = (BOARD, DROP_RULE, MERGE_ALL, UNDO)
+LAPSING = (DROP_RULE, MERGE_ALL, UNDO)
 
 
 class LaterAction(BaseModel):

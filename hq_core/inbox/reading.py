@@ -23,6 +23,7 @@ class Part:
     kind: Kind
     text: str
     source: str = ""
+    file: str = ""  # the name of the one that a note is on
 
     @property
     def is_owners(self) -> bool:
@@ -51,7 +52,8 @@ def told(tx: Tx, task: Task) -> Told:
         if words.text or words.source:
             result.parts.append(Part(words.kind, words.with_links or words.text, words.source))
         for each in attached.get(words.id, ()):
-            result.parts.append(Part(Kind.NOTE, _add_file(result.files, each), words.source))
+            note = _add_file(result.files, each)
+            result.parts.append(Part(Kind.NOTE, note, words.source, each.name))
     return result
 
 

@@ -4,8 +4,6 @@ import json
 from dataclasses import asdict
 from types import SimpleNamespace
 
-from sqlalchemy import update
-
 from hq_core.board.showing import BUTTONS_AT_ONCE, show_board
 from hq_core.chat.questions import ask
 from hq_core.chat.tables import Message
@@ -20,7 +18,6 @@ MARKUP = "<b>bold</b> *and* [a](http://example.org)"
 
 def board_message(scene):
     with scene.db.write() as tx:
-        tx.execute(update(Message).values(sent_version=Message.version))
         show_board(tx, find_goal(tx))
     return next(each for each in reversed(scene.messages()) if each.text.startswith("main"))
 
@@ -62,17 +59,30 @@ def test_the_board_fits_a_phone_with_thousands_of_tasks_and_speaks_russian(scene
     assert len(lines) <= 15 and max(map(len, lines)) < 60
 
 
-def test_many_waiting_buttons_come_back_a_few_at_a_time(scene):
+def test_others_write_while_the_graph_is_drawn(scene, bot, chat, monkeypatch):  # noqa: F811
+    def draw(*_):
+        scene.say("meanwhile")
+        return b"a picture"
+
+    monkeypatch.setattr("hq_core.board.picture.picture_of", draw)
+    scene.specify()
+    chat.say("/board")
+    chat.tap(bot.shown("Ready · 1"), "Graph")
+    assert bot.shown("Each task waits").content == b"a picture"
+    assert scene.task("T2").title == "meanwhile"
+
+
+def test_many_waiting_buttons_come_back_a_few_at_a_time(scene, bot, chat):  # noqa: F811
     lines = [f"Question {n}" for n in range(2 * BUTTONS_AT_ONCE)]
     with scene.db.write() as tx:
         for line in lines:
             ask(tx, "money", line, {"yes": "Yes"}, holds=False)
-    board = board_message(scene)
-    assert f"Needs you · {len(lines)}" in board.text
-    scene.tap("More buttons")
-    waiting = [each for each in scene.messages() if each.buttons and each.id != board.id]
-    assert [each.text for each in waiting] == lines and waiting[0].id > board.id
-    assert board_message(scene).buttons == board.buttons
+    bot.repliable(lines[-1])
+    chat.say("/board")
+    chat.tap(bot.shown(f"Needs you · {len(lines)}"), "More buttons")
+    bot.settle()
+    board, *waiting = [each for each in scene.messages() if each.buttons]
+    assert board.text.startswith("main") and [each.text for each in waiting] == lines
 
 
 def look(scene, **arguments):

@@ -22,10 +22,11 @@ SHOWN_CHARACTERS = 1000
 
 
 def ran(tx: Tx, operation: Operation, exit_code: int, output: str) -> None:
+    reason = phrase(tx, "check-exit", code=str(exit_code))
     if exit_code == 0:
-        _report(tx, operation, Stage.DONE, "action-done", "exit 0", output)
+        _report(tx, operation, Stage.DONE, "action-done", reason, output)
     else:
-        _report(tx, operation, Stage.FAILED, "action-failed", f"exit {exit_code}", output)
+        _report(tx, operation, Stage.FAILED, "action-failed", reason, output)
 
 
 def not_run(tx: Tx, operation: Operation, reason: str, output: str = "") -> None:

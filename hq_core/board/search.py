@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy import text as sql
 
 from hq_core.board.stemming import index_batch
+from hq_core.chat.language import phrase
 from hq_core.errors import Refused
 from hq_core.limits import SEARCH_CHARACTERS
 from hq_core.storage.database import Tx
@@ -25,9 +26,9 @@ def find_tasks(tx: Tx, goal_id: int | None, text: str, limit: int = 10) -> list[
     unclosed task above a closed one, and a newer above an older.
     """
     if len(text) > SEARCH_CHARACTERS:
-        raise Refused(f"The search is over {SEARCH_CHARACTERS:,} characters: give a few words.")
+        raise Refused(phrase(tx, "find-too-long", most=SEARCH_CHARACTERS))
     if not (words := re.findall(r"[^\W_]+", text)):
-        raise Refused("There is nothing to search for: give a word or two.")
+        raise Refused(phrase(tx, "find-no-words"))
     tx.flush()
     while index_batch(tx):
         pass

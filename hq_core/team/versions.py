@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import func, select
 from sqlalchemy.dialects.postgresql import distinct_on
 
+from hq_core.chat.language import phrase
 from hq_core.errors import Refused
 from hq_core.goals.tables import Goal
 from hq_core.plain_text import one_line
@@ -31,7 +32,7 @@ def current_version(tx: Tx, goal_id: int, name: str) -> RoleVersion:
     if found := version_of(tx, goal_id, name):
         return found
     names = ", ".join(each.name for each in current_versions(tx, goal_id) if not each.retired)
-    raise Refused(f"There is no role {one_line(name, 60)!r}: choose from {names}.")
+    raise Refused(phrase(tx, "role-unknown", name=repr(one_line(name, 60)), names=names))
 
 
 def current_versions(tx: Tx, goal_id: int) -> list[RoleVersion]:

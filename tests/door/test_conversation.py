@@ -2,13 +2,14 @@ import pytest
 
 from hq_core.chat.merge_buttons import CHANGES, DETAILS, tap_extra
 from hq_core.chat.questions import open_questions
+from hq_core.delivery.merging import request_merge
 from hq_core.errors import Refused
 from hq_core.inbox.answers import answer, ask_owner
 from hq_core.inbox.reading import recent_exchanges
 from hq_core.tasks.records import comments_of
 from hq_core.team.incarnations import QUESTIONS, ask_question, close_incarnation
 from hq_core.team.tacts import task_to_decide
-from tests.door.test_kinds import FROM_BOB, NOON
+from tests.door.test_kinds import FROM_BOB, NOON, files_of
 from tests.host.processes import until
 from tests.scene import PRODUCER
 
@@ -140,6 +141,24 @@ def test_commands_hints_and_paths(bot, chat, scene):
     assert "/settings" in bot.shown("colleague").text
     (menu,) = until(lambda: [fields for method, fields in chat.calls if method == "setMyCommands"])
     assert {"board", "cancel", "help"} <= {each["command"] for each in menu["commands"]}
+
+
+def test_a_russian_owner_meets_no_english(bot, chat, scene):
+    chat.language = "ru"
+    chat.say(photo=[chat.upload(b"pixels")], caption="оплата")
+    files_of(bot)
+    scene.start(scene.specify("T1"))
+    with scene.on(scene.accepted()) as (tx, task):
+        request_merge(tx, task)
+    for typed, reply in {
+        "/task T1": "[файл] photo.jpg",
+        "/board": "coder-1: работа, отчёт до",
+        "/task T2": "принята · идёт слияние",
+        "/find ?": "Искать нечего",
+        "/rules cto": "Роли 'cto' нет",
+    }.items():
+        chat.say(typed)
+        bot.shown(reply)
 
 
 def test_the_language_follows_the_client_until_it_is_set(bot, chat):

@@ -28,6 +28,8 @@ graph-caption = Each task waits for those above it whose lines lead to it.
 graph-part = Shown: { $shown } of { $left }.
 graph-empty = Nothing is left to do.
 find-what = Say what to look for: /find refund
+find-too-long = The search is over { $most } characters: give a few words.
+find-no-words = There is nothing to search for: give a word or two.
 find-more = There are more. Add a word to narrow it down.
 and-more = and { $count } more
 

@@ -8,3 +8,4 @@ rules-none = No rules yet. Say "never do that again", and the producer adds one.
 rules-choose = Rules by role: { $counts }. Send /rules and a role's name to see them.
 role-line = { $role }: { $lens } ({ $usd } a run; rules: { $rules }; skills: { $skills })
 roles-callable = Skills that you can call:
+role-unknown = There is no role { $name }: choose from { $names }.

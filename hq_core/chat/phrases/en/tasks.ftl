@@ -1,5 +1,6 @@
 button-void = This button is out of date, so nothing was done.
 button-taken = Done.
+task-unknown = There is no task { $name }: take an id from the board.
 question = { $task }: { $question }
 let-it-decide = Let it decide
 cancel-task = Cancel the task
@@ -31,10 +32,6 @@ checks-waived = failing check waived: { $checks }
 merging = Merging…
 merged = Merged: { $task } { $title } · { $surface }
 merge-held-up = { $task } is not merged. { $reason } The button still works.
-sent-back = { $task } is not merged: the base has moved, and { $conflicts ->
-        [0] a check fails on the two together
-       *[other] the change conflicts with it
-    }. It is being reworked.
 
 waits-taken = in your hands
 waits-phase = { $who }: { $what }, checkpoint by { $until }

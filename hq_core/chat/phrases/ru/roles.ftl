@@ -8,3 +8,4 @@ rules-none = Правил пока нет. Скажите «больше так 
 rules-choose = Правила по ролям: { $counts }. Отправьте /rules и имя роли, чтобы увидеть их.
 role-line = { $role }: { $lens } ({ $usd } за запуск; правил: { $rules }; навыков: { $skills })
 roles-callable = Навыки, которые можно вызвать:
+role-unknown = Роли { $name } нет. Есть: { $names }.

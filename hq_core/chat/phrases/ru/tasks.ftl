@@ -1,5 +1,6 @@
 button-void = Эта кнопка устарела, ничего не сделано.
 button-taken = Готово.
+task-unknown = Задачи { $name } нет: возьмите номер с доски.
 question = { $task }: { $question }
 let-it-decide = Пусть решит сам
 cancel-task = Отменить задачу
@@ -33,15 +34,19 @@ checks-waived = пропущена упавшая проверка: { $checks }
 merging = Сливаю…
 merged = Слито: { $task } { $title } · { $surface }
 merge-held-up = { $task } не слита. { $reason } Кнопка по-прежнему работает.
-sent-back = { $task } не слита: основная ветка ушла вперёд, и { $conflicts ->
-        [0] вместе с ней проверка падает
-       *[other] изменение с ней конфликтует
-    }. Задача на доработке.
 
 waits-taken = у вас в руках
-waits-phase = { $who }: { $what }, отчёт до { $until }
+waits-phase = { $who }: { $what ->
+        [work] работа
+       *[other] { $what }
+    }, отчёт до { $until }
 waits-start = { $who } начинает
-waits-operation = идёт { $what }
+waits-operation = идёт { $what ->
+        [merge] слияние
+        [undo] откат
+        [publish] публикация
+       *[action] действие
+    }
 waits-merge = ждёт вашего нажатия
 waits-answer = ждёт вашего ответа
 waits-stopped = остановлена вами

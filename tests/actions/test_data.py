@@ -110,6 +110,14 @@ def test_a_lookup_is_bounded_in_time_and_size(look_up):
         look_up("head", "-c", "60M", "/dev/zero")
 
 
+def test_an_actions_long_output_takes_no_disk_and_its_end_is_kept(settings):
+    is_freed = '[ "$(stat -Lc %b /proc/$$/fd/1)" -lt 4000 ]'
+    script = f"yes | head -c 20M; until {is_freed}; do sleep 0.05; done; echo the end"
+    definition = Definition(words=("sh", "-c", script))
+    done = Runner(settings, definition, settings.home).act(definition.words, {}, None)
+    assert done.text.endswith("y\nthe end\n") and "\0" not in done.text
+
+
 def test_a_postgres_lookup_only_reads(settings, database_url):
     store_secret(settings, "SALES", database_url)
     runner = Runner(settings, query_definition("SALES", (), "", (), (), 60), settings.home)

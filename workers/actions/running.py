@@ -1,5 +1,6 @@
 """Runs an owner's command: no shell, an empty home, and no variable but its own secrets."""
 
+import ctypes
 import os
 import select
 import signal
@@ -21,6 +22,8 @@ from workers.actions.secrets import blanked, known_secrets, own_credentials, var
 
 # More than the longest form of any secret.
 MARGIN_BYTES = 256 * KIB
+KEPT_BYTES = COMMAND_OUTPUT_BYTES + MARGIN_BYTES
+PUNCH_HOLE = 3  # for fallocate, with the size kept
 LOOK_SECONDS = 0.05
 QUERY_PROGRAM = (sys.executable, "-I", str(Path(__file__).with_name("query.py")))
 
@@ -93,6 +96,8 @@ class Runner:
                 exited.register(handle, select.POLLIN)
                 try:
                     while not (ended := bool(exited.poll(LOOK_SECONDS * 1000))):
+                        if not bounded:
+                            _free_all_but_the_end(output)
                         too_much = bounded and _size(output) + _size(errors) > DELIVERABLE_BYTES
                         if too_much or time.monotonic() > deadline:
                             break
@@ -108,10 +113,16 @@ class Runner:
         return tempfile.TemporaryFile(dir=self._scratch)
 
     def _end_of(self, file: IO[bytes]) -> bytes:
-        start = max(0, _size(file) - COMMAND_OUTPUT_BYTES - MARGIN_BYTES)
-        kept = os.pread(file.fileno(), COMMAND_OUTPUT_BYTES + MARGIN_BYTES, start)
+        start = max(0, _size(file) - KEPT_BYTES)
+        kept = os.pread(file.fileno(), KEPT_BYTES, start)
         # The cut may have split a secret, so what follows it is dropped too.
         return blanked(kept, self._hidden)[MARGIN_BYTES if start else 0 :]
+
+
+def _free_all_but_the_end(file: IO[bytes]) -> None:
+    """So that an action which prints without end neither fills the disk nor is cut short."""
+    if (unread := _size(file) - KEPT_BYTES) > 0:
+        ctypes.CDLL(None).fallocate(file.fileno(), PUNCH_HOLE, *map(ctypes.c_int64, (0, unread)))
 
 
 def _size(file: IO[bytes]) -> int:

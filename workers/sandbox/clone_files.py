@@ -6,8 +6,8 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
 
 from hq_core.limits import MIB
 
@@ -40,7 +40,7 @@ def write(clone: Path, path: str, content: bytes) -> None:
         file.write(content)
 
 
-def opened(clone: Path, path: str) -> BinaryIO:
+def opened(clone: Path, path: str) -> BufferedReader:
     """For reading. A pipe in the file's place blocks nothing."""
     with parent_of(clone, path) as (folder, name):
         descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)

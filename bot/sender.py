@@ -26,7 +26,7 @@ from hq_core.chat.tables import Message
 from hq_core.errors import Unavailable
 from hq_core.storage.database import Tx
 
-LOOK_SECONDS = 2
+LONGEST_LOOK_SECONDS = 16
 UPLOAD_SECONDS = 300
 LONGEST_BLOCKED_SECONDS = 600
 
@@ -35,7 +35,7 @@ class Lane:
     def __init__(self, door: Door, carries: ColumnElement[bool], reserve: int = 0) -> None:
         self.bell = Bell()
         self._door, self._carries, self._reserve = door, carries, reserve
-        self._blocked_seconds = 0
+        self._blocked_seconds, self._look_seconds = 0, 1
 
     async def step(self) -> None:
         pace = self._door.pace
@@ -43,8 +43,11 @@ class Lane:
         # What waits for a tap never waits for the pace.
         among = self._carries & sending.NEEDS_A_TAP if is_spent else self._carries
         if (due := await self._door.read(self._next, among)) is None:
-            await self.bell.wait(FIRST_PAUSE if is_spent else LOOK_SECONDS)
+            # A new message rings. Only one that waits for its time has to be looked for.
+            self._look_seconds = min(2 * self._look_seconds, LONGEST_LOOK_SECONDS)
+            await self.bell.wait(FIRST_PAUSE if is_spent else self._look_seconds)
             return
+        self._look_seconds = 1
         message, chat, calls = due
         try:
             try:

@@ -1,7 +1,7 @@
 """One pass of the dispatcher: reconcile, then start what is due. The loop is elsewhere.
 
 A subject's `sweeps` module may list `STEPS`, which run after every change; `SWEEPS`, which run
-every second or so; `AFTER_DOWNTIME`; and `RECOVERIES`, by kind of job.
+every two seconds, or ten at rest; `AFTER_DOWNTIME`; and `RECOVERIES`, by kind of job.
 """
 
 from collections.abc import Callable
@@ -13,7 +13,9 @@ from hq_core.storage.database import Tx
 from hq_core.storage.preferences import preference, set_preference
 from hq_core.subjects import subject_modules
 
-LONGEST_GAP = timedelta(seconds=6)
+SWEEP_PAUSE = timedelta(seconds=2)
+REST = timedelta(seconds=10)
+LONGEST_GAP = 3 * SWEEP_PAUSE
 
 Step = Callable[[Tx, Settings], None]
 
@@ -32,6 +34,11 @@ def reconcile(tx: Tx, _: Settings) -> None:
             for forgive in getattr(module, "AFTER_DOWNTIME", ()):
                 forgive(tx, last)
     end_expired(tx)
+
+
+def rest(tx: Tx) -> None:
+    """The dispatcher's longer pause is no downtime."""
+    set_preference(tx, "pulse", (tx.now + REST - SWEEP_PAUSE).isoformat())
 
 
 def steps(*, sweep: bool) -> list[Step]:

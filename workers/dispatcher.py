@@ -11,17 +11,20 @@ from redis import RedisError
 from sqlalchemy.orm import configure_mappers
 
 from hq_core.budgets.prices import price_list
-from hq_core.dispatch import steps
+from hq_core.dispatch import REST, SWEEP_PAUSE, Step, rest, steps
 from hq_core.errors import Unavailable
+from hq_core.jobs.leases import is_any_job_live
 from hq_core.jobs.recovery import extend_leases
 from hq_core.jobs.release import announce_release
 from hq_core.settings import Settings
 from hq_core.storage.database import CHANGED, Database
 from hq_core.storage.listener import Listener
+from hq_core.storage.schema import all_tables
 from workers.monitor import Monitor
 from workers.queues import connect_redis, enqueue_waiting
 
-SWEEP_SECONDS = 2.0
+# After so long with no change and no job it rests. The first two retries come sooner.
+CALM_SECONDS = 20
 
 log = structlog.get_logger()
 
@@ -31,41 +34,58 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
     db = Database(settings.database_url.get_secret_value())
     redis = connect_redis(settings, socket_timeout=3)
     monitor = Monitor(db, settings.monitor_url.get_secret_value())
-    # Slow work that must not first happen under the write lock.
-    configure_mappers()
-    price_list()
-    steps(sweep=True)
+    warm_up()
     with db.write(wake=False) as tx:
         announce_release(tx)
         extend_leases(tx)
     with closing(Listener(db, CHANGED)) as changes, suppress(KeyboardInterrupt):
         ready()
-        next_sweep = 0.0
+        next_sweep = busy_at = time.monotonic()
         while True:
             if sweep := time.monotonic() >= next_sweep:
-                next_sweep = time.monotonic() + SWEEP_SECONDS
+                next_sweep = time.monotonic() + SWEEP_PAUSE.total_seconds()
             try:
                 take_steps(db, settings, sweep=sweep)
                 enqueue_waiting(db, redis, again=sweep)
-                monitor.after_sweep()
+                if sweep:
+                    monitor.after_sweep()
+                    with db.read() as tx:
+                        if is_any_job_live(tx):
+                            busy_at = time.monotonic()
+                        elif time.monotonic() - busy_at > CALM_SECONDS:
+                            rest(tx)
+                            next_sweep = time.monotonic() + REST.total_seconds()
             except (Unavailable, RedisError) as outage:
                 log.warning("waiting", cause=str(outage))
-            changes.wait(max(0, next_sweep - time.monotonic()))
+            if changes.wait(max(0, next_sweep - time.monotonic())):
+                busy_at = time.monotonic()
+                next_sweep = min(next_sweep, busy_at + SWEEP_PAUSE.total_seconds())
+
+
+def warm_up() -> None:
+    """Slow work that must not first happen under the write lock."""
+    all_tables()
+    steps(sweep=True)
+    configure_mappers()
+    price_list()
 
 
 def take_steps(db: Database, settings: Settings, *, sweep: bool) -> None:
     """All in one transaction. If that fails, one by one, so that a fault stops only its step."""
+
+    def take(*group: Step) -> None:
+        with db.write(wake=False) as tx:
+            for step in group:
+                step(tx, settings)
+
     due = steps(sweep=sweep)
-    for group in (due, *([step] for step in due)):
-        try:
-            with db.write(wake=False) as tx:
-                for step in group:
-                    step(tx, settings)
-        except Unavailable:
-            raise
-        except Exception:
-            if group is not due:
-                log.exception("a step failed", step=group[0].__name__)
-        else:
-            if group is due:
-                return
+    try:
+        take(*due)
+    except Unavailable:
+        raise
+    except Exception:
+        for step in due:
+            try:
+                take(step)
+            except Exception:
+                log.exception("a step failed", step=step.__name__)

@@ -19,6 +19,7 @@ class Valkey(EmbeddedServer):
         from workers.programs import program
 
         command = [str(program("valkey", "valkey-server")), "--port", "0", "--save", ""]
+        command += ["--hz", "2", "--latency-tracking", "no"]  # all that it costs while HQ is idle
         return [*command, "--unixsocket", str(self.socket), "--loglevel", "warning"]
 
 

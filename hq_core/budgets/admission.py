@@ -25,7 +25,7 @@ from hq_core.team.tables import PRODUCER
 # About the bound on a first request. A run that turns out to need more leaves a shortage.
 OPENING_TOKENS = 20_000
 # A model that the dispatcher no longer tries holds nothing back.
-STILL_WANTED = timedelta(seconds=10)
+STILL_WANTED = timedelta(seconds=15)
 
 
 def goal_may_hire(tx: Tx, goal: Goal) -> bool:

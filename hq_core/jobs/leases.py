@@ -34,6 +34,10 @@ def has_live_job(kind: str, subject: InstrumentedAttribute[int] | int) -> Column
     return exists().where(Job.kind == kind, Job.subject_id == subject, Job.ended_at.is_(None))
 
 
+def is_any_job_live(tx: Tx) -> bool:
+    return bool(tx.scalar(select(exists().where(Job.ended_at.is_(None)))))
+
+
 def claim(tx: Tx, job_id: int, host: str) -> Job | None:
     """None when the job was delivered twice, or ended while it waited."""
     taken = update(Job).where(Job.id == job_id, WAITING)

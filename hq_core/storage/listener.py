@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from multiprocessing.connection import wait
 
 import psycopg
 from psycopg import sql
@@ -16,14 +17,20 @@ class Listener:
         with suppress(psycopg.OperationalError):
             self._connect()
 
+    @property
+    def sockets(self) -> list[int]:
+        """For a caller that waits on more than this. It then calls `wait(0)`."""
+        return [self._connection.fileno()] if self._connection else []
+
     def wait(self, seconds: float) -> list[str]:
-        """The payloads that arrived; none after `seconds`, or when the connection was renewed."""
+        """The payloads that arrived. A renewed connection gives an empty one, for those missed."""
         try:
             if self._connection is None:
                 self._connect()
-                return []
-            heard = list(self._connection.notifies(timeout=seconds, stop_after=1))
-            if heard:
+                return [""]
+            # The library's own wait wakes ten times a second.
+            heard = list(self._connection.notifies(timeout=0))
+            if not heard and wait(self.sockets, seconds):
                 heard += self._connection.notifies(timeout=0)
             return [notice.payload for notice in heard]
         except psycopg.OperationalError:

@@ -1,8 +1,6 @@
-"""This host's workers: forks of one process that has imported everything, replaced if they die."""
+"""`hq worker`: the process that has imported everything, and from which workers are forked."""
 
-import ctypes
 import gc
-import multiprocessing
 import os
 import pkgutil
 import signal
@@ -11,36 +9,35 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import wait
-from multiprocessing.process import BaseProcess
 
-import structlog
+import anyio
+from redis import Redis, RedisError
 from sqlalchemy.orm import configure_mappers
 
 from hq_core.chat.language import phrase
 from hq_core.delivery.surfaces import all_surfaces
 from hq_core.errors import Unavailable
-from hq_core.jobs.endings import Cause, Ending
 from hq_core.jobs.hosts import report_in, sign_off
 from hq_core.jobs.release import require_same_release
 from hq_core.jobs.tables import Queue
 from hq_core.settings import Settings
 from hq_core.storage.database import CHANGED, Database
+from hq_core.storage.listener import Listener
 from hq_core.storage.schema import all_tables
+from hq_core.subjects import subject_modules
 from hq_core.team.roles import working_roles
 from hq_core.texts import templates
 from workers import jobs
+from workers.forks import Forks
 from workers.gateway.model import preload
 from workers.performing import host_name, job_module
+from workers.queues import QUEUED, connect_redis, untaken_jobs
 from workers.sandbox.probe import require_sandbox
-from workers.worker import is_in_sight, serve
+from workers.worker import is_in_sight
 
-REPORT_SECONDS = 4
+REPORT_SECONDS = 5
 RESTART_SECONDS = 0.5
-PR_SET_PDEATHSIG = 1
-RESTARTED = Ending(Cause.INTERRUPTED, "HQ was restarted")
-DIED = Ending(Cause.FAILED, "its worker died")
-
-log = structlog.get_logger()
+GRACE_SECONDS = 0.05
 
 
 def main(settings: Settings, ready: Callable[[], None]) -> None:
@@ -57,37 +54,41 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, stop)
     _report(db, settings)
-    workers = {_fork(db, settings, queue, RESTARTED): queue for queue in _places(settings)}
+    queued, redis = Listener(db, QUEUED), connect_redis(settings, socket_timeout=3)
+    kinds = [Forks(db, settings, queue) for queue in Queue]
     ready()
+    report_at = time.monotonic() + REPORT_SECONDS
     try:
         while not stopping.is_set():
-            wait([wake, *(worker.sentinel for worker in workers)], REPORT_SECONDS)
-            dead = [worker for worker in workers if not worker.is_alive()]
-            if dead and not stopping.wait(RESTART_SECONDS):
-                for worker in dead:
-                    queue = workers.pop(worker)
-                    log.warning("a worker died", queue=queue.value, exit=worker.exitcode)
-                    worker.close()
-                    workers[_fork(db, settings, queue, DIED)] = queue
-            with suppress(Unavailable):
-                _report(db, settings)
+            deaths = {worker.sentinel for forks in kinds for worker in forks.processes}
+            woken = wait([wake, *queued.sockets, *deaths], report_at - time.monotonic())
+            if deaths.intersection(woken) and not stopping.wait(RESTART_SECONDS):
+                for forks in kinds:
+                    forks.replace_the_dead()
+            queued.wait(0)
+            with suppress(RedisError):
+                _grow(kinds, redis, host_name(settings))
+            if time.monotonic() >= report_at:
+                report_at = time.monotonic() + REPORT_SECONDS
+                with suppress(Unavailable):
+                    _report(db, settings)
     finally:
         with suppress(Unavailable), db.read() as tx:
             sign_off(tx, host_name(settings))
+        workers = [worker for forks in kinds for worker in forks.processes]
         for worker in workers:
             worker.terminate()
         for worker in workers:
             worker.join()
 
 
-def _places(settings: Settings) -> list[Queue]:
-    """Each queue has workers of its own, so long role work never delays a tact or a merge."""
-    few = max(2, settings.workers // 4)
-    return [
-        *[Queue.INCARNATIONS, Queue.CHECKS] * settings.workers,
-        *[Queue.TACTS, Queue.OPERATIONS] * few,
-        Queue.MEDIA,
-    ]
+def _grow(kinds: list[Forks], redis: Redis, host: str) -> None:
+    # The job that led to this one has often just ended, and its warm worker is about to be free.
+    if any(untaken_jobs(redis, host).values()):
+        time.sleep(GRACE_SECONDS)
+        waiting = untaken_jobs(redis, host)
+        for forks in kinds:
+            forks.grow(waiting[forks.queue])
 
 
 def warm_up() -> None:
@@ -95,7 +96,9 @@ def warm_up() -> None:
     for module in pkgutil.iter_modules(jobs.__path__):
         job_module(module.name)
     all_tables()
+    subject_modules("briefing")
     configure_mappers()
+    anyio.run(anyio.sleep, 0)  # loads the backend on which the agent SDK runs
     preload()
     for name in templates().list_templates(extensions=["md"]):
         templates().get_template(name)
@@ -108,24 +111,6 @@ def _rehearse(db: Database) -> None:
     # What is frozen is never touched by the collector, and so stays shared between the forks.
     gc.collect()
     gc.freeze()
-
-
-def _fork(db: Database, settings: Settings, queue: Queue, leftovers_ended: Ending) -> BaseProcess:
-    def work() -> None:
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        # Its own group, so that Ctrl-C reaches the pool alone and no sandbox is cut off by it.
-        os.setpgid(0, 0)
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        db.engine.dispose(close=False)
-        try:
-            serve(db, settings, queue, leftovers_ended)
-        except Exception as failure:
-            log.warning("a worker failed", queue=queue.value, cause=str(failure))
-            time.sleep(RESTART_SECONDS)
-
-    worker = multiprocessing.get_context("fork").Process(target=work)
-    worker.start()
-    return worker
 
 
 def _report(db: Database, settings: Settings) -> None:

@@ -11,11 +11,12 @@ from sqlalchemy import select, update
 
 from hq_core.jobs.hosts import able_hosts, present_hosts
 from hq_core.jobs.leases import WAITING
-from hq_core.jobs.tables import Host, Job
+from hq_core.jobs.tables import Host, Job, Queue
 from hq_core.limits import INCARNATION_TIME
 from hq_core.settings import Settings
 from hq_core.storage.database import Database, Tx
 
+QUEUED = "hq_queued"
 ENTRY = "workers.worker.perform"
 # Every job has a tighter limit of its own, which keeps its work.
 TIMEOUT = INCARNATION_TIME + timedelta(hours=2)
@@ -71,6 +72,17 @@ def enqueue_waiting(db: Database, redis: Redis, *, again: bool) -> None:
     if sent:
         with db.read() as tx:
             tx.execute(update(Job).where(Job.id.in_(sent), WAITING).values(enqueued_at=tx.now))
+            tx.notify(QUEUED)
+
+
+def untaken_jobs(redis: Redis, host: str) -> dict[Queue, int]:
+    """An idle worker takes a job the moment that it arrives, so these have found none."""
+    with redis.pipeline(transaction=False) as batch:
+        for queue in Queue:
+            for name in (queue.value, own_queue(queue, host)):
+                batch.llen(open_queue(name, redis).key)
+        lengths = iter(batch.execute())
+    return {queue: next(lengths) + next(lengths) for queue in Queue}
 
 
 def queues_for(tx: Tx, job: Job, hosts: Sequence[Host]) -> Sequence[str]:

@@ -16,6 +16,9 @@ from hq_core.storage.database import Database
 from workers.performing import Performer, host_name
 from workers.queues import connect_redis, open_queue, own_queue
 
+# Then it ends, and so gives back the memory that its jobs have touched.
+IDLE_SECONDS = 60
+
 # RQ finds a job's function by name, so the function finds this process's performer here.
 _serving: list[tuple[Database, Performer]] = []
 
@@ -45,6 +48,14 @@ def perform(job_id: int) -> None:
 class Worker(rq.SimpleWorker):
     # A restarted Redis is back within a second, so the pause between tries must not grow.
     max_connection_wait_time = 1.0
+    awaits_first_job = False
+
+    def dequeue_job_and_maintain_ttl(
+        self, timeout: int | None, max_idle_time: int | None = None
+    ) -> tuple[rq.job.Job, rq.Queue] | None:
+        patience = None if self.awaits_first_job else max_idle_time
+        self.awaits_first_job = False
+        return super().dequeue_job_and_maintain_ttl(timeout, patience)
 
     def subscribe(self) -> None:
         """It takes no orders through Redis: a run is stopped in Postgres, which keeps its work."""
@@ -55,7 +66,9 @@ class Worker(rq.SimpleWorker):
         return super().request_stop(signum, frame)  # type: ignore[no-untyped-call]
 
 
-def serve(db: Database, settings: Settings, queue: Queue, leftovers_ended: Ending) -> None:
+def serve(
+    db: Database, settings: Settings, queue: Queue, leftovers_ended: Ending, *, stands_by: bool
+) -> None:
     performer = Performer(db, settings)
     _serving.append((db, performer))
     performer.clear_leftovers(leftovers_ended)
@@ -63,4 +76,5 @@ def serve(db: Database, settings: Settings, queue: Queue, leftovers_ended: Endin
     queues = [open_queue(name, redis) for name in (queue.value, own_queue(queue, host))]
     name = f"{queue}-{host}-{os.getpid()}-{os.urandom(2).hex()}"
     worker = Worker(queues, name=name, connection=redis, serializer=JSONSerializer)
-    worker.work(logging_level="WARNING")
+    worker.awaits_first_job = stands_by
+    worker.work(logging_level="WARNING", max_idle_time=IDLE_SECONDS)

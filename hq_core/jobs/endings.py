@@ -15,3 +15,6 @@ class Cause(StrEnum):
 class Ending:
     cause: Cause
     reason: str
+
+
+DIED = Ending(Cause.FAILED, "its worker died")

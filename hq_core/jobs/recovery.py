@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sqlalchemy import select, update
 
-from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.endings import DIED, Ending
 from hq_core.jobs.leases import HELD, LEASE, release
 from hq_core.jobs.tables import Job
 from hq_core.storage.database import Tx
@@ -23,7 +23,7 @@ def abandon(tx: Tx, job: Job, ending: Ending) -> None:
 
 def end_expired(tx: Tx) -> None:
     for job in tx.scalars(select(Job).where(HELD, Job.lease_until < tx.now)).all():
-        abandon(tx, job, Ending(Cause.FAILED, "its worker died"))
+        abandon(tx, job, DIED)
 
 
 def extend_leases(tx: Tx) -> None:

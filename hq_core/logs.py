@@ -27,4 +27,5 @@ def start_logging(part: str, *, quiet: bool = False) -> None:
     )
     structlog.contextvars.bind_contextvars(part=part)
     # Libraries log request addresses at lower levels, and Telegram's hold the token.
-    logging.basicConfig(level=logging.WARNING, format=f"%(asctime)s [%(name)s] %(message)s {part=}")
+    line = f"%(asctime)s [%(name)s] %(message)s {part=}"
+    logging.basicConfig(level=logging.WARNING, format=line, force=True)

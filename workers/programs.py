@@ -1,8 +1,8 @@
 """Programs that HQ takes from conda-forge, into the user's cache folder, on first need."""
 
-import asyncio
 import fcntl
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -36,26 +36,18 @@ def installed(group: str, specs: tuple[str, ...]) -> Path:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not whole.exists():
                 shutil.rmtree(folder, ignore_errors=True)
-                asyncio.run(_download(folder, specs))
+                _download(folder, specs)
                 whole.touch()
     return folder
 
 
-async def _download(folder: Path, specs: tuple[str, ...]) -> None:
-    import rattler
-
+def _download(folder: Path, specs: tuple[str, ...]) -> None:
+    """In a process of its own, as rattler starts threads that a later fork would lack."""
     print(f"Downloading {', '.join(specs)} from conda-forge, once.", file=sys.stderr)
-    cache = folder.parent.parent / "downloads"
-    try:
-        records = await rattler.solve(
-            ["conda-forge"],
-            specs,
-            gateway=rattler.Gateway(cache_dir=cache / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, folder, cache_dir=cache, show_progress=sys.stderr.isatty())
-    except Exception as failure:
-        cause = str(failure).strip().partition("\n")[0]
+    command = [sys.executable, "-P", "-m", "workers.downloading", str(folder), *specs]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
+    if done.returncode:
+        cause = done.stdout.strip() or f"exit code {done.returncode}"
         raise Unavailable(
             f"Could not download {', '.join(specs)} ({cause}): check the network and try again."
-        ) from failure
+        )

@@ -4,13 +4,11 @@ import click
 
 from hq_admin.cli import hq
 
-link_option = click.option("--link", type=int, hidden=True)
 
+def _run_part(name: str, **options: str) -> None:
+    from hq_admin.up.part import run_alone
 
-def _run_part(name: str, link: int | None, **options: str) -> None:
-    from hq_admin.up.part import run_part
-
-    run_part(name, link, **options)
+    run_alone(name, **options)
 
 
 @hq.command()
@@ -22,32 +20,28 @@ def up() -> None:
 
 
 @hq.command()
-@link_option
-def bot(link: int | None) -> None:
+def bot() -> None:
     """Run only the Telegram bot."""
-    _run_part("bot", link)
+    _run_part("bot")
 
 
 @hq.command()
-@link_option
-def dispatcher(link: int | None) -> None:
+def dispatcher() -> None:
     """Run only the dispatcher, which hires and queues jobs."""
-    _run_part("dispatcher", link)
+    _run_part("dispatcher")
 
 
 @hq.command()
-@link_option
-def worker(link: int | None) -> None:
+def worker() -> None:
     """Run only the workers, which run agents, checks and merges."""
-    _run_part("worker", link)
+    _run_part("worker")
 
 
 @hq.command()
-@link_option
 @click.option("--host", default="127.0.0.1", show_default=True, help="Address to listen on.")
-def dashboard(link: int | None, host: str) -> None:
+def dashboard(host: str) -> None:
     """Run only the dashboard."""
-    _run_part("dashboard", link, host=host)
+    _run_part("dashboard", host=host)
 
 
 @hq.command()

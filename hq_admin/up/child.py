@@ -1,41 +1,48 @@
-"""One part as `hq up` sees it: a process that is started again when it ends."""
+"""One part as `hq up` sees it: a fork that is started again when it ends."""
 
+import os
+import signal
 import socket
-import subprocess
 import sys
 import time
-from collections.abc import Mapping
+import traceback
+from contextlib import suppress
+from typing import NoReturn
+
+import psutil
 
 from hq_admin.up.link import kill_family
+from hq_admin.up.part import run_linked
 
 STEADY_SECONDS = 10
 LONGEST_PAUSE_SECONDS = 10
 
 
 class Child:
-    def __init__(self, name: str, environment: Mapping[str, str]) -> None:
+    def __init__(self, name: str) -> None:
         self.name = name
-        self._environment = environment
         self.failures = 0
         self.restart_at: float | None = None
         self.start()
 
     def start(self) -> None:
         self.link, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        # A stop signal that reached the fork too early would run this process's handler there.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         with theirs:
-            # -P: a folder named `bot` or `workers` where the admin stands must not be imported.
-            command = [sys.executable, "-P", "-m", "hq_admin", self.name]
-            self.process = subprocess.Popen(
-                [*command, "--link", str(theirs.fileno())],
-                stdin=subprocess.DEVNULL,
-                env=self._environment,
-                pass_fds=[theirs.fileno()],
-                # Ctrl-C reaches `hq up` alone, which stops the parts before their servers.
-                start_new_session=True,
-            )
+            if not (pid := os.fork()):
+                _become(self.name, theirs)
+        self.process = psutil.Process(pid)
         self.ready = False
         self.restart_at = None
         self._started_at = time.monotonic()
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+    def exit_code(self, seconds: float = 0) -> int | None:
+        try:
+            return self.process.wait(max(0, seconds))
+        except psutil.TimeoutExpired:
+            return None
 
     def bury(self) -> float:
         """Ends whatever is left of it, and gives the pause before its next start."""
@@ -48,3 +55,26 @@ class Child:
         self.ready = False
         self.restart_at = now + pause
         return pause
+
+
+def _become(name: str, link: socket.socket) -> NoReturn:
+    code = 1
+    try:
+        # Ctrl-C reaches `hq up` alone, which stops the parts before their servers.
+        os.setsid()
+        # The locks of `hq up`, and its ends of the links, must close when it dies.
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.closerange(3, link.fileno())
+        os.closerange(link.fileno() + 1, os.sysconf("SC_OPEN_MAX"))
+        for stop in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+            signal.signal(stop, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_SETMASK, ())
+        code = run_linked(name, link)
+    except SystemExit as ending:
+        code = int(bool(ending.code))
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(code)

@@ -3,12 +3,13 @@
 import os
 import signal
 import socket
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from importlib import import_module
 from queue import SimpleQueue
+
+from setproctitle import setproctitle
 
 from hq_admin.queue import queue, require_redis
 from hq_admin.up.first_run import require_accounts
@@ -26,22 +27,29 @@ MODULES = {
 }
 
 
-def run_part(name: str, link_descriptor: int | None, **options: str) -> None:
-    start_logging(name)
-    signal.signal(signal.SIGINT, lambda *_: signal.raise_signal(signal.SIGTERM))
-    if link_descriptor is None:
-        _require_means(name)
-        _serve(name, options, lambda: Word.SERVE, lambda word: None)
-        return
-    link = socket.socket(fileno=link_descriptor)
-    link.set_inheritable(False)
+def run_alone(name: str, **options: str) -> None:
+    _begin(name)
+    _require_means(name)
+    _serve(name, options, lambda: Word.SERVE, lambda word: None)
+
+
+def run_linked(name: str, link: socket.socket) -> int:
+    """Under `hq up`. Gives the exit code."""
+    _begin(name)
     orders: SimpleQueue[Word] = SimpleQueue()
     threading.Thread(target=_obey, args=(link, orders), daemon=True).start()
     try:
-        _serve(name, options, orders.get, lambda word: send(link, word))
+        _serve(name, {}, orders.get, lambda word: send(link, word))
     except HQError as error:
         send(link, Word.UNAVAILABLE if isinstance(error, Unavailable) else Word.REFUSED, str(error))
-        sys.exit(1)
+        return 1
+    return 0
+
+
+def _begin(name: str) -> None:
+    setproctitle(f"hq {name}")
+    start_logging(name)
+    signal.signal(signal.SIGINT, lambda *_: signal.raise_signal(signal.SIGTERM))
 
 
 def _obey(link: socket.socket, orders: SimpleQueue[Word]) -> None:

@@ -1,10 +1,12 @@
 """`hq up`, from its checks to its clean stop."""
 
+import gc
 import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 
 from hq_admin.servers.embedded import EmbeddedServer
 from hq_admin.servers.locks import lock_file, try_lock
@@ -32,11 +34,21 @@ def up() -> None:
 
         servers = _embedded_servers(settings)
         urls = {name: stack.enter_context(server.used()) for name, server in servers.items()}
-        environment = os.environ | urls | {"HQ_HOME": str(settings.home)}
-        supervisor = Supervisor(list(servers.values()), environment)
+        os.environ.update(urls, HQ_HOME=str(settings.home))
+        _load_what_parts_share()
+        supervisor = Supervisor(list(servers.values()))
         stack.callback(supervisor.stop)
         supervisor.start(MODULES)
         supervisor.watch(lambda: _announce(settings))
+
+
+def _load_what_parts_share() -> None:
+    """The parts are forks of this process, so the rules are loaded once and held in memory once."""
+    import_module("hq_admin.connect")
+    import_module("workers.dispatcher").warm_up()
+    # What is frozen is never touched by the collector, and so stays shared between the forks.
+    gc.collect()
+    gc.freeze()
 
 
 def _exit_on_stop_signals() -> None:

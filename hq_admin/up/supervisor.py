@@ -1,11 +1,11 @@
-"""Keeping the parts and the embedded servers running. It imports none of their code."""
+"""Keeping the parts and the embedded servers running."""
 
 import select
-import subprocess
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
+import psutil
 import structlog
 
 from hq_admin.servers.embedded import EmbeddedServer
@@ -23,15 +23,15 @@ log = structlog.get_logger()
 
 
 class Supervisor:
-    def __init__(self, servers: Sequence[EmbeddedServer], environment: Mapping[str, str]) -> None:
-        self._servers, self._environment = servers, environment
+    def __init__(self, servers: Sequence[EmbeddedServer]) -> None:
+        self._servers = servers
         self._children: list[Child] = []
         self._opened = self._up = False
 
     def start(self, parts: Iterable[str]) -> None:
-        """The parts import their code side by side, and serve once the home is open."""
+        """The parts import the rest of their code side by side, and serve once the home is open."""
         for name in parts:
-            self._children.append(Child(name, self._environment))
+            self._children.append(Child(name))
             self._give_order(self._children[-1])
 
     def watch(self, announce: Callable[[], None]) -> None:
@@ -50,10 +50,10 @@ class Supervisor:
         deadline = time.monotonic() + STOP_SECONDS
         try:
             for child in self._running():
-                child.process.terminate()
+                with suppress(psutil.NoSuchProcess):
+                    child.process.terminate()
             for child in self._running():
-                with suppress(subprocess.TimeoutExpired):
-                    child.process.wait(deadline - time.monotonic())
+                child.exit_code(deadline - time.monotonic())
         finally:
             for child in self._running():
                 child.bury()
@@ -84,19 +84,18 @@ class Supervisor:
                 self._give_order(child)
             return
         # Asked first, so that a part's last words are heard before it is buried.
-        ended = child.process.poll() is not None
+        ended = child.exit_code() is not None
         while select.select([child.link], [], [], 0)[0]:
             word, text = receive(child.link)
             if word is None:
                 # The link closes while Python winds up, a moment before the exit code is there.
-                with suppress(subprocess.TimeoutExpired):
-                    child.process.wait(2)
+                child.exit_code(2)
                 ended = True
                 break
             self._hear(child, word, text)
         if ended:
             pause = child.bury()
-            code = child.process.returncode
+            code = child.exit_code()
             if not self._up and child.failures >= STARTS_BEFORE_GIVING_UP:
                 raise HQError(f"The {child.name} keeps ending with code {code}: see the log above.")
             log.warning("ended; starting again", name=child.name, code=code, pause=pause)

@@ -12,7 +12,7 @@ from wsgiref.types import WSGIApplication
 
 from waitress.server import create_server
 
-from hq_admin.web.access import listen, password
+from hq_admin.web.access import LOOPBACK, listen, password
 from hq_core.limits import KIB
 from hq_core.settings import Settings
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Made = TypeVar("Made")
 
 
-def main(settings: Settings, ready: Callable[[], None], host: str) -> None:
+def main(settings: Settings, ready: Callable[[], None], host: str = LOOPBACK) -> None:
     """Pages and database are loaded on the first visit, as most days nobody comes."""
     stack, secret = ExitStack(), password(settings)
 

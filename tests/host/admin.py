@@ -60,7 +60,7 @@ class Admin:
 
     def part(self, name):
         children = psutil.Process(self.process.pid).children()
-        return next(iter(those(children, lambda child: name in child.cmdline())), None)
+        return next(iter(those(children, lambda child: child.name() == f"hq {name}")), None)
 
     def stop(self):
         self.process.terminate()

@@ -1,0 +1,26 @@
+"""Installs packages from conda-forge: `python -m workers.downloading FOLDER SPEC...`."""
+
+import asyncio
+import sys
+from pathlib import Path
+
+import rattler
+
+
+async def download(folder: Path, specs: list[str]) -> None:
+    cache = folder.parent.parent / "downloads"
+    records = await rattler.solve(
+        ["conda-forge"],
+        specs,
+        gateway=rattler.Gateway(cache_dir=cache / "index"),
+        virtual_packages=rattler.VirtualPackage.detect(),
+    )
+    await rattler.install(records, folder, cache_dir=cache, show_progress=sys.stderr.isatty())
+
+
+if __name__ == "__main__":
+    try:
+        asyncio.run(download(Path(sys.argv[1]), sys.argv[2:]))
+    except Exception as failure:
+        print(str(failure).strip().partition("\n")[0])
+        sys.exit(1)

@@ -120,6 +120,9 @@ class SteeredSession(Session):
                 self.end(self._stop_at_boundary)
 
     async def _stop_if_asked(self) -> None:
+        # The news of a stop may still be on its way, and no new command may start after one.
+        with suppress(HQError):
+            self._obey(await asyncio.to_thread(self._read_run))
         if self._stop_at_boundary and not self._running:
             await self._end_unanswered(self._stop_at_boundary)
 

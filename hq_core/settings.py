@@ -59,6 +59,10 @@ def load_settings() -> Settings:
     home = Path(os.environ.get("HQ_HOME") or platformdirs.user_data_path("hq")).expanduser()
     try:
         return Settings(home=home, _env_file=home / SETTINGS_FILE)
+    except (UnicodeError, PermissionError):
+        raise Refused(
+            f"Cannot read {home / SETTINGS_FILE}: save it as UTF-8, and let this user read it."
+        ) from None
     except ValidationError as invalid:
         first = invalid.errors()[0]
         raise Refused(

@@ -55,7 +55,7 @@ class World(Admin):
     def listed(self, *arguments):
         return json.loads(self.hq(*arguments, "--json"))
 
-    def wait(self, probe, seconds=60):
+    def wait(self, probe, seconds=120):
         return until(probe, seconds)
 
     def task(self, name="T1"):

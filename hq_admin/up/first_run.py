@@ -3,11 +3,11 @@
 import sys
 
 import click
-import dotenv
 from pydantic import SecretStr
 
 from hq_core.errors import Refused
 from hq_core.settings import SETTINGS_FILE, Settings
+from hq_core.settings_file import store_setting
 
 ACCOUNTS = ("telegram_token", "model_key")
 
@@ -42,12 +42,9 @@ def with_accounts(settings: Settings) -> Settings:
         settings = _ask(settings, "model_key", "Model key")
     check_model_key(settings)
 
-    file = settings.home / SETTINGS_FILE
-    file.touch(0o600)
-    file.chmod(0o600)
     for name in missing:
-        dotenv.set_key(file, f"HQ_{name.upper()}", getattr(settings, name).get_secret_value())
-    click.echo(f"The key works. Saved in {file}.")
+        store_setting(settings, f"HQ_{name.upper()}", getattr(settings, name).get_secret_value())
+    click.echo(f"The key works. Saved in {settings.home / SETTINGS_FILE}.")
     return settings
 
 

@@ -3,6 +3,7 @@
 from hq_core.budgets.allowances import daily_budget, monthly_budget, task_budget_default
 from hq_core.budgets.cool_down import try_providers_again
 from hq_core.budgets.money import dollars
+from hq_core.delivery.surfaces import all_surfaces
 from hq_core.goals.naming import find_goal
 from hq_core.jobs.release import announce_release
 from hq_core.settings import Settings
@@ -28,6 +29,7 @@ def _welcome(settings: Settings, tx: Tx) -> list[str]:
     """The lines that only a home's first run prints."""
     goal = find_goal(tx)
     coder, producer = (find_role(tx, goal.id, name) for name in ("coder", PRODUCER))
+    advice = "Give it a repository to work on: hq surface add NAME PATH_OR_URL"
     return [
         f"HQ keeps its state in {settings.home}.",
         f"It spends at most {dollars(monthly_budget(tx))} a month,"
@@ -35,5 +37,5 @@ def _welcome(settings: Settings, tx: Tx) -> list[str]:
         f" {dollars(task_budget_default(tx, goal))} on a task,"
         f" {dollars(producer.usd)} on a tact, and {dollars(coder.usd)} and"
         f" {coder.context_tokens:,} tokens of context on an incarnation: see `hq budget`.",
-        "Give it a repository to work on: hq surface add NAME PATH_OR_URL",
+        *([] if all_surfaces(tx) else [advice]),
     ]

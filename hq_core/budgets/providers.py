@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from dotenv import dotenv_values
 from pydantic import SecretStr
 
 from hq_core.errors import Refused
-from hq_core.settings import SETTINGS_FILE, Settings
+from hq_core.settings import Settings
+from hq_core.settings_file import stored_settings
 
 MAIN = "main"
 ANTHROPIC = "https://api.anthropic.com"
@@ -80,10 +80,9 @@ def provider_names(settings: Settings) -> list[str]:
 
 
 def _provider_settings(settings: Settings) -> dict[str, str]:
-    stored = dotenv_values(settings.home / SETTINGS_FILE, encoding="utf-8-sig")
     return {
         name.upper(): value.strip()
-        for source in (stored, os.environ)
+        for source in (stored_settings(settings), os.environ)
         for name, value in source.items()
         if value and _SETTING.fullmatch(name.upper())
     }

@@ -50,6 +50,7 @@ def test_from_words_through_a_pull_request_to_merged_and_undone(world, forge, sh
     world.await_button("Do it again")
     assert (world.task().state, on_base(shop, "cat pay.conf")) == ("open", "declined")
 
+    world.stop()
     holders = [
         path.name
         for path in world.home.rglob("*")

@@ -4,10 +4,9 @@ import os
 import re
 from urllib.parse import urlsplit
 
-import dotenv
-
 from hq_core.errors import Refused
 from hq_core.settings import SETTINGS_FILE, Settings
+from hq_core.settings_file import store_setting, stored_settings
 from workers.forges.address import Address, address_of
 
 # `printf` is the shell's own, so the token is in no process's arguments.
@@ -24,9 +23,7 @@ def setting_names(address: Address) -> tuple[str, str]:
 
 
 def token_for(settings: Settings, address: Address) -> str:
-    """Read at each use, so a new token needs no restart."""
-    file = settings.home / SETTINGS_FILE
-    saved = dotenv.dotenv_values(file, interpolate=False, encoding="utf-8-sig")
+    saved = stored_settings(settings)
     for name in setting_names(address):
         if token := (os.environ.get(name) or saved.get(name) or "").strip():
             return token
@@ -45,10 +42,7 @@ def require_token(settings: Settings, address: Address) -> str:
 def save_token(settings: Settings, address: Address, token: str) -> None:
     if os.environ.get(name := setting_names(address)[0], token) != token:
         raise Refused(f"{name} is set in the environment, which comes first: change it there.")
-    file = settings.home / SETTINGS_FILE
-    file.touch(0o600)
-    file.chmod(0o600)
-    dotenv.set_key(file, name, token, follow_symlinks=True)
+    store_setting(settings, name, token)
 
 
 def git_access(settings: Settings, location: str) -> dict[str, str]:

@@ -2,11 +2,22 @@
 
 import logging
 import sys
+from contextlib import suppress
 
 import structlog
 
 
+class _Logger(structlog.WriteLogger):
+    def msg(self, message: str) -> None:
+        # A full disk costs a line of the log, and not the part that wrote it.
+        with suppress(OSError):
+            super().msg(message)
+
+    info = warning = error = exception = critical = msg
+
+
 def start_logging(part: str, *, quiet: bool = False) -> None:
+    logger = _Logger(sys.stderr)
     renderer = structlog.dev.ConsoleRenderer(
         colors=sys.stderr.isatty(),
         pad_event_to=0,
@@ -23,7 +34,7 @@ def start_logging(part: str, *, quiet: bool = False) -> None:
         wrapper_class=structlog.make_filtering_bound_logger(
             logging.ERROR if quiet else logging.INFO
         ),
-        logger_factory=structlog.WriteLoggerFactory(sys.stderr),
+        logger_factory=lambda *_: logger,
     )
     structlog.contextvars.bind_contextvars(part=part)
     # Libraries log request addresses at lower levels, and Telegram's hold the token.

@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import socket
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
@@ -21,6 +22,7 @@ from hq_core.plain_text import one_line
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
 from workers.descendants import end_descendants
+from workers.disk import is_disk_full
 from workers.jobs.context import JobContext
 from workers.sandbox.scratch import remove
 
@@ -46,6 +48,11 @@ class Performer:
         self._current: JobContext | None = None
 
     def perform(self, job_id: int) -> None:
+        if is_disk_full(self._settings):
+            # Left alone, it is sent again, and its retries are not used up meanwhile.
+            log.error("the disk is full, so jobs wait", disk=str(self._settings.home))
+            time.sleep(BEAT_SECONDS)
+            return
         with self._folder(job_id) as folder:
             if folder is None:
                 return

@@ -15,8 +15,8 @@ from hq_core.storage.database import Tx
 PROVIDER_STOPPED = "provider stopped"
 PAUSES = tuple(timedelta(seconds=seconds) for seconds in (1, 2, 4, 8, 15, 30, 60))
 LONGEST_PAUSE = timedelta(hours=24)
-# A probe whose worker died is replaced after this long.
-PROBE_TIME = timedelta(seconds=30)
+# A probe whose worker died is replaced after this long. Until then, nothing starts.
+PROBE_TIME = timedelta(seconds=10)
 WORTH_TELLING = timedelta(minutes=20)
 
 

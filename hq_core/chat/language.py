@@ -1,6 +1,7 @@
 """The owner's phrases, from the Fluent files in `phrases/`."""
 
 import re
+import threading
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,6 +18,8 @@ PHRASES = Path(__file__).parent / "phrases"
 LANGUAGES = ("en", "ru")
 VALUE_CHARACTERS = 600
 _LONGER = {"question": TOOL_ARGUMENT_CHARACTERS}  # half a question cannot be answered
+# Fluent loads a file through a generator, which fails if a second thread enters it.
+_ONE_THREAD = threading.Lock()
 
 
 def language(tx: Tx) -> str:
@@ -31,7 +34,9 @@ def phrase(tx: Tx, key: str, **values: str | int) -> str:
         else value
         for name, value in values.items()
     }
-    return _phrases(language(tx), _files().get(key, "")).format_value(key, fitted)
+    phrases = _phrases(language(tx), _files().get(key, ""))
+    with _ONE_THREAD:
+        return phrases.format_value(key, fitted)
 
 
 @cache

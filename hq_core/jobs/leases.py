@@ -40,11 +40,13 @@ def is_any_job_live(tx: Tx) -> bool:
 
 def claim(tx: Tx, job_id: int, host: str) -> Job | None:
     """None when the job was delivered twice, or ended while it waited."""
+    tx.end_if_idle()
     taken = update(Job).where(Job.id == job_id, WAITING)
     return tx.scalar(taken.values(host=host, lease_until=tx.now + LEASE).returning(Job))
 
 
 def renew(tx: Tx, job_id: int) -> bool:
+    tx.end_if_idle()
     renewed = update(Job).where(Job.id == job_id, HELD).values(lease_until=tx.now + LEASE)
     return tx.scalar(renewed.returning(Job.id)) is not None
 

@@ -16,11 +16,9 @@ from hq_core.storage.schema import all_tables
 CHANGED = "hq_changed"
 
 _BEGIN = text("SELECT clock_timestamp()")
-_BEGIN_WRITE = text(
-    # A frozen process must not keep the lock, so Postgres ends a write that stands idle.
-    "SELECT set_config('idle_in_transaction_session_timeout', '8s', true),"
-    " pg_advisory_xact_lock(:lock), clock_timestamp()"
-)
+# A frozen process must not keep a lock, so Postgres ends a write that stands idle.
+_END_IF_IDLE = "SELECT set_config('idle_in_transaction_session_timeout', '8s', true)"
+_BEGIN_WRITE = text(f"{_END_IF_IDLE}, pg_advisory_xact_lock(:lock), clock_timestamp()")
 
 
 class Tx(Session):
@@ -31,6 +29,10 @@ class Tx(Session):
     def notify(self, channel: str, payload: str = "") -> None:
         """Wakes the channel's listeners when this transaction commits."""
         self.execute(text("SELECT pg_notify(:c, :p)"), {"c": channel, "p": payload})
+
+    def end_if_idle(self) -> None:
+        """For a `read()` that locks a row which a write may need."""
+        self.execute(text(_END_IF_IDLE))
 
 
 class Database:

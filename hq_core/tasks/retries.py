@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, or_
 from hq_core.chat.language import phrase
 from hq_core.chat.questions import WAITS_FOR_OWNER, ask, close_question
 from hq_core.chat.tables import Question
-from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.endings import DIED, Cause, Ending
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import HQ, OWNER
@@ -29,10 +29,10 @@ def count_failure(tx: Tx, task: Task, ending: Ending) -> None:
         return
     task.failures += 1
     record(tx, task, HQ, "failed", ending.reason)
-    if task.failures <= len(PAUSES):
-        task.not_before = tx.now + PAUSES[task.failures - 1]
-    else:
+    if task.failures > len(PAUSES):
         park(tx, task, ending.reason)
+    elif ending != DIED:  # which no pause would help
+        task.not_before = tx.now + PAUSES[task.failures - 1]
 
 
 def park(tx: Tx, task: Task, reason: str) -> None:

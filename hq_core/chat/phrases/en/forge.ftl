@@ -20,6 +20,8 @@ redo = Do it again
 undo-held-up = { $task } is not undone. { $reason }
 undo-fails = { $task } is not undone: without it, { $checks } fails.
 undo-anyway = Undo anyway
+undo-waits = The undo of { $task } waits. { $reason }
+call-off = Call it off
 
 changes-ci = { $task } ({ $title }) changes CI, which would run with the forge's secrets: { $paths }
 push-it = Push it

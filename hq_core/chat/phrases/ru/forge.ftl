@@ -20,6 +20,8 @@ redo = Сделать заново
 undo-held-up = { $task } не откачена. { $reason }
 undo-fails = { $task } не откачена: без неё падает { $checks }.
 undo-anyway = Всё равно откатить
+undo-waits = Откат { $task } ждёт. { $reason }
+call-off = Не откатывать
 
 changes-ci = { $task } ({ $title }) меняет CI, а он запустится с секретами репозитория: { $paths }
 push-it = Отправить

@@ -14,10 +14,10 @@ from hq_admin.doctor.graph import graph
 from hq_admin.servers.postgres import embedded_postgres
 from hq_admin.skills import add_skills
 from hq_core.limits import RULES
-from hq_core.team.roles import change_role, find_role, working_roles
+from hq_core.team.roles import find_role, working_roles
 from hq_core.team.rules import add_owners_rule
 from tests.conftest import Databases
-from tests.roles.shelf import write, write_skill
+from tests.roles.shelf import change_role, write, write_skill
 from tests.scene import Scene
 from workers.agents.skills import lay_out_skills
 

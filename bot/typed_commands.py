@@ -9,7 +9,7 @@ from hq_core.errors import Refused
 from hq_core.inbox.grouping import SPLIT_UNITS, last_request
 from hq_core.inbox.incoming import Incoming
 from hq_core.inbox.tables import Kind
-from hq_core.skills.calling import called_skill
+from hq_core.skills.calling import is_callable_skill
 from hq_core.storage.database import Tx
 
 _SHAPE = re.compile(r"/([\w-]{1,64})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
@@ -30,7 +30,7 @@ def command_in(tx: Tx, message: Incoming) -> tuple[Command, str] | None:
     name, argument = typed[1].lower(), typed[2] or ""
     if found := all_commands().get(name):
         return found, argument
-    if called_skill(tx, typed[1]):
+    if is_callable_skill(tx, typed[1]):
         return None
     meant = difflib.get_close_matches(name, all_commands(), n=1, cutoff=0.7)
     if meant and len(argument.split()) <= 1:

@@ -1,5 +1,6 @@
 from bot.commands import slow_command
-from hq_core.budgets.report import breakdowns, costs_view, headlines, in_one_line
+from hq_core.budgets.costs import costs_view
+from hq_core.budgets.report import breakdowns, headlines, in_one_line
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import show_picture
 from hq_core.goals.naming import find_goal

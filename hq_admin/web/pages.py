@@ -14,7 +14,8 @@ from hq_core.board.rails import rails_of
 from hq_core.board.report import graph_caption
 from hq_core.board.search import find_tasks
 from hq_core.board.view import board_of, cards_in
-from hq_core.budgets.report import breakdowns, costs_view, headlines
+from hq_core.budgets.costs import costs_view
+from hq_core.budgets.report import breakdowns, headlines
 from hq_core.errors import HQError, Refused
 from hq_core.goals.tables import Goal
 from hq_core.tasks.records import find_task

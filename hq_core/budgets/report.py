@@ -6,8 +6,6 @@ from hq_core.chat.language import phrase
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 
-__all__ = ["breakdowns", "costs_in_brief", "costs_view", "headlines", "in_one_line"]
-
 BRIEF_DAYS = 7
 
 

@@ -16,7 +16,7 @@ CHANGES = "changes"
 TIME_TO_WRITE = timedelta(minutes=5)
 
 
-def EXTRA_OPTIONS(tx: Tx) -> dict[str, str]:
+def extra_options(tx: Tx) -> dict[str, str]:
     return {DETAILS: phrase(tx, "details"), CHANGES: phrase(tx, "ask-for-changes")}
 
 

@@ -8,7 +8,6 @@ from sqlalchemy.orm import aliased
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import OUTBOX, say
 from hq_core.chat.tables import Form, Message
-from hq_core.goals.routing import topic_of
 from hq_core.goals.tables import Goal
 from hq_core.inbox.tables import Words
 from hq_core.storage.database import Tx
@@ -47,7 +46,7 @@ def topic_for(tx: Tx, message: Message) -> int | None:
         is_foreign = exists().where(Goal.topic_id == asked_in, Goal.id != message.goal_id)
         if not tx.scalar(select(is_foreign)):
             return asked_in
-    return topic_of(tx, message.goal_id)
+    return tx.get_one(Goal, message.goal_id).topic_id
 
 
 def piece_sent(tx: Tx, message_id: int, telegram_id: int) -> None:

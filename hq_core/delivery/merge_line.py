@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from hq_core.chat.language import phrase
-from hq_core.chat.merge_buttons import EXTRA_OPTIONS
+from hq_core.chat.merge_buttons import extra_options
 from hq_core.chat.questions import ask, close_question, open_questions
 from hq_core.chat.tables import Message, Question
 from hq_core.delivery.tables import Submission, Surface
@@ -29,7 +29,7 @@ def offer_line(tx: Tx, task: Task, link: str = "") -> None:
         removed=submission.removed,
         checks=_checks(tx, submission),
     )
-    options = {MERGE: phrase(tx, "merge"), **EXTRA_OPTIONS(tx)}
+    options = {MERGE: phrase(tx, "merge"), **extra_options(tx)}
     line = f"{line} · {link}" if link else line
     ask(tx, MERGE, line, options, task, data={"submission": submission.id})
 

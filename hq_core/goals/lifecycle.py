@@ -17,8 +17,7 @@ from hq_core.tasks.records import TASK_NAME
 
 
 def create_goal(tx: Tx, name: str, purpose: str = "") -> Goal:
-    if len(active_goals(tx)) >= GOALS:
-        raise Refused(phrase(tx, "goal-too-many", most=GOALS))
+    _require_room(tx)
     goal = Goal(name=_free_name(tx, name))
     set_purpose(tx, goal, purpose)
     tx.add(goal)
@@ -58,8 +57,15 @@ def archive_goal(tx: Tx, goal: Goal) -> None:
 
 def reopen_goal(tx: Tx, goal: Goal) -> None:
     """Ends a pause, or brings it back from the archive."""
+    if goal.archived:
+        _require_room(tx)
     goal.archived = False
     resume(tx, goal)
+
+
+def _require_room(tx: Tx) -> None:
+    if len(active_goals(tx)) >= GOALS:
+        raise Refused(phrase(tx, "goal-too-many", most=GOALS))
 
 
 def _free_name(tx: Tx, typed: str) -> str:

@@ -1,9 +1,8 @@
-"""Which goal a message belongs to, and where a goal speaks."""
+"""Which goal a message belongs to."""
 
 import re
 
 from hq_core.goals.naming import NAME, active_goals, find_goal
-from hq_core.goals.tables import Goal
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
 
@@ -23,7 +22,3 @@ def goal_for(tx: Tx, text: str, topic_id: int | None, about: Task | None) -> int
     named = {goal.name: goal.id for goal in goals}
     tags = (tag[1].lower() for tag in _TAG.finditer(text))
     return next((named[tag] for tag in tags if tag in named), None) or find_goal(tx).id
-
-
-def topic_of(tx: Tx, goal_id: int) -> int | None:
-    return tx.get_one(Goal, goal_id).topic_id

@@ -17,7 +17,7 @@ from hq_core.team.reviews import whose_words
 _CALL = re.compile(r"\s*(?:#[\w-]+\s+)?/([\w:.-]{0,200}\w)(?:@\w+)?[.,:!?]?(?:\s|$)")
 
 
-def called_skill(tx: Tx, name: str) -> bool:
+def is_callable_skill(tx: Tx, name: str) -> bool:
     return _callable(tx, goal_for(tx, "", current_topic(), None), name) is not None
 
 

@@ -1,19 +1,16 @@
 """A role is a lasting brief, with its rules, tools and budgets. Each goal has its own."""
 
-from typing import Any
-
 from pydantic import BaseModel, ConfigDict
 
 from hq_core.errors import Refused
 from hq_core.settings import Settings
 from hq_core.skills.listing import listed_skills
 from hq_core.storage.database import Tx
-from hq_core.tasks.actors import OWNER
 from hq_core.tasks.tables import Task
 from hq_core.team.brief import Brief
 from hq_core.team.role_tables import RoleVersion
 from hq_core.team.tables import PRODUCER
-from hq_core.team.versions import add_version, current_version, current_versions, differences
+from hq_core.team.versions import current_version, current_versions
 from hq_core.texts import render
 
 RETURNS_BEFORE_STRONGER = 2
@@ -73,15 +70,6 @@ def model_for(role: Role, settings: Settings, task: Task | None = None) -> str:
 
 def usual_model(name: str, brief: Brief, settings: Settings) -> str:
     return brief.model or (settings.producer_model if name == PRODUCER else settings.role_model)
-
-
-def change_role(tx: Tx, goal_id: int, name: str, changes: dict[str, Any]) -> Role:
-    """`shaping` also checks a change against the models, skills and lookups that exist."""
-    last = current_version(tx, goal_id, name)
-    brief = Brief.of(last.brief | changes).model_dump(mode="json")
-    if brief != last.brief:
-        last = add_version(tx, last, OWNER.name, differences(last.brief, brief), brief=brief)
-    return role_at(tx, last)
 
 
 def role_at(tx: Tx, stored: RoleVersion) -> Role:

@@ -11,7 +11,8 @@ from hq_core.actions.tables import Kind
 from hq_core.errors import Refused
 from hq_core.goals.naming import FIRST_GOAL
 from hq_core.jobs.tables import Job
-from hq_core.team.roles import change_role, find_role
+from hq_core.team.roles import find_role
+from tests.roles.shelf import change_role
 from workers.agents.handouts import Handouts
 from workers.agents.toolbox import ProducerSeat
 from workers.agents.tools.actions import Lookup, OfferAction, RequestAction

@@ -10,9 +10,9 @@ from sqlalchemy import text
 
 from hq_core.goals.naming import FIRST_GOAL
 from hq_core.storage.schema import all_tables
-from hq_core.team.roles import change_role
 from tests.actions.mail import PASSWORD, SENDER
 from tests.host.admin import HQ
+from tests.roles.shelf import change_role
 from tests.standins.model import bash, hq, specify
 
 SALES_PASSWORD = "dummy-sales-password-38"

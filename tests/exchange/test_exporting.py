@@ -13,11 +13,12 @@ from hq_core.goals.memory import notes_of, remember
 from hq_core.goals.naming import find_goal
 from hq_core.tasks.actors import OWNER
 from hq_core.tasks.closing import cancel
-from hq_core.team.roles import change_role, find_role
+from hq_core.team.roles import find_role
 from hq_core.team.rules import add_owners_rule
 from hq_core.team.runs import archive, end_run
 from tests.exchange.conftest import Desk
 from tests.exchange.samples import SHOP
+from tests.roles.shelf import change_role
 from tests.scene import Scene
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from hq_core.chat.topics import speaking_in
 from hq_core.errors import Refused
-from hq_core.goals.naming import find_goal
-from hq_core.goals.routing import goal_for, topic_of
+from hq_core.goals.naming import active_goals, find_goal
+from hq_core.goals.routing import goal_for
 from hq_core.routines.keeping import propose_routine
 from hq_core.steering.pausing import resume
 from hq_core.storage.preferences import set_preference
@@ -42,7 +42,7 @@ def test_a_topic_has_one_goal(scene, office):
         office.type("/goal here shop")
         office.type("/goal here main")
     with scene.db.read() as tx:
-        assert (topic_of(tx, MAIN), topic_of(tx, SHOP)) == (7, None)
+        assert [goal.topic_id for goal in active_goals(tx)] == [7, None]
 
 
 def test_a_name_that_is_taken_or_cannot_be_a_tag_is_refused(office):
@@ -66,6 +66,15 @@ def test_an_archived_goal_runs_nothing_and_takes_no_message(scene, office):
     assert scene.tact()[1] == [name]
     with scene.db.read() as tx:
         assert find_goal(tx).name == "shop"
+
+
+def test_the_limit_on_goals_holds_for_one_from_the_archive_too(office, monkeypatch):
+    monkeypatch.setattr("hq_core.goals.lifecycle.GOALS", 2)
+    for line in ("/goal new old", "/goal archive old", "/goal new shop"):
+        office.type(line)
+    for line in ("/goal new blog", "/goal resume old"):
+        with pytest.raises(Refused, match="There are 2 goals"):
+            office.type(line)
 
 
 def test_the_producer_moves_words_once(scene, office):

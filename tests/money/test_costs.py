@@ -7,7 +7,8 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import func, select
 
-from hq_core.budgets.report import costs_in_brief, costs_view
+from hq_core.budgets.costs import costs_view
+from hq_core.budgets.report import costs_in_brief
 from hq_core.budgets.transcript import readable
 from hq_core.storage.preferences import set_preference
 from hq_core.team.tables import Activity

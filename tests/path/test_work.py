@@ -4,8 +4,8 @@ import threading
 
 from hq_core.tasks.actors import OWNER
 from hq_core.tasks.closing import cancel
-from hq_core.team.roles import change_role
 from tests.host.processes import until
+from tests.roles.shelf import change_role
 from tests.shop import CHECK
 from tests.standins.model import FIX, KEY, Call, agreeable_producer, bash, hq, specify
 

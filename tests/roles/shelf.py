@@ -1,7 +1,11 @@
 """Briefs and skills on disk, and roles as they are stored."""
 
 from hq_core.goals.naming import FIRST_GOAL
-from hq_core.team.roles import find_role
+from hq_core.settings import Settings
+from hq_core.team.brief import Brief
+from hq_core.team.roles import find_role, role_at
+from hq_core.team.shaping import save_role
+from hq_core.team.versions import current_version
 
 
 def write(path, text):
@@ -18,3 +22,8 @@ def write_skill(top, name, description="Use it for this.", front="", body="Do it
 def role_of(scene, name="coder", goal_id=FIRST_GOAL):
     with scene.db.read() as tx:
         return find_role(tx, goal_id, name)
+
+
+def change_role(tx, goal_id, name, changes):
+    brief = Brief.of(current_version(tx, goal_id, name).brief | changes)
+    return role_at(tx, save_role(tx, Settings(home="/nowhere"), goal_id, name, brief))

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from hq_core.goals.tables import Goal
-from hq_core.skills.calling import called_skill
+from hq_core.skills.calling import is_callable_skill
 from tests.roles.shelf import role_of, write, write_skill
 from workers.agents.skills import lay_out_skills
 
@@ -41,7 +41,7 @@ def test_a_plugin_comes_in_for_one_goal_and_says_what_it_left(scene, cli, kit, t
     auditor = role_of(scene, "auditor")
     assert (auditor.hosts, auditor.skills) == ((), ("kit:audit",))
     with scene.db.read() as tx:
-        assert called_skill(tx, "ship")
+        assert is_callable_skill(tx, "ship")
         laid = lay_out_skills(tx, auditor, None, tmp_path / "files")
     assert (
         "Run /hq/files/plugins/kit/skills/audit/go.sh" in (laid / "kit:audit/SKILL.md").read_text()

@@ -12,7 +12,7 @@ from hq_core.tasks.records import comments_of
 from hq_core.tasks.tables import State
 from hq_core.tasks.waiting import waits_for
 from hq_core.team.reviews import ask_review
-from hq_core.team.roles import change_role
+from tests.roles.shelf import change_role
 from tests.scene import PRODUCER
 
 

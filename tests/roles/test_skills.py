@@ -2,7 +2,7 @@ import json
 
 from hq_core.inbox.tables import Words
 from hq_core.skills.briefing import called_for_role
-from hq_core.skills.calling import called_skill, skills_called
+from hq_core.skills.calling import is_callable_skill, skills_called
 from hq_core.tasks.specification import create_task
 from hq_core.team.reviews import ask_review
 from tests.roles.shelf import role_of, write, write_skill
@@ -94,7 +94,11 @@ def test_only_the_owners_own_words_call_a_skill(scene, cli, tmp_path):
     assert called("/ship-it now") == called("/Ship_it@hq_bot") == ["ship-it"]
     assert called("/lore") == called("/ship-it/file") == called("/ship-it", source="Ann") == []
     with scene.db.read() as tx:
-        assert [called_skill(tx, name) for name in ("ship_it", "lore", "x")] == [True, False, False]
+        assert [is_callable_skill(tx, name) for name in ("ship_it", "lore", "x")] == [
+            True,
+            False,
+            False,
+        ]
 
 
 def test_a_reviewer_is_told_which_skill_the_author_was_to_follow(scene, cli, tmp_path):

@@ -3,9 +3,8 @@
 import json
 
 from hq_admin.skills import add_skills
-from hq_core.team.roles import change_role
 from tests.host.processes import until
-from tests.roles.shelf import write, write_skill
+from tests.roles.shelf import change_role, write, write_skill
 from tests.standins.model import FIX, Call, bash, hq, specify
 
 RULE = "Never leave a card declined."

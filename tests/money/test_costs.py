@@ -10,6 +10,7 @@ from sqlalchemy import func, select
 from hq_core.budgets.costs import costs_view
 from hq_core.budgets.report import costs_in_brief
 from hq_core.budgets.transcript import readable
+from hq_core.chat.time_zone import set_time_zone
 from hq_core.storage.preferences import set_preference
 from hq_core.team.tables import Activity
 from tests.host.admin import Admin
@@ -22,6 +23,8 @@ def admin(scene, database_url, tmp_path):
 
 
 def two_days_of_work(scene):
+    with scene.db.write() as tx:
+        set_time_zone(tx, "UTC")
     name = scene.say()
     spend(scene, scene.tact()[0], 1)
     returned = scene.start(scene.specify(name))

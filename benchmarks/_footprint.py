@@ -66,7 +66,11 @@ def _disk(home):
 
 
 def _megabytes(paths):
-    return sum(path.lstat().st_blocks for path in paths) * 512 / MB
+    blocks = 0
+    for path in paths:
+        with suppress(FileNotFoundError):  # the folder of a job that a sweep began
+            blocks += path.lstat().st_blocks
+    return blocks * 512 / MB
 
 
 def _database(db):

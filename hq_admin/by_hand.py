@@ -16,7 +16,7 @@ from hq_core.storage.preferences import preference, set_preference
 from hq_core.tasks.records import find_task
 from hq_core.team.hiring import name_branch
 from workers.git.handover import give, take_back
-from workers.mirrors import mirror_of
+from workers.mirrors import mirror_if_any
 from workers.weighing import weigh_work
 
 POLL_SECONDS = 0.2
@@ -42,7 +42,7 @@ def take_into(name: str, folder: Path | None) -> None:
             branch, surface = name_branch(task), surface_of(tx, task)
             snapshot = latest_snapshot(tx, task)
             work = work_of(tx, snapshot) if snapshot else None
-        mirror = mirror_of(settings, surface) if surface else None
+        mirror = mirror_if_any(settings, surface)
         work = work or Work.none_on(mirror.fetch() if mirror else "")
         give(work, mirror, branch, folder)
         with db.write() as tx:
@@ -57,7 +57,7 @@ def release_from(name: str, folder: Path | None, note: str, finished: bool) -> N
             surface, taken = surface_of(tx, task), preference(tx, f"taken {task.name}")
         if taken is None:
             raise Refused(f"The branch of {task.name} was never fetched: run `hq take` again.")
-        mirror = mirror_of(settings, surface) if surface else None
+        mirror = mirror_if_any(settings, surface)
         kept_out = list(recipe_of(surface).files)
         work = take_back(folder or Path(taken["folder"]), mirror, taken["base"], kept_out)
         with tempfile.TemporaryDirectory() as scratch:

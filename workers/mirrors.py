@@ -26,6 +26,11 @@ def mirror_of(settings: Settings, surface: Surface) -> Mirror:
     return Mirror(folder / "mirror", surface.location, surface.branch, access)
 
 
+def mirror_if_any(settings: Settings, surface: Surface | None) -> Mirror | None:
+    """Work with no surface, such as a letter, has no history to start from."""
+    return mirror_of(settings, surface) if surface else None
+
+
 def fetch_base(db: Database, settings: Settings, surface: Surface) -> tuple[Mirror, str]:
     """The base's commit now. If the default branch was renamed, the surface follows it."""
     mirror = mirror_of(settings, surface)
@@ -43,5 +48,5 @@ def fetch_base(db: Database, settings: Settings, surface: Surface) -> tuple[Mirr
 
 def change_of(settings: Settings, scratch: Path, surface: Surface | None, work: Work) -> Change:
     """Read from a snapshot, so watching never enters a clone."""
-    with Bench.open(scratch, mirror_of(settings, surface) if surface else None, work) as bench:
+    with Bench.open(scratch, mirror_if_any(settings, surface), work) as bench:
         return bench.change()

@@ -15,7 +15,7 @@ from hq_core.storage.database import Database
 from workers.gateway.reach import Reach
 from workers.git.clone import Clone
 from workers.git.mirror import Mirror
-from workers.mirrors import mirror_of, surface_folder
+from workers.mirrors import mirror_if_any, surface_folder
 from workers.sandbox.site import Site
 
 
@@ -23,6 +23,7 @@ from workers.sandbox.site import Site
 class Workshop:
     db: Database
     surface: Surface | None
+    mirror: Mirror | None
     clone: Clone
     site: Site
     is_owners: bool  # it holds the owner's own commit and nothing else
@@ -39,12 +40,12 @@ class Workshop:
         author: str = "HQ",
     ) -> "Workshop":
         folder = Path(tempfile.mkdtemp(prefix="clone-", dir=scratch))
-        mirror: Mirror | None = mirror_of(settings, surface) if surface else None
+        mirror = mirror_if_any(settings, surface)
         is_owners = work.tip == work.base
         clone = Clone.make(folder, mirror, work.base, branch, author, None if is_owners else work)
         cache = surface_folder(settings, surface) / "setup" if surface else folder
         site = Site(cache, folder, clone.path, clone.mounts, recipe_of(surface))
-        return cls(db, surface, clone, site, is_owners)
+        return cls(db, surface, mirror, clone, site, is_owners)
 
     def set_up(self) -> Outcome | None:
         """The outcome of `setup`, if it failed."""

@@ -16,7 +16,7 @@ from hq_core.inbox.tables import Kind, Words
 from hq_core.inbox.words import ATTACHED
 from hq_core.storage.database import Tx
 from hq_core.tasks.graph import children_of
-from hq_core.tasks.retries import is_due
+from hq_core.tasks.retries import IS_DUE
 from hq_core.tasks.tables import Edge, Event, Origin, State, Task
 from hq_core.tasks.transitions import Move
 
@@ -38,7 +38,7 @@ def walk_board(tx: Tx, goal_id: int) -> Iterator[Found]:
 def _stale(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
     could_move = (Task.state != State.OPEN) | (Task.role.is_not(None) & (Task.unmet == 0))
     since = func.greatest(Task.moved_at, Task.not_before)
-    for task in tx.scalars(tasks.where(could_move, is_due(tx), since < tx.now - STALE)):
+    for task in tx.scalars(tasks.where(could_move, IS_DUE, since < tx.now - STALE), tx.at):
         yield found(Spot.BOARD, "stale", _episode(task), task, days=(tx.now - task.moved_at).days)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlalchemy import bindparam, select, union, update
+from sqlalchemy import select, union, update
 
 from hq_core.blind_spots.board import walk_board
 from hq_core.blind_spots.findings import Found, found, keep_findings
@@ -19,7 +19,7 @@ from hq_core.jobs.leases import add_job, has_live_job
 from hq_core.jobs.tables import Queue
 from hq_core.routines.tables import IS_AWAY
 from hq_core.settings import Settings
-from hq_core.storage.database import Tx
+from hq_core.storage.database import NOW, Tx
 from hq_core.tasks.tables import Task
 from hq_core.team.tables import Run
 
@@ -31,7 +31,7 @@ _DUE = (
     select(Goal, Walk)
     .outerjoin(Walk, Walk.goal_id == Goal.id)
     .where(~Goal.paused, ~IS_AWAY)
-    .where(Walk.id.is_(None) | ((Walk.due_at <= bindparam("now")) & ~has_live_job(WALK, Walk.id)))
+    .where(Walk.id.is_(None) | ((Walk.due_at <= NOW) & ~has_live_job(WALK, Walk.id)))
     .order_by(Walk.id)
 )
 
@@ -43,7 +43,7 @@ class Records:
 
 
 def start_walks(tx: Tx, _: Settings) -> None:
-    for goal, walk in tx.execute(_DUE, {"now": tx.now}).all():
+    for goal, walk in tx.execute(_DUE, tx.at).all():
         if walk is None:
             walk_of(tx, goal.id, None)
         else:

@@ -1,8 +1,9 @@
 """Whether money and the provider allow a run to start."""
 
 from datetime import timedelta
+from functools import cache
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import ColumnElement, bindparam, exists, select
 from sqlalchemy.orm import aliased
 
 from hq_core.budgets.cool_down import is_cooling
@@ -27,15 +28,19 @@ OPENING_TOKENS = 20_000
 # A model that the dispatcher no longer tries holds nothing back.
 STILL_WANTED = timedelta(seconds=15)
 
+_TODAY = (Shortage.scope == Scope.DAY) & (Shortage.subject_id == bindparam("goal"))
+_MAY_HIRE = select(
+    ~exists().where(_TODAY | (Shortage.scope == Scope.MONTH), Shortage.roles_need > 0)
+    | exists().where(OwnPrice.input == 0, OwnPrice.output == 0)
+)
+
 
 def goal_may_hire(tx: Tx, goal: Goal) -> bool:
     """Spares the look at each task while the day or the month is spent and no model is free."""
-    today = (Shortage.scope == Scope.DAY) & (Shortage.subject_id == goal.id)
-    spent = exists().where(today | (Shortage.scope == Scope.MONTH), Shortage.roles_need > 0)
-    free_model = exists().where(OwnPrice.input == 0, OwnPrice.output == 0)
-    return bool(tx.scalar(select(~spent | free_model)))
+    return bool(tx.scalar(_MAY_HIRE, {"goal": goal.id}))
 
 
+@cache
 def has_task_money() -> ColumnElement[bool]:
     """Leaves out the tasks under a spent task budget, so that they hide no others from hiring."""
     spent = select(Shortage.subject_id.label("id")).where(Shortage.scope == Scope.TASK)

@@ -33,8 +33,9 @@ def can_afford(tx: Tx, goal_id: int, task_id: int | None, need: Decimal) -> bool
     there is enough for what it really asked.
     """
     for_tact = task_id is None
+    shortages = {(each.scope, each.subject_id): each for each in tx.scalars(select(Shortage))}
     for balance in balances(tx, goal_id, task_id):
-        known = tx.get(Shortage, (balance.scope, balance.subject_id))
+        known = shortages.get((balance.scope, balance.subject_id))
         wanted = max(need, need_of(known, for_tact=for_tact) or need) if known else need
         if balance.left(for_tact=for_tact) < wanted:
             shortage = known or _announce(tx, goal_id, balance, wanted)

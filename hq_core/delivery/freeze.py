@@ -18,12 +18,18 @@ from hq_core.storage.blobs import store_blob
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import HQ, Actor
 from hq_core.tasks.records import record
-from hq_core.tasks.retries import count_failure, is_due
+from hq_core.tasks.retries import IS_DUE, count_failure
 from hq_core.tasks.tables import State, Task
 from hq_core.tasks.transitions import Move, move
 from hq_core.team.reviews import review_if_wanted
 
 CHECK = "check"
+_UNCHECKED = (
+    select(Task)
+    .join(Submission, Submission.id == Task.submission_id)
+    .where(Submission.checked_at.is_(None), ~has_live_job(CHECK, Submission.id))
+    .where(Task.state == State.REVIEW, IS_DUE)
+)
 
 
 def freeze(
@@ -68,13 +74,7 @@ def outcomes_of(submission: Submission) -> list[Outcome]:
 
 
 def start_checks(tx: Tx, _: Settings) -> None:
-    unchecked = (
-        select(Task)
-        .join(Submission, Submission.id == Task.submission_id)
-        .where(Submission.checked_at.is_(None), ~has_live_job(CHECK, Submission.id))
-        .where(Task.state == State.REVIEW, is_due(tx))
-    )
-    for task in tx.scalars(unchecked).all():
+    for task in tx.scalars(_UNCHECKED, tx.at).all():
         assert task.submission_id
         add_job(tx, CHECK, Queue.CHECKS, task.submission_id, f"check {task.name}", task.surface_id)
 

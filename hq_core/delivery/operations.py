@@ -15,6 +15,8 @@ from hq_core.tasks.actors import HQ, Actor
 from hq_core.tasks.records import record
 from hq_core.tasks.tables import Task, task_name
 
+_UNSETTLED = select(Operation).where(Operation.settled_at.is_(None)).order_by(Operation.id)
+
 
 def request_operation(
     tx: Tx,
@@ -53,8 +55,7 @@ def request_operation(
 
 def start_operations(tx: Tx, _: Settings) -> None:
     """Each target serves its operations one at a time, in the order asked."""
-    unsettled = select(Operation).where(Operation.settled_at.is_(None)).order_by(Operation.id)
-    queue = [each for each in tx.scalars(unsettled) if each.stage is not Stage.ASKED]
+    queue = [each for each in tx.scalars(_UNSETTLED) if each.stage is not Stage.ASKED]
     busy = {each.target for each in queue if each.job_id}
     for operation in queue:
         if operation.target not in busy and (operation.not_before or tx.now) <= tx.now:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import delete, select
 
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
@@ -11,7 +11,7 @@ from hq_core.goals.dates import local_text
 from hq_core.goals.tables import Deferral
 from hq_core.routines.tables import IS_AWAY
 from hq_core.settings import Settings
-from hq_core.storage.database import Tx
+from hq_core.storage.database import NOW, Tx
 from hq_core.tasks.actors import HQ, Actor
 from hq_core.tasks.graph import dependents_of, unclosed_children
 from hq_core.tasks.records import add_comment, record
@@ -21,7 +21,7 @@ from hq_core.tasks.transitions import Move, move
 _DUE = (
     select(Deferral)
     .join(Task, Task.id == Deferral.task_id)
-    .where(Deferral.until <= bindparam("now"), (Task.origin == Origin.OWNER) | ~IS_AWAY)
+    .where(Deferral.until <= NOW, (Task.origin == Origin.OWNER) | ~IS_AWAY)
     .limit(100)
 )
 
@@ -47,7 +47,7 @@ def defer(tx: Tx, task: Task, producer: Actor, until: datetime | None, why: str)
 
 
 def recall_due(tx: Tx, _: Settings) -> None:
-    for deferral in tx.scalars(_DUE, {"now": tx.now}).all():
+    for deferral in tx.scalars(_DUE, tx.at).all():
         task = tx.get_one(Task, deferral.task_id)
         tx.delete(deferral)
         if task.state is State.BACKLOG:

@@ -1,6 +1,6 @@
 """Whatever becomes of a request comes back: a result, a refusal or a missed deadline."""
 
-from sqlalchemy import bindparam, exists, select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import aliased
 
 from hq_core.goals.results import last_move, result_of
@@ -9,7 +9,7 @@ from hq_core.inbox.notices import file_notice
 from hq_core.limits import TITLE_CHARACTERS
 from hq_core.plain_text import one_line
 from hq_core.settings import Settings
-from hq_core.storage.database import Tx
+from hq_core.storage.database import NOW, Tx
 from hq_core.tasks.actors import HQ
 from hq_core.tasks.closing import cancel
 from hq_core.tasks.graph import dependents_of
@@ -27,9 +27,7 @@ _IS_WITHDRAWN = (
     | (_reply.state.in_(CLOSED) & ~Request.is_late)
     | exists().where(Goal.id == _asking.goal_id, Goal.archived)
 )
-_TURNS_LATE = ~Request.is_late & (
-    (Request.deadline <= bindparam("now")) | (_item.state == State.BACKLOG)
-)
+_TURNS_LATE = ~Request.is_late & ((Request.deadline <= NOW) | (_item.state == State.BACKLOG))
 _IS_OVER = _item.state.in_(CLOSED) | exists().where(Goal.id == _item.goal_id, Goal.archived)
 _WITH_NEWS = (
     select(Request, _IS_WITHDRAWN)
@@ -45,7 +43,7 @@ _ANY_OPEN = select(Request.id).where(_OPEN).limit(1)
 def return_replies(tx: Tx, _: Settings) -> None:
     if tx.scalar(_ANY_OPEN) is None:
         return
-    for request, is_withdrawn in tx.execute(_WITH_NEWS, {"now": tx.now}).all():
+    for request, is_withdrawn in tx.execute(_WITH_NEWS, tx.at).all():
         item = tx.get_one(Task, request.item_id)
         if is_withdrawn:
             _withdraw(tx, request, item)

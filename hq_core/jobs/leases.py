@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, exists, select, update
+from sqlalchemy import ColumnElement, bindparam, exists, select, update
 from sqlalchemy.orm import InstrumentedAttribute
 
 from hq_core.errors import Superseded
@@ -12,6 +12,7 @@ from hq_core.storage.database import Tx
 LEASE = timedelta(seconds=10)
 HELD = Job.ended_at.is_(None) & Job.host.is_not(None)
 WAITING = Job.ended_at.is_(None) & Job.host.is_(None)
+_IF_HELD = select(Job).where(Job.id == bindparam("job"), HELD)
 
 
 def add_job(
@@ -53,7 +54,7 @@ def renew(tx: Tx, job_id: int) -> bool:
 
 def hold(tx: Tx, job_id: int) -> Job:
     """The fence: each write of a job starts here."""
-    job = tx.scalar(select(Job).where(Job.id == job_id, HELD))
+    job = tx.scalar(_IF_HELD, {"job": job_id})
     if job is None:
         raise Superseded("This run has been replaced, so nothing more is taken from it. Stop.")
     return job

@@ -1,13 +1,13 @@
 """A routine's turn files one inbox item."""
 
-from sqlalchemy import Text, bindparam, func, literal_column, select
+from sqlalchemy import Text, func, literal_column, select
 
 from hq_core.chat.time_zone import owner_zone
 from hq_core.goals.tables import Goal
 from hq_core.routines.schedule import next_turn
 from hq_core.routines.tables import IS_AWAY, Routine
 from hq_core.settings import Settings
-from hq_core.storage.database import Tx
+from hq_core.storage.database import NOW, Tx
 from hq_core.storage.preferences import preference
 from hq_core.storage.tables import Preference
 from hq_core.tasks.actors import HQ
@@ -23,14 +23,14 @@ _HAS_MOVED = func.coalesce(Routine.zone, "") != func.coalesce(
 _DUE = (
     select(Routine)
     .join(Goal, Goal.id == Routine.goal_id)
-    .where((Routine.next_at <= bindparam("now")) | _HAS_MOVED, ~Goal.paused, ~IS_AWAY)
+    .where((Routine.next_at <= NOW) | _HAS_MOVED, ~Goal.paused, ~IS_AWAY)
     .order_by(Routine.id)
 )
 
 
 def file_turns(tx: Tx, _: Settings) -> None:
     """The next turn is counted from now, so all that were missed become one."""
-    for routine in tx.scalars(_DUE, {"now": tx.now}).all():
+    for routine in tx.scalars(_DUE, tx.at).all():
         if routine.next_at <= tx.now:
             _file(tx, routine)
         plan_next(tx, routine)

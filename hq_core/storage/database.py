@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import psycopg
-from sqlalchemy import create_engine, text
+from sqlalchemy import DateTime, bindparam, create_engine, text
 from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 from sqlalchemy.orm import Session
 
@@ -14,11 +14,16 @@ from hq_core.storage.locks import WRITE_LOCK
 from hq_core.storage.schema import all_tables
 
 CHANGED = "hq_changed"
+# Building a statement can cost more than running it. With this for the time, it is built once.
+NOW = bindparam("now", type_=DateTime(timezone=True))
 
 _BEGIN = text("SELECT clock_timestamp()")
 # A frozen process must not keep a lock, so Postgres ends a write that stands idle.
 _END_IF_IDLE = "SELECT set_config('idle_in_transaction_session_timeout', '8s', true)"
-_BEGIN_WRITE = text(f"{_END_IF_IDLE}, pg_advisory_xact_lock(:lock), clock_timestamp()")
+_LOCK = f"{_END_IF_IDLE}, pg_advisory_xact_lock(:lock), clock_timestamp()"
+# A notification leaves only on commit, so it can ride with the first statement.
+_BEGIN_WRITE = {False: text(_LOCK), True: text(f"{_LOCK}, pg_notify('{CHANGED}', '')")}
+_NOTIFY = text("SELECT pg_notify(:c, :p)")
 
 
 class Tx(Session):
@@ -26,9 +31,14 @@ class Tx(Session):
 
     now: datetime
 
+    @property
+    def at(self) -> dict[str, datetime]:
+        """The parameters of a statement that holds `NOW`."""
+        return {"now": self.now}
+
     def notify(self, channel: str, payload: str = "") -> None:
         """Wakes the channel's listeners when this transaction commits."""
-        self.execute(text("SELECT pg_notify(:c, :p)"), {"c": channel, "p": payload})
+        self.execute(_NOTIFY, {"c": channel, "p": payload})
 
     def end_if_idle(self) -> None:
         """For a `read()` that locks a row which a write may need."""
@@ -60,10 +70,8 @@ class Database:
         The dispatcher is woken on commit, unless `wake` is off.
         """
         with self._transaction() as tx:
-            self._set_time(tx, tx.execute(_BEGIN_WRITE, {"lock": lock}).one()[2])
+            self._set_time(tx, tx.execute(_BEGIN_WRITE[wake], {"lock": lock}).one()[2])
             yield tx
-            if wake:
-                tx.notify(CHANGED)
 
     @contextmanager
     def read(self) -> Iterator[Tx]:

@@ -2,26 +2,20 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, or_
-
 from hq_core.chat.language import phrase
 from hq_core.chat.questions import WAITS_FOR_OWNER, ask, close_question
 from hq_core.chat.tables import Question
 from hq_core.jobs.endings import DIED, Cause, Ending
 from hq_core.plain_text import one_line
-from hq_core.storage.database import Tx
+from hq_core.storage.database import NOW, Tx
 from hq_core.tasks.actors import HQ, OWNER
 from hq_core.tasks.records import record
 from hq_core.tasks.tables import Task
 
 PAUSES = (timedelta(seconds=3), timedelta(seconds=15), timedelta(seconds=60))
 RETRY = "retry"
-
-
-def is_due(tx: Tx) -> ColumnElement[bool]:
-    """Tasks that wait for neither a time nor the owner."""
-    on_time = or_(Task.not_before.is_(None), Task.not_before <= tx.now)
-    return on_time & ~Task.stopped & ~WAITS_FOR_OWNER
+# Tasks that wait for neither a time nor the owner.
+IS_DUE = (Task.not_before.is_(None) | (Task.not_before <= NOW)) & ~Task.stopped & ~WAITS_FOR_OWNER
 
 
 def count_failure(tx: Tx, task: Task, ending: Ending) -> None:

@@ -4,7 +4,7 @@ import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import ColumnElement, bindparam, exists, func, select
 
 from hq_core.budgets.admission import goal_may_hire, has_task_money, may_start
 from hq_core.delivery.tables import Surface
@@ -16,7 +16,7 @@ from hq_core.settings import Settings
 from hq_core.steering.phases import end_phase
 from hq_core.storage.database import CHANGED, Tx
 from hq_core.tasks.actors import HQ
-from hq_core.tasks.retries import is_due
+from hq_core.tasks.retries import IS_DUE
 from hq_core.tasks.tables import State, Task
 from hq_core.tasks.transitions import Move, move
 from hq_core.team.roles import RETURNS_BEFORE_STRONGER, Role, find_role, model_for
@@ -28,34 +28,38 @@ RECENT_RUNS = 500
 # A pass holds the write lock, so a larger wave is hired over several.
 HIRES_A_PASS = 20
 
-
-def is_ready(tx: Tx) -> ColumnElement[bool]:
-    specified = (Task.state == State.OPEN) & Task.role.is_not(None) & (Task.unmet == 0)
-    # Returned work waits out the tact that returned it, which may yet add a rule for its role.
-    judged = exists().where(
-        Seen.task_id == Task.id, Seen.state == State.REVIEW, Seen.run_id == Run.id, LIVE
-    )
-    return specified & is_due(tx) & ~exists().where(Run.task_id == Task.id, LIVE) & ~judged
+_SPECIFIED = (Task.state == State.OPEN) & Task.role.is_not(None) & (Task.unmet == 0)
+# Returned work waits out the tact that returned it, which may yet add a rule for its role.
+_BEING_JUDGED = exists().where(
+    Seen.task_id == Task.id, Seen.state == State.REVIEW, Seen.run_id == Run.id, LIVE
+)
+_READY = _SPECIFIED & IS_DUE & ~exists().where(Run.task_id == Task.id, LIVE) & ~_BEING_JUDGED
+_WITH_WORK = select(Goal).where(~Goal.paused, exists().where(Task.goal_id == Goal.id, _READY))
+_AT_WORK = select(Run.goal_id).where(LIVE, Run.task_id.is_not(None))
+_NEXT = (
+    select(Task)
+    .where(Task.goal_id == bindparam("goal"), _READY, has_task_money())
+    .order_by(Task.priority, Task.id)
+    .limit(1)
+)
 
 
 def hire(tx: Tx, settings: Settings) -> None:
     """A free place goes to the goal with the fewest at work, so a busy one starves no other."""
-    has_work = exists().where(Task.goal_id == Goal.id, is_ready(tx))
-    goals = tx.scalars(select(Goal).where(~Goal.paused, has_work)).all()
+    goals = list(tx.scalars(_WITH_WORK, tx.at))
     if not goals:
         return
     hosts = present_hosts(tx)
-    at_work = Counter(tx.scalars(select(Run.goal_id).where(LIVE, Run.task_id.is_not(None))))
+    at_work = Counter(tx.scalars(_AT_WORK))
     free = min(HIRES_A_PASS, sum(host.slots for host in hosts) - at_work.total())
     if free <= 0:
         return
     hold_new_work(tx)
     room = _room_on_paths(tx, hosts)
-    queues = {
-        goal.id: _hires(tx, settings, goal, room)
-        for goal in sorted(goals, key=lambda goal: _last_hire(tx, goal))
-        if goal_may_hire(tx, goal)
-    }
+    if goals[1:]:
+        goals.sort(key=lambda goal: _last_hire(tx, goal))
+    hiring = [goal for goal in goals if goal_may_hire(tx, goal)]
+    queues = {goal.id: _hires(tx, settings, goal, room) for goal in hiring}
     while free and queues:
         goal_id = min(queues, key=at_work.__getitem__)
         if next(queues[goal_id], None):
@@ -73,11 +77,8 @@ def hand_next(tx: Tx, settings: Settings, run: Run, role: Role) -> bool:
     if run.stop or goal.paused or not goal_may_hire(tx, goal):
         return False
     hold_new_work(tx)
-    alike = select(Task).filter_by(
-        goal_id=goal.id, role=run.role, surface_id=last.surface_id, model=last.model, about_id=None
-    )
-    ready = alike.where(is_ready(tx), has_task_money())
-    task = tx.scalar(ready.order_by(Task.priority, Task.id).limit(1))
+    alike = _NEXT.filter_by(role=run.role, surface_id=last.surface_id, model=last.model)
+    task = tx.scalar(alike.filter_by(about_id=None), {"goal": goal.id, **tx.at})
     if task is None or model_for(role, settings, task) != run.model:
         return False
     if not may_start(tx, goal, role, run.model, task, settings):
@@ -118,8 +119,8 @@ def _room_on_paths(tx: Tx, hosts: Sequence[Host]) -> dict[int, int]:
 
 def _hires(tx: Tx, settings: Settings, goal: Goal, room: dict[int, int]) -> Iterator[Run]:
     """What holds one task back holds all like it, so they are passed over together."""
-    ready = select(Task).where(Task.goal_id == goal.id, is_ready(tx), has_task_money())
-    while task := tx.scalar(ready.order_by(Task.priority, Task.id).limit(1)):
+    ready, values = _NEXT, {"goal": goal.id, **tx.at}
+    while task := tx.scalar(ready, values):
         assert task.role
         if task.surface_id in room and room[task.surface_id] <= 0:
             ready = ready.where(Task.surface_id.is_distinct_from(task.surface_id))
@@ -132,7 +133,7 @@ def _hires(tx: Tx, settings: Settings, goal: Goal, room: dict[int, int]) -> Iter
             if task.surface_id in room:
                 room[task.surface_id] -= 1
             yield run
-        elif tx.scalar(ready.where(Task.id == task.id)):  # else its own budget has left it out
+        elif tx.scalar(ready, values) is task:  # else its own budget has left it out
             ready = ready.where(~_has_role_and_model_of(task))
 
 

@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from sqlalchemy import ColumnElement, exists, func, select
+from sqlalchemy import exists, func, select
 
 from hq_core.budgets.admission import may_start
 from hq_core.chat.questions import WAITS_FOR_OWNER
@@ -18,7 +18,7 @@ from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER
 from hq_core.tasks.graph import lineage_of
 from hq_core.tasks.records import comments_of, find_task
-from hq_core.tasks.retries import count_failure, is_due
+from hq_core.tasks.retries import IS_DUE, count_failure
 from hq_core.tasks.tables import Origin, State, Task
 from hq_core.team.reviews import AWAITS_FINDINGS
 from hq_core.team.roles import find_role, model_for
@@ -31,18 +31,17 @@ PLACES_OF_A_LONG_ITEM = 6
 UNDECIDED = (State.INBOX, State.REVIEW)
 LEFT_UNDECIDED = Ending(Cause.FAILED, "the producer left it undecided")
 
-
-def needs_decision(tx: Tx) -> ColumnElement[bool]:
-    being_checked = exists().where(
-        Submission.id == Task.submission_id, Submission.checked_at.is_(None)
-    )
-    return Task.state.in_(UNDECIDED) & ~being_checked & ~AWAITS_FINDINGS & is_due(tx)
+_UNCHECKED = exists().where(Submission.id == Task.submission_id, Submission.checked_at.is_(None))
+NEEDS_DECISION = Task.state.in_(UNDECIDED) & ~_UNCHECKED & ~AWAITS_FINDINGS & IS_DUE
+_WANTING_A_TACT = select(Goal).where(
+    ~Goal.paused,
+    ~exists().where(Run.goal_id == Goal.id, Run.task_id.is_(None), LIVE),
+    exists().where(Task.goal_id == Goal.id, NEEDS_DECISION),
+)
 
 
 def start_tacts(tx: Tx, settings: Settings) -> None:
-    has_tact = exists().where(Run.goal_id == Goal.id, Run.task_id.is_(None), LIVE)
-    has_news = exists().where(Task.goal_id == Goal.id, needs_decision(tx))
-    for goal in tx.scalars(select(Goal).where(~Goal.paused, ~has_tact, has_news)).all():
+    for goal in tx.scalars(_WANTING_A_TACT, tx.at).all():
         role = find_role(tx, goal.id, PRODUCER)
         model = model_for(role, settings)
         if may_start(tx, goal, role, model, None, settings):
@@ -51,8 +50,8 @@ def start_tacts(tx: Tx, settings: Settings) -> None:
 
 def hand_batch(tx: Tx, tact: Run) -> list[Task]:
     """An item that has failed before comes alone, so that it cannot fail the others again."""
-    waiting = select(Task).where(Task.goal_id == tact.goal_id, needs_decision(tx))
-    first = tx.scalars(waiting.order_by(Task.priority, Task.id).limit(BATCH)).all()
+    waiting = select(Task).where(Task.goal_id == tact.goal_id, NEEDS_DECISION)
+    first = tx.scalars(waiting.order_by(Task.priority, Task.id).limit(BATCH), tx.at).all()
     fresh = [task for task in first if not task.failures]
     taken = accumulate(map(_places, fresh))
     batch = [task for task, places in zip(fresh, taken, strict=True) if places <= BATCH]
@@ -126,12 +125,12 @@ def end_tact(tx: Tx, run_id: int, ending: Ending | None = None) -> None:
     untouched = (
         select(Task)
         .join(Seen, Seen.task_id == Task.id)
-        .where(Seen.run_id == run_id, Seen.owed, needs_decision(tx))
+        .where(Seen.run_id == run_id, Seen.owed, NEEDS_DECISION)
         .where(Seen.state == Task.state, Seen.revision == Task.revision)
     )
     # One that was deciding when its budget ran out leaves the rest to the next.
     ran_out = ending is not None and ending.cause is Cause.EXHAUSTED
-    left = tx.scalars(untouched).all()
+    left = tx.scalars(untouched, tx.at).all()
     owed = tx.scalar(select(func.count()).where(Seen.run_id == run_id, Seen.owed))
     for task in () if ran_out and len(left) != owed else left:
         count_failure(tx, task, ending or LEFT_UNDECIDED)

@@ -3,12 +3,13 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sqlalchemy import select
 
 from hq_core.inbox.attachments import safe_name
 from hq_core.inbox.tables import Attachment, Fetch
 from hq_core.storage.blobs import load_blob
 from hq_core.tasks.tables import Task
-from hq_core.team.tacts import needs_decision
+from hq_core.team.tacts import NEEDS_DECISION
 from tests.host.processes import until
 
 FROM_BOB = {"type": "user", "date": 0, "sender_user": {"id": 9, "first_name": "Bob"}}
@@ -116,7 +117,7 @@ def test_an_album_a_paste_and_forwards_are_each_one_task(
     assert handed == ["T2", "T4", "T5"], "an album or a forward waits a second for more"
     scene.wait(seconds=1)
     with scene.as_run(tact) as (tx, _):
-        assert bot.count(Task, needs_decision(tx)) == 5
+        assert len(tx.scalars(select(Task).where(NEEDS_DECISION), tx.at).all()) == 5
 
 
 @given(st.text("./\\-\0\n aя😬\u202e", max_size=200))

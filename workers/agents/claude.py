@@ -15,6 +15,7 @@ from claude_agent_sdk.types import HookEvent
 
 from hq_core.limits import COMMAND_TIME, MODEL_REQUEST_BYTES
 from workers.agents.runtime import MODEL_PORT, Assignment, Driver, ToolUse
+from workers.agents.tool_server import tool_server
 from workers.sandbox.box import Mount
 
 PROCESS_NAME = "claude"
@@ -55,7 +56,7 @@ async def converse(assignment: Assignment, driver: Driver) -> None:
         options = replace(_options(assignment, driver), stderr=errors.append)
         async with sdk.ClaudeSDKClient(options) as client:
             # Told before the client closes, which waits for the CLI to wind down.
-            driver.turn_over(await _talk(client, assignment.opening, driver))
+            driver.turn_over(await _talk(client, await driver.opening(), driver))
     except Exception as failure:
         driver.turn_over(f"the agent crashed: {' '.join(errors) or failure}")
 
@@ -107,10 +108,7 @@ def _archive(message: sdk.Message, driver: Driver) -> None:
 
 
 def _options(assignment: Assignment, driver: Driver) -> sdk.ClaudeAgentOptions:
-    tools = [
-        sdk.SdkMcpTool(spec.name, spec.description, spec.schema, partial(_call, driver, spec.name))
-        for spec in assignment.hq_tools
-    ]
+    server = tool_server(assignment.hq_tools, driver)
     own = list(assignment.own_tools)
     state = assignment.folder / "state"
     continues = state.exists()
@@ -130,7 +128,7 @@ def _options(assignment: Assignment, driver: Driver) -> sdk.ClaudeAgentOptions:
         tools=own,
         allowed_tools=[*own, *(PREFIX + spec.name for spec in assignment.hq_tools)],
         permission_mode="dontAsk",
-        mcp_servers={"hq": sdk.create_sdk_mcp_server("hq", tools=tools)},
+        mcp_servers={"hq": {"type": "sdk", "name": "hq", "instance": server}},
         strict_mcp_config=True,
         hooks=hooks,
         # Or a repository's own hooks would run, and `@path` in a text would send that file.
@@ -153,11 +151,6 @@ def _launcher(assignment: Assignment, state: Path) -> Path:
     launcher.write_text(f'#!/bin/sh\nexec {shlex.join(box.argv([mounts[0].target]))} "$@"\n')
     launcher.chmod(0o700)
     return launcher
-
-
-async def _call(driver: Driver, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
-    reply = await driver.call(name, arguments)
-    return {"content": [{"type": "text", "text": reply.text}], "is_error": reply.refused}
 
 
 async def _hook(driver: Driver, event: Any, *_: object) -> Any:

@@ -6,7 +6,6 @@ from hq_core.team.incarnations import store_work
 from hq_core.team.runs import live_run
 from workers.agents.toolbox import RoleSeat
 from workers.jobs.context import JobContext
-from workers.mirrors import mirror_of
 from workers.weighing import weigh_work
 
 
@@ -20,7 +19,5 @@ def keep(context: JobContext, work: Work) -> None:
 
 def weigh(seat: RoleSeat, work: Work) -> tuple[Change, dict[str, bytes]]:
     if work.tip not in seat.weighed:
-        surface = seat.workshop.surface
-        mirror = mirror_of(seat.context.settings, surface) if surface else None
-        seat.weighed = {work.tip: weigh_work(seat.context.scratch, mirror, work)}
+        seat.weighed = {work.tip: weigh_work(seat.context.scratch, seat.workshop.mirror, work)}
     return seat.weighed[work.tip]

@@ -27,7 +27,6 @@ class Reply:
 class Assignment:
     model: str
     system: str
-    opening: str
     own_tools: Sequence[str]  # the runtime's, such as Bash
     hq_tools: Sequence[ToolSpec]
     box: Box  # reaches the model at MODEL_PORT
@@ -42,6 +41,9 @@ class ToolUse:
 
 
 class Driver(Protocol):
+    async def opening(self) -> str:
+        """The first message. It is written while the runtime starts."""
+
     async def call(self, tool: str, arguments: dict[str, Any]) -> Reply: ...
 
     async def before_tool(self, use: ToolUse) -> str | None:

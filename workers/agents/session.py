@@ -1,7 +1,7 @@
 """One agent at work: its gateway, its tools and its archive, until something ends it."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -41,14 +41,15 @@ class Session:
         self.lines = 0
         self._unarchived: list[tuple[str, str]] = []
 
-    def run(self, box: Box, system: str, opening: str, limit: timedelta) -> Ending | None:
+    def run(
+        self, box: Box, system: str, opening: Callable[[], str], limit: timedelta
+    ) -> Ending | None:
         """None when the agent ended its turn, or a tool its work. No process of it is left."""
         socket = self.context.scratch / "model"
         socket.unlink(missing_ok=True)
         assignment = Assignment(
             model=wire_name(self.seat.run.model),
             system=system,
-            opening=opening,
             own_tools=self.seat.role.tools,
             hq_tools=[tool.spec() for tool in self._tools.values()],
             box=replace(
@@ -58,11 +59,14 @@ class Session:
             ),
             folder=self.context.scratch / "agent",
         )
-        return asyncio.run(self._run(assignment, socket, limit))
+        return asyncio.run(self._run(assignment, opening, socket, limit))
 
     def end(self, ending: Ending | None) -> None:
         if not self._ended.done():
             self._ended.set_result(ending)
+
+    async def opening(self) -> str:
+        return await self._opening
 
     async def call(self, tool: str, arguments: dict[str, Any]) -> Reply:
         try:
@@ -99,13 +103,17 @@ class Session:
         """What runs beside the conversation."""
         yield
 
-    async def _run(self, assignment: Assignment, socket: Path, limit: timedelta) -> Ending | None:
+    async def _run(
+        self, assignment: Assignment, opening: Callable[[], str], socket: Path, limit: timedelta
+    ) -> Ending | None:
         self._ended: asyncio.Future[Ending | None] = asyncio.Future()
         late = Ending(Cause.FAILED, f"it ran for over {limit // timedelta(minutes=1)} minutes")
         asyncio.get_running_loop().call_later(limit.total_seconds(), self.end, late)
         async with self.gateway.serving(socket), self.watching():
+            self._opening: asyncio.Future[str] = asyncio.Future()
             talk = asyncio.create_task(converse(assignment, self))
             try:
+                self._opening.set_result(await asyncio.to_thread(opening))
                 while not (await asyncio.wait([self._ended], timeout=TICK_SECONDS))[0]:
                     if self.context.leaving.is_set():
                         self.end(STOPPED)

@@ -1,7 +1,7 @@
 """One incarnation, from a fresh clone to the freeze point."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from hq_core.delivery.recipe import Outcome
 from hq_core.delivery.snapshots import starting_point, surface_of
@@ -24,7 +24,7 @@ from workers.agents.steered_session import SteeredSession
 from workers.agents.toolbox import RoleSeat, RoleTool, tools_for
 from workers.gateway.reach import Reach
 from workers.jobs.context import JobContext
-from workers.mirrors import fetch_base, mirror_of
+from workers.mirrors import fetch_base
 from workers.sandbox.scratch import remove
 from workers.workshop import Workshop
 
@@ -72,15 +72,14 @@ def salvage(context: JobContext) -> None:
 
 def _sit_down(
     context: JobContext, hired: Run, role: Role, *, continues: bool
-) -> tuple[RoleSeat, str]:
+) -> tuple[RoleSeat, Callable[[], str]]:
     with context.db.read() as tx:
         task = tx.get_one(Task, hired.task_id)
         surface = surface_of(tx, task)
         work, takes_new_base = starting_point(tx, task)
-    mirror = mirror_of(context.settings, surface) if surface else None
     base = work.base if work else ""
     if surface and takes_new_base:
-        mirror, base = fetch_base(context.db, context.settings, surface)
+        _, base = fetch_base(context.db, context.settings, surface)
     assert task.branch
     workshop = Workshop.open(
         *(context.db, context.settings, context.scratch, surface),
@@ -94,20 +93,24 @@ def _sit_down(
         failed_setup = workshop.set_up()
     state = (workshop.clone, workshop.site.kept_out, task.title)
     (context.scratch / FOR_SALVAGE).write_bytes(pickle.dumps(state))
+    mirror = workshop.mirror
     found = (mirror.read(base, name) for name in GUIDANCE) if mirror else ()
     guidance = next(filter(None, found), b"").decode("utf-8-sig", errors="replace")
     seat = RoleSeat(context, hired, role, Handouts(context.scratch / "files"), workshop, task.title)
     with seat.write(wake=False) as (tx, live):
         packet = begin_work(tx, live, tx.get_one(Task, task.id))
-    with context.db.read() as tx:
-        opening = prompts.role_opening(
-            *(tx, tx.get_one(Task, task.id), role, seat.handouts),
-            continues=continues,
-            packet=packet,
-            guidance=guidance,
-            conflicts=conflicts,
-            failed_setup=failed_setup,
-        )
+
+    def opening() -> str:
+        with context.db.read() as tx:
+            return prompts.role_opening(
+                *(tx, tx.get_one(Task, task.id), role, seat.handouts),
+                continues=continues,
+                packet=packet,
+                guidance=guidance,
+                conflicts=conflicts,
+                failed_setup=failed_setup,
+            )
+
     return seat, opening
 
 

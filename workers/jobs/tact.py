@@ -26,7 +26,11 @@ def run(context: JobContext) -> None:
             role = find_role(tx, tact.goal_id, PRODUCER)
             lay_out_skills(tx, role, None, handouts.folder)
             tools = tools_for(tx, ProducerTool, tact, role)
-            opening = prompts.tact_opening(tx, tact, batch, handouts)
+
+        def opening() -> str:
+            with context.db.read() as tx:
+                return prompts.tact_opening(tx, tact, batch, handouts)
+
         session = Session(ProducerSeat(context, tact, role, handouts), tools)
         ending = session.run(Box(plain=True), role.body, opening, TACT_TIME)
     with context.finish() as tx:

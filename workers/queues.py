@@ -20,7 +20,8 @@ QUEUED = "hq_queued"
 ENTRY = "workers.worker.perform"
 # Every job has a tighter limit of its own, which keeps its work.
 TIMEOUT = INCARNATION_TIME + timedelta(hours=2)
-KEPT_SECONDS = 3600
+# For the dashboard. The record is in Postgres.
+FINISHED_SECONDS, FAILED_SECONDS = 300, 3600
 IN_TRANSIT = timedelta(seconds=2)
 
 
@@ -65,8 +66,8 @@ def enqueue_waiting(db: Database, redis: Redis, *, again: bool) -> None:
                 job_id=rq_id,
                 description=job.label,
                 job_timeout=int(TIMEOUT.total_seconds()),
-                result_ttl=KEPT_SECONDS,
-                failure_ttl=KEPT_SECONDS,
+                result_ttl=FINISHED_SECONDS,
+                failure_ttl=FAILED_SECONDS,
             )
             sent.append(job.id)
     if sent:

@@ -1,5 +1,6 @@
 """One RQ worker. It does not fork for a job, so its imports, caches and connections stay warm."""
 
+import gc
 import os
 from types import FrameType
 from typing import Any
@@ -43,6 +44,8 @@ def perform(job_id: int) -> None:
     except Exception:
         # Its folder may hold work. The pool's next worker starts by saving that.
         raise SystemExit(1) from None
+    # A finished session is a cycle, which holds its requests and a thread until it is collected.
+    gc.collect()
 
 
 class Worker(rq.SimpleWorker):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 
 from hq_core.board.cards import in_words
 from hq_core.budgets.money import dollars
@@ -64,6 +64,15 @@ def _update(tx: Tx, tasks: Iterable[Task]) -> None:
         elif task.state in UNDER_WAY or (room > 0 and _is_worth_a_card(tx, task)):
             say(tx, card_text(tx, task), task, form=Form.CARD, loud=False)
             room -= 1
+    _pass_over(tx, [key for key in cards if key and by_id[key].state in CLOSED])
+
+
+def _pass_over(tx: Tx, closed: list[int]) -> None:
+    """A card that had to wait until its task closed is stale, and is never sent."""
+    if closed:
+        unsent = (Message.form == Form.CARD) & Message.telegram_id.is_(None)
+        stale = update(Message).where(unsent, Message.task_id.in_(closed))
+        tx.execute(stale.values(sent_version=Message.version))
 
 
 def _is_worth_a_card(tx: Tx, task: Task) -> bool:

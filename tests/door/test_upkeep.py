@@ -8,6 +8,7 @@ from fluent.syntax import ast, parse
 from hq_core.chat.cards import LIVE_CARDS, follow_history
 from hq_core.chat.digest import digest_if_due
 from hq_core.chat.language import PHRASES, phrase
+from hq_core.chat.sending import CARDS, next_due
 from hq_core.chat.settings import change_setting
 from hq_core.tasks.actors import OWNER
 from hq_core.tasks.closing import cancel
@@ -31,6 +32,15 @@ def test_many_requests_do_not_flood_the_chat_with_cards(scene):
     with scene.db.read() as tx:
         follow_history(tx)
     assert len(scene.messages()) == LIVE_CARDS
+
+
+def test_a_card_that_is_still_unsent_when_its_task_closes_is_never_sent(scene):
+    with scene.on(scene.specify()) as (tx, task):
+        follow_history(tx)
+        assert next_due(tx, CARDS)
+        cancel(tx, task, OWNER)
+        follow_history(tx)
+        assert next_due(tx, CARDS) is None
 
 
 def test_the_digest_comes_once_a_day_and_never_empty(scene):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
+from hq_core.chat.language import phrase
 from hq_core.delivery.merge_line import MERGE
 from hq_core.delivery.operations import withdraw_operations
 from hq_core.errors import Refused
@@ -19,7 +20,7 @@ from hq_core.team.stopping import Stop, stop_incarnation
 
 def stop_task(tx: Tx, task: Task) -> None:
     if task.state in CLOSED:
-        raise Refused(f"{task.name} is {task.state}, so there is nothing to stop.")
+        raise Refused(phrase(tx, "stop-closed", task=task.name))
     for each in with_parts(tx, task):
         each.stopped = True
         record(tx, each, OWNER, "stopped")
@@ -29,7 +30,7 @@ def stop_task(tx: Tx, task: Task) -> None:
 
 def resume_task(tx: Tx, task: Task) -> None:
     if not task.stopped:
-        raise Refused(f"{task.name} is not stopped: see `hq show {task.name}`.")
+        raise Refused(phrase(tx, "not-stopped", task=task.name))
     _resume(tx, [each for each in with_parts(tx, task) if each.stopped])
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import select
 
+from hq_core.chat.language import phrase
 from hq_core.errors import Refused
 from hq_core.limits import TITLE_CHARACTERS
 from hq_core.plain_text import one_line
@@ -57,7 +58,7 @@ def find_task(tx: Tx, name: str, goal_id: int | None = None) -> Task:
     number = TASK_NAME.fullmatch(name.strip())
     task = tx.get(Task, int(number[1])) if number else None
     if task is None or goal_id not in (None, task.goal_id):
-        raise Refused(f"There is no task {one_line(name, 40)!r}: take an id from the board.")
+        raise Refused(phrase(tx, "task-unknown", name=repr(one_line(name, 40))))
     return task
 
 

@@ -154,6 +154,8 @@ def test_a_russian_owner_meets_no_english(bot, chat, scene):
         "/task T1": "[файл] photo.jpg",
         "/board": "coder-1: работа, отчёт до",
         "/task T2": "принята · идёт слияние",
+        "/task T9": "Задачи 'T9' нет",
+        "/resume T1": "T1 не остановлена",
         "/find ?": "Искать нечего",
         "/rules cto": "Роли 'cto' нет",
     }.items():

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from hq_admin.servers.postgres import embedded_postgres
+from hq_admin.servers.postgres import Postgres
 from hq_core.actions.definition import Definition
 from hq_core.actions.sweeps import tend_requests
 from tests.actions.desk import Desk
@@ -33,7 +33,7 @@ def milliseconds(work: Callable[[], object], times: int = 9) -> float:
 def measure() -> dict[str, float]:
     with (
         tempfile.TemporaryDirectory() as folder,
-        embedded_postgres(Path(folder)) as url,
+        Postgres(Path(folder)).used() as url,
         closing(Databases(url)) as databases,
         closing(Scene(databases.fresh(), Path(folder))) as scene,
     ):

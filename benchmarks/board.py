@@ -15,7 +15,7 @@ from pathlib import Path
 from sqlalchemy import text
 
 from bot.commands import all_commands
-from hq_admin.servers.postgres import embedded_postgres
+from hq_admin.servers.postgres import Postgres
 from hq_core.board.stemming import index_batch
 from tests.board import shop
 from tests.board.conftest import ADMIN, app_of
@@ -126,7 +126,7 @@ def measure() -> dict[str, float]:
     figures: dict[str, float] = {}
     with (
         tempfile.TemporaryDirectory() as folder,
-        embedded_postgres(Path(folder)) as url,
+        Postgres(Path(folder)).used() as url,
         closing(Databases(url)) as databases,
     ):
         for shape in SHAPES:

@@ -15,7 +15,7 @@ from pydantic import SecretStr
 from sqlalchemy import func, select, text
 
 from benchmarks.rig import fill, fresh_database, median_ms
-from hq_admin.servers.valkey import embedded_valkey
+from hq_admin.servers.valkey import Valkey
 from hq_core.budgets import allowances, ledger
 from hq_core.budgets.prices import Usage, price_of
 from hq_core.budgets.providers import MAIN, find_provider
@@ -113,7 +113,7 @@ class Fleet:
 def fleet_of(count, *, real_clock):
     with (
         fresh_database() as (url, folder),
-        embedded_valkey(folder / "valkey") as redis_url,
+        Valkey(folder / "valkey").used() as redis_url,
         closing(Scene(url, folder)) as scene,
     ):
         settings = scene.settings.model_copy(update={"redis_url": SecretStr(redis_url)})

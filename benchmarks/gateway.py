@@ -14,7 +14,7 @@ from pathlib import Path
 import aiohttp
 from sqlalchemy import text
 
-from hq_admin.servers.postgres import embedded_postgres
+from hq_admin.servers.postgres import Postgres
 from hq_core.budgets import allowances
 from hq_core.goals.naming import find_goal
 from hq_core.storage.database import Database
@@ -72,7 +72,7 @@ def seconds(command: Callable[[], object]) -> float:
 
 def measure() -> dict[str, float]:
     figures = {}
-    with tempfile.TemporaryDirectory() as name, embedded_postgres(folder := Path(name)) as url:
+    with tempfile.TemporaryDirectory() as name, Postgres(folder := Path(name)).used() as url:
         migrate(Database(url))
         with closing(Scene(url, folder)) as scene:
             scene.now = datetime.now(UTC)

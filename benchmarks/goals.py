@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlalchemy import text
 
 from benchmarks.rig import median_ms
-from hq_admin.servers.postgres import embedded_postgres
+from hq_admin.servers.postgres import Postgres
 from hq_core.blind_spots import briefing as found
 from hq_core.blind_spots import sweeps as walks
 from hq_core.blind_spots.walks import finish_records, read_records, walk_of
@@ -48,7 +48,7 @@ def measure() -> dict[str, float]:
     figures = {}
     with (
         tempfile.TemporaryDirectory() as folder,
-        embedded_postgres(Path(folder)) as url,
+        Postgres(Path(folder)).used() as url,
         closing(Databases(url)) as databases,
     ):
         for count in (100, 100_000):

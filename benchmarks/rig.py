@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import text
 
-from hq_admin.servers.postgres import embedded_postgres
+from hq_admin.servers.postgres import Postgres
 from hq_core.storage.database import Database
 from hq_core.storage.migrate import migrate
 
@@ -26,7 +26,7 @@ SHAPES = {
 def fresh_database():
     with (
         tempfile.TemporaryDirectory(prefix="hq-bench-") as folder,
-        embedded_postgres(Path(folder, "postgres")) as url,
+        Postgres(Path(folder, "postgres")).used() as url,
     ):
         migrate(db := Database(url))
         db.engine.dispose()

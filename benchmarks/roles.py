@@ -11,7 +11,7 @@ from unittest.mock import patch
 from sqlalchemy import text
 
 from hq_admin.doctor.graph import graph
-from hq_admin.servers.postgres import embedded_postgres
+from hq_admin.servers.postgres import Postgres
 from hq_admin.skills import add_skills
 from hq_core.limits import RULES
 from hq_core.team.roles import find_role, working_roles
@@ -40,7 +40,7 @@ def milliseconds(step: Callable[[], object], times: int = 1) -> float:
 def measure() -> dict[str, float]:
     with (
         tempfile.TemporaryDirectory() as folder,
-        embedded_postgres(Path(folder)) as url,
+        Postgres(Path(folder)).used() as url,
         closing(Databases(url)) as databases,
         closing(Scene(databases.fresh(), Path(folder))) as scene,
         patch.dict(os.environ, HQ_HOME=folder, HQ_DATABASE_URL=scene.db.url),

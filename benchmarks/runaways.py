@@ -6,7 +6,7 @@ from contextlib import closing
 from operator import sub, truediv
 from pathlib import Path
 
-from hq_admin.servers.postgres import embedded_postgres
+from hq_admin.servers.postgres import Postgres
 from tests.conftest import Databases
 from tests.money.runaways import trial
 from tests.scene import Scene
@@ -16,7 +16,7 @@ def measure(seeds: range = range(100)) -> dict[str, float]:
     results = []
     with (
         tempfile.TemporaryDirectory() as folder,
-        embedded_postgres(Path(folder)) as url,
+        Postgres(Path(folder)).used() as url,
         closing(Databases(url)) as databases,
     ):
         for seed in seeds:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from psycopg.conninfo import make_conninfo
 
-from hq_admin.servers.postgres import embedded_postgres
+from hq_admin.servers.postgres import Postgres
 from hq_core.storage.database import Database
 from hq_core.storage.migrate import migrate
 from tests.scene import Scene
@@ -42,7 +42,7 @@ class Databases:
 @pytest.fixture(scope="session")
 def databases(tmp_path_factory):
     folder = tmp_path_factory.mktemp("postgres")
-    with embedded_postgres(folder) as url, closing(Databases(url)) as made:
+    with Postgres(folder).used() as url, closing(Databases(url)) as made:
         yield made
 
 

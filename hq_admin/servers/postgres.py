@@ -1,6 +1,5 @@
 """The embedded Postgres. It listens on a private unix socket and on no port."""
 
-from contextlib import AbstractContextManager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -60,7 +59,3 @@ class Postgres(EmbeddedServer):
             return self.pid_file.read_bytes().split()[-1:] == [b"ready"] and super().serves()
         except FileNotFoundError:
             return False
-
-
-def embedded_postgres(folder: Path) -> AbstractContextManager[str]:
-    return Postgres(folder).used()

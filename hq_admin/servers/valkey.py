@@ -1,7 +1,5 @@
 """The embedded Valkey. It only delivers jobs, so it saves nothing."""
 
-from contextlib import AbstractContextManager
-from pathlib import Path
 from urllib.parse import quote
 
 from hq_admin.servers.embedded import EmbeddedServer
@@ -21,7 +19,3 @@ class Valkey(EmbeddedServer):
         command = [str(program("valkey", "valkey-server")), "--port", "0", "--save", ""]
         command += ["--hz", "2", "--latency-tracking", "no"]  # all that it costs while HQ is idle
         return [*command, "--unixsocket", str(self.socket), "--loglevel", "warning"]
-
-
-def embedded_valkey(folder: Path) -> AbstractContextManager[str]:
-    return Valkey(folder).used()

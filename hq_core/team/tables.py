@@ -27,7 +27,7 @@ class Run(Base):
     goal_id: Mapped[int] = mapped_column(ForeignKey("goals.id"))
     task_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"), index=True)
     round: Mapped[int] = mapped_column(default=0)
-    job_id: Mapped[int | None] = mapped_column(ForeignKey("jobs.id"))
+    job_id: Mapped[int | None] = mapped_column(ForeignKey("jobs.id", ondelete="SET NULL"))
     role: Mapped[str]
     number: Mapped[int]
     role_version: Mapped[int]
@@ -43,6 +43,7 @@ class Run(Base):
 
     __table_args__ = (
         UniqueConstraint("role", "number"),
+        Index("runs_with_job", "job_id", postgresql_where=text("job_id IS NOT NULL")),
         Index(
             "runs_one_live_tact",
             "goal_id",

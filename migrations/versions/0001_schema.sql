@@ -592,10 +592,11 @@ CREATE TABLE runs (
     CONSTRAINT runs_role_number_unique UNIQUE (role, number),
     CONSTRAINT runs_goal_id_reference FOREIGN KEY(goal_id) REFERENCES goals (id),
     CONSTRAINT runs_task_id_reference FOREIGN KEY(task_id) REFERENCES tasks (id),
-    CONSTRAINT runs_job_id_reference FOREIGN KEY(job_id) REFERENCES jobs (id),
+    CONSTRAINT runs_job_id_reference FOREIGN KEY(job_id) REFERENCES jobs (id) ON DELETE SET NULL,
     CONSTRAINT runs_stop CHECK (stop IN ('at boundary', 'now', 'as hung'))
 );
 CREATE INDEX runs_task_id_index ON runs (task_id);
+CREATE INDEX runs_with_job ON runs (job_id) WHERE job_id IS NOT NULL;
 CREATE UNIQUE INDEX runs_one_live_incarnation ON runs (task_id) WHERE ended_at IS NULL;
 CREATE UNIQUE INDEX runs_one_live_tact ON runs (goal_id) WHERE ended_at IS NULL AND task_id IS NULL;
 

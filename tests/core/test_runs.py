@@ -1,15 +1,19 @@
 from datetime import timedelta
 
 import pytest
+from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
+from hq_core.dispatch import REST, rest
 from hq_core.errors import Refused, Superseded
 from hq_core.inbox.answers import answer, ask_owner
 from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.tables import Job
 from hq_core.tasks.closing import fold
 from hq_core.tasks.records import find_task
 from hq_core.tasks.tables import State
 from hq_core.team import incarnations
+from hq_core.team.listing import run_rows
 from hq_core.team.roles import find_role
 from hq_core.team.runs import add_run
 from hq_core.team.tacts import BATCH, end_tact, see, task_to_decide
@@ -52,6 +56,24 @@ def test_time_asleep_counts_against_no_lease(scene):
     scene.dispatch()
     scene.submit(run)
     assert scene.task("T1").state is State.REVIEW
+
+
+def test_the_dispatchers_rest_is_not_taken_for_sleep(scene):
+    scene.start(scene.specify())
+    with scene.db.write() as tx:
+        rest(tx)
+    scene.now += REST + timedelta(seconds=1)
+    scene.dispatch()
+    assert scene.task("T1").failures == 1
+
+
+def test_ended_jobs_are_forgotten_and_their_runs_kept(scene):
+    scene.accepted()
+    working = scene.start(scene.specify())
+    scene.wait(minutes=2)
+    with scene.db.read() as tx:
+        assert tx.scalars(select(Job.id)).all() == [working.job_id]
+        assert [run["state"] for run in run_rows(tx) if run["task"] == "T1"] == ["submitted"]
 
 
 def test_a_tact_is_handed_a_bounded_batch_with_the_urgent_first(scene):

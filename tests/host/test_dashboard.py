@@ -6,7 +6,7 @@ from redis import Redis
 from rq import Queue
 from rq.serializers import JSONSerializer
 
-from hq_admin.servers.valkey import embedded_valkey
+from hq_admin.servers.valkey import Valkey
 from hq_admin.web.access import PASSWORD_FILE, password
 from hq_admin.web.app import create_app
 from hq_core.errors import Unavailable
@@ -26,7 +26,7 @@ rq.SimpleWorker(["tacts"], connection=connection, serializer=rq.serializers.JSON
 @pytest.fixture(scope="module")
 def busy(tmp_path_factory):
     """A queue with a finished, a failed, a running and a waiting job."""
-    with embedded_valkey(tmp_path_factory.mktemp("valkey")) as url:
+    with Valkey(tmp_path_factory.mktemp("valkey")).used() as url:
         jobs = Queue("tacts", connection=Redis.from_url(url), serializer=JSONSerializer)
         jobs.enqueue("math.sqrt", 4, job_id="finished", meta={"run": 1})
         jobs.enqueue("math.sqrt", -1, job_id="failed")

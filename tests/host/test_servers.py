@@ -10,15 +10,15 @@ import psycopg
 import pytest
 import redis
 
-from hq_admin.servers.postgres import Postgres, embedded_postgres
-from hq_admin.servers.valkey import Valkey, embedded_valkey
+from hq_admin.servers.postgres import Postgres
+from hq_admin.servers.valkey import Valkey
 from hq_core.errors import Refused, Unavailable
 from tests.host.processes import those, until, working_in
 
 USER = """
 import pathlib, sys
-from hq_admin.servers.valkey import embedded_valkey
-with embedded_valkey(pathlib.Path(sys.argv[1])):
+from hq_admin.servers.valkey import Valkey
+with Valkey(pathlib.Path(sys.argv[1])).used():
     print(flush=True)
     sys.stdin.read()
 """
@@ -44,25 +44,25 @@ def test_any_folder_serves_and_nothing_is_left(tmp_path_factory, name):
 
 
 def test_users_that_come_and_go_never_lose_the_server(tmp_path):
-    with embedded_postgres(tmp_path) as url:
+    with Postgres(tmp_path).used() as url:
         ask(url, "CREATE TABLE visits ()")
 
     def visit(seed):
         pauses = random.Random(seed)
         for _ in range(8):
             time.sleep(pauses.uniform(0, 0.25))
-            with embedded_postgres(tmp_path) as url:
+            with Postgres(tmp_path).used() as url:
                 ask(url, "INSERT INTO visits DEFAULT VALUES")
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(visit, range(4)))
     until(lambda: not working_in(tmp_path))
-    with embedded_postgres(tmp_path) as url:
+    with Postgres(tmp_path).used() as url:
         assert ask(url, "SELECT count(*) FROM visits") == 32
 
 
 def test_the_server_outlives_its_starter_and_stops_when_the_last_user_is_killed(tmp_path):
-    with embedded_valkey(tmp_path) as url:
+    with Valkey(tmp_path).used() as url:
         user = subprocess.Popen(
             [sys.executable, "-c", USER, tmp_path], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
@@ -89,7 +89,7 @@ def test_a_server_that_cannot_start_says_why(tmp_path):
     (tmp_path / "data").mkdir(mode=0o700)
     (tmp_path / "data" / "postgresql.conf").touch()
     with pytest.raises(Unavailable, match="not a valid data directory"):
-        embedded_postgres(tmp_path).__enter__()
+        Postgres(tmp_path).used().__enter__()
 
 
 def test_a_socket_folder_that_others_can_enter_is_refused(tmp_path):

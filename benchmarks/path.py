@@ -11,9 +11,11 @@ import psutil
 from benchmarks.rig import fill, fresh_database, median_ms
 from tests.standins.model import FIX, agreeable_producer, bash, hq
 from tests.world import World
+from workers import worker
 
 REQUESTS = 7
-IDLE_SECONDS = 20
+IDLE_SECONDS = 30
+COLD = ("message to first model request, s", "message to merge line, s")
 
 
 def coder(talk):
@@ -72,20 +74,34 @@ def red(world):
     return statistics.median(gaps)
 
 
-def idle(world, postgres):
-    def tree():
-        top = psutil.Process(world.process.pid)
-        return [top, *top.children(recursive=True), *postgres()]
+def tree(world):
+    top = psutil.Process(world.process.pid)
+    postgres = [each for each in psutil.Process().children(True) if each.name() == "postgres"]
+    return [top, *top.children(recursive=True), *postgres]
+
+
+def memory(world):
+    return sum(process.memory_full_info().pss for process in tree(world)) / 2**20
+
+
+def idle(world):
+    """From when the workers that have worked are gone."""
 
     def busy():
-        return sum(sum(process.cpu_times()[:4]) for process in tree())
+        return sum(sum(process.cpu_times()[:4]) for process in tree(world))
 
+    world.db.engine.dispose()  # the benchmark's own connections are not HQ's
     time.sleep(3)
-    before, talks = busy(), len(world.model.conversations)
+    talks, after_work = len(world.model.conversations), memory(world)
+    time.sleep(worker.IDLE_SECONDS + 5)
+    before = busy()
     time.sleep(IDLE_SECONDS)
-    assert len(world.model.conversations) == talks
-    memory = sum(process.memory_full_info().pss for process in tree()) / 2**20
-    return 100 * (busy() - before) / IDLE_SECONDS, memory
+    return {
+        "just after work, MB (PSS)": after_work,
+        "idle, % of a core": 100 * (busy() - before) / IDLE_SECONDS,
+        "idle, MB (PSS)": memory(world),
+        "idle, model calls": len(world.model.conversations) - talks,
+    }
 
 
 def commands(world):
@@ -112,20 +128,14 @@ def measure():
             began = time.monotonic()
             world.up()
             found = {"warm start, s": time.monotonic() - began}
-
-            def postgres():
-                return [p for p in psutil.Process().children(True) if p.name() == "postgres"]
-
-            if size == 100:
-                found["idle, % of a core"], found["idle, MB (PSS)"] = idle(world, postgres)
             first, *rows = [one_request(world) for _ in range(REQUESTS)]
             found |= {name: statistics.median(row[name] for row in rows) for name in first}
-            found["the first message after a start, to merge line, s"] = first[
-                "message to merge line, s"
-            ]
+            found |= {f"first after a start: {name}": first[name] for name in COLD}
             if size == 100:
                 found["RED to the model, s"] = red(world)
-                found["idle after work, MB (PSS)"] = idle(world, postgres)[1]
+                found |= idle(world)
+                rested = one_request(world)
+                found |= {f"first after a rest: {name}": rested[name] for name in COLD}
             found |= commands(world)
         figures |= {f"{size:,} tasks: {name}": value for name, value in found.items()}
     return figures

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from datetime import timedelta
 
 from hq_core.delivery.tables import Operation, Stage
-from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.endings import DIED, Cause, Ending
 from hq_core.jobs.leases import release
 from hq_core.storage.database import Tx
 from hq_core.tasks.retries import PAUSES
 
 LONGEST_WAIT = timedelta(hours=2)
+MOST_DEATHS = 6  # by then it is the operation that kills its workers
 
 GiveUp = Callable[[Tx, Operation, str], None]
 
@@ -20,6 +21,13 @@ def recover(give_up: GiveUp, tx: Tx, operation_id: int, ending: Ending) -> None:
         return
     _let_go(tx, operation)
     if ending.cause is Cause.INTERRUPTED:
+        return
+    if ending == DIED:
+        # Nothing has refused it, so it and its queue wait for nothing, and its retries stay whole.
+        deaths = operation.arguments.get("deaths", 0) + 1
+        operation.arguments = operation.arguments | {"deaths": deaths}
+        if deaths >= MOST_DEATHS:
+            give_up(tx, operation, f"{ending.reason} {deaths} times")
         return
     operation.failures += 1
     if operation.failures <= len(PAUSES):

@@ -13,7 +13,7 @@ from hq_core.forges.pulls import LONGEST_PAUSE, first_time, let_close, stop_watc
 from hq_core.forges.readiness import CI_GRACE, NO_CI_GRACE
 from hq_core.forges.sight import Check, Verdict
 from hq_core.forges.tables import Hosting, PullRequest, Standing
-from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.endings import DIED, Cause, Ending
 from hq_core.jobs.leases import add_job, has_live_job
 from hq_core.jobs.tables import Queue
 from hq_core.settings import Settings
@@ -96,5 +96,6 @@ def poll_failed(tx: Tx, pulls: Sequence[PullRequest], reason: str) -> None:
 
 
 def poll_lost(tx: Tx, surface_id: int, ending: Ending) -> None:
-    if ending.cause is not Cause.INTERRUPTED:
+    """A death says nothing of the forge, so the next sweep polls again."""
+    if ending.cause is not Cause.INTERRUPTED and ending != DIED:
         poll_failed(tx, due_pulls(tx, surface_id), ending.reason)

@@ -14,6 +14,7 @@ from hq_core.errors import Refused, Unavailable
 
 OLDEST_GIT = (2, 38)  # the first with `merge-tree --write-tree`
 ANY_EXIT = range(-255, 256)
+DISK_FULL = re.compile("No space left on device|Out of diskspace|Disk quota exceeded")
 
 # HQ's own repositories behave the same whatever the host has configured.
 NO_CONFIG = {
@@ -114,7 +115,8 @@ class Git:
                 if process.poll() is None:
                     os.killpg(process.pid, signal.SIGTERM)
         reply = Reply(process.returncode, raw, as_text(errors))
-        if reply.code not in ok:
+        # A full disk must not pass for a conflict, a refusal or a bad bundle.
+        if reply.code not in ok or (reply.code and DISK_FULL.search(reply.errors)):
             raise Unavailable(
                 f"git {arguments[0]} failed ({reason(reply.errors)}): correct that and try again."
             )

@@ -1,7 +1,6 @@
 """A submission, and the checks that HQ itself runs on it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from sqlalchemy import select
 
@@ -42,9 +41,11 @@ def freeze(
     files: Mapping[str, bytes],
 ) -> Submission:
     """What was left uncommitted is part of the frozen commit."""
+    snapshot = add_snapshot(tx, task, author.name, work)
+    snapshot.head = work.tip
     submission = Submission(
         task_id=task.id,
-        snapshot=add_snapshot(tx, task, author.name, replace(work, head=work.tip)),
+        snapshot=snapshot,
         summary=summary,
         paths=change.paths,
         added=change.added,

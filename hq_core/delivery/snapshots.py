@@ -26,7 +26,7 @@ def add_snapshot(tx: Tx, task: Task, author: str, work: Work) -> Snapshot:
         base=work.base,
         head=work.head,
         tip=work.tip,
-        bundle=store_blob(tx, work.bundle),
+        bundle=store_blob(tx, work.bundle, work.digest),
         at=tx.now,
     )
     tx.add(snapshot)

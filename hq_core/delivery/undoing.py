@@ -7,6 +7,7 @@ from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.questions import ask, close_question, open_questions
 from hq_core.chat.tables import Question
+from hq_core.delivery.calling_off import withdraw_calling_off
 from hq_core.delivery.merge_line import MERGE, message_of
 from hq_core.delivery.merging import UNDO, Landing
 from hq_core.delivery.operations import operations_of, request_operation, settle
@@ -103,6 +104,7 @@ def decide_after_undo(tx: Tx, question: Question, key: str) -> None:
 def undo_held_up(tx: Tx, operation: Operation, reason: str) -> None:
     task = tx.get_one(Task, operation.task_id)
     settle(tx, operation, Stage.FAILED, reason=reason)
+    withdraw_calling_off(tx, task)
     say(tx, phrase(tx, "undo-held-up", task=task.name, reason=reason), task)
 
 
@@ -111,6 +113,7 @@ def undo_fails_checks(tx: Tx, operation: Operation, commands: Sequence[str]) -> 
     task, checks = tx.get_one(Task, operation.task_id), ", ".join(commands)
     reason = f"without {task.name}, `{checks}` fails. `hq undo {task.name} --waive` goes ahead."
     settle(tx, operation, Stage.FAILED, reason=reason)
+    withdraw_calling_off(tx, task)
     line = phrase(tx, "undo-fails", task=task.name, checks=one_line(checks, 160))
     waives = {"waives": [*operation.arguments["waived"], *commands]}
     ask(tx, UNDO, line, {UNDO: phrase(tx, "undo-anyway")}, task, data=waives, holds=False)

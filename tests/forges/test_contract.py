@@ -64,13 +64,36 @@ def test_pull_request_feedback_rework_line_merge_and_undo(rig, forge, shop):
         "The base's CI failed after T1 was merged: deploy"
     ]
 
-    rig.tap("Undo")
-    assert rig.state() == "done"
+    rig.tap("Undo"), rig.run(minutes=1)
+    assert rig.state() == "done" and rig.told("The undo of T1 waits") == 1
+    rig.tap("Call it off")
     forge.report(rig.pulls()[1].head, "success")
+    rig.until(lambda: rig.pulls()[1].standing == "closed")
+    assert rig.state() == "done" and {each["state"] for each in forge.pulls()} == {"closed"}
+
+    forge.report(rig.pulls()[1].head, "pending")
+    rig.tap("Undo")
+    forge.report(rig.pulls()[2].head, "success")
     rig.until(lambda: rig.state() == "open")
+    assert rig.operations("undo") == ["withdrawn", "done"] and "Call it off" not in rig.buttons()
     assert on_base(shop, "cat pay.conf; ls") == "declined\nnotes.txt\npay.conf"
     rig.run(minutes=10)
-    assert [each.poll_at for each in rig.pulls()] == [None, None]
+    assert [each.poll_at for each in rig.pulls()] == [None] * 3
+
+
+def test_a_push_at_the_last_instant_before_the_merge_does_not_land(rig, forge, shop, monkeypatch):
+    pull, kind, pushed = rig.ready(), FORGES[forge.kind], []
+    merge, base = kind.merge, on_base(shop, "git rev-parse HEAD")
+
+    def raced(*arguments):
+        if not pushed:
+            pushed.append(push_to(shop, pull.branch, add("unchecked")))
+        merge(*arguments)
+
+    monkeypatch.setattr(kind, "merge", raced)
+    rig.tap("Merge")
+    rig.until(lambda: rig.state() != "accepted")
+    assert pushed and rig.state() == "review" and on_base(shop, "git rev-parse HEAD") == base
 
 
 def test_protection_and_the_allowed_method_are_respected(rig, forge, shop):

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from hq_core.delivery.calling_off import offer_calling_off
 from hq_core.delivery.operations import controlled
 from hq_core.delivery.snapshots import add_snapshot, work_of
 from hq_core.delivery.tables import Operation, Snapshot, Surface
@@ -13,6 +14,7 @@ from hq_core.forges.pulls import pull_of, start_pull
 from hq_core.forges.tables import Hosting
 from hq_core.tasks.actors import HQ
 from hq_core.tasks.tables import Task
+from workers.forges.api import NotYet
 from workers.forges.landing import ChecksFailed, Lander, Result, operate
 from workers.forges.pull_route import pull_route
 from workers.forges.routes import PlainGit
@@ -32,6 +34,10 @@ def run(context: JobContext) -> None:
 def _attempt(context: JobContext) -> Result:
     try:
         return _undo(context)
+    except NotYet as wait:
+        with context.write(wake=False) as tx:
+            offer_calling_off(tx, controlled(tx, context.job.id), str(wait))
+        raise
     except Conflict as found:
         raise Refused(
             f"Later changes to {listed(found.paths)} build on it: undo those first, "

@@ -1,20 +1,34 @@
-"""What can go wrong. Each returns whether it found something to hit, in HQ's own process tree."""
+"""What can go wrong. Each fault calls `hit` once it has hit something in HQ's own process tree.
+
+It returns False if it has nothing to hit, and is not lying in wait either.
+"""
 
 import signal
-import threading
+import time
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 import psutil
 import redis
+from sqlalchemy import select
 
 from hq_admin.servers.valkey import Valkey
-from hq_core.jobs.leases import LEASE
+from hq_core.errors import Unavailable
+from hq_core.jobs.leases import HELD, LEASE
+from hq_core.jobs.tables import Job
+from tests.faults.small_disk import keep_full
 from workers.sandbox.scratch import remove
 
+FROZEN_SECONDS = LEASE.total_seconds() + 6
+FULL_SECONDS = 6
 
-def family(world):
-    return psutil.Process(world.process.pid).children(recursive=True)
+
+@dataclass(frozen=True)
+class Death:
+    how: str
+    job: int
+    at: float
 
 
 def kill(*processes):
@@ -24,99 +38,148 @@ def kill(*processes):
     return bool(processes)
 
 
-def busy_workers(world):
-    pool = world.part("worker")
-    return [worker for worker in pool.children() if worker.children()] if pool else []
+def family(flow):
+    return psutil.Process(flow.world.process.pid).children(recursive=True)
 
 
-def kill_part(name, storm):
-    part = storm.world.part(name)
-    return bool(part) and kill(part)
+def at_work(flow):
+    """The point at which each job under way was taken."""
+    jobs = flow.ask(lambda tx: tx.scalars(select(Job.id).where(HELD).order_by(Job.id)).all())
+    return [flow.points.claims[job][-1] for job in jobs or () if job in flow.points.claims]
 
 
-def kill_named(name, storm):
-    """The oldest of that name, which for Postgres is the postmaster."""
-    return kill(*[process for process in family(storm.world) if process.name() == name][:1])
+def kill_at(flow, point):
+    kill(psutil.Process(point.pid))
+    if point.job:
+        flow.deaths.append(Death("a worker is killed", point.job, time.monotonic()))
 
 
-def kill_worker(storm):
-    return kill(*busy_workers(storm.world)[:1])
+def kill_pool_at(flow, point):
+    kill(flow.world.part("worker"))
+    flow.deaths.append(Death("the pool is killed", point.job, time.monotonic()))
 
 
-def kill_everything(storm):
-    world = storm.world
-    kill(psutil.Process(world.process.pid), *family(world))
-    world.process.wait()
-    # As systemd would: a start that finds Telegram failing says so and ends.
-    for _ in range(5):
-        with suppress(AssertionError):
-            return not world.up()
-    raise AssertionError("hq up does not start")
-
-
-def wipe_redis(storm):
-    with redis.Redis.from_url(Valkey.of(storm.world.home).url) as client:
-        return client.flushall()
-
-
-def wipe_disk(storm):
-    if not (pool := storm.world.part("worker")):
-        return False
-    kill(pool, *pool.children(recursive=True))
-    for folder in ("scratch", "surfaces"):
-        remove(storm.world.home / folder)
-    return True
-
-
-def freeze_worker(storm):
-    def thaw(worker):
+def freeze_at(flow, point):
+    def thaw():
         with suppress(psutil.NoSuchProcess):
             worker.send_signal(signal.SIGCONT)
 
-    for worker in busy_workers(storm.world)[:1]:
-        worker.send_signal(signal.SIGSTOP)
-        threading.Timer(LEASE.total_seconds() + 4, thaw, [worker]).start()
-        return True
-    return False
+    (worker := psutil.Process(point.pid)).send_signal(signal.SIGSTOP)
+    flow.deaths.append(Death("a worker is frozen", point.job, time.monotonic()))
+    flow.later(FROZEN_SECONDS, thaw)
 
 
-def upset(service, how, storm):
-    faults = getattr(storm.world, service).faults
-    return not faults and not faults.append(how)
-
-
-def crash_at(point, storm):
-    folder = storm.crash_points / point
-    folder.mkdir(exist_ok=True)
-    if any(folder.iterdir()):
+def on_a_worker(act, flow, dice, hit):
+    states = {each.pid: each.status() for each in family(flow) if each.name() != "claude"}
+    awake = [p for p in at_work(flow) if states.get(p.pid) not in (None, "stopped", "zombie")]
+    if not (awake and flow.world.part("worker")):
         return False
-    for token in range(storm.dice.randint(1, 12) if "commit" in point else 1):
-        (folder / f"{token:02}").touch()
-    return True
+    act(flow, dice.choice(awake))
+    return hit()
 
 
-POINTS = [
-    *(f"{p} {s} commit" for p in ("bot", "dispatcher", "worker") for s in ("before", "after")),
-    *(f"worker {side} landing" for side in ("before", "after")),
-]
-# By name: how often it is drawn, and what it does. Those that stop all work are rare, so that
-# the others find work to hit.
+def kill_part(name, flow, dice, hit):
+    part = flow.world.part(name)
+    return bool(part) and kill(part) and hit()
+
+
+def kill_named(name, flow, dice, hit):
+    """The oldest of that name, which for Postgres is the postmaster."""
+    return kill(*[process for process in family(flow) if process.name() == name][:1]) and hit()
+
+
+def kill_everything(flow, dice, hit):
+    world = flow.world
+    kill(psutil.Process(world.process.pid), *family(flow))
+    world.process.wait()
+    # As systemd would: a start that finds Telegram failing says so and ends.
+    for _ in range(5):
+        world.log.rename(world.log.with_name(f"up-{time.monotonic_ns()}.log"))
+        with suppress(AssertionError):
+            world.up()
+            return hit()
+    raise AssertionError("hq up does not start")
+
+
+def wipe_redis(flow, dice, hit):
+    with redis.Redis.from_url(Valkey.of(flow.world.home).url) as client:
+        return client.flushall() and hit()
+
+
+def wipe_disk(flow, dice, hit):
+    if not (pool := flow.world.part("worker")):
+        return False
+    kill(pool, *pool.children(recursive=True))
+    for folder in ("scratch", "surfaces"):
+        remove(flow.world.home / folder)
+    return hit()
+
+
+def fill_disk(flow, dice, hit):
+    keep_full(flow.world.folder, FULL_SECONDS)
+    return hit()
+
+
+def upset(service, how, flow, dice, hit):
+    return getattr(flow, service).upsets.add(how, hit)
+
+
+def crash(part, side, what, flow, dice, hit):
+    """At one of the next few such points."""
+    left = iter(range(dice.randrange(24 if (part, what) == ("worker", "commit") else 5), -1, -1))
+
+    def fits(point):
+        is_commit = point.is_at(f"{side} commit")
+        is_it = point.part == part and point.is_at(side) and is_commit == (what == "commit")
+        return is_it and not next(left, 0)
+
+    return flow.points.set_trap(fits, lambda point: (kill_at(flow, point), hit()))
+
+
+def crash_after_landing(flow, dice, hit):
+    return flow.points.set_trap(
+        lambda point: point.is_at(("after landing", "after PUT merge")),
+        lambda point: (kill_at(flow, point), hit()),
+    )
+
+
+# By name: how many a deck of a hundred holds, and what it does. Those that stop all work are
+# rare, so that the others find work to hit.
 FAULTS = {
     "kill the bot": (1, partial(kill_part, "bot")),
-    "kill the dispatcher": (2, partial(kill_part, "dispatcher")),
-    "kill all workers": (1, partial(kill_part, "worker")),
-    "kill a worker": (8, kill_worker),
+    "kill the dispatcher": (1, partial(kill_part, "dispatcher")),
+    "kill all workers": (1, partial(on_a_worker, kill_pool_at)),
+    "kill a worker": (10, partial(on_a_worker, kill_at)),
     "kill an agent": (8, partial(kill_named, "claude")),
     "kill Postgres": (1, partial(kill_named, "postgres")),
-    "kill Redis": (2, partial(kill_named, "valkey-server")),
-    "kill everything": (0.3, kill_everything),
-    "wipe Redis": (6, wipe_redis),
+    "kill Redis": (3, partial(kill_named, "valkey-server")),
+    "kill everything": (1, kill_everything),
+    "wipe Redis": (10, wipe_redis),
     "wipe the workers' disk": (1, wipe_disk),
-    "freeze a worker": (2, freeze_worker),
+    "fill the disk": (1, fill_disk),
+    "freeze a worker": (2, partial(on_a_worker, freeze_at)),
+    "crash worker after landing": (2, crash_after_landing),
     **{
-        f"{service} {how}": (3, partial(upset, service, how))
-        for service in ("chat", "model")
+        f"{service} {how}": (count, partial(upset, service, how))
+        for service, count in (("chat", 5), ("model", 3), ("forge", 4))
         for how in ("fail", "hang", "lose")
     },
-    **{f"crash {p}": (4 if "worker" in p else 1, partial(crash_at, p)) for p in POINTS},
+    **{
+        f"crash {part} {side} {what}": (count, partial(crash, part, side, what))
+        for part, what, count in (
+            *(("bot", "commit", 1), ("bot", "effect", 1), ("dispatcher", "commit", 1)),
+            *(("worker", "commit", 5), ("worker", "effect", 3)),
+        )
+        for side in ("before", "after")
+    },
 }
+
+
+def strike(flow, name, dice=None):
+    def hit():
+        flow.struck[name] += 1
+        return True
+
+    with suppress(psutil.Error, redis.RedisError, Unavailable):
+        return bool(FAULTS[name][1](flow, dice, hit))
+    return False

@@ -1,180 +1,76 @@
-"""Faults on the real processes under a steady flow of requests, and a check of what came of it.
+"""Faults drawn at random, about one a second, and a check of what came of them.
 
-python -m tests.faults.storm FAULTS SEED
+python -m tests.faults.storm FAULTS SEED [NAME ...]
+
+With names, it draws only those faults. The seed fixes the order of the draws, not their timing.
 """
 
 import random
-import re
+import statistics
 import sys
-import tempfile
-import threading
 import time
-from collections import Counter
-from contextlib import suppress
-from pathlib import Path
+from collections import defaultdict
 
-import psutil
-import redis
-from genai_prices import Usage, calc_price
-from sqlalchemy import func, select
+from tests.faults.faults import FAULTS, strike
+from tests.faults.flow import Flow
+from tests.faults.report import conclude, progress, recovery_times
+from tests.faults.small_disk import on_small_disk
 
-from hq_core.errors import Unavailable
-from hq_core.tasks.listing import task_rows
-from hq_core.team.tables import Run
-from tests.faults.faults import FAULTS
-from tests.faults.standins import FaultyModel, FaultyTelegram
-from tests.standins.model import bash, hq
-from tests.world import World
-from workers.sandbox.scratch import remove
-
-DAILY_USD = 290
-PAUSE_SECONDS = 0.4
-STALL_SECONDS = 15
-CALM_SECONDS = 180
+PACE_SECONDS = 1.1
+PAUSE_SECONDS = 1.0  # the most, while it is behind that pace
+FAULTS_A_REQUEST, HEAD_START = 12, 24
+TARGET_SECONDS = 5
+STALL_SECONDS = 20
 
 
-class Storm:
-    in_flight = 6
+def decks(dice, names):
+    """Each deck holds every kind."""
+    deck = names or [name for name, (count, _) in FAULTS.items() for _ in range(count)]
+    while True:
+        yield from dice.sample(deck, len(deck))
 
-    def __init__(self, folder, seed, **environment):
-        self.world = World(folder, chat=FaultyTelegram, model=FaultyModel)
-        self.dice, self.crash_points = random.Random(seed), folder / "crash points"
-        self.crash_points.mkdir()
-        self.world.env |= {
-            "PYTHONPATH": str(Path(__file__).with_name("injected")),
-            "CRASH_POINTS": str(self.crash_points),
-            **environment,
-        }
-        self.world.model.role = self.coder
-        self.said, self.saved, self.struck = [], set(), Counter()
-        self._over, self._writing = threading.Event(), True
-        self._owner = threading.Thread(target=self._be_the_owner)
 
-    def __enter__(self):
-        self.world.open_shop("--check", "test -e pay.conf")
-        self.world.hq("goal", "set", "main", "--daily-usd", str(DAILY_USD))
-        self._owner.start()
-        return self
+def rage(flow, faults, seed, names):
+    aim, told = random.Random(seed), 0
+    for name in decks(random.Random(seed), names):
+        if flow.struck.total() >= faults or flow.world.process.poll() is not None:
+            return
+        flow.until(lambda: strike(flow, name, aim), TARGET_SECONDS if "worker" in name else 1)  # noqa: B023
+        _await_work(flow)
+        due = flow.began + flow.struck.total() * PACE_SECONDS - time.monotonic()
+        time.sleep(max(due, aim.uniform(0, PAUSE_SECONDS)))
+        if flow.struck.total() // 25 > told:
+            told = flow.struck.total() // 25
+            progress(flow, f"{flow.struck.total()} faults")
 
-    def __exit__(self, *_):
-        self._over.set()
-        self._owner.join()
-        self.world.__exit__()
 
-    def coder(self, talk):
-        name = f"{talk.task}-{id(talk):x}.txt"
-        yield bash(f"echo {talk.task} > {name} && echo written")
-        # A reply that is lost takes its step with it, so only what was heard back counts.
-        answer = yield hq("comment", task=talk.task, text=f"Wrote {name}.")
-        if "Saved." in answer and "written" in talk.heard:
-            self.saved.add(name)
-        yield from self.after_comment(talk)
-        yield bash(f"touch {talk.task}.txt")
-        yield hq("submit", task=talk.task, summary="Done.")
+def _await_work(flow):
+    """A fault is worth most when it hits work, and not a part that is still starting."""
+    passed, since = flow.points.passed, len(flow.points.passed)
+    flow.until(lambda: any(point.job for point in passed[since:]), STALL_SECONDS)
+    # Requests must get through too, or the later steps of their path would never be hit.
+    owed = (flow.struck.total() - HEAD_START) / FAULTS_A_REQUEST
+    flow.until(lambda: owed <= (flow.owner.done() or 0), STALL_SECONDS)
 
-    def after_comment(self, talk):
-        yield from ()
 
-    def strike(self, name):
-        with suppress(psutil.Error, redis.RedisError, Unavailable):
-            if FAULTS[name][1](self):
-                self.struck[name] += 1
-                return True
-        return False
-
-    def rage(self, faults):
-        weights = [weight for weight, _ in FAULTS.values()]
-        while self.struck.total() < faults:
-            (name,) = self.dice.choices(list(FAULTS), weights)
-            if self.strike(name):
-                self._await_work()
-                time.sleep(self.dice.uniform(0, PAUSE_SECONDS))
-
-    def _await_work(self):
-        """A fault is worth most when it hits work, and not a part that is still starting."""
-
-        def requests():
-            return sum(len(talk.requests) for talk in self.world.model.conversations)
-
-        before = requests()
-        with suppress(AssertionError):
-            self.world.wait(lambda: requests() > before, STALL_SECONDS)
-
-    def violations(self):
-        """Lets things settle, then compares HQ's record with what the stand-ins and git saw."""
-        world, self._writing = self.world, False
-        with suppress(AssertionError):
-            world.wait(lambda: time.sleep(0.5) or not self._unfinished(), CALM_SECONDS)
-        for point in list(self.crash_points.iterdir()):
-            self.struck[f"crash {point.name}"] -= any(point.iterdir())
-            remove(point)
-        with suppress(AssertionError):
-            world.wait(lambda: not self._clones() and self._rows() is not None, 30)
-        rows, found = self._rows(), [f"a clone is left: {clone}" for clone in self._clones()]
-        found += [
-            f"{row['id']} is stuck in {row['state']}" for row in rows if row["state"] != "done"
-        ]
-        if [text for row in rows for text in row["words"]] != self.said:
-            found.append("words were lost or doubled")
-        landed = Counter(
-            re.findall(r"\((T\d+)\)", world.git("log", "--first-parent", "--format=%s"))
-        )
-        asked = [row["id"] for row in rows if row["words"]]
-        found += [f"{name} landed {landed[name]} times" for name in asked if landed[name] != 1]
-        files = set(world.git("ls-tree", "--name-only", "main").split())
-        found += [f"commented work was lost: {name}" for name in self.saved - files]
-        with world.db.read() as tx:
-            booked = tx.scalar(select(func.sum(Run.usd)))
-        if not self._billed() <= booked <= DAILY_USD:
-            found.append(f"${booked} was booked, and ${self._billed()} billed")
-        world.process.terminate()
-        world.process.wait(40)
-        with suppress(AssertionError):
-            world.wait(lambda: not world.processes(), 10)
-        return found + [f"a process is left: {process}" for process in world.processes()]
-
-    def _billed(self):
-        return sum(
-            calc_price(Usage(input_tokens=size // 4, output_tokens=40), body["model"]).total_price
-            for talk in self.world.model.conversations
-            for size, body in zip(talk.sizes, talk.requests, strict=True)
+def print_recovery(flow):
+    times = defaultdict(list)
+    for death, seconds in recovery_times(flow).items():
+        times[death.how].append(seconds)
+    for how, each in times.items():
+        print(
+            f"Amid other faults, work moves again after {how} in {statistics.median(each):.1f} s "
+            f"(the median of {len(each)}; the worst is {max(each):.1f} s)."
         )
 
-    def _clones(self):
-        return list(self.world.home.glob("scratch/*/clone-*"))
 
-    def _rows(self):
-        with suppress(Unavailable), self.world.db.read() as tx:
-            return task_rows(tx)
-
-    def _unfinished(self):
-        rows = self._rows() or []
-        done = sum(len(row["words"]) for row in rows if row["state"] == "done")
-        notices = sum(not row["words"] and row["state"] != "done" for row in rows)
-        return len(self.said) - done + notices
-
-    def _be_the_owner(self):
-        chat, tapped = self.world.chat, {}
-        while not self._over.wait(0.3):
-            if self._writing and self._unfinished() < self.in_flight:
-                self.said.append(f"request {len(self.said)}")
-                chat.say(self.said[-1])
-            for sent in list(chat.sent):
-                for label in {"Merge", "Retry"} & set(sent.buttons):
-                    if time.monotonic() > tapped.get(sent.id, 0) + 10:
-                        tapped[sent.id] = time.monotonic()
-                        with suppress(KeyError):
-                            chat.tap(sent, label)
-
-
-def main(faults, seed):
-    with tempfile.TemporaryDirectory(prefix="hq-") as folder, Storm(Path(folder), seed) as storm:
-        storm.rage(faults)
-        found = storm.violations()
-    print(*(f"{count:5} {name}" for name, count in storm.struck.most_common()), *found, sep="\n")
-    print(f"{storm.struck.total()} faults, {len(storm.said)} requests, {len(found)} violations")
-    return bool(found)
+def main(folder, disk):
+    faults, seed, *names = sys.argv[1:]
+    with Flow(folder, disk) as flow:
+        rage(flow, int(faults), int(seed), names)
+        print_recovery(flow)
+        return conclude(flow)
 
 
 if __name__ == "__main__":
-    sys.exit(main(*map(int, sys.argv[1:])))
+    on_small_disk(main)

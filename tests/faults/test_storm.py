@@ -1,21 +1,35 @@
+import subprocess
+import sys
 import threading
+from decimal import Decimal
+from pathlib import Path
 
 import pytest
 
-from tests.faults.storm import Storm
+from tests.faults.checker import violations
+from tests.faults.faults import strike
+from tests.faults.flow import Flow
 from tests.standins.model import bash
 
-
-@pytest.mark.timeout(400)
-def test_a_short_storm_breaks_no_rule(tmp_path):
-    with Storm(tmp_path, seed=1) as storm:
-        storm.strike("crash worker after landing")
-        storm.rage(12)
-        assert storm.violations() == []
-        assert storm.struck["crash worker after landing"] >= 1
+# Those that end quickly: a freeze or a lost host takes a whole lease.
+SLICE = (
+    *("kill a worker", "kill an agent", "kill Redis", "wipe Redis", "fill the disk"),
+    *("chat lose", "model lose", "forge lose", "crash worker after landing"),
+    *("crash worker before commit", "crash bot after effect"),
+)
 
 
-def test_the_checker_sees_lost_work_when_snapshots_are_switched_off(tmp_path):
+@pytest.mark.timeout(600)
+def test_a_short_storm_breaks_no_rule():
+    storm = subprocess.run(
+        [sys.executable, "-m", "tests.faults.storm", str(len(SLICE)), "1", *SLICE],
+        cwd=Path(__file__).parents[2], capture_output=True, text=True,
+    )  # fmt: skip
+    assert storm.returncode == 0, storm.stdout + storm.stderr
+    assert storm.stdout.endswith(", 0 violations\n")
+
+
+def test_the_checker_sees_lost_work_and_a_passed_budget_when_their_guards_are_off(tmp_path):
     commented = threading.Event()
 
     def wait_for_the_fault(talk):
@@ -23,10 +37,12 @@ def test_the_checker_sees_lost_work_when_snapshots_are_switched_off(tmp_path):
             commented.set()
             yield bash("sleep 600")
 
-    storm = Storm(tmp_path, seed=1, WITHOUT_SNAPSHOTS="1")
-    storm.after_comment, storm.in_flight = wait_for_the_fault, 1
-    with storm:
-        assert commented.wait(60)
-        assert storm.strike("wipe the workers' disk")
-        (violation,) = storm.violations()
-    assert violation.startswith("commented work was lost: T1-")
+    flow = Flow(tmp_path, surfaces=["shop"], without="snapshots budgets")
+    flow.after_comment = wait_for_the_fault
+    flow.owner.most_requests, flow.owner.step_usd = 1, Decimal("0.25")
+    with flow:
+        assert commented.wait(120)
+        assert strike(flow, "wipe the workers' disk")
+        lost, passed = violations(flow)
+    assert lost.startswith("commented work was lost: T1-")
+    assert passed.startswith("a budget was passed")

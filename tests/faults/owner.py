@@ -1,0 +1,80 @@
+"""An owner who keeps some requests in flight, taps twice, and gives money only when it is out."""
+
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from decimal import Decimal
+
+from sqlalchemy import func, select
+
+from hq_core.budgets.tables import Shortage
+from hq_core.delivery.tables import Operation, Stage
+from hq_core.inbox.tables import Words
+from hq_core.tasks.tables import State, Task
+
+STEP_USD = Decimal(8)
+
+
+class Owner:
+    def __init__(self, flow):
+        self.in_flight, self.most_requests = 4, None
+        self.said, self.taps = [], Counter()
+        self.budgets = []  # when each daily budget was given, and its dollars
+        self.step_usd = STEP_USD
+        self._flow, self._tapped, self._over = flow, set(), threading.Event()
+        self._thread = threading.Thread(target=self._live)
+
+    def __enter__(self):
+        self._flow.world.hq("budget", "month", "100000")
+        self._raise_budget()
+        self._thread.start()
+
+    def __exit__(self, *_):
+        self._over.set()
+        self._thread.join()
+
+    def stop_writing(self):
+        self.most_requests = 0
+
+    def done(self):
+        closed = select(func.count()).select_from(Words).join(Task, Task.id == Words.task_id)
+        return self._flow.ask(lambda tx: tx.scalar(closed.where(Task.state == State.DONE)))
+
+    def _live(self):
+        while not self._over.wait(0.3):
+            self._write()
+            self._tap()
+            if self._flow.ask(lambda tx: tx.scalar(select(Shortage))):
+                self._raise_budget()
+
+    def _write(self):
+        if self.most_requests is not None and len(self.said) >= self.most_requests:
+            return
+        if (done := self.done()) is not None and len(self.said) - done < self.in_flight:
+            self.said.append(f"request {len(self.said)}")
+            self._flow.chat.say(self.said[-1])
+
+    def _tap(self):
+        """A button is tapped again only after a merge was held up, so a lost tap shows."""
+        failed = select(func.count()).where(Operation.stage == Stage.FAILED)
+        if (held_up := self._flow.ask(lambda tx: tx.scalar(failed))) is None:
+            return
+        self.taps["held up"] = held_up
+        for sent in list(self._flow.chat.sent):
+            for label, data in sent.buttons.items():
+                if label in ("Merge", "Retry") and (sent.id, data, held_up) not in self._tapped:
+                    self._tapped.add((sent.id, data, held_up))
+                    self.taps[label] += 1
+                    with suppress(KeyError):  # the bot has just changed its buttons
+                        self._flow.chat.tap(sent, label)
+                        self._flow.chat.tap(sent, label)
+
+    def _raise_budget(self):
+        usd = self.step_usd + (self.budgets[-1][1] if self.budgets else 0)
+        self.budgets.append((time.monotonic(), usd))
+        options = ("--daily-usd", str(usd), "--task-usd", "1000")
+        while self._flow.world.run("goal", "set", "main", *options).returncode:
+            if self._over.wait(1):
+                return
+        self._flow.until(lambda: not self._flow.ask(lambda tx: tx.scalar(select(Shortage))), 5)

@@ -1,0 +1,55 @@
+"""How a run came out."""
+
+import tempfile
+import time
+
+from sqlalchemy import select
+
+from hq_core.jobs.tables import Job
+from hq_core.team.tables import Run
+from tests.faults.checker import violations
+
+
+def progress(flow, text):
+    minutes, seconds = divmod(int(time.monotonic() - flow.began), 60)
+    done = flow.owner.done()
+    print(
+        f"{minutes}:{seconds:02} {text}; requests done: {'?' if done is None else done}", flush=True
+    )
+
+
+def recovery_times(flow):
+    """Of each death that cost a job: the seconds until a worker took that work up again."""
+
+    def work_of_jobs(tx):
+        jobs = select(Job, Run).outerjoin(Run, Run.job_id == Job.id).order_by(Job.id)
+        return {j.id: (j.kind, run.task_id if run else j.subject_id) for j, run in tx.execute(jobs)}
+
+    work, times = flow.ask(work_of_jobs) or {}, {}
+    for death in flow.deaths:
+        same = (job for job in work if job >= death.job and work[job] == work[death.job])
+        claims = (p for job in same for p in flow.points.claims.get(job, ()) if p.at > death.at)
+        if taken := next(claims, None):
+            times[death] = taken.at - death.at
+    return times
+
+
+def conclude(flow):
+    """Prints the verdict, and says whether anything was violated."""
+    flow.owner.stop_writing()
+    progress(flow, "settling")
+    found = violations(flow)
+    print(*(f"{count:5} {name}" for name, count in flow.struck.most_common()), sep="\n")
+    owner = flow.owner
+    print(
+        f"The budget ran out {len(owner.budgets) - 1} times, and ended at ${owner.budgets[-1][1]}, "
+        f"with ${sum(usd for *_, usd in flow.model.bills):.2f} billed.\n"
+        f"The owner had {owner.taps['Retry']} Retry buttons, {owner.taps['held up']} operations "
+        f"held up, and {len(flow.repeats)} repeats among {len(flow.chat.sent)} messages."
+    )
+    if found:  # the small disk goes with the run
+        with tempfile.NamedTemporaryFile("w", prefix="hq-", suffix=".log", delete=False) as copy:
+            copy.write(flow.log())
+        print(*found, f"HQ's log is in {copy.name}", sep="\n")
+    print(f"{flow.struck.total()} faults, {len(owner.said)} requests, {len(found)} violations")
+    return bool(found)

@@ -1,0 +1,95 @@
+"""What the storms found, each on the rules alone."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+
+from hq_core.chat import language
+from hq_core.delivery.trying_again import MOST_DEATHS
+from hq_core.errors import Unavailable
+from hq_core.jobs.tables import Job
+from tests.forges.rig import Rig
+from tests.git.conftest import shop
+from workers import checking
+from workers.git.command import ANY_EXIT, Git
+from workers.performing import Performer
+
+__all__ = ["shop"]
+
+
+def fill_the_disk(monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+
+
+def test_a_merge_whose_worker_died_starts_again_at_once_until_it_is_the_cause(scene):
+    scene.accepted(), scene.tap("Merge")
+    for _ in range(MOST_DEATHS):
+        assert scene.claim("merge")
+        scene.wait(seconds=11, workers_live=False)
+    assert scene.claim("merge") is None
+    assert f"its worker died {MOST_DEATHS} times" in scene.messages()[-1].text
+
+
+def test_a_task_whose_worker_died_starts_again_at_once_until_the_owner_is_asked(scene):
+    name = scene.specify()
+    for _ in range(4):
+        assert scene.start(name)
+        scene.wait(seconds=11, workers_live=False)
+    assert scene.start(name) is None and "Retry" in scene.buttons()
+
+
+def test_a_job_waits_while_the_disk_is_full(scene, monkeypatch):
+    scene.say(), scene.dispatch(), fill_the_disk(monkeypatch)
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    (tact,) = scene.live_runs()
+    Performer(scene.db, scene.settings).perform(tact.job_id)
+    with scene.db.read() as tx:
+        assert tx.get_one(Job, tact.job_id).host is None
+
+
+def test_a_check_that_fails_on_a_full_disk_is_run_again(scene, shop, monkeypatch):
+    rig = Rig(scene, shop.path, "false")
+    rig.work_on(name := scene.specify(), "echo > more; git add more; git commit -qm More")
+    with monkeypatch.context() as full:
+        full.setattr(checking, "is_disk_full", lambda _: True)
+        rig.run()
+    assert "checks failed" not in scene.history(name)
+    rig.run(seconds=5)
+    assert "checks failed" in scene.history(name)
+
+
+def test_git_on_a_full_disk_is_an_outage_whatever_its_exit_would_mean(tmp_path):
+    to_a_full_disk = ("sh", "-c", '"$@" > /dev/full', "sh")
+    with pytest.raises(Unavailable, match="No space left"):
+        Git(tmp_path, launcher=to_a_full_disk)("version", ok=ANY_EXIT)
+
+
+def test_a_part_outlives_a_log_that_cannot_be_written():
+    script = (
+        "import os, structlog; from hq_core.logs import start_logging; start_logging('up');"
+        "structlog.get_logger().warning('lost'); os._exit(7)"
+    )
+    full = os.open("/dev/full", os.O_WRONLY)
+    assert subprocess.run([sys.executable, "-c", script], stderr=full).returncode == 7
+    os.close(full)
+
+
+def test_threads_that_first_need_a_phrase_together_all_get_it(monkeypatch):
+    together = threading.Barrier(8)
+
+    def first_phrase(_):
+        together.wait()
+        return language.phrase(None, "merging")
+
+    monkeypatch.setattr(language, "language", lambda _: "en")
+    language.phrase(None, "merging"), language._phrases.cache_clear()
+    language._phrases("en", language._files()["merging"])
+    with ThreadPoolExecutor(8) as threads:
+        assert set(threads.map(first_phrase, range(8))) == {"Merging…"}

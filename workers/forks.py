@@ -10,14 +10,10 @@ from multiprocessing.process import BaseProcess
 
 import structlog
 
-from hq_core.jobs.endings import DIED, Cause, Ending
 from hq_core.jobs.tables import Queue
-from hq_core.settings import Settings
-from hq_core.storage.database import Database
-from workers.worker import serve
 
 PR_SET_PDEATHSIG = 1
-RESTARTED = Ending(Cause.INTERRUPTED, "HQ was restarted")
+STOPS = (signal.SIGTERM, signal.SIGINT)
 
 log = structlog.get_logger()
 
@@ -35,15 +31,16 @@ def most_workers(queue: Queue, slots: int) -> int:
 
 
 class Forks:
-    def __init__(self, db: Database, settings: Settings, queue: Queue) -> None:
-        self._db, self._settings, self.queue = db, settings, queue
+    def __init__(self, queue: Queue, slots: int, serve: Callable[[Queue, bool], None]) -> None:
+        """`serve` runs in each fork, and is told whether that one stands by."""
+        self.queue, self._most, self._serve = queue, most_workers(queue, slots), serve
         self.processes: list[BaseProcess] = []
-        self._keep_one(RESTARTED)
 
-    def grow(self, jobs_waiting: int) -> None:
-        room = most_workers(self.queue, self._settings.workers) - len(self.processes)
-        for _ in range(min(room, jobs_waiting)):
-            self._fork(DIED, stands_by=False)
+    def grow(self, wanted: int) -> None:
+        for _ in range(min(wanted, self._most - len(self.processes))):
+            self._fork(stands_by=False)
+        if not self.processes and self.queue is not Queue.MEDIA:
+            self._fork(stands_by=True)
 
     def replace_the_dead(self) -> None:
         """A successor starts by saving what the dead one's job left."""
@@ -55,29 +52,29 @@ class Forks:
         for code in codes:
             log.warning("a worker died", queue=self.queue.value, exit=code)
         self.grow(len(codes))
-        self._keep_one(DIED)
 
-    def _keep_one(self, leftovers_ended: Ending) -> None:
-        if not self.processes and self.queue is not Queue.MEDIA:
-            self._fork(leftovers_ended, stands_by=True)
+    def _fork(self, *, stands_by: bool) -> None:
+        worker = multiprocessing.get_context("fork").Process(target=self._work, args=(stands_by,))
+        # A stop signal that reached the fork too early would be lost to the pool's handler.
+        signal.pthread_sigmask(signal.SIG_BLOCK, STOPS)
+        try:
+            worker.start()
+        except OSError as failure:
+            log.warning("no worker could be forked", cause=str(failure))
+        else:
+            self.processes.append(worker)
+        finally:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, STOPS)
 
-    def _fork(self, leftovers_ended: Ending, *, stands_by: bool) -> None:
-        def work() -> None:
-            self._db.engine.dispose(close=False)
-            serve(self._db, self._settings, self.queue, leftovers_ended, stands_by=stands_by)
-
-        worker = multiprocessing.get_context("fork").Process(target=_apart, args=(work,))
-        worker.start()
-        self.processes.append(worker)
-
-
-def _apart(work: Callable[[], None]) -> None:
-    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-    # Its own group, so that Ctrl-C reaches the pool alone and no sandbox is cut off by it.
-    os.setpgid(0, 0)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    try:
-        work()
-    except Exception as failure:
-        log.warning("a worker failed", cause=str(failure))
-        sys.exit(1)
+    def _work(self, stands_by: bool) -> None:
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
+        # Its own group, so that Ctrl-C reaches the pool alone and no sandbox is cut off by it.
+        os.setpgid(0, 0)
+        for stop in STOPS:
+            signal.signal(stop, signal.SIG_DFL)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOPS)
+        try:
+            self._serve(self.queue, stands_by)
+        except Exception as failure:
+            log.warning("a worker failed", cause=str(failure))
+            sys.exit(1)

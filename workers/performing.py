@@ -5,7 +5,7 @@ import hashlib
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
@@ -15,7 +15,7 @@ import structlog
 
 from hq_core.errors import HQError, Superseded, Unavailable
 from hq_core.jobs import leases
-from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.endings import DIED, Cause, Ending
 from hq_core.jobs.recovery import abandon
 from hq_core.jobs.tables import Job, Queue
 from hq_core.plain_text import one_line
@@ -28,6 +28,7 @@ from workers.sandbox.scratch import remove
 
 BEAT_SECONDS = 2
 STOPPED = Ending(Cause.INTERRUPTED, "its worker was stopped")
+RESTARTED = Ending(Cause.INTERRUPTED, "HQ was restarted")
 
 log = structlog.get_logger()
 
@@ -38,6 +39,11 @@ def host_name(settings: Settings) -> str:
 
 def job_module(kind: str) -> ModuleType:
     return import_module(f"workers.jobs.{kind}")
+
+
+def jobs_with_folders(settings: Settings) -> list[int]:
+    names = [path.name for path in settings.home.glob("scratch/*")]
+    return [int(name) for name in names if name.isdigit()]
 
 
 class Performer:
@@ -70,8 +76,9 @@ class Performer:
             if context.job.queue in (Queue.CHECKS, Queue.MEDIA):
                 end_descendants()
 
-    def clear_leftovers(self, ending: Ending) -> None:
-        for job_id in [int(path.name) for path in self._scratch.iterdir() if path.name.isdigit()]:
+    def clear_leftovers(self, from_before: Container[int]) -> None:
+        """The jobs `from_before` this start of HQ were interrupted. Any other lost its worker."""
+        for job_id in jobs_with_folders(self._settings):
             with self._folder(job_id) as folder, suppress(Superseded):
                 if folder is None:
                     continue
@@ -80,7 +87,7 @@ class Performer:
                 if job.host != host_name(self._settings):
                     continue
                 with self._holding(job, folder) as context:
-                    self._abandon(context, ending)
+                    self._abandon(context, RESTARTED if job_id in from_before else DIED)
 
     @contextmanager
     def _folder(self, job_id: int) -> Iterator[Path | None]:

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from multiprocessing.connection import wait
 
 import anyio
@@ -28,12 +29,12 @@ from hq_core.subjects import subject_modules
 from hq_core.team.roles import working_roles
 from hq_core.texts import templates
 from workers import jobs
-from workers.forks import Forks
+from workers.forks import STOPS, Forks
 from workers.gateway.model import preload
-from workers.performing import host_name, job_module
+from workers.performing import host_name, job_module, jobs_with_folders
 from workers.queues import QUEUED, connect_redis, untaken_jobs
 from workers.sandbox.probe import require_sandbox
-from workers.worker import is_in_sight
+from workers.worker import is_in_sight, serve
 
 REPORT_SECONDS = 5
 RESTART_SECONDS = 0.5
@@ -51,11 +52,16 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
         stopping.set()
         os.write(waker, b".")
 
-    for number in (signal.SIGTERM, signal.SIGINT):
+    for number in STOPS:
         signal.signal(number, stop)
     _report(db, settings)
     queued, redis = Listener(db, QUEUED), connect_redis(settings, socket_timeout=3)
-    kinds = [Forks(db, settings, queue) for queue in Queue]
+    from_before = jobs_with_folders(settings)
+    work = partial(serve, db, settings, from_before)
+    kinds = [Forks(queue, settings.workers, work) for queue in Queue]
+    for forks in kinds:
+        # One for each, so that all their work is saved within its lease.
+        forks.grow(len(from_before) if forks.queue is Queue.INCARNATIONS else 0)
     ready()
     report_at = time.monotonic() + REPORT_SECONDS
     try:
@@ -83,12 +89,12 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
 
 
 def _grow(kinds: list[Forks], redis: Redis, host: str) -> None:
-    # The job that led to this one has often just ended, and its warm worker is about to be free.
-    if any(untaken_jobs(redis, host).values()):
+    if any((waiting := untaken_jobs(redis, host)).values()):
+        # The job that led to this one has often just ended, and its worker is about to be free.
         time.sleep(GRACE_SECONDS)
         waiting = untaken_jobs(redis, host)
-        for forks in kinds:
-            forks.grow(waiting[forks.queue])
+    for forks in kinds:
+        forks.grow(waiting[forks.queue])
 
 
 def warm_up() -> None:

@@ -2,15 +2,16 @@
 
 import gc
 import os
+from collections.abc import Container
 from types import FrameType
 from typing import Any
 
 import rq
+import structlog
 from rq.serializers import JSONSerializer
 from sqlalchemy import select
 
 from hq_core.delivery.tables import Surface
-from hq_core.jobs.endings import Ending
 from hq_core.jobs.tables import Job, Queue
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
@@ -22,6 +23,8 @@ IDLE_SECONDS = 60
 
 # RQ finds a job's function by name, so the function finds this process's performer here.
 _serving: list[tuple[Database, Performer]] = []
+
+log = structlog.get_logger()
 
 
 def is_in_sight(location: str) -> bool:
@@ -41,9 +44,10 @@ def perform(job_id: int) -> None:
         db, performer = _serving[0]
         if can_reach_surface(db, job_id):
             performer.perform(job_id)
-    except Exception:
-        # Its folder may hold work. The pool's next worker starts by saving that.
-        raise SystemExit(1) from None
+    except Exception as failure:
+        log.warning("a worker failed", cause=str(failure))
+        # Its folder may hold work, which a successor starts by saving. RQ would catch SystemExit.
+        os._exit(1)
     # A finished session is a cycle, which holds its requests and a thread until it is collected.
     gc.collect()
 
@@ -70,11 +74,12 @@ class Worker(rq.SimpleWorker):
 
 
 def serve(
-    db: Database, settings: Settings, queue: Queue, leftovers_ended: Ending, *, stands_by: bool
+    db: Database, settings: Settings, from_before: Container[int], queue: Queue, stands_by: bool
 ) -> None:
+    db.engine.dispose(close=False)  # those connections are the pool's
     performer = Performer(db, settings)
     _serving.append((db, performer))
-    performer.clear_leftovers(leftovers_ended)
+    performer.clear_leftovers(from_before)
     redis, host = connect_redis(settings), host_name(settings)
     queues = [open_queue(name, redis) for name in (queue.value, own_queue(queue, host))]
     name = f"{queue}-{host}-{os.getpid()}-{os.urandom(2).hex()}"

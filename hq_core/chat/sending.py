@@ -68,6 +68,7 @@ def failed(tx: Tx, message_id: int) -> None:
     message.failures += 1
     if (over := message.failures - TRIES_IN_PLACE) >= 0:
         message.not_before = tx.now + timedelta(seconds=min(2**over, LONGEST_PAUSE_SECONDS))
+        tx.notify(OUTBOX)
 
 
 def deleted(tx: Tx, message_id: int, version: int) -> None:

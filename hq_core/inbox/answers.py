@@ -12,11 +12,12 @@ from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER, Actor
 from hq_core.tasks.closing import close
-from hq_core.tasks.records import add_comment, record
-from hq_core.tasks.tables import CLOSED, Origin, State, Task
+from hq_core.tasks.records import add_comment, comments_of, record
+from hq_core.tasks.tables import CLOSED, Comment, Origin, State, Task
 from hq_core.tasks.transitions import Move
 
 PRODUCER_QUESTION = "producer"
+ASKED = "question to the owner"
 LABEL_CHARACTERS = 60
 
 
@@ -37,8 +38,16 @@ def ask_owner(tx: Tx, task: Task, producer: Actor, question: str, options: Seque
     line = phrase(tx, "question", task=task.name, question=question)
     labels = {option: one_line(option, LABEL_CHARACTERS) for option in options}
     ask(tx, PRODUCER_QUESTION, line, labels, task, data={"question": question})
-    add_comment(tx, task, producer, "question to the owner", question)
+    add_comment(tx, task, producer, ASKED, question)
     record(tx, task, producer, "asked the owner")
+
+
+def exchanges_with_owner(tx: Tx, task: Task) -> list[Comment]:
+    return [
+        each
+        for each in comments_of(tx, task)
+        if each.kind == ASKED or (each.author, each.kind) == (OWNER.name, "answer")
+    ]
 
 
 def take_answer(tx: Tx, question: Question, text: str) -> None:

@@ -15,9 +15,9 @@ from hq_core.limits import TITLE_CHARACTERS, TOOL_ARGUMENT_CHARACTERS
 from hq_core.plain_text import one_line
 from hq_core.steering.remarks import announce_revision
 from hq_core.storage.database import Tx
-from hq_core.tasks.actors import Actor
+from hq_core.tasks.actors import OWNER, Actor
 from hq_core.tasks.graph import add_blocker, blockers_of, unclosed_children
-from hq_core.tasks.records import add_comment, file_task, find_task, record
+from hq_core.tasks.records import add_comment, comments_of, file_task, find_task, record
 from hq_core.tasks.tables import CLOSED, PARTS, Origin, State, Task
 from hq_core.tasks.transitions import Move, move
 from hq_core.team.roles import role_for_work
@@ -94,8 +94,9 @@ def _quoted(tx: Tx, parent: Task, quote: str) -> str:
         return " ".join(text.casefold().split())
 
     said = [parent.title, parent.body, *(part.text for part in told(tx, parent).parts)]
+    said += [each.text for each in comments_of(tx, parent) if each.author == OWNER.name]
     if not any(plain(quote) in plain(text) for text in said):
-        raise Refused(f"`covers` is not in the words of {parent.name}: quote them exactly.")
+        raise Refused(f"`covers` is not in the words of {parent.name}: quote them, or omit it.")
     return quote
 
 

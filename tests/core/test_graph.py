@@ -98,7 +98,7 @@ def test_the_most_urgent_task_takes_the_one_free_worker(scene):
 def test_a_split_request_is_judged_whole_when_its_last_part_closes(scene):
     parent = scene.say("Fix  the cards and write to buyers")
     parts = [child(scene, parent, "fix the cards"), child(scene, parent)]
-    with pytest.raises(Refused, match="quote them exactly"):
+    with pytest.raises(Refused, match="quote them"):
         child(scene, parent, "paint the shop")
     deliver(scene, parts[0])
     assert scene.task(parent).state is State.OPEN

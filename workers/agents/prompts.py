@@ -15,6 +15,7 @@ from hq_core.delivery.freeze import outcomes_of, submission_of
 from hq_core.delivery.snapshots import surface_of
 from hq_core.delivery.surfaces import all_surfaces, recipe_of
 from hq_core.goals.tables import Goal
+from hq_core.inbox.answers import exchanges_with_owner
 from hq_core.inbox.reading import recent_exchanges, told
 from hq_core.steering.ledger import ledger_of
 from hq_core.steering.packets import remarks_of, standing_remarks, steps_of
@@ -23,7 +24,7 @@ from hq_core.storage.blobs import load_blob
 from hq_core.storage.database import Tx
 from hq_core.subjects import subject_modules
 from hq_core.tasks.graph import blockers_of, children_of, lineage_of
-from hq_core.tasks.records import comments_of
+from hq_core.tasks.records import comments_of, history_of
 from hq_core.tasks.tables import Origin, State, Task
 from hq_core.team.reviews import whose_words
 from hq_core.team.roles import Role, working_roles
@@ -67,7 +68,7 @@ def task_for_producer(tx: Tx, task_id: int, handouts: Handouts, diff_so_far: str
         **values,
         about=tx.get(Task, task.about_id) if task.about_id else None,
         blockers=blockers_of(tx, task),
-        children=[(child, submission_of(tx, child)) for child in children_of(tx, task)],
+        children=[(child, _result_of(tx, child)) for child in children_of(tx, task)],
         submission=submission if task.state not in (State.OPEN, State.WORKING) else None,
         outcomes=outcomes_of(submission) if submission else [],
         delivered=_hand_files(tx, handouts, task, submission.files) if submission else [],
@@ -102,8 +103,11 @@ def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: ob
 
 
 def _task_values(tx: Tx, task: Task, handouts: Handouts) -> dict[str, Any]:
-    """A part of a split request comes with the words of the whole."""
+    """A part of a split request comes with the words of the whole, and the owner's answers."""
     said = [(each, told(tx, each)) for each in lineage_of(tx, whose_words(tx, task))]
+    answers = [
+        one for each, _ in said if each is not task for one in exchanges_with_owner(tx, each)
+    ]
     return {
         "task": task,
         "handouts": handouts,
@@ -112,10 +116,18 @@ def _task_values(tx: Tx, task: Task, handouts: Handouts) -> dict[str, Any]:
         "attachments": [
             path for each, heard in said for path in _hand_files(tx, handouts, each, heard.files)
         ],
-        "comments": comments_of(tx, task),
+        "comments": [*answers, *comments_of(tx, task)],
         "notes": standing_remarks(tx, task),
         "ledger": ledger_of(tx, task),
     }
+
+
+def _result_of(tx: Tx, part: Task) -> str:
+    if part.state is State.CANCELLED:
+        last = [each for each in history_of(tx, part) if each.state is State.CANCELLED][-1:]
+        return "".join(f"By {each.actor}: {each.detail or 'no reason given'}" for each in last)
+    submission = submission_of(tx, part)
+    return submission.summary if submission else ""
 
 
 def _hand_files(tx: Tx, handouts: Handouts, task: Task, files: dict[str, str]) -> list[str]:

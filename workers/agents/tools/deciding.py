@@ -25,7 +25,7 @@ class Specify(ProducerTool, Specification):
             specify(tx, task, tact.actor, self, for_owner=acts_for_owner(tx, tact, task))
             if task.controller:
                 return f"{task.name} is revised, and any change interrupts {task.controller}."
-            return f"{task.name} is specified. HQ hires its role once it is ready."
+            return f"{task.name} is specified. A {task.role} starts when nothing holds it back."
 
 
 class CreateTask(ProducerTool, Specification):
@@ -128,7 +128,7 @@ class AskWaiver(ProducerTool):
 
 
 class Cancel(ProducerTool):
-    """Cancel a task and its parts. The owner is told why."""
+    """Cancel a task and its parts. If it is the owner's own request, they are told why."""
 
     task: str
     reason: Text

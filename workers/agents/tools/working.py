@@ -69,7 +69,8 @@ class Ask(RoleTool):
 
 
 class Submit(RoleTool):
-    """Hand in the finished work. This ends your run. Uncommitted files are included."""
+    """Hand in the finished work. This ends your run. Uncommitted files are included. summary
+    is for the owner and replaces any earlier one, so describe the whole work."""
 
     task: str
     summary: Text

@@ -27,7 +27,7 @@ FULL_SECONDS = 6
 @dataclass(frozen=True)
 class Death:
     how: str
-    job: int
+    work: str
     at: float
 
 
@@ -51,12 +51,12 @@ def at_work(flow):
 def kill_at(flow, point):
     kill(psutil.Process(point.pid))
     if point.job:
-        flow.deaths.append(Death("a worker is killed", point.job, time.monotonic()))
+        flow.deaths.append(Death("a worker is killed", point.work, time.monotonic()))
 
 
 def kill_pool_at(flow, point):
     kill(flow.world.part("worker"))
-    flow.deaths.append(Death("the pool is killed", point.job, time.monotonic()))
+    flow.deaths.append(Death("the pool is killed", point.work, time.monotonic()))
 
 
 def freeze_at(flow, point):
@@ -65,7 +65,7 @@ def freeze_at(flow, point):
             worker.send_signal(signal.SIGCONT)
 
     (worker := psutil.Process(point.pid)).send_signal(signal.SIGSTOP)
-    flow.deaths.append(Death("a worker is frozen", point.job, time.monotonic()))
+    flow.deaths.append(Death("a worker is frozen", point.work, time.monotonic()))
     flow.later(FROZEN_SECONDS, thaw)
 
 

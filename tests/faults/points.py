@@ -16,6 +16,7 @@ class Point:
     part: str
     who: str  # the kind of job, or else the part
     job: int | None
+    work: str  # the same for a job and its successors
     names: list
     at: float = field(default_factory=time.monotonic)
 

@@ -44,7 +44,7 @@ def main(folder, disk):
                 flow.until(lambda: deaths[-1] in recovery_times(flow), 120)  # noqa: B023
                 seconds = [recovery_times(flow).get(death, float("inf")) for death in deaths]
                 listed = ", ".join(f"{each:.1f}" for each in seconds)
-                print(f"{deaths[0].how} in a {kind} job: {listed} s", flush=True)
+                print(f"{deaths[0].how} in the {kind} job: {listed} s", flush=True)
                 worst = max(worst, *seconds)
                 if act is kill_pool_at:  # a part that keeps dying is started ever more slowly
                     time.sleep(STEADY_SECONDS)

@@ -3,11 +3,8 @@
 import tempfile
 import time
 
-from sqlalchemy import select
-
-from hq_core.jobs.tables import Job
-from hq_core.team.tables import Run
 from tests.faults.checker import violations
+from tests.faults.points import CLAIM
 
 
 def progress(flow, text):
@@ -20,16 +17,9 @@ def progress(flow, text):
 
 def recovery_times(flow):
     """Of each death that cost a job: the seconds until a worker took that work up again."""
-
-    def work_of_jobs(tx):
-        jobs = select(Job, Run).outerjoin(Run, Run.job_id == Job.id).order_by(Job.id)
-        return {j.id: (j.kind, run.task_id if run else j.subject_id) for j, run in tx.execute(jobs)}
-
-    work, times = flow.ask(work_of_jobs) or {}, {}
+    claims, times = [point for point in flow.points.passed if point.is_at(CLAIM)], {}
     for death in flow.deaths:
-        same = (job for job in work if job >= death.job and work[job] == work[death.job])
-        claims = (p for job in same for p in flow.points.claims.get(job, ()) if p.at > death.at)
-        if taken := next(claims, None):
+        if taken := next((p for p in claims if p.work == death.work and p.at > death.at), None):
             times[death] = taken.at - death.at
     return times
 

@@ -25,15 +25,16 @@ PERIODIC = ("_beat", "_report")
 # A note of the time or a setting, which is no step of a request.
 INCIDENTAL = ("preferences",)
 
-here = SimpleNamespace(part="", who="", job=None, passed=Counter())
+here = SimpleNamespace(part="", who="", job=None, work="", passed=Counter())
 last_effect = ContextVar("last effect", default="")
 
 
 def stop_at(side, names, who=None):
-    said = {"pid": os.getpid(), "part": here.part, "job": here.job, "who": who or here.who}
+    said = {"pid": os.getpid(), "part": here.part, "who": who or here.who}
+    said |= {"job": here.job, "work": here.work, "names": [f"{side} {name}" for name in names]}
     with suppress(OSError), socket.socket(socket.AF_UNIX) as line:
         line.connect(os.environ["CRASH_POINTS"])
-        line.sendall(json.dumps(said | {"names": [f"{side} {n}" for n in names]}).encode() + b"\n")
+        line.sendall(json.dumps(said).encode() + b"\n")
         line.recv(1)
 
 
@@ -139,6 +140,7 @@ def watch_jobs():
     def watched_claim(*arguments):
         if job := claim(*arguments):
             here.who, here.job, here.passed = job.kind, job.id, Counter()
+            here.work = f"{job.kind} {job.label.split()[-1]}"
         return job
 
     async def watched_post(self, path, *rest):

@@ -1,10 +1,11 @@
 """How soon work moves again after a worker's death, with no other fault under way.
 
-python -m tests.faults.recovery
+python -m tests.faults.recovery [kill] [pool] [freeze]
 
 The time runs from the signal until another worker takes up the same work.
 """
 
+import sys
 import time
 from functools import partial
 
@@ -24,7 +25,7 @@ PLACES = (
     ("merge", "before commit in landing"),
 )
 # Deaths in a row fall on the same work.
-BLOWS = ((kill_at, 3), (kill_pool_at, 1), (freeze_at, 1))
+BLOWS = {"kill": (kill_at, 3), "pool": (kill_pool_at, 1), "freeze": (freeze_at, 1)}
 
 
 def measure(flow, act, kind, place):
@@ -38,7 +39,7 @@ def main(folder, disk):
     flow, worst = Flow(folder, disk, surfaces=["site"]), 0
     flow.owner.in_flight = 1
     with flow:
-        for act, times in BLOWS:
+        for act, times in map(BLOWS.get, sys.argv[1:] or BLOWS):
             for kind, place in PLACES:
                 deaths = [measure(flow, act, kind, place) for _ in range(times)]
                 flow.until(lambda: deaths[-1] in recovery_times(flow), 120)  # noqa: B023

@@ -12,7 +12,7 @@ from workers.weighing import weigh_work
 def keep(context: JobContext, work: Work) -> None:
     # A large bundle must not hold the write lock.
     with context.db.read() as tx:
-        store_blob(tx, work.bundle)
+        store_blob(tx, work.bundle, work.digest)
     with context.write(wake=False) as tx:
         store_work(tx, live_run(tx, context.job.id), work)
 

@@ -7,6 +7,8 @@ every two seconds, or ten at rest; `AFTER_DOWNTIME`; and `RECOVERIES`, by kind o
 from collections.abc import Callable
 from datetime import datetime, timedelta
 
+from sqlalchemy import func, select
+
 from hq_core.jobs.recovery import end_expired, extend_leases
 from hq_core.settings import Settings
 from hq_core.storage.database import Tx
@@ -39,6 +41,13 @@ def reconcile(tx: Tx, _: Settings) -> None:
 def rest(tx: Tx) -> None:
     """The dispatcher's longer pause is no downtime."""
     set_preference(tx, "pulse", (tx.now + REST - SWEEP_PAUSE).isoformat())
+
+
+def excuse_wait(tx: Tx) -> None:
+    """Nor is its wait for the write lock: a frozen holder must not earn a new lease by it."""
+    waited = tx.now - tx.execute(select(func.transaction_timestamp())).scalar_one()
+    if last := preference(tx, "pulse"):
+        set_preference(tx, "pulse", (datetime.fromisoformat(last) + waited).isoformat())
 
 
 def steps(*, sweep: bool) -> list[Step]:

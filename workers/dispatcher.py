@@ -11,7 +11,7 @@ from redis import RedisError
 from sqlalchemy.orm import configure_mappers
 
 from hq_core.budgets.prices import price_list
-from hq_core.dispatch import REST, SWEEP_PAUSE, Step, rest, steps
+from hq_core.dispatch import REST, SWEEP_PAUSE, Step, excuse_wait, rest, steps
 from hq_core.errors import Unavailable
 from hq_core.jobs.leases import is_any_job_live
 from hq_core.jobs.recovery import extend_leases
@@ -74,7 +74,10 @@ def take_steps(db: Database, settings: Settings, *, sweep: bool) -> None:
     """All in one transaction. If that fails, one by one, so that a fault stops only its step."""
 
     def take(*group: Step) -> None:
+        asked_at = time.monotonic()
         with db.write(wake=False) as tx:
+            if time.monotonic() - asked_at > SWEEP_PAUSE.total_seconds():
+                excuse_wait(tx)
             for step in group:
                 step(tx, settings)
 

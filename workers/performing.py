@@ -59,12 +59,13 @@ class Performer:
             log.error("the disk is full, so jobs wait", disk=str(self._settings.home))
             time.sleep(BEAT_SECONDS)
             return
+        # Before the folder is locked, which a worker frozen here would keep from the others.
+        with self._db.read() as tx:
+            job = leases.claim(tx, job_id, host_name(self._settings))
+        if job is None:
+            return
         with self._folder(job_id) as folder:
-            if folder is None:
-                return
-            with self._db.read() as tx:
-                job = leases.claim(tx, job_id, host_name(self._settings))
-            if job:
+            if folder:
                 with self._holding(job, folder) as context:
                     log.info("started")
                     job_module(job.kind).run(context)

@@ -11,7 +11,7 @@ from functools import partial
 
 import psutil
 import redis
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from hq_admin.servers.valkey import Valkey
 from hq_core.errors import Unavailable
@@ -116,6 +116,10 @@ def wipe_disk(flow, dice, hit):
 
 
 def fill_disk(flow, dice, hit):
+    """Meanwhile Postgres needs a new file for its log, which is what stops it altogether."""
+    switch = select(func.pg_current_xact_id(), func.pg_switch_wal())
+    for seconds in (2, 2.5, 3):  # it keeps a spare file or two
+        flow.later(seconds, flow.ask, lambda tx: tx.execute(switch))
     keep_full(flow.world.folder, FULL_SECONDS)
     return hit()
 

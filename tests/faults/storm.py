@@ -20,7 +20,7 @@ PACE_SECONDS = 1.1
 PAUSE_SECONDS = 1.0  # the most, while it is behind that pace
 FAULTS_A_REQUEST, HEAD_START = 12, 24
 TARGET_SECONDS = 5
-STALL_SECONDS = 20
+STALL_SECONDS, STUCK_SECONDS = 20, 300
 
 
 def decks(dice, names):
@@ -31,12 +31,16 @@ def decks(dice, names):
 
 
 def rage(flow, faults, seed, names):
-    aim, told = random.Random(seed), 0
+    aim, told, moved_at = random.Random(seed), 0, time.monotonic()
     for name in decks(random.Random(seed), names):
         if flow.struck.total() >= faults or flow.world.process.poll() is not None:
             return
         flow.until(lambda: strike(flow, name, aim), TARGET_SECONDS if "worker" in name else 1)  # noqa: B023
-        _await_work(flow)
+        if _await_work(flow):
+            moved_at = time.monotonic()
+        elif time.monotonic() > moved_at + STUCK_SECONDS:
+            print("Stopped early, as no request gets through.")
+            return
         due = flow.began + flow.struck.total() * PACE_SECONDS - time.monotonic()
         time.sleep(max(due, aim.uniform(0, PAUSE_SECONDS)))
         if flow.struck.total() // 25 > told:
@@ -50,7 +54,7 @@ def _await_work(flow):
     flow.until(lambda: any(point.job for point in passed[since:]), STALL_SECONDS)
     # Requests must get through too, or the later steps of their path would never be hit.
     owed = (flow.struck.total() - HEAD_START) / FAULTS_A_REQUEST
-    flow.until(lambda: owed <= (flow.owner.done() or 0), STALL_SECONDS)
+    return flow.until(lambda: owed <= (flow.owner.done() or 0), STALL_SECONDS)
 
 
 def print_recovery(flow):
@@ -69,7 +73,7 @@ def main(folder, disk):
     with Flow(folder, disk) as flow:
         rage(flow, int(faults), int(seed), names)
         print_recovery(flow)
-        return conclude(flow)
+        return conclude(flow) or flow.struck.total() < int(faults)
 
 
 if __name__ == "__main__":

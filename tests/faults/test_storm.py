@@ -11,9 +11,9 @@ from tests.faults.faults import strike
 from tests.faults.flow import Flow
 from tests.standins.model import bash
 
-# Those that end quickly: a freeze or a lost host takes a whole lease.
+# Those that end quickly: a freeze, a full disk or a lost host takes a whole lease.
 SLICE = (
-    *("kill a worker", "kill an agent", "kill Redis", "wipe Redis", "fill the disk"),
+    *("kill a worker", "kill an agent", "kill Redis", "wipe Redis"),
     *("chat lose", "model lose", "forge lose", "crash worker after landing"),
     *("crash worker before commit", "crash bot after effect"),
 )

@@ -1,8 +1,10 @@
 """Running one part in this process: under `hq up`, or alone, as in a container."""
 
+import io
 import os
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -48,6 +50,9 @@ def run_linked(name: str, link: socket.socket) -> int:
 
 def _begin(name: str) -> None:
     setproctitle(f"hq {name}")
+    # Unbuffered: a line that a full disk left in a buffer would make every later fork fail.
+    raw = io.FileIO(2, "w", closefd=False)
+    sys.stderr = io.TextIOWrapper(raw, errors="backslashreplace", write_through=True)
     start_logging(name)
     signal.signal(signal.SIGINT, lambda *_: signal.raise_signal(signal.SIGTERM))
 

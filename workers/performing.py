@@ -47,8 +47,9 @@ def jobs_with_folders(settings: Settings) -> list[int]:
 
 
 class Performer:
-    def __init__(self, db: Database, settings: Settings) -> None:
-        self._db, self._settings = db, settings
+    def __init__(self, db: Database, settings: Settings, from_before: Container[int] = ()) -> None:
+        """The jobs `from_before` this start of HQ were interrupted. Any other lost its worker."""
+        self._db, self._settings, self._from_before = db, settings, from_before
         self._scratch = settings.home / "scratch"
         self._scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._current: JobContext | None = None
@@ -77,8 +78,7 @@ class Performer:
             if context.job.queue in (Queue.CHECKS, Queue.MEDIA):
                 end_descendants()
 
-    def clear_leftovers(self, from_before: Container[int]) -> None:
-        """The jobs `from_before` this start of HQ were interrupted. Any other lost its worker."""
+    def clear_leftovers(self) -> None:
         for job_id in jobs_with_folders(self._settings):
             with self._folder(job_id) as folder, suppress(Superseded):
                 if folder is None:
@@ -88,7 +88,7 @@ class Performer:
                 if job.host != host_name(self._settings):
                     continue
                 with self._holding(job, folder) as context:
-                    self._abandon(context, RESTARTED if job_id in from_before else DIED)
+                    self._abandon(context, RESTARTED if job_id in self._from_before else DIED)
 
     @contextmanager
     def _folder(self, job_id: int) -> Iterator[Path | None]:

@@ -44,7 +44,7 @@ def perform(job_id: int) -> None:
         db, performer = _serving[0]
         if can_reach_surface(db, job_id):
             performer.perform(job_id)
-            performer.clear_leftovers(())  # of a worker that could not be replaced at the time
+            performer.clear_leftovers()  # of a worker that could not be replaced at the time
     except Exception as failure:
         log.warning("a worker failed", cause=str(failure))
         # Its folder may hold work, which a successor starts by saving. RQ would catch SystemExit.
@@ -78,9 +78,9 @@ def serve(
     db: Database, settings: Settings, from_before: Container[int], queue: Queue, stands_by: bool
 ) -> None:
     db.engine.dispose(close=False)  # those connections are the pool's
-    performer = Performer(db, settings)
+    performer = Performer(db, settings, from_before)
     _serving.append((db, performer))
-    performer.clear_leftovers(from_before)
+    performer.clear_leftovers()
     redis, host = connect_redis(settings), host_name(settings)
     queues = [open_queue(name, redis) for name in (queue.value, own_queue(queue, host))]
     name = f"{queue}-{host}-{os.getpid()}-{os.urandom(2).hex()}"

@@ -44,7 +44,9 @@ services:
   postgres:
     image: postgres:18
     restart: unless-stopped
-    command: [postgres, -c, max_connections=300, -c, jit=off, -c, log_min_error_statement=panic]
+    command: >-
+      postgres -c max_connections=300 -c jit=off -c log_min_error_statement=panic
+      -c restart_after_crash=off
     environment:
       POSTGRES_USER: hq
       POSTGRES_PASSWORD: ${HQ_POSTGRES_PASSWORD:?set it in .env}

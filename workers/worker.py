@@ -2,7 +2,9 @@
 
 import gc
 import os
+import time
 from collections.abc import Container
+from contextlib import suppress
 from types import FrameType
 from typing import Any
 
@@ -12,6 +14,7 @@ from rq.serializers import JSONSerializer
 from sqlalchemy import select
 
 from hq_core.delivery.tables import Surface
+from hq_core.errors import Unavailable
 from hq_core.jobs.tables import Job, Queue
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
@@ -20,6 +23,7 @@ from workers.queues import connect_redis, open_queue, own_queue
 
 # Then it ends, and so gives back the memory that its jobs have touched.
 IDLE_SECONDS = 60
+POSTGRES_LOOK_SECONDS = 0.5
 
 # RQ finds a job's function by name, so the function finds this process's performer here.
 _serving: list[tuple[Database, Performer]] = []
@@ -74,13 +78,20 @@ class Worker(rq.SimpleWorker):
         return super().request_stop(signum, frame)  # type: ignore[no-untyped-call]
 
 
+def _clear_once_postgres_answers(performer: Performer) -> None:
+    while True:
+        with suppress(Unavailable):
+            return performer.clear_leftovers()
+        time.sleep(POSTGRES_LOOK_SECONDS)
+
+
 def serve(
     db: Database, settings: Settings, from_before: Container[int], queue: Queue, stands_by: bool
 ) -> None:
     db.engine.dispose(close=False)  # those connections are the pool's
     performer = Performer(db, settings, from_before)
     _serving.append((db, performer))
-    performer.clear_leftovers()
+    _clear_once_postgres_answers(performer)
     redis, host = connect_redis(settings), host_name(settings)
     queues = [open_queue(name, redis) for name in (queue.value, own_queue(queue, host))]
     name = f"{queue}-{host}-{os.getpid()}-{os.urandom(2).hex()}"

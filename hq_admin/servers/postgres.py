@@ -24,6 +24,8 @@ OPTIONS = {
     "shared_buffers": "64MB",
     "io_method": "sync",  # three idle processes fewer
     "jit": "off",  # compiling costs more than any of HQ's queries
+    # Its own restart hangs for good when recovery meets a full disk. `hq up` starts it anew.
+    "restart_after_crash": "off",
     "timezone": "UTC",
     "log_checkpoints": "off",
     "log_min_error_statement": "panic",  # statements hold the owner's words

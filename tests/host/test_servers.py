@@ -3,7 +3,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import psutil
 import psycopg
@@ -105,3 +105,13 @@ def test_a_home_that_is_a_file_is_refused(tmp_path):
     (tmp_path / "home").touch()
     with pytest.raises(Refused, match="HQ_HOME"):
         Postgres.of(tmp_path / "home")
+
+
+def test_postgres_stops_when_it_crashes_so_that_it_is_started_anew(tmp_path):
+    server = Postgres(tmp_path)
+    with server.used() as url, closing(psycopg.connect(url)) as connection:
+        psutil.Process(connection.info.backend_pid).kill()
+        until(lambda: not server.is_running())
+        server.ensure_serving()
+        with psycopg.connect(url) as again:
+            assert again.execute("SELECT 1").fetchone() == (1,)

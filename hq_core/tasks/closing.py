@@ -14,6 +14,7 @@ from hq_core.tasks.graph import (
     add_blocker,
     blockers_of,
     dependents_of,
+    has_unclosed_child,
     remove_blocker,
     unclosed_children,
 )
@@ -27,7 +28,7 @@ def close(tx: Tx, task: Task, how: Move, actor: Actor, detail: str = "") -> None
     move(tx, task, how, actor, detail)
     if task.parent_id:
         parent = tx.get_one(Task, task.parent_id)
-        if parent.state is State.OPEN and not parent.role and not unclosed_children(tx, parent):
+        if parent.state is State.OPEN and not parent.role and not has_unclosed_child(tx, parent):
             move(tx, parent, Move.GATHER, HQ)
             parent.revision += 1
 
@@ -52,7 +53,7 @@ def fold(tx: Tx, task: Task, survivor: Task, producer: Actor) -> None:
     """`task` closes. Its words and its edges pass to `survivor`."""
     if survivor is task or survivor.state is State.CANCELLED:
         raise Refused(f"{task.name} cannot be folded into {survivor.name}: name another task.")
-    if unclosed_children(tx, task) or task.snapshot_id:
+    if has_unclosed_child(tx, task) or task.snapshot_id:
         raise Refused(f"Work on {task.name} has begun: fold the other way, or cancel it.")
     for dependent in dependents_of(tx, task):
         remove_blocker(tx, dependent, task)

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, delete, func, select, update
+from sqlalchemy import ColumnElement, bindparam, delete, exists, func, select, update
 from sqlalchemy.orm import aliased
 
 from hq_core.errors import Refused
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import CLOSED, Edge, State, Task
+
+_IS_UNCLOSED_CHILD = (Task.parent_id == bindparam("parent")) & Task.state.not_in(CLOSED)
+_UNCLOSED_CHILDREN = select(Task).where(_IS_UNCLOSED_CHILD).order_by(Task.id)
+_HAS_UNCLOSED_CHILD = select(exists().where(_IS_UNCLOSED_CHILD))
 
 
 def add_blocker(tx: Tx, task: Task, blocker: Task) -> None:
@@ -39,12 +43,17 @@ def dependents_of(tx: Tx, task: Task) -> Sequence[Task]:
     return tx.scalars(edges.where(Task.state.not_in(CLOSED)).order_by(Task.id)).all()
 
 
-def children_of(tx: Tx, task: Task) -> Sequence[Task]:
-    return tx.scalars(select(Task).filter_by(parent_id=task.id).order_by(Task.id)).all()
+def children_of(tx: Tx, task: Task, last: int | None = None) -> Sequence[Task]:
+    newest = select(Task).filter_by(parent_id=task.id).order_by(Task.id.desc())
+    return tx.scalars(newest.limit(last)).all()[::-1]
 
 
-def unclosed_children(tx: Tx, task: Task) -> list[Task]:
-    return [child for child in children_of(tx, task) if child.state not in CLOSED]
+def unclosed_children(tx: Tx, task: Task) -> Sequence[Task]:
+    return tx.scalars(_UNCLOSED_CHILDREN, {"parent": task.id}).all()
+
+
+def has_unclosed_child(tx: Tx, task: Task) -> bool:
+    return bool(tx.scalar(_HAS_UNCLOSED_CHILD, {"parent": task.id}))
 
 
 def with_parts(tx: Tx, task: Task) -> list[Task]:

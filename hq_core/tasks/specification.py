@@ -16,7 +16,7 @@ from hq_core.plain_text import one_line
 from hq_core.steering.remarks import announce_revision
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER, Actor
-from hq_core.tasks.graph import add_blocker, blockers_of, unclosed_children
+from hq_core.tasks.graph import add_blocker, blockers_of, has_unclosed_child
 from hq_core.tasks.records import add_comment, comments_of, file_task, find_task, record
 from hq_core.tasks.tables import CLOSED, PARTS, Origin, State, Task
 from hq_core.tasks.transitions import Move, move
@@ -46,7 +46,7 @@ def specify(
     tx: Tx, task: Task, producer: Actor, spec: Specification, *, for_owner: bool = False
 ) -> None:
     """Also revises. Only new words of the owner's (`for_owner`) reopen work without a return."""
-    if unclosed_children(tx, task):
+    if has_unclosed_child(tx, task):
         raise Refused(f"{task.name} was split: revise its children, or add one with create_task.")
     if task.state in REOPENING and not for_owner:
         raise Refused(

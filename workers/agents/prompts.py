@@ -35,6 +35,7 @@ from workers.agents.handouts import Handouts
 from workers.agents.skills import lay_out_skills
 
 LISTED_TASKS = 8
+LISTED_PARTS = 20
 ACTIVITY_LINES = 12
 
 
@@ -68,7 +69,7 @@ def task_for_producer(tx: Tx, task_id: int, handouts: Handouts, diff_so_far: str
         **values,
         about=tx.get(Task, task.about_id) if task.about_id else None,
         blockers=blockers_of(tx, task),
-        children=[(child, _result_of(tx, child)) for child in children_of(tx, task)],
+        children=[(part, _result_of(tx, part)) for part in children_of(tx, task, LISTED_PARTS)],
         submission=submission if task.state not in (State.OPEN, State.WORKING) else None,
         outcomes=outcomes_of(submission) if submission else [],
         delivered=_hand_files(tx, handouts, task, submission.files) if submission else [],

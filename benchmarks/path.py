@@ -70,7 +70,7 @@ def red(world):
         (at,) = world.wait(lambda heard=heard: working.times[heard:])
         gaps.append(at - world.model.tacts[-1].times[0])
     world.hq("cancel", working.task)
-    world.model.producer = agreeable_producer
+    world.model.producer, world.model.role = agreeable_producer, coder
     return statistics.median(gaps)
 
 

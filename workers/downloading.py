@@ -1,6 +1,7 @@
 """Installs packages from conda-forge: `python -m workers.downloading FOLDER SPEC...`."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -18,9 +19,16 @@ async def download(folder: Path, specs: list[str]) -> None:
     await rattler.install(records, folder, cache_dir=cache, show_progress=sys.stderr.isatty())
 
 
-if __name__ == "__main__":
+async def main() -> None:
+    code = 0
     try:
-        asyncio.run(download(Path(sys.argv[1]), sys.argv[2:]))
+        await download(Path(sys.argv[1]), sys.argv[2:])
     except Exception as failure:
-        print(str(failure).strip().partition("\n")[0])
-        sys.exit(1)
+        print(str(failure).strip().partition("\n")[0], flush=True)
+        code = 1
+    # A thread of rattler's that is still running can abort Python's own exit.
+    os._exit(code)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

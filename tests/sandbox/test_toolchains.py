@@ -2,6 +2,7 @@ import subprocess
 import sys
 from datetime import timedelta
 
+import platformdirs
 import pytest
 
 from workers.sandbox import box
@@ -13,6 +14,7 @@ SECRET = "canary"
 
 @pytest.fixture
 def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(platformdirs.user_cache_path()))
     monkeypatch.setenv("HOME", str(tmp_path / "my home"))
     return tmp_path / "my home"
 

@@ -90,5 +90,7 @@ def take_steps(db: Database, settings: Settings, *, sweep: bool) -> None:
         for step in due:
             try:
                 take(step)
+            except Unavailable:
+                raise
             except Exception:
                 log.exception("a step failed", step=step.__name__)

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from enum import StrEnum
 from urllib.parse import urlsplit
 
 from pydantic import SecretStr
@@ -27,11 +28,21 @@ _ADDRESS = re.compile(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[^\s
 _SETTING = re.compile(r"HQ_PROVIDER_([A-Z][A-Z0-9_]*)_(API|KEY)")
 
 
+class Kind(StrEnum):
+    """The API that a provider speaks."""
+
+    MESSAGES = "messages"
+    CHAT = "chat"
+    RESPONSES = "responses"
+    GEMINI = "gemini"
+
+
 @dataclass(frozen=True)
 class Provider:
     name: str
     api: str
     key: SecretStr
+    kind: Kind = Kind.MESSAGES
 
     @property
     def headers(self) -> dict[str, str]:

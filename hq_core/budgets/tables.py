@@ -109,3 +109,4 @@ class Trouble(Base):
     until: Mapped[datetime | None]  # nothing is sent before it; none once a probe got through
     stopped: Mapped[bool] = mapped_column(default=False)  # until the owner acts
     question_id: Mapped[int | None] = mapped_column(ForeignKey("questions.id"))
+    message: Mapped[str] = mapped_column(server_default="")  # the provider's own words

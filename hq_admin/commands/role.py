@@ -48,6 +48,8 @@ def edit(name: str, file: Path | None, goal: str | None) -> None:
 @click.option("--skills", metavar="A,B")
 @click.option("--model", metavar="NAME[@PROVIDER]")
 @click.option("--stronger-model", metavar="NAME", help="After two returns; `same` for no change.")
+@click.option("--fallback-model", metavar="NAME", help="While its provider is out; `same` to wait.")
+@click.option("--effort", metavar="LEVEL", help="off, minimal, low, medium, high, xhigh or max.")
 @click.option("--tools", metavar="A,B")
 @click.option("--lookups", metavar="A,B")
 @click.option("--hosts", metavar="A,B")

@@ -6,7 +6,7 @@ from decimal import ROUND_UP, Decimal
 from typing import TYPE_CHECKING, Any
 
 from hq_core.budgets.money import ZERO
-from hq_core.budgets.providers import MAIN, Provider, provider_name, wire_name
+from hq_core.budgets.providers import CHATGPT, MAIN, Provider, provider_name, wire_name
 from hq_core.budgets.tables import OwnPrice
 from hq_core.errors import Refused
 from hq_core.storage.database import Tx
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 MILLION = 1_000_000
 SMALLEST = Decimal("1e-9")
 WIDEST_CONTEXT = 2 * MILLION
+# Providers that the price list knows by another name.
+LISTED_AS = {CHATGPT: "openai", "gemini": "google", "moonshot": "moonshotai", "xai": "x-ai"}
 
 
 @dataclass(frozen=True)
@@ -130,13 +132,13 @@ def price_list() -> "DataSnapshot":
 
 
 def listed_price(provider: Provider, name: str, now: datetime) -> Price | None:
-    """At an address that the list does not know, such as a proxy, Claude costs what it does."""
+    """At an address that the list does not know, the provider's name decides, else Anthropic."""
     listing = price_list()
     try:
         seller = listing.find_provider(None, None, provider.api)
     except LookupError:
         sellers = {each.id: each for each in listing.providers}
-        seller = sellers.get(provider.name, sellers["anthropic"])
+        seller = sellers.get(LISTED_AS.get(provider.name, provider.name), sellers["anthropic"])
     if (model := seller.find_model(name.lower(), all_providers=listing.providers)) is None:
         return None
     listed = {key: rate for key, rate in vars(model.get_prices(now)).items() if rate is not None}

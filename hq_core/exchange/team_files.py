@@ -78,7 +78,7 @@ class Team:
         self, tx: Tx, settings: Settings, goal: Goal, name: str, brief: Brief, report: Report
     ) -> None:
         here = version_of(tx, goal.id, name)
-        if here is None or here.brief != brief.model_dump(mode="json"):
+        if here is None or Brief.model_validate(here.brief) != brief:
             if here and here.version:
                 raise Refused(f"{name} was changed here: replace it with `hq role edit`.")
             here = save_role(tx, settings, goal.id, name, brief)

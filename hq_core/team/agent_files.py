@@ -2,18 +2,18 @@
 
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from hq_core.limits import LENS_CHARACTERS
 from hq_core.plain_text import one_line
 from hq_core.settings import Settings
-from hq_core.team.brief import TOOLS, USUAL_TOOLS, Brief, brief_on
+from hq_core.team.brief import TOOLS, USUAL_TOOLS, Brief, Level, brief_on
 from hq_core.team.front_matter import Page
 
 # What Claude Code knows and HQ has no use for, or does in its own way.
 WITHOUT_EFFECT = (
     *("color", "permissionMode", "maxTurns", "mcpServers", "hooks", "memory", "background"),
-    *("isolation", "effort", "initialPrompt"),
+    *("isolation", "initialPrompt"),
 )
 _TOOL = re.compile(r"[^\s,(]+(?:\([^)]*\))?")
 
@@ -46,7 +46,9 @@ def brief_of_agent(
     }
     for key in ("description", "tools", "disallowedTools", "model"):
         front.pop(key, None)
-    dropped = [key for key in front if foreign or key in WITHOUT_EFFECT]
+    if "effort" in front and front["effort"] in get_args(Level):
+        values["effort"] = front.pop("effort")
+    dropped = [key for key in front if foreign or key in (*WITHOUT_EFFECT, "effort")]
     left_out += [f"the tool {tool}" for tool in lost_tools] + [f"the key {key}" for key in dropped]
     left_out += ["the model haiku, for the roles' usual one"] if model == "haiku" else []
     values |= {key: value for key, value in front.items() if key not in dropped}

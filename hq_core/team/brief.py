@@ -5,7 +5,7 @@ from decimal import Decimal
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -41,6 +41,8 @@ def names_in(given: object) -> object:
 
 Names = Annotated[tuple[str, ...], BeforeValidator(names_in)]
 Model = Annotated[str | None, BeforeValidator(lambda name: name or None)]
+Level = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
+Effort = Annotated[Level | None, BeforeValidator(lambda level: level or None)]
 
 
 class Brief(BaseModel):
@@ -52,6 +54,8 @@ class Brief(BaseModel):
     traces: str = ""
     model: Model = None
     stronger_model: Model = None
+    fallback_model: Model = None
+    effort: Effort = None  # how hard the model thinks; None leaves that to the provider
     tools: Names = USUAL_TOOLS
     read_only: bool = False
     hosts: Names = ()
@@ -137,6 +141,11 @@ def brief_on(page: Page) -> Brief:
 def located(page: Page, wrong: WrongSetting) -> Refused:
     key = next((key for key in page.lines if key.replace("-", "_") == wrong.key), wrong.key)
     return page.fault(key, str(wrong))
+
+
+def with_defaults(stored: dict[str, Any]) -> dict[str, Any]:
+    """A brief that an earlier release stored lacks the keys that came later."""
+    return Brief.model_validate(stored).model_dump(mode="json")
 
 
 def as_file(brief: Brief) -> str:

@@ -17,7 +17,7 @@ from hq_core.skills.tables import Skill
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import HQ, OWNER
 from hq_core.tasks.tables import CLOSED, Task
-from hq_core.team.brief import READING_TOOLS, Brief, WrongSetting
+from hq_core.team.brief import READING_TOOLS, Brief, WrongSetting, with_defaults
 from hq_core.team.reviews import REVIEWER
 from hq_core.team.role_tables import RoleVersion
 from hq_core.team.roles import SAME_MODEL, usual_model
@@ -46,7 +46,7 @@ def save_role(
         last = first_version(tx, goal_id, name, values, OWNER.name, "added")
         last.plugin = plugin
         tx.add(last)
-    elif last.retired or values != last.brief:
+    elif last.retired or values != with_defaults(last.brief):
         what = "added again" if last.retired else differences(last.brief, values)
         plugin = plugin or (None if last.retired else last.plugin)
         last = add_version(tx, last, OWNER.name, what, brief=values, retired=False, plugin=plugin)
@@ -101,8 +101,9 @@ def _check(
 ) -> None:
     """What has not changed is not checked again, so one fault cannot block every other change."""
     was = last.brief if last else {}
-    for key, model in (("model", brief.model), ("stronger_model", brief.stronger_model)):
-        if model and model != was.get(key) and (key, model) != ("stronger_model", SAME_MODEL):
+    for key in ("model", "stronger_model", "fallback_model"):
+        model = getattr(brief, key)
+        if model and model != was.get(key) and (key == "model" or model != SAME_MODEL):
             try:
                 known_price(tx, settings, model)
             except Refused as refusal:

@@ -12,7 +12,7 @@ from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.storage.preferences import preference, set_preference
 from hq_core.tasks.actors import HQ
-from hq_core.team.brief import shipped_briefs
+from hq_core.team.brief import shipped_briefs, with_defaults
 from hq_core.team.role_tables import RoleVersion
 from hq_core.team.tables import Run
 from hq_core.team.upgrading import upgraded
@@ -82,6 +82,7 @@ def add_version(tx: Tx, last: RoleVersion, author: str, what: str, **changes: An
 
 
 def differences(old: dict[str, Any], new: dict[str, Any]) -> str:
+    old = with_defaults(old)
     changed = ["text" if key == "body" else key for key in new if new[key] != old.get(key)]
     return f"changed {', '.join(changed)}"
 
@@ -94,7 +95,8 @@ def take_upgrades(tx: Tx) -> None:
             last = current_version(tx, goal_id, name)
             if last.version == 0:
                 last.brief = before[name]
-            if (brief := upgraded(before[name], last.brief, now[name])) != last.brief:
+            brief = upgraded(before[name], last.brief, now[name])
+            if brief != with_defaults(last.brief):
                 what = f"an upgrade {differences(last.brief, brief)}"
                 add_version(tx, last, HQ.name, what, brief=brief)
     if before != now:

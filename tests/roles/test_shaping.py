@@ -109,3 +109,21 @@ def test_an_upgrade_keeps_the_owners_changes_and_the_old_text(scene, cli, tmp_pa
     for text in ("New advice.", "British English", "Never guess."):
         assert text in coder.body
     assert "New advice." not in cli("role", "show", "writer", "--version", 0)
+
+
+def test_effort_and_a_fallback_are_set_shown_and_cleared(scene, cli):
+    cli("role", "set", "coder", "--effort", "high", "--fallback-model", "claude-opus-5-5")
+    assert "fallback_model: claude-opus-5-5\neffort: high\n" in cli("role", "show", "coder")
+    assert "'xhigh'" in cli.refusal("role", "set", "coder", "--effort", "hard")
+    assert "no model 'opus'" in cli.refusal("role", "set", "coder", "--fallback-model", "opus")
+    cli("role", "set", "coder", "--effort", "")
+    assert role_of(scene).effort is None
+
+
+def test_a_brief_that_was_stored_without_newer_keys_is_the_same_brief(scene, cli):
+    cli("role", "set", "coder", "--usd", "2")
+    with scene.db.write() as tx:
+        stored = versions.current_version(tx, 1, "coder")
+        stored.brief = {key: value for key, value in stored.brief.items() if key != "effort"}
+    cli("role", "set", "coder", "--usd", "2")
+    assert role_of(scene).version == 1

@@ -46,11 +46,10 @@ def steer(tx: Tx, task: Task, tact: Run, level: Level, fact: str, instruction: s
 
 
 def announce_revision(tx: Tx, task: Task, producer: Actor, changed: Mapping[str, str]) -> None:
-    """A changed specification is always a new RED fact, also when it changes back."""
-    if not changed:
-        return
+    """Always a new RED fact, also when it changes back. With no part changed, the words have."""
     instruction = render("revision.md", changed=changed)
-    remark = _draft(tx, task, Level.RED, "The specification has changed.", instruction)
+    fact = "The specification has changed." if changed else "The owner has said more."
+    remark = _draft(tx, task, Level.RED, fact, instruction)
     remark.fact_key, remark.is_new_fact = f"revision after {_last_remark(tx, task)}", True
     remark.fate = Fate.GATHERED
     _put(tx, task, producer, remark)

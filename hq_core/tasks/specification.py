@@ -50,15 +50,17 @@ def specify(
         raise Refused(f"{task.name} was split: revise its children, or add one with create_task.")
     if task.state in REOPENING and not for_owner:
         raise Refused(
-            f"{task.name} is in {task.state} and the owner has said nothing new. "
-            "Use return_task for work in review, or create_task for more work."
+            f"{task.name} is in {task.state} and the owner has said nothing new about it. "
+            "If they have, fold that message into it first. "
+            "Otherwise use return_task for work in review, or create_task for more work."
         )
     before = {part: getattr(task, part) for part in PARTS}
     _apply(tx, task, spec)
     changed = {part: getattr(task, part) for part in PARTS if getattr(task, part) != before[part]}
     if task.state is State.WORKING:
         record(tx, task, producer, "revised")
-        announce_revision(tx, task, producer, changed)
+        if changed or for_owner:
+            announce_revision(tx, task, producer, changed)
     elif task.state is State.OPEN:
         record(tx, task, producer, "revised")
     elif task.state in REOPENING:

@@ -2,8 +2,11 @@
 
 from pathlib import Path, PurePosixPath
 
+from hq_core.inbox.reading import Part
 from hq_core.plain_text import ending
 from hq_core.storage.base import storable
+from hq_core.storage.blobs import load_blob
+from hq_core.storage.database import Tx
 
 FILES = "/hq/files"
 
@@ -12,6 +15,10 @@ class Handouts:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         folder.mkdir(exist_ok=True)
+        # What a role has been shown of the owner's, so that a packet adds only the rest.
+        self.shown_parts: list[Part] = []
+        self.shown_files: dict[str, str] = {}
+        self._blobs: dict[str, tuple[str, str]] = {}  # name -> blob, path
 
     def put(self, name: str, content: bytes) -> str:
         """Returns the path as the agent sees it. No name can leave the folder."""
@@ -24,6 +31,12 @@ class Handouts:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content)
         return "/".join([FILES, *parts])
+
+    def put_blob(self, tx: Tx, name: str, blob: str) -> str:
+        """A file that is already there is not written again, as the agent may be reading it."""
+        if name not in self._blobs or self._blobs[name][0] != blob:
+            self._blobs[name] = blob, self.put(name, load_blob(tx, blob))
+        return self._blobs[name][1]
 
     def inline(self, text: str, name: str, most: int, *, from_end: bool = False) -> str:
         """The text itself if it is short, or else a piece of it and the path of the whole."""

@@ -16,14 +16,13 @@ from hq_core.delivery.snapshots import surface_of
 from hq_core.delivery.surfaces import all_surfaces, recipe_of
 from hq_core.goals.tables import Goal
 from hq_core.inbox.answers import exchanges_with_owner
-from hq_core.inbox.reading import recent_exchanges, told
+from hq_core.inbox.reading import recent_exchanges
 from hq_core.steering.ledger import ledger_of
 from hq_core.steering.packets import remarks_of, standing_remarks, steps_of
 from hq_core.steering.tables import Fate
-from hq_core.storage.blobs import load_blob
 from hq_core.storage.database import Tx
 from hq_core.subjects import subject_modules
-from hq_core.tasks.graph import blockers_of, children_of, lineage_of
+from hq_core.tasks.graph import blockers_of, children_of
 from hq_core.tasks.records import comments_of, history_of
 from hq_core.tasks.tables import Origin, State, Task
 from hq_core.team.reviews import whose_words
@@ -32,6 +31,7 @@ from hq_core.team.runs import incarnation_of, recent_activity
 from hq_core.team.tables import Run
 from hq_core.texts import render
 from workers.agents.handouts import Handouts
+from workers.agents.owners_words import Handed, hand_words, note_shown
 from workers.agents.skills import lay_out_skills
 
 LISTED_TASKS = 8
@@ -61,7 +61,7 @@ def tact_opening(tx: Tx, tact: Run, batch: Sequence[int], handouts: Handouts) ->
 
 def task_for_producer(tx: Tx, task_id: int, handouts: Handouts, diff_so_far: str = "") -> str:
     task = tx.get_one(Task, task_id)
-    values = _task_values(tx, task, handouts)
+    values = _task_values(tx, task, handouts, hand_words(tx, task, handouts))
     submission = submission_of(tx, task) if task.state is not State.INBOX else None
     packet, run = values["ledger"].packet, incarnation_of(tx, task)
     return render(
@@ -82,7 +82,8 @@ def task_for_producer(tx: Tx, task_id: int, handouts: Handouts, diff_so_far: str
 
 def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: object) -> str:
     lay_out_skills(tx, role, task, handouts.folder)
-    values = _task_values(tx, task, handouts)
+    note_shown(handouts, handed := hand_words(tx, task, handouts))
+    values = _task_values(tx, task, handouts, handed)
     sees_surfaces = not role.open_web or role.trusted_with_private_data
     results = [
         (blocker, submission, _hand_files(tx, handouts, blocker, submission.files))
@@ -103,20 +104,17 @@ def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: ob
     )
 
 
-def _task_values(tx: Tx, task: Task, handouts: Handouts) -> dict[str, Any]:
-    """A part of a split request comes with the words of the whole, and the owner's answers."""
-    said = [(each, told(tx, each)) for each in lineage_of(tx, whose_words(tx, task))]
+def _task_values(tx: Tx, task: Task, handouts: Handouts, handed: Handed) -> dict[str, Any]:
+    """A part of a split request comes with the owner's answers about the whole."""
     answers = [
-        one for each, _ in said if each is not task for one in exchanges_with_owner(tx, each)
+        one for each in handed.tasks if each is not task for one in exchanges_with_owner(tx, each)
     ]
     return {
         "task": task,
         "handouts": handouts,
         "surface": surface_of(tx, task),
-        "parts": [part for _, heard in said for part in heard.parts],
-        "attachments": [
-            path for each, heard in said for path in _hand_files(tx, handouts, each, heard.files)
-        ],
+        "parts": handed.parts,
+        "attachments": list(handed.files),
         "comments": [*answers, *comments_of(tx, task)],
         "notes": standing_remarks(tx, task),
         "ledger": ledger_of(tx, task),
@@ -133,8 +131,7 @@ def _result_of(tx: Tx, part: Task) -> str:
 
 def _hand_files(tx: Tx, handouts: Handouts, task: Task, files: dict[str, str]) -> list[str]:
     return [
-        handouts.put(f"{task.name}/files/{name}", load_blob(tx, blob))
-        for name, blob in files.items()
+        handouts.put_blob(tx, f"{task.name}/files/{name}", blob) for name, blob in files.items()
     ]
 
 

@@ -15,6 +15,7 @@ from hq_core.team.incarnations import comment
 from hq_core.team.roles import Role
 from hq_core.team.tables import Run
 from workers.agents.keeping import keep, weigh
+from workers.agents.owners_words import with_new_words
 from workers.agents.toolbox import LastWord, RoleSeat, RoleTool
 from workers.sandbox.box import WORKSPACE
 
@@ -79,7 +80,8 @@ class Submit(RoleTool):
         work = seat.workshop.snapshot(seat.title)
         weigh(seat, work)
         with seat.working(self.task) as (tx, run, task):
-            packet = hear_before_submitting(tx, run, task)
+            if packet := hear_before_submitting(tx, run, task):
+                packet = with_new_words(tx, task, seat.handouts, packet)
         if packet:
             keep(seat.context, work)
             seat.heard_packet = True

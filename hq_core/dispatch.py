@@ -26,10 +26,20 @@ def listed(name: str) -> list[Step]:
     return [step for module in subject_modules("sweeps") for step in getattr(module, name, ())]
 
 
+def last_pulse(tx: Tx) -> datetime | None:
+    """The time up to which the dispatcher is known to have been running."""
+    pulse = preference(tx, "pulse")
+    return datetime.fromisoformat(pulse) if pulse else None
+
+
+def set_pulse(tx: Tx, moment: datetime) -> None:
+    set_preference(tx, "pulse", moment.isoformat())
+
+
 def reconcile(tx: Tx, _: Settings) -> None:
     """Time in which HQ was down or asleep counts against no lease and no checkpoint."""
-    last = datetime.fromisoformat(preference(tx, "pulse", tx.now.isoformat()))
-    set_preference(tx, "pulse", tx.now.isoformat())
+    last = last_pulse(tx) or tx.now
+    set_pulse(tx, tx.now)
     if tx.now - last > LONGEST_GAP:
         extend_leases(tx)
         for module in subject_modules("sweeps"):
@@ -40,14 +50,14 @@ def reconcile(tx: Tx, _: Settings) -> None:
 
 def rest(tx: Tx) -> None:
     """The dispatcher's longer pause is no downtime."""
-    set_preference(tx, "pulse", (tx.now + REST - SWEEP_PAUSE).isoformat())
+    set_pulse(tx, tx.now + REST - SWEEP_PAUSE)
 
 
 def excuse_wait(tx: Tx) -> None:
-    """Nor is its wait for the write lock: a frozen holder must not earn a new lease by it."""
+    """A wait for the write lock is no downtime, or a frozen holder would earn a new lease by it."""
     waited = tx.now - tx.execute(select(func.transaction_timestamp())).scalar_one()
-    if last := preference(tx, "pulse"):
-        set_preference(tx, "pulse", (datetime.fromisoformat(last) + waited).isoformat())
+    if last := last_pulse(tx):
+        set_pulse(tx, last + waited)
 
 
 def steps(*, sweep: bool) -> list[Step]:

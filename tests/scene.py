@@ -89,7 +89,7 @@ class Scene:
         """Time passes while HQ runs."""
         self.now += timedelta(**length)
         with self.db.write() as tx:
-            dispatch.set_preference(tx, "pulse", self.now.isoformat())
+            dispatch.set_pulse(tx, self.now)
             for job in tx.scalars(select(Job).where(leases.HELD)).all() if workers_live else ():
                 leases.renew(tx, job.id)
         self.dispatch()

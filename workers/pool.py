@@ -13,7 +13,6 @@ from multiprocessing.connection import wait
 
 import anyio
 from redis import Redis, RedisError
-from sqlalchemy.orm import configure_mappers
 
 from hq_core.chat.language import phrase
 from hq_core.delivery.surfaces import all_surfaces
@@ -24,11 +23,10 @@ from hq_core.jobs.tables import Queue
 from hq_core.settings import Settings
 from hq_core.storage.database import CHANGED, Database
 from hq_core.storage.listener import Listener
-from hq_core.storage.schema import all_tables
 from hq_core.subjects import subject_modules
 from hq_core.team.roles import working_roles
 from hq_core.texts import templates
-from workers import jobs
+from workers import dispatcher, jobs
 from workers.forks import STOPS, Forks
 from workers.gateway.model import preload
 from workers.performing import host_name, job_module, jobs_with_folders
@@ -76,16 +74,26 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
                 _grow(kinds, redis, host_name(settings))
             if time.monotonic() >= report_at:
                 report_at = time.monotonic() + REPORT_SECONDS
+                for forks in kinds:
+                    forks.kill_the_frozen()
                 with suppress(Unavailable):
                     _report(db, settings)
     finally:
         with suppress(Unavailable), db.read() as tx:
             sign_off(tx, host_name(settings))
-        workers = [worker for forks in kinds for worker in forks.processes]
-        for worker in workers:
-            worker.terminate()
-        for worker in workers:
-            worker.join()
+        _stop_workers(kinds)
+
+
+def _stop_workers(kinds: list[Forks]) -> None:
+    """Each may finish storing its work, but one that is frozen is not waited for."""
+    workers = [worker for forks in kinds for worker in forks.processes]
+    for worker in workers:
+        worker.terminate()
+    for worker in workers:
+        while not wait([worker.sentinel], REPORT_SECONDS):
+            for forks in kinds:
+                forks.kill_the_frozen()
+        worker.join()
 
 
 def _grow(kinds: list[Forks], redis: Redis, host: str) -> None:
@@ -101,9 +109,8 @@ def warm_up() -> None:
     require_sandbox()
     for module in pkgutil.iter_modules(jobs.__path__):
         job_module(module.name)
-    all_tables()
+    dispatcher.warm_up()
     subject_modules("briefing")
-    configure_mappers()
     anyio.run(anyio.sleep, 0)  # loads the backend on which the agent SDK runs
     preload()
     for name in templates().list_templates(extensions=["md"]):

@@ -48,7 +48,6 @@ def perform(job_id: int) -> None:
         db, performer = _serving[0]
         if can_reach_surface(db, job_id):
             performer.perform(job_id)
-            performer.clear_leftovers()  # of a worker that could not be replaced at the time
     except Exception as failure:
         log.warning("a worker failed", cause=str(failure))
         # Its folder may hold work, which a successor starts by saving. RQ would catch SystemExit.

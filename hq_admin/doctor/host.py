@@ -9,6 +9,7 @@ from sqlalchemy import func, inspect, select
 
 from hq_admin.doctor.findings import Finding, Level, some
 from hq_admin.queue import queue, require_redis
+from hq_core.dispatch import last_pulse
 from hq_core.errors import Refused
 from hq_core.exchange.schedule import EVERY, FAILING
 from hq_core.jobs.hosts import PRESENCE, present_hosts
@@ -53,8 +54,8 @@ def sandbox() -> str:
 
 
 def parts(tx: Tx) -> Iterator[Finding]:
-    pulse, hosts = preference(tx, "pulse"), present_hosts(tx)
-    is_up = pulse is not None and tx.now - datetime.fromisoformat(pulse) < PRESENCE
+    pulse, hosts = last_pulse(tx), present_hosts(tx)
+    is_up = pulse is not None and tx.now - pulse < PRESENCE
     if is_up and hosts:
         slots = sum(host.slots for host in hosts)
         yield Finding(Level.OK, "running", f"HQ is up, with room for {slots} at work.")

@@ -1,7 +1,13 @@
 """Workers come with the jobs, and go when idle."""
 
+import os
+import signal
 import threading
+import time
+from multiprocessing.connection import wait
 
+import psutil
+import pytest
 from redis import Redis
 from rq.serializers import JSONSerializer
 
@@ -10,15 +16,84 @@ from hq_core.jobs.tables import Queue
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
 from tests.crew import PROCESSES
-from tests.host.processes import those
+from tests.host.processes import alive, those, until
 from tests.standins.model import honest_coder
+from workers import heartbeat, pool
+from workers.forks import LOOKS_UNTIL_FROZEN, Forks
 from workers.queues import ENTRY, open_queue
 from workers.worker import Worker, serve
 
 
-def incarnation_workers(world):
+@pytest.fixture
+def forks(monkeypatch):
+    """Of the queue that has one place, and no worker that stands by."""
+    monkeypatch.setattr(heartbeat, "BEAT_SECONDS", 0.01)
+    made = Forks(Queue.MEDIA, 1, lambda *_: time.sleep(600))
+    yield made
+    for worker in made.processes:
+        worker.kill()
+        worker.join()
+
+
+def freeze(worker):
+    os.kill(worker.pid, signal.SIGSTOP)
+    until(lambda: psutil.Process(worker.pid).status() == psutil.STATUS_STOPPED)
+
+
+def workers_of(world, queue):
     forks = world.part("worker").children()
-    return len(those(forks, lambda fork: ":incarnations-" in " ".join(fork.cmdline())))
+    return those(forks, lambda fork: f":{queue}-" in " ".join(fork.cmdline()))
+
+
+def incarnation_workers(world):
+    return len(workers_of(world, "incarnations"))
+
+
+def test_a_beat_clears_the_missed_looks():
+    beats = heartbeat.Heartbeat()
+    assert [beats.look(), beats.look()] == [1, 2]
+    beats.start()
+    until(lambda: beats.look() == 0)
+
+
+def test_a_frozen_worker_is_killed_and_its_place_is_free_at_once(forks):
+    forks.grow(1)
+    freeze(frozen := forks.processes[0])
+    for _ in range(LOOKS_UNTIL_FROZEN - 1):
+        forks.kill_the_frozen()
+    forks.grow(1)
+    assert forks.processes == [frozen]
+    forks.kill_the_frozen(), forks.kill_the_frozen(), forks.grow(1)
+    assert wait([frozen.sentinel], 60) and forks.processes[1].is_alive()
+
+
+def test_a_successor_that_could_not_be_forked_is_still_owed(forks, monkeypatch):
+    def no_memory():
+        raise OSError("Cannot allocate memory")
+
+    forks.grow(1), forks.processes[0].kill(), forks.processes[0].join()
+    with monkeypatch.context() as short:
+        short.setattr(os, "fork", no_memory)
+        forks.replace_the_dead()
+    assert not forks.processes
+    forks.grow(0)
+    assert len(forks.processes) == 1
+
+
+def test_a_frozen_worker_does_not_keep_the_pool_from_stopping(forks, monkeypatch):
+    monkeypatch.setattr(pool, "REPORT_SECONDS", 0.01)
+    forks.grow(1), freeze(forks.processes[0])
+    pool._stop_workers([forks])
+    assert forks.processes[0].exitcode == -signal.SIGKILL
+
+
+def test_work_goes_on_when_a_frozen_worker_has_the_only_place(world):
+    world.env["HQ_WORKERS"] = "1"
+    world.open_shop()
+    freeze(frozen := world.wait(lambda: workers_of(world, "incarnations"))[0])
+    world.chat.say("card payments fail")
+    world.await_button()
+    assert not alive([frozen])
 
 
 def test_one_worker_stands_by_and_a_second_job_gets_its_own(world):

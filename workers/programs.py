@@ -13,6 +13,7 @@ from hq_core.errors import Unavailable
 # Each group is a folder of its own, so a worker with outside servers downloads no Postgres.
 GROUPS = {
     "sandbox": ("bubblewrap >=0.11", "socat"),
+    "ripgrep": ("ripgrep >=14",),
     "postgres-18": ("postgresql 18.*",),
     "valkey": ("valkey-server",),
 }

@@ -1,0 +1,5 @@
+"""The part that runs inside the sandbox, on HQ's own interpreter.
+
+It starts with every sandbox of an agent, so it imports little: `hq_core.limits`, `hq_core.errors`
+and the light parts of the standard library.
+"""

@@ -1,0 +1,101 @@
+"""How the file tools open, decode and save a file."""
+
+import codecs
+import errno
+import io
+import os
+import stat
+from contextlib import suppress
+
+from hq_core.errors import Refused
+
+# UTF-32 comes first, as its little-endian mark begins with that of UTF-16.
+MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
+}
+KINDS = {stat.S_IFDIR: "a folder", stat.S_IFIFO: "a pipe", stat.S_IFSOCK: "a socket"}
+
+
+class Encoding:
+    """Decodes a file so that encoding it again gives the very same bytes."""
+
+    def __init__(self, sample: bytes) -> None:
+        self.mark = next((mark for mark in MARKS if sample.startswith(mark)), b"")
+        self.name = MARKS.get(self.mark) or ("utf-8" if _mostly_utf8(sample) else "latin-1")
+        self.errors = "surrogateescape" if self.name == "utf-8" else "surrogatepass"
+        self.is_binary = not self.mark and b"\0" in sample[:8192]
+
+    def decode(self, content: bytes) -> str:
+        return content[len(self.mark) :].decode(self.name, self.errors)
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + text.encode(self.name, self.errors)
+
+
+def _mostly_utf8(sample: bytes) -> bool:
+    """A stray byte does not make a UTF-8 file something else."""
+    if sample.isascii():
+        return True
+    text = sample.decode(errors="replace")
+    broken = text.count("\ufffd") - sample.count("\ufffd".encode())
+    return 2 * broken <= len(text) - len(text.encode("ascii", "ignore"))
+
+
+def located(path: str) -> str:
+    if "\0" in path:
+        raise Refused("A path cannot hold a NUL character.")
+    return os.path.join(os.environ["PWD"], os.path.expanduser(path).removeprefix("./"))
+
+
+def open_file(path: str) -> io.BufferedReader:
+    """Only a regular file, as a pipe or a device might never end."""
+    try:
+        kind = stat.S_IFMT(os.stat(path).st_mode)
+    except FileNotFoundError:
+        raise missing(path) from None
+    if kind != stat.S_IFREG:
+        raise Refused(f"{path} is {KINDS.get(kind, 'a device')}, not a file.")
+    return open(path, "rb")
+
+
+def missing(path: str) -> Refused:
+    import difflib
+
+    if os.path.islink(path):
+        return Refused(f"{path} is a link to {os.readlink(path)}, which does not exist.")
+    folder, name = os.path.split(path.rstrip("/"))
+    while not os.path.isdir(folder):
+        folder, name = os.path.split(folder)
+    alike = []
+    with suppress(OSError):
+        alike = difflib.get_close_matches(name, os.listdir(folder)[:5000], cutoff=0.7)
+    hint = f" Similar in {folder}: {', '.join(alike)}" if alike else ""
+    return Refused(f"{path} does not exist.{hint}")
+
+
+def save(path: str, content: bytes) -> None:
+    """All or nothing, through any link, and with the file's mode kept."""
+    target = os.path.realpath(path)
+    folder = os.path.dirname(target)
+    draft = f"{folder}/.hq-{os.urandom(6).hex()}"
+    try:
+        exists = os.path.lexists(target)
+        if exists:
+            os.close(os.open(target, os.O_WRONLY))  # A rename would pass over a read-only mode.
+        else:
+            os.makedirs(folder, exist_ok=True)
+        with open(draft, "xb") as file:
+            file.write(content)
+        if exists:
+            os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+        os.replace(draft, target)
+    except OSError as failure:
+        with suppress(OSError):
+            os.unlink(draft)
+        in_the_way = failure.errno in (errno.EEXIST, errno.ENOTDIR)
+        cause = "A file stands in the place of its folder" if in_the_way else failure.strerror
+        raise Refused(f"{path} was not written. {cause}.") from None

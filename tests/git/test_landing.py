@@ -87,13 +87,10 @@ def test_a_base_that_moved_either_way_is_left_alone(shop, move):
     assert (shop.head(), shop.sh("cat pay.conf")) == (moved, "declined")
 
 
-def test_a_hooks_rejection_is_told_and_the_files_go_back(shop, monkeypatch):
-    monkeypatch.setenv("HQ_MODEL_KEY", "canary")
-    hook = shop.path / ".git/hooks/pre-receive"
-    hook.write_text('#!/bin/sh\necho "Frozen until Monday$HQ_MODEL_KEY!"; exit 1\n')
-    hook.chmod(0o755)
+def test_a_refused_push_is_told_and_the_files_go_back(shop):
     before = shop.head()
-    with pytest.raises(Refused, match="Frozen until Monday!"):
+    shop.sh("touch .git/refs/heads/main.lock")
+    with pytest.raises(Refused, match=r"main\.lock"):
         shop.land(shop.work())
     assert (shop.head(), shop.sh("cat pay.conf; git status --short")) == (before, "declined")
 

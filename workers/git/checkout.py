@@ -1,26 +1,26 @@
 """Laying work out as files again, in a repository that nobody has touched yet."""
 
 from hq_core.delivery.work import Work
-from hq_core.errors import Refused
 from workers.git import lfs
-from workers.git.command import ANY_EXIT, Git
+from workers.git.command import Git
 from workers.git.mirror import Mirror
+from workers.git.refs import branch_ref, write_ref
 from workers.git.repository import unbundle
 
 
 def lay_out(git: Git, mirror: Mirror | None, branch: str, work: Work) -> tuple[str, list[str]]:
     """Returns the tree and parents of the tip, if it holds uncommitted files."""
-    if git("symbolic-ref", "HEAD", f"refs/heads/{branch}", ok=ANY_EXIT).code:
-        raise Refused(f"{branch!r} cannot name a git branch: use letters, digits and dashes.")
+    own, ref = git.folder / ".git", branch_ref(branch)
+    (own / "HEAD").write_text(f"ref: {ref}\n")
     unbundle(git, work)
     if not work.tip:
         return "", []
     git("read-tree", "--reset", "-u", work.tip)
     if mirror and lfs.is_used(git):
-        git("update-ref", "HEAD", work.tip)  # git-lfs fills only what HEAD holds
+        write_ref(own, ref, work.tip)  # git-lfs fills only what HEAD holds
         lfs.fill(git, mirror, work.base)
     if work.head:
-        git("update-ref", "HEAD", work.head)
+        write_ref(own, ref, work.head)
     if work.head == work.tip:
         return "", [work.head]
     tree, *parents = git("rev-parse", f"{work.tip}^{{tree}}", f"{work.tip}^@").text.split()

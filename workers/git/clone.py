@@ -14,6 +14,7 @@ from workers.git import lfs, submodules
 from workers.git.checkout import lay_out
 from workers.git.command import NO_CONFIG, Git, as_text, reason
 from workers.git.mirror import Mirror
+from workers.git.refs import write_ref
 from workers.git.repository import borrow, lay
 from workers.git.snapshot import MIRROR_OBJECTS, PORTABLE_INDEX, Keeper, read_plain
 from workers.sandbox.box import WORKSPACE, Box, Mount
@@ -57,9 +58,8 @@ class Clone:
                 config.write(f"{PORTABLE_INDEX}[user]\nname = {_quoted(author)}\n")
                 config.write("email = hq@hq.invalid\n")
             if mirror:
-                (own / "packed-refs").write_text(
-                    f"{work.base} refs/remotes/origin/{mirror.branch}\n"
-                )
+                mirror.share_tags(own)
+                write_ref(own, f"refs/remotes/origin/{mirror.branch}", work.base)
             tree, parents = lay_out(Git(path), mirror, branch, work)
             if (own / "lfs").exists():
                 keeper = replace(keeper, large_files=True)

@@ -22,6 +22,7 @@ NO_CONFIG = {
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_ATTR_NOSYSTEM": "1",
     "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_DEFAULT_REF_FORMAT": "files",
     "LC_ALL": "C",
 }
 NO_PROMPT = {
@@ -41,10 +42,29 @@ OWNERS_GIT_VARIABLES = (
     "GIT_ALLOW_PROTOCOL",
     "GIT_EXEC_PATH",
 )
+# Those that HQ's commands can set off.
+HOOK_EVENTS = (
+    *("reference-transaction", "post-index-change", "post-checkout", "pre-auto-gc", "pre-push"),
+    *("pre-receive", "update", "proc-receive", "post-receive", "post-update"),
+)
+# A hook could run an agent's code on the host, as one that starts the project's tests does.
+# Upkeep would outlive the command, and is the owner's business.
+QUIET_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",
+    *(f"hook.{event}.enabled=false" for event in HOOK_EVENTS),
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "receive.autoGc=false",
+)
+
+
+def as_options(*settings: str) -> list[str]:
+    return [word for setting in settings for word in ("-c", setting)]
 
 
 def owners_environment() -> dict[str, str]:
-    """The owner's credentials and config, without HQ's secrets: their hooks run in it."""
+    """The owner's credentials and config, without HQ's secrets: their filters run in it."""
     return {
         name: value
         for name, value in os.environ.items()
@@ -96,6 +116,7 @@ class Git:
     folder: Path
     env: Mapping[str, str] | None = None
     launcher: Sequence[str] = ()
+    lock: int | None = None  # a locked file, which a command with no input keeps open until it ends
 
     def __call__(
         self,
@@ -104,7 +125,7 @@ class Git:
         ok: Container[int] = (0,),
         env: Mapping[str, str] | None = None,
     ) -> Reply:
-        with self._start(arguments, env or {}) as process:
+        with self._start(arguments, env or {}, None if feed else self.lock) as process:
             try:
                 raw, errors = process.communicate(feed, limits.GIT_TIME.total_seconds())
             except subprocess.TimeoutExpired:
@@ -133,12 +154,15 @@ class Git:
                 raise Unavailable(f"git {arguments[0]} failed: check the disk and try again.")
         return start
 
-    def _start(self, arguments: Sequence[str], more: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    def _start(
+        self, arguments: Sequence[str], more: Mapping[str, str], stdin: int | None = None
+    ) -> subprocess.Popen[bytes]:
+        quiet = as_options(*QUIET_SETTINGS) if self.env else []
         env = self.env or {"PATH": os.environ.get("PATH", os.defpath), **NO_CONFIG}
         try:
             return subprocess.Popen(
-                [*self.launcher, "git", "-C", str(self.folder), *arguments],
-                stdin=subprocess.PIPE,
+                [*self.launcher, "git", "-C", str(self.folder), *quiet, *arguments],
+                stdin=subprocess.PIPE if stdin is None else stdin,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 env={**env, **more},

@@ -28,13 +28,14 @@ def give(work: Work, mirror: Mirror | None, branch: str, folder: Path) -> None:
         if mirror:
             mirror.ensure(work.base)
             share_horizon(mirror.folder, folder / ".git")
+            mirror.share_tags(folder / ".git")
             history = f"{work.base}\n".encode()
             pack = str(folder / ".git/objects/pack/pack")
             borrowed = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{mirror.folder}/objects"'}
             git(
                 "pack-objects",
                 "-q",
-                "--revs",
+                "--all",
                 "--delta-base-offset",
                 pack,
                 feed=history,

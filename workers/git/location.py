@@ -10,7 +10,17 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from hq_core.errors import Refused, Unavailable
-from workers.git.command import ANY_EXIT, Git, owners_environment, reason, require_git, shown
+from workers.git.command import (
+    ANY_EXIT,
+    QUIET_SETTINGS,
+    Git,
+    as_options,
+    owners_environment,
+    reason,
+    require_git,
+    shown,
+)
+from workers.git.refs import mark_of_tags, read_ref, shared_folder
 
 URL = re.compile(r"(https?|ssh|git|git\+ssh)://[^-]|[^/:]+:(?!:|//)")
 USUAL_BRANCHES = ("main", "master")
@@ -36,12 +46,24 @@ class Location:
         """git in one of a local repository's own folders."""
         return Git(folder, self.env, self._as_its_user())
 
-    def reached_by(self, service: str, *config: str) -> list[str]:
+    def reached_by(
+        self, service: str, *config: str, env: Mapping[str, str] | None = None
+    ) -> list[str]:
         """The option that starts a local repository's `upload-pack` or `receive-pack`."""
         if not self.path:
             return []
-        settings = [word for setting in config for word in ("-c", setting)]
-        return [f"--{service}={shlex.join([*self._as_its_user(), 'git', *settings, service])}"]
+        if not (self.path / ".git").exists():
+            # A submodule that was put away still names its folder, which git would fail to enter.
+            env = {"GIT_WORK_TREE": ".", **(env or {})}
+        variables = ["env", *(f"{name}={value}" for name, value in env.items())] if env else []
+        git = ["git", *as_options(*QUIET_SETTINGS, *config), service]
+        return [f"--{service}={shlex.join([*self._as_its_user(), *variables, *git])}"]
+
+    def hand_over(self, made: Path) -> None:
+        """Gives what root has made in a local repository to that repository's user."""
+        if self.path and os.geteuid() == 0:
+            owner = self.path.stat()
+            os.lchown(made, owner.st_uid, owner.st_gid)
 
     def unreachable(self, errors: str) -> Unavailable:
         return Unavailable(
@@ -50,16 +72,16 @@ class Location:
         )
 
     def peek(self, branch: str) -> str | None:
-        """A local branch's commit, where that can be read without starting git."""
+        """A local branch's commit and a mark of the tags, where both can be read without git."""
         if self.path:
-            for folder in (self.path / ".git", self.path):
-                with suppress(OSError, ValueError):
-                    if (folder / "HEAD").exists():
-                        return _read_ref(folder, f"refs/heads/{branch}")
+            with suppress(OSError, ValueError):
+                folder = shared_folder(self.path)
+                if commit := read_ref(folder, f"refs/heads/{branch}"):
+                    return f"{commit} {mark_of_tags(folder)}"
         return None
 
     def _as_its_user(self) -> list[str]:
-        """Root acts as the repository's user: it leaves no file of root's, and runs no hook."""
+        """Root acts as the repository's user: it leaves no file of root's, and runs no filter."""
         if not self.path or os.geteuid() != 0 or not self.path.exists():
             return []
         owner = self.path.stat()
@@ -71,13 +93,6 @@ class Location:
             home, groups = "/nonexistent", "--clear-groups"
         become = ["setpriv", f"--reuid={owner.st_uid}", f"--regid={owner.st_gid}", groups]
         return [*become, "env", "-u", "XDG_CONFIG_HOME", "-u", "GIT_CONFIG_GLOBAL", f"HOME={home}"]
-
-
-def _read_ref(folder: Path, ref: str) -> str | None:
-    if (folder / ref).exists():
-        return (folder / ref).read_text().strip()
-    packed = re.search(rf"^(\w+) {re.escape(ref)}$", (folder / "packed-refs").read_text(), re.M)
-    return packed[1] if packed else None
 
 
 def inspect(location: str, env: Mapping[str, str] | None = None) -> tuple[str, str]:

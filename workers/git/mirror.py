@@ -1,18 +1,26 @@
-"""HQ's own copy of a surface's branch on this host. Clones and benches borrow its objects."""
+"""HQ's own copy of a surface's branch and tags. Clones and benches borrow its objects."""
 
 import fcntl
+import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hq_core.errors import Refused, Unavailable
+from workers.git import partial_clones
 from workers.git.command import ANY_EXIT, Git, Reply, as_text, require_git
 from workers.git.errors import BranchGone
 from workers.git.location import Location
 from workers.git.repository import WORK_REF, commit_id, lay, signature
 
 BASE_REF = WORK_REF  # what HEAD names, where git-lfs looks for .lfsconfig
+TAGS = "+refs/tags/*:refs/tags/*"
+KEPT = "refs/kept"  # commits that were fetched by their id
 MOST_PACKS = 50
+LEFT_BY_A_CRASH = (
+    *("refs/**/*.lock", "packed-refs.lock", "packed-refs.new", "shallow.lock"),
+    "objects/pack/tmp_*",
+)
 
 
 class Mirror:
@@ -26,12 +34,12 @@ class Mirror:
 
     def fetch(self) -> str:
         """The base's commit now."""
-        known = self._known()
-        if known and self.location.peek(self.branch) == known:
+        known, there = self._known(), self.location.peek(self.branch)
+        if there and there.split()[0] == known and there == self._read("peeked"):
             return known
         with self._writing():
             ref = "HEAD" if self.branch == "HEAD" else f"refs/heads/{self.branch}"
-            fetched = self._fetch(f"+{ref}:{BASE_REF}")
+            fetched = self._fetch(f"+{ref}:{BASE_REF}", TAGS)
             if "couldn't find remote ref" in fetched.errors:
                 raise BranchGone(
                     f"{self.location} has no branch {self.branch}: "
@@ -39,23 +47,44 @@ class Mirror:
                 )
             if fetched.code:
                 raise self.location.unreachable(fetched.errors)
+            if any(self.folder.glob("refs/tags/*")):
+                self.git("pack-refs")  # so that a clone takes all the tags as one file
+            (self.folder / "peeked").write_text(there or "")
             if len(list(self.folder.glob("objects/pack/*.pack"))) > MOST_PACKS:
                 # A live clone may stand on a commit that a forced push has left behind.
                 self.git("repack", "-adq", "--keep-unreachable", "--no-write-bitmap-index")
             return self._known()
 
     def ensure(self, commit: str) -> None:
-        if self._has(commit_id(commit)):
+        if self.has(commit):
             return
         self.fetch()
-        if not self._has(commit):
-            with self._writing():
-                self._fetch(commit)  # no longer on the branch, but servers often still have it
-        if not self._has(commit):
+        # It may be no longer on the branch, but servers often still have it.
+        if not self.take(commit):
             raise Refused(
                 f"{self.location} no longer has commit {commit[:12]}: "
                 "restore it there, or start the work again from the present base."
             )
+
+    def has(self, commit: str) -> bool:
+        if commit_id(commit) == self._known() or (self.folder / KEPT / commit).exists():
+            return True
+        # An interrupted fetch can leave a commit without its files.
+        whole = ("rev-list", "--quiet", "--objects", commit, "--not", "--all")
+        return (self.folder / "HEAD").exists() and not self.git(*whole, ok=ANY_EXIT).code
+
+    def take(self, commit: str) -> bool:
+        """Fetches one commit by its id, and says whether the mirror now has it."""
+        if self.has(commit):
+            return True
+        with self._writing():
+            self._fetch(f"{commit}:{KEPT}/{commit}")
+        return self.has(commit)
+
+    def share_tags(self, folder: Path) -> None:
+        """Gives the tags to a new repository that borrows this one's objects."""
+        with suppress(FileNotFoundError):
+            shutil.copyfile(self.folder / "packed-refs", folder / "packed-refs")
 
     def files(self, commit: str) -> list[str]:
         self.ensure(commit)
@@ -99,26 +128,29 @@ class Mirror:
         return signature(name, email) if name and email else signature()
 
     def _known(self) -> str:
+        return self._read(BASE_REF)
+
+    def _read(self, name: str) -> str:
         with suppress(FileNotFoundError):
-            return (self.folder / BASE_REF).read_text().strip()
+            return (self.folder / name).read_text().strip()
         return ""
 
-    def _has(self, commit: str) -> bool:
-        if commit == self._known():
-            return True
-        # An interrupted fetch can leave a commit without its files.
-        whole = ("rev-list", "--quiet", "--objects", commit, "--not", "--all")
-        return (self.folder / "HEAD").exists() and not self.git(*whole, ok=ANY_EXIT).code
+    def _fetch(self, *refspecs: str) -> Reply:
+        def fetch(env: Mapping[str, str] | None = None) -> Reply:
+            return Git(self.folder, self.location.env)(
+                *("--git-dir=.", "-c", "fetch.unpackLimit=1", "fetch", "--quiet", "--no-tags"),
+                *("--prune", "--update-shallow", "--no-write-fetch-head", "--no-auto-maintenance"),
+                "--no-recurse-submodules",
+                *self.location.reached_by("upload-pack", env=env),
+                *("--", self.location.address, *refspecs),
+                ok=ANY_EXIT,
+            )
 
-    def _fetch(self, refspec: str) -> Reply:
-        return Git(self.folder, self.location.env)(
-            *("--git-dir=.", "-c", "fetch.unpackLimit=1", "-c", "core.hooksPath=hooks", "fetch"),
-            *("--quiet", "--no-tags", "--no-prune", "--update-shallow", "--no-write-fetch-head"),
-            *("--no-auto-maintenance", "--no-recurse-submodules"),
-            *self.location.reached_by("upload-pack"),
-            *("--", self.location.address, refspec),
-            ok=ANY_EXIT,
-        )
+        fetched = fetch()
+        if fetched.code and partial_clones.is_partial(self.location):
+            with partial_clones.downloading(self.location) as env:
+                return fetch(env)
+        return fetched
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -129,7 +161,7 @@ class Mirror:
                 require_git()
                 lay(self.folder)
             # With the lock held, these can only be what a killed process left.
-            for left in (f"{BASE_REF}.lock", "shallow.lock", "objects/pack/tmp_*"):
+            for left in LEFT_BY_A_CRASH:
                 for path in self.folder.glob(left):
                     path.unlink()
             yield

@@ -84,14 +84,22 @@ def ask_question(tx: Tx, run: Run, question: str) -> None:
     ask(tx, ROLE_QUESTION, line, options, task, data={"question": question})
 
 
-def answer_role(tx: Tx, question: Question, answer: str) -> None:
-    """`answer` is an option's key, or what the owner typed."""
+def tap_role_question(tx: Tx, question: Question, key: str) -> None:
     task = tx.get_one(Task, question.task_id)
-    close_question(tx, question, answer)
-    if answer == "cancel":
+    close_question(tx, question, key)
+    if key == "cancel":
         cancel(tx, task, OWNER)
-        return
-    text = "Use your own judgement, and say what you chose." if answer == "decide" else answer
+    else:
+        _pass_on(tx, task, "Use your own judgement, and say what you chose.")
+
+
+def answer_role(tx: Tx, question: Question, text: str) -> None:
+    """What the owner types is an answer for the role, even if it reads like a button's key."""
+    close_question(tx, question)
+    _pass_on(tx, tx.get_one(Task, question.task_id), text)
+
+
+def _pass_on(tx: Tx, task: Task, text: str) -> None:
     add_comment(tx, task, OWNER, "answer", text)
     record(tx, task, OWNER, "answered the question")
 

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import groupby
 
 from sqlalchemy import select, update
-from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
 
 from bot.admission import body_of
 from bot.api import Json
@@ -25,6 +24,7 @@ from hq_core.inbox.filing import file_edit, file_messages
 from hq_core.inbox.incoming import Incoming
 from hq_core.inbox.tables import Update
 from hq_core.storage.database import Database, Tx
+from hq_core.storage.outages import is_outage
 from hq_core.storage.preferences import preference, set_preference
 
 BATCH = 100
@@ -82,7 +82,7 @@ def _filed_together(tx: Tx, run: Sequence[tuple[Json, Incoming]], after: Afterwa
         with tx.begin_nested():
             file_messages(tx, [message for _, message in run])
     except Exception as failure:
-        if _is_outage(failure):
+        if is_outage(failure):
             raise
         return False
     after.receipts += [(body_of(raw)["chat"]["id"], message.message_id) for raw, message in run]
@@ -97,18 +97,11 @@ def _handle_alone(tx: Tx, raw: Json, after: Afterwards) -> None:
             with tx.begin_nested():
                 _handle(tx, raw, after)
         except Exception as failure:
-            if _is_outage(failure):
+            if is_outage(failure):
                 raise
             explain(tx, failure)
             if "callback_query" in raw:
                 after.toasts.append((body["id"], ""))
-
-
-def _is_outage(failure: Exception) -> bool:
-    """Class 54 is an input past a limit of Postgres', which no later try would get through."""
-    if not isinstance(failure, OperationalError | InterfaceError | InternalError):
-        return False
-    return not str(getattr(failure.orig, "sqlstate", "")).startswith("54")
 
 
 def explain(tx: Tx, failure: Exception) -> None:

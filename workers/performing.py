@@ -16,7 +16,7 @@ import structlog
 from hq_core.errors import HQError, Superseded, Unavailable
 from hq_core.jobs import leases
 from hq_core.jobs.endings import DIED, Cause, Ending
-from hq_core.jobs.recovery import abandon
+from hq_core.jobs.recovery import abandon, on_its_own
 from hq_core.jobs.tables import Job, Queue
 from hq_core.plain_text import one_line
 from hq_core.settings import Settings
@@ -138,7 +138,7 @@ class Performer:
                 salvage(context)
             except Exception as failure:
                 log.warning("nothing was salvaged", cause=str(failure))
-        with suppress(Superseded), context.write() as tx:
+        with suppress(Superseded), context.write() as tx, on_its_own(tx, context.job.label):
             abandon(tx, context.job, ending)
 
     def _beat(self, context: JobContext, done: threading.Event) -> None:

@@ -6,11 +6,12 @@ from datetime import UTC, datetime
 
 import psycopg
 from sqlalchemy import DateTime, bindparam, create_engine, text
-from sqlalchemy.exc import InterfaceError, InternalError, OperationalError
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from hq_core.errors import Unavailable
+from hq_core.errors import Refused, Unavailable
 from hq_core.storage.locks import WRITE_LOCK
+from hq_core.storage.outages import is_outage, is_past_a_limit
 from hq_core.storage.schema import all_tables
 
 CHANGED = "hq_changed"
@@ -88,10 +89,19 @@ class Database:
         try:
             with Tx(self.engine, expire_on_commit=False) as tx, tx.begin():
                 yield tx
-        except (OperationalError, InterfaceError, InternalError) as failure:
-            raise unreachable(failure.orig or failure) from failure
+        except DBAPIError as failure:
+            if is_outage(failure):
+                raise unreachable(failure.orig or failure) from failure
+            if is_past_a_limit(failure):
+                cause = _first_line(failure.orig or failure)
+                raise Refused(f"That is too large for Postgres ({cause}): shorten it.") from failure
+            raise
 
 
 def unreachable(failure: BaseException) -> Unavailable:
-    cause = str(failure).strip().partition("\n")[0]
+    cause = _first_line(failure)
     return Unavailable(f"Postgres failed ({cause}): check that it runs, and HQ_DATABASE_URL.")
+
+
+def _first_line(failure: BaseException) -> str:
+    return str(failure).strip().partition("\n")[0]

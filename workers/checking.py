@@ -14,6 +14,7 @@ def check_work(context: JobContext, surface: Surface, work: Work) -> list[Outcom
     workshop = _open(context, surface, work)
     if workshop.set_up() is None:
         return _uninterrupted(context, workshop.run_checks())
+    _require_wanted(context)
     _open(context, surface, Work.none_on(work.base)).require_set_up()
     # The base may have just taught HQ a host, or the network may have come back.
     workshop = _open(context, surface, work)
@@ -31,10 +32,14 @@ def _open(context: JobContext, surface: Surface, work: Work) -> Workshop:
     return Workshop.open(context.db, context.settings, context.scratch, surface, work)
 
 
-def _uninterrupted(context: JobContext, outcomes: list[Outcome]) -> list[Outcome]:
-    """A check that HQ itself or a full disk cut short must not be recorded as failed."""
+def _require_wanted(context: JobContext) -> None:
     if context.leaving.is_set():
         raise Unavailable("The checks were cut short, as their worker was stopped.")
+
+
+def _uninterrupted(context: JobContext, outcomes: list[Outcome]) -> list[Outcome]:
+    """A check that HQ itself or a full disk cut short must not be recorded as failed."""
+    _require_wanted(context)
     if is_disk_full(context.settings) and not all(outcome.passed for outcome in outcomes):
         raise Unavailable("The disk filled up while the checks ran: free some space.")
     return outcomes

@@ -14,6 +14,7 @@ x-models: &models
   HQ_MODEL_API: ${HQ_MODEL_API:-}
   HQ_PRODUCER_MODEL: ${HQ_PRODUCER_MODEL:-}
   HQ_ROLE_MODEL: ${HQ_ROLE_MODEL:-}
+  HQ_FALLBACK_MODEL: ${HQ_FALLBACK_MODEL:-}
 
 x-backups: &backups
   HQ_BACKUPS_KEPT: ${HQ_BACKUPS_KEPT:-}
@@ -114,7 +115,8 @@ services:
     command: [hq, worker]
     environment:
       <<: [*servers, *telegram, *models, *backups]
-      HQ_MODEL_KEY: ${HQ_MODEL_KEY:?set it in .env}
+      HQ_MODEL_KEY: ${HQ_MODEL_KEY:-}
+      HQ_VAULT_KEY: ${HQ_VAULT_KEY:-}
       HQ_WORKERS: ${HQ_WORKERS:-}
       HQ_TRANSCRIPTION_API: ${HQ_TRANSCRIPTION_API:-}
       HQ_TRANSCRIPTION_KEY: ${HQ_TRANSCRIPTION_KEY:-}

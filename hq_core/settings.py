@@ -26,6 +26,10 @@ class Settings(BaseSettings):
     model_api: str = Field("https://api.anthropic.com", pattern=WEB_ADDRESS)
     producer_model: str = "claude-opus-5-5"
     role_model: str = "claude-sonnet-5-5"
+    # Takes new runs while their own model's provider is out.
+    fallback_model: str = ""
+    # Encrypts the secrets in Postgres. Empty means generated into `hq.env` with the first one.
+    vault_key: SecretStr = SecretStr("")
     # A service with OpenAI's `/audio/transcriptions`, in place of a local Whisper model.
     transcription_api: str = ""
     transcription_key: SecretStr = SecretStr("")

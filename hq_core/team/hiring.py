@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from sqlalchemy import ColumnElement, bindparam, exists, func, select
 
 from hq_core.budgets.admission import goal_may_hire, has_task_money, may_start
+from hq_core.budgets.fallback import model_to_start
 from hq_core.delivery.tables import Surface
 from hq_core.goals.tables import Goal
 from hq_core.jobs.hosts import present_hosts
@@ -19,7 +20,7 @@ from hq_core.tasks.actors import HQ
 from hq_core.tasks.retries import IS_DUE
 from hq_core.tasks.tables import State, Task
 from hq_core.tasks.transitions import Move, move
-from hq_core.team.roles import RETURNS_BEFORE_STRONGER, Role, find_role, model_for
+from hq_core.team.roles import RETURNS_BEFORE_STRONGER, Role, find_role
 from hq_core.team.runs import LIVE, add_run
 from hq_core.team.tables import Run, Seen
 
@@ -79,7 +80,7 @@ def hand_next(tx: Tx, settings: Settings, run: Run, role: Role) -> bool:
     hold_new_work(tx)
     alike = _NEXT.filter_by(role=run.role, surface_id=last.surface_id, model=last.model)
     task = tx.scalar(alike.filter_by(about_id=None), {"goal": goal.id, **tx.at})
-    if task is None or model_for(role, settings, task) != run.model:
+    if task is None or model_to_start(tx, role, settings, task) != run.model:
         return False
     if not may_start(tx, goal, role, run.model, task, settings):
         return False
@@ -126,7 +127,7 @@ def _hires(tx: Tx, settings: Settings, goal: Goal, room: dict[int, int]) -> Iter
             ready = ready.where(Task.surface_id.is_distinct_from(task.surface_id))
             continue
         role = find_role(tx, goal.id, task.role)
-        model = model_for(role, settings, task)
+        model = model_to_start(tx, role, settings, task)
         if may_start(tx, goal, role, model, task, settings):
             run = add_run(tx, goal.id, role, model, task)
             assign(tx, task, run)

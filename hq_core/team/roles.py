@@ -62,10 +62,28 @@ def model_for(role: Role, settings: Settings, task: Task | None = None) -> str:
     """Work that keeps coming back gets a stronger model: by default, the producer's."""
     if task and task.model:
         return task.model
-    if task and task.round >= RETURNS_BEFORE_STRONGER and role.stronger_model != SAME_MODEL:
-        # A model that the owner chose for the role stays, unless they named a stronger one.
-        return role.stronger_model or role.model or settings.producer_model
+    if task and task.round >= RETURNS_BEFORE_STRONGER:
+        return stronger_model(role, settings)
     return usual_model(role.name, role, settings)
+
+
+def stronger_model(role: Role, settings: Settings) -> str:
+    """A model that the owner chose for the role stays, unless they named a stronger one."""
+    if role.stronger_model == SAME_MODEL:
+        return usual_model(role.name, role, settings)
+    return role.stronger_model or role.model or settings.producer_model
+
+
+def fallback_model(role: Role, settings: Settings) -> str | None:
+    if role.fallback_model == SAME_MODEL:
+        return None
+    return role.fallback_model or settings.fallback_model or None
+
+
+def models_of(role: Role, settings: Settings) -> set[str]:
+    """Each model that the role is set up to use."""
+    named = (model_for(role, settings), role.stronger_model, fallback_model(role, settings))
+    return {model for model in named if model and model != SAME_MODEL}
 
 
 def usual_model(name: str, brief: Brief, settings: Settings) -> str:

@@ -5,6 +5,7 @@ from itertools import accumulate
 from sqlalchemy import exists, func, select
 
 from hq_core.budgets.admission import may_start
+from hq_core.budgets.fallback import model_to_start
 from hq_core.chat.questions import WAITS_FOR_OWNER
 from hq_core.delivery.tables import Submission
 from hq_core.errors import Refused
@@ -21,7 +22,7 @@ from hq_core.tasks.records import comments_of, find_task
 from hq_core.tasks.retries import IS_DUE, count_failure
 from hq_core.tasks.tables import Origin, State, Task
 from hq_core.team.reviews import AWAITS_FINDINGS
-from hq_core.team.roles import find_role, model_for
+from hq_core.team.roles import find_role
 from hq_core.team.runs import LIVE, add_run, end_run
 from hq_core.team.tables import PRODUCER, Run, Seen
 
@@ -43,7 +44,7 @@ _WANTING_A_TACT = select(Goal).where(
 def start_tacts(tx: Tx, settings: Settings) -> None:
     for goal in tx.scalars(_WANTING_A_TACT, tx.at).all():
         role = find_role(tx, goal.id, PRODUCER)
-        model = model_for(role, settings)
+        model = model_to_start(tx, role, settings)
         if may_start(tx, goal, role, model, None, settings):
             add_run(tx, goal.id, role, model, goal.name)
 

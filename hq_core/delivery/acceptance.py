@@ -16,6 +16,7 @@ from hq_core.tasks.graph import dependents_of
 from hq_core.tasks.records import add_comment, record
 from hq_core.tasks.tables import Origin, State, Task
 from hq_core.tasks.transitions import Move, move
+from hq_core.tasks.waiting import waits_for_tasks
 from hq_core.team.reviews import review_if_wanted, reviewer_at_work
 
 LAST_ROUND = "last round"
@@ -29,6 +30,8 @@ def accept(tx: Tx, task: Task, producer: Actor, reason: str) -> None:
             f"{task.name} cannot be accepted: HQ saw `{failed[0]}` fail. Use return_task, "
             "or ask_waiver if the failure is not this work's fault."
         )
+    if blocked := waits_for_tasks(tx, task):
+        raise Refused(f"{task.name} waits for {blocked.who}: a later tact will judge it.")
     if any("question" in asked.data for asked in open_questions(tx, task)):
         raise Refused(f"The owner has yet to answer your question about {task.name}.")
     add_comment(tx, task, producer, "acceptance", reason)

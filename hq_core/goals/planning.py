@@ -12,7 +12,7 @@ from hq_core.tasks.graph import (
     with_parts,
 )
 from hq_core.tasks.records import find_task, record
-from hq_core.tasks.tables import CLOSED, State, Task
+from hq_core.tasks.tables import CLOSED, Task
 
 
 def reorder(
@@ -36,8 +36,6 @@ def reorder(
             remove_blocker(tx, each, blocker)
             record(tx, each, producer, "unblocked", blocker.name)
     for name in block_on:
-        if task.state in (State.REVIEW, State.ACCEPTED):
-            raise Refused(f"The work on {task.name} is finished, so a blocker would hold nothing.")
         blocker = find_task(tx, name, task.goal_id)
         for each in family:
             add_blocker(tx, each, blocker)

@@ -68,7 +68,7 @@ def _held(tx: Tx, task: Task) -> Wait | None:
         return Wait(For.OWNER, "waits-merge" if task.state is State.ACCEPTED else "waits-answer")
     if task.stopped:
         return Wait(For.OWNER, "waits-stopped")
-    if task.state is State.OPEN and (blocked := waits_for_tasks(tx, task)):
+    if task.state in (State.OPEN, State.REVIEW) and (blocked := waits_for_tasks(tx, task)):
         return blocked
     if task.state is State.REVIEW and (review := reviewer_at_work(tx, task)):
         return Wait(For.TASK, "waits-tasks", review.name)
@@ -87,7 +87,7 @@ def waits_for_tasks(tx: Tx, task: Task) -> Wait | None:
 
 def _first_awaited(tx: Tx, task: Task) -> Sequence[int]:
     """One task can wait for thousands, so no more are read than will be named."""
-    if task.role is None:
+    if task.role is None and task.state is State.OPEN:
         others = select(Task.id).where(Task.parent_id == task.id, Task.state.not_in(CLOSED))
     elif task.unmet:
         others = select(Task.id).join(Edge, Edge.blocker_id == Task.id)

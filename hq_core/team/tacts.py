@@ -10,7 +10,7 @@ from hq_core.chat.questions import WAITS_FOR_OWNER
 from hq_core.delivery.tables import Submission
 from hq_core.errors import Refused
 from hq_core.goals.tables import Goal
-from hq_core.inbox.words import words_of
+from hq_core.inbox.words import ATTACHED, words_of
 from hq_core.jobs.endings import Cause, Ending
 from hq_core.limits import TITLE_CHARACTERS
 from hq_core.settings import Settings
@@ -33,7 +33,9 @@ UNDECIDED = (State.INBOX, State.REVIEW)
 LEFT_UNDECIDED = Ending(Cause.FAILED, "the producer left it undecided")
 
 _UNCHECKED = exists().where(Submission.id == Task.submission_id, Submission.checked_at.is_(None))
-NEEDS_DECISION = Task.state.in_(UNDECIDED) & ~_UNCHECKED & ~AWAITS_FINDINGS & IS_DUE
+# A blocker holds back the verdict on work, but not the decision on an item in the inbox.
+_IS_BLOCKED = (Task.state == State.REVIEW) & (Task.unmet > 0)
+NEEDS_DECISION = Task.state.in_(UNDECIDED) & ~_UNCHECKED & ~AWAITS_FINDINGS & ~_IS_BLOCKED & IS_DUE
 _WANTING_A_TACT = select(Goal).where(
     ~Goal.paused,
     ~exists().where(Run.goal_id == Goal.id, Run.task_id.is_(None), LIVE),
@@ -106,17 +108,23 @@ def refuse_past_follow_up(tx: Tx, tact: Run, task: Task) -> None:
 
 
 def acts_for_owner(tx: Tx, tact: Run, task: Task) -> bool:
-    """Whether the owner has said something that the task's specification cannot have known."""
-    words_seen = (
-        select(Task.id)
-        .join(Seen, Seen.task_id == Task.id)
-        .where(Seen.run_id == tact.id, Seen.state == State.INBOX, Task.id != task.id)
-        .where(Task.origin.in_([Origin.OWNER, Origin.FORGE]))
+    """Whether there is news about this very work that its specification cannot have known.
+
+    A message that is no reply to the work counts only once it has been folded into it.
+    """
+    lineage, since = lineage_of(tx, task), task.specified_at or task.created_at
+    about = select(Task.id).where(Task.about_id.in_(each.id for each in lineage))
+    in_hand = exists().where(
+        Seen.run_id == tact.id, Seen.task_id == Task.id, Seen.state == State.INBOX
     )
-    since = task.specified_at or task.created_at
-    answers = [each for each in comments_of(tx, task) if each.author == OWNER.name]
-    said = [each.at for each in words_of(tx, task)] + [each.at for each in answers]
-    return bool(tx.scalar(words_seen.limit(1))) or any(at > since for at in said)
+    is_pending = Task.origin.in_([Origin.OWNER, Origin.FORGE]) & in_hand
+    was_folded_in = ATTACHED & (Task.origin == Origin.OWNER) & (Task.moved_at > since)
+    if tx.scalar(about.where(Task.id != task.id, is_pending | was_folded_in).limit(1)):
+        return True
+    words = [one for each in lineage for one in words_of(tx, each)]
+    comments = [one for each in lineage for one in comments_of(tx, each)]
+    said = [one.at for one in words] + [one.at for one in comments if one.author == OWNER.name]
+    return any(at > since for at in said)
 
 
 def end_tact(tx: Tx, run_id: int, ending: Ending | None = None) -> None:

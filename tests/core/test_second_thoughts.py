@@ -4,11 +4,13 @@ import pytest
 
 from hq_core.errors import Refused
 from hq_core.inbox.answers import ask_owner
+from hq_core.inbox.revisions import add_words
+from hq_core.inbox.tables import Kind, Words
 from hq_core.jobs.endings import Cause, Ending
 from hq_core.steering import pausing, takeover
 from hq_core.tasks.closing import fold
 from hq_core.tasks.records import find_task
-from hq_core.tasks.specification import create_task
+from hq_core.tasks.specification import create_task, specify
 from hq_core.tasks.tables import State
 from hq_core.team.incarnations import end_incarnation
 from hq_core.team.tacts import acts_for_owner, refuse_past_follow_up
@@ -92,3 +94,35 @@ def test_handing_over_does_not_put_off_the_owners_retry_for_ever(scene):
         with scene.as_run(scene.start(name)) as (tx, run):
             end_incarnation(tx, run.id, Ending(Cause.FAILED, "it crashed"))
     assert (scene.task(name).state, list(scene.buttons())) == (State.OPEN, ["Retry"])
+
+
+def is_for_owner(scene, tact, name):
+    with scene.on(name) as (tx, task):
+        return acts_for_owner(tx, tact, task)
+
+
+def test_only_words_about_the_work_let_it_be_sent_back_with_no_round(scene):
+    name, other = scene.in_review(), scene.in_review()
+    loose = scene.say("what is the weather?")
+    scene.say("make it blue", about=other)
+    tact, batch = scene.tact()
+    assert loose in batch
+    assert not is_for_owner(scene, tact, name) and is_for_owner(scene, tact, other)
+    scene.wait(seconds=1)
+    with scene.on(loose) as (tx, typed):
+        fold(tx, typed, find_task(tx, name), PRODUCER)
+    assert is_for_owner(scene, tact, name)
+
+
+def test_words_about_the_whole_count_for_its_part_until_that_is_revised(scene):
+    whole = scene.say()
+    part = scene.in_review(split(scene, whole))
+    tact, _ = scene.tact()
+    scene.wait(seconds=1)
+    assert not is_for_owner(scene, tact, part)
+    with scene.on(whole) as (tx, task):
+        add_words(tx, task, [Words(kind=Kind.EDIT, text="and gift cards")], "and gift cards")
+    assert is_for_owner(scene, tact, part)
+    with scene.on(part) as (tx, task):
+        specify(tx, task, PRODUCER, spec(), for_owner=True)
+    assert not is_for_owner(scene, tact, part)

@@ -1,0 +1,3 @@
+from hq_core.tasks.late_blockers import hold_blocked_work
+
+STEPS = [hold_blocked_work]

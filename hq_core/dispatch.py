@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import func, select
 
-from hq_core.jobs.recovery import end_expired, extend_leases
+from hq_core.jobs.recovery import end_expired, extend_leases, on_its_own
 from hq_core.settings import Settings
 from hq_core.storage.database import Tx
 from hq_core.storage.preferences import preference, set_preference
@@ -44,7 +44,8 @@ def reconcile(tx: Tx, _: Settings) -> None:
         extend_leases(tx)
         for module in subject_modules("sweeps"):
             for forgive in getattr(module, "AFTER_DOWNTIME", ()):
-                forgive(tx, last)
+                with on_its_own(tx, forgive.__name__):
+                    forgive(tx, last)
     end_expired(tx)
 
 

@@ -9,6 +9,7 @@ from hq_core.forges.tables import OnDefaultBranch
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
 from workers.forges.tokens import git_access
+from workers.git import half_done
 from workers.git.bench import Bench
 from workers.git.errors import BranchGone
 from workers.git.location import inspect
@@ -34,6 +35,7 @@ def mirror_if_any(settings: Settings, surface: Surface | None) -> Mirror | None:
 def fetch_base(db: Database, settings: Settings, surface: Surface) -> tuple[Mirror, str]:
     """The base's commit now. If the default branch was renamed, the surface follows it."""
     mirror = mirror_of(settings, surface)
+    half_done.tidy(mirror.location)
     try:
         return mirror, mirror.fetch()
     except BranchGone:

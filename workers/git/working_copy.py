@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from workers.git import half_done
+from workers.git.checkout_lock import alone_in, index_held
 from workers.git.command import ANY_EXIT, Git, as_text, reason
 from workers.git.errors import InTheWay, listed
 from workers.git.location import Location
+from workers.git.refs import own_folder
 
 UNFINISHED = {
     "MERGE_HEAD": "merge",
@@ -22,37 +25,48 @@ UNFINISHED = {
 def files_moved(place: Location, branch: str, bench: Git, old: str, new: str) -> Iterator[None]:
     """Updates each checkout of the branch, and puts it back if the body fails.
 
-    The files go first: after a crash they are only staged changes that the next try accepts,
-    whereas a branch ahead of its files would have the owner's next commit undo the work.
+    The files go first, as a branch ahead of its files would have the owner's next commit undo
+    the work.
     """
-    checkouts = list(_checkouts(place, f"refs/heads/{branch}"))
-    with ExitStack() as undo:
+    with ExitStack() as held, ExitStack() as undo:
+        tops = _checkouts(place, f"refs/heads/{branch}")
+        checkouts = [held.enter_context(alone_in(place, top)) for top in tops]
         if checkouts:
             raw = bench("diff-tree", "-r", "-z", "--no-renames", old, new).records
             changes = {path: entry.split() for entry, path in zip(raw[::2], raw[1::2], strict=True)}
-            for git in checkouts:
-                if unsaved := _in_the_way(git, changes):
+        for git in checkouts:
+            half_done.take_back(place, git)
+            undo.callback(half_done.take_back, place, git)
+            with index_held(place, git) as locked:
+                if unsaved := _in_the_way(locked, changes):
                     raise InTheWay(
                         f"Unsaved changes in {git.folder} are in the way ({listed(unsaved)}): "
                         "commit, stash or move them, then merge again."
                     )
-            pack = bench(
-                "pack-objects", "-q", "--revs", "--stdout", feed=f"{new}\n^{old}\n".encode()
-            )
-            checkouts[0]("unpack-objects", "-q", feed=pack.raw)
-        for git in checkouts:
-            moved = git("read-tree", "-mu", "--no-recurse-submodules", old, new, ok=ANY_EXIT)
-            if moved.code:
-                raise InTheWay(
-                    f"The files in {git.folder} cannot be updated ({reason(moved.errors)}): "
-                    "clear that, then merge again."
-                )
-            undo.callback(git, "read-tree", "-mu", "--no-recurse-submodules", new, old)
+                _copy_objects(bench, git, old, new)
+                half_done.begin(place, git, old, new)
+                _write_files(locked, old, new)
         yield
         undo.pop_all()
+        for git in checkouts:
+            half_done.forget(git)
 
 
-def _checkouts(place: Location, ref: str) -> Iterator[Git]:
+def _copy_objects(bench: Git, git: Git, old: str, new: str) -> None:
+    pack = bench("pack-objects", "-q", "--revs", "--stdout", feed=f"{new}\n^{old}\n".encode())
+    git("unpack-objects", "-q", feed=pack.raw)
+
+
+def _write_files(git: Git, old: str, new: str) -> None:
+    moved = git("read-tree", "-mu", "--no-recurse-submodules", old, new, ok=ANY_EXIT)
+    if moved.code:
+        raise InTheWay(
+            f"The files in {git.folder} cannot be updated ({reason(moved.errors)}): "
+            "clear that, then merge again."
+        )
+
+
+def _checkouts(place: Location, ref: str) -> Iterator[Path]:
     if not place.path:
         return
     listing = place.inside(place.path)("worktree", "list", "--porcelain", "-z").raw
@@ -62,18 +76,17 @@ def _checkouts(place: Location, ref: str) -> Iterator[Git]:
         if not (on_branch or "detached" in facts) or not folder.exists():
             continue
         # For a submodule or a separate git folder, git lists that folder in place of the files.
-        git = place.inside(folder if (folder / ".git").exists() else place.path)
-        state = Path(git("rev-parse", "--absolute-git-dir").text)
+        top = folder if (folder / ".git").exists() else place.path
+        state = own_folder(top)
         # A rebase detaches HEAD, and at its end sets the branch over whatever landed.
         rebased = any(name.read_text().strip() == ref for name in state.glob("rebase-*/head-name"))
         for marker, operation in UNFINISHED.items():
             if (on_branch or rebased) and (state / marker).exists():
                 raise InTheWay(
-                    f"A {operation} is under way in {git.folder}: "
-                    "finish or abort it, then merge again."
+                    f"A {operation} is under way in {top}: finish or abort it, then merge again."
                 )
         if on_branch:
-            yield git
+            yield top
 
 
 def _in_the_way(git: Git, changes: dict[bytes, list[bytes]]) -> list[str]:

@@ -16,6 +16,13 @@ x-models: &models
   HQ_ROLE_MODEL: ${HQ_ROLE_MODEL:-}
   HQ_FALLBACK_MODEL: ${HQ_FALLBACK_MODEL:-}
 
+x-proxy: &proxy
+  HTTP_PROXY: ${HTTP_PROXY:-${http_proxy:-}}
+  HTTPS_PROXY: ${HTTPS_PROXY:-${https_proxy:-}}
+  NO_PROXY: ${NO_PROXY:-${no_proxy:-}}
+
+x-build: &build {context: ., args: *proxy}
+
 x-backups: &backups
   HQ_BACKUPS_KEPT: ${HQ_BACKUPS_KEPT:-}
   HQ_BACKUP_COMMAND: ${HQ_BACKUP_COMMAND:-}
@@ -32,7 +39,7 @@ x-health: &health
   start_interval: 3s
 
 x-part: &part
-  build: .
+  build: *build
   init: true
   restart: unless-stopped
   stop_grace_period: 30s
@@ -79,11 +86,11 @@ services:
       test: [CMD-SHELL, valkey-cli ping | grep -q PONG]
 
   migrate:
-    build: .
+    build: *build
     command: [hq, migrate]
     cap_drop: [ALL]
     environment:
-      <<: [*servers, *models, *backups]
+      <<: [*servers, *models, *backups, *proxy]
     volumes: [backups:/var/lib/hq/backups]
     depends_on:
       postgres: {condition: service_healthy}
@@ -92,7 +99,7 @@ services:
     <<: *part
     command: [hq, bot]
     environment:
-      <<: [*servers, *telegram, *models]
+      <<: [*servers, *telegram, *models, *proxy]
     healthcheck:
       <<: *health
       test: [CMD, hq, health, bot]
@@ -101,7 +108,7 @@ services:
     <<: *part
     command: [hq, dispatcher]
     environment:
-      <<: [*servers, *models]
+      <<: [*servers, *models, *proxy]
       HQ_BACKUPS_KEPT: ${HQ_BACKUPS_KEPT:-}
       HQ_MONITOR_URL: ${HQ_MONITOR_URL:-}
     # It hires on a provider only once that has its key.
@@ -114,7 +121,7 @@ services:
     <<: *part
     command: [hq, worker]
     environment:
-      <<: [*servers, *telegram, *models, *backups]
+      <<: [*servers, *telegram, *models, *backups, *proxy]
       HQ_MODEL_KEY: ${HQ_MODEL_KEY:-}
       HQ_VAULT_KEY: ${HQ_VAULT_KEY:-}
       HQ_WORKERS: ${HQ_WORKERS:-}

@@ -1,6 +1,9 @@
 """The Bot API, through aiogram, with its results left as JSON."""
 
+import re
+import ssl
 from typing import Any
+from urllib.parse import urlsplit
 
 from aiogram import Bot
 from aiogram.client.session.aiohttp import AiohttpSession
@@ -12,9 +15,11 @@ from aiogram.exceptions import (
 )
 from aiogram.methods import GetMe, Response, TelegramMethod
 from aiogram.utils.token import TokenValidationError
+from aiohttp import ClientSession, TCPConnector
 
 from hq_core.errors import Refused, Unavailable
 from hq_core.plain_text import one_line
+from hq_core.proxy import proxy_for
 from hq_core.settings import Settings
 
 Json = dict[str, Any]
@@ -32,18 +37,34 @@ class _AnyMethod(TelegramMethod[Any]):
 
 
 class _RawSession(AiohttpSession):
-    """In aiogram's types one unknown block fails a whole batch, and nested styles take seconds."""
+    def __init__(self, address: str) -> None:
+        super().__init__(api=TelegramAPIServer.from_base(address))
+        url = urlsplit(address)
+        self.way_out = proxy_for(url.scheme, url.hostname or "", url.port)
+
+    async def create_session(self) -> ClientSession:
+        """aiogram's own ignores the proxy variables, and a proxy's certificate on this host."""
+        if self._session is None or self._session.closed:
+            trusted: ssl.SSLContext = self._connector_init["ssl"]
+            trusted.load_default_certs()
+            self._session = ClientSession(
+                connector=TCPConnector(**self._connector_init),
+                proxy=self.way_out.geturl() if self.way_out else None,
+            )
+        return self._session
 
     def check_response(
         self, bot: Bot, method: TelegramMethod[Any], status_code: int, content: str
     ) -> Response[Any]:
+        """In aiogram's types one unknown block fails a batch, and nested styles take seconds."""
         return super().check_response(bot, _AnyMethod(), status_code, content)
 
 
 class Api:
     def __init__(self, settings: Settings) -> None:
         self._address = settings.telegram_api
-        session = _RawSession(api=TelegramAPIServer.from_base(self._address))
+        session = _RawSession(self._address)
+        self._by_proxy = session.way_out is not None
         try:
             self.bot = Bot(settings.telegram_token.get_secret_value(), session)
         except TokenValidationError:
@@ -60,10 +81,11 @@ class Api:
         except AiogramError as failure:
             raise Unavailable(
                 f"Cannot reach {self._address} ({self.cause(failure)}): "
-                "check the network, and HQ_TELEGRAM_API."
+                f"check {'the proxy' if self._by_proxy else 'the network'}, and HQ_TELEGRAM_API."
             ) from None
 
     def cause(self, failure: BaseException) -> str:
-        """An error can quote the address that failed, and that holds the token."""
+        """An error can quote the address that failed, with the token or a proxy's password."""
         said = str(getattr(failure, "message", "") or failure) or type(failure).__name__
+        said = re.sub(r"(?<=://)[^\s/]*@", "", said)
         return one_line(said.replace(self.bot.token.partition(":")[2], "***"))

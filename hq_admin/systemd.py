@@ -7,7 +7,9 @@ from pathlib import Path
 import platformdirs
 
 from hq_core.errors import Refused
+from hq_core.proxy import proxy_settings
 from hq_core.settings import SETTINGS_FILE, Settings
+from hq_core.settings_file import store_setting
 
 SYSTEM_UNITS = Path("/etc/systemd/system")
 # PATH decides which toolchains the sandbox sees. No secret belongs here: others can read a unit.
@@ -51,11 +53,17 @@ def install_unit(settings: Settings) -> str:
         (folder / "hq.service").write_text(unit)
     except OSError as failure:
         raise Refused(f"Cannot write in {folder} ({failure.strerror}): check its mode.") from None
+    # A proxy's address may hold a password.
+    proxy = proxy_settings(os.environ)
+    for name, value in proxy.items():
+        store_setting(settings, name, value)
+    saved = f", which now has {', '.join(proxy)}" if proxy else ""
     control = "systemctl" if is_root else "systemctl --user"
     steps = [f"{control} daemon-reload", f"{control} enable --now hq"]
     return "\n  ".join(
         [
-            f"Wrote {folder / 'hq.service'}. It reads {settings.home / SETTINGS_FILE}. Start it:",
+            f"Wrote {folder / 'hq.service'}. It reads {settings.home / SETTINGS_FILE}{saved}. "
+            "Start it:",
             *(steps if is_root else ["loginctl enable-linger", *steps]),
         ]
     )

@@ -3,11 +3,13 @@
 import os
 from pathlib import Path
 
+import dotenv
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from hq_core.errors import Refused
+from hq_core.proxy import proxy_variables
 
 SETTINGS_FILE = "hq.env"
 WEB_ADDRESS = r"^https?://[^\s/]+"
@@ -59,9 +61,15 @@ class Settings(BaseSettings):
         return address.rstrip("/")
 
 
+def read_settings_file(home: Path) -> dict[str, str | None]:
+    return dotenv.dotenv_values(home / SETTINGS_FILE, interpolate=False, encoding="utf-8-sig")
+
+
 def load_settings() -> Settings:
+    """It also puts the proxy into the environment, where libraries and programs look for it."""
     home = Path(os.environ.get("HQ_HOME") or platformdirs.user_data_path("hq")).expanduser()
     try:
+        os.environ.update(proxy_variables(os.environ, read_settings_file(home)))
         return Settings(home=home, _env_file=home / SETTINGS_FILE)
     except (UnicodeError, PermissionError):
         raise Refused(

@@ -2,13 +2,12 @@
 
 import dotenv
 
-from hq_core.settings import SETTINGS_FILE, Settings
+from hq_core.settings import SETTINGS_FILE, Settings, read_settings_file
 
 
 def stored_settings(settings: Settings) -> dict[str, str | None]:
     """Read anew at each use, so a change needs no restart."""
-    file = settings.home / SETTINGS_FILE
-    return dotenv.dotenv_values(file, interpolate=False, encoding="utf-8-sig")
+    return read_settings_file(settings.home)
 
 
 def store_setting(settings: Settings, name: str, value: str) -> None:

@@ -16,6 +16,7 @@ from hq_admin.queue import queue
 from hq_core.delivery.recipe import Recipe
 from hq_core.delivery.surfaces import add_surface
 from hq_core.errors import Unavailable
+from hq_core.proxy import proxy_settings
 from hq_core.storage.database import Database
 from workers.git.command import Git, require_git
 from workers.sandbox.probe import require_sandbox
@@ -48,6 +49,9 @@ def open_stage() -> Iterator[Stage]:
         os.environ.update(
             HQ_HOME=str(folder / "home"), HQ_MODEL_API=model.url, HQ_MODEL_KEY=KEY, HQ_WORKERS="1"
         )
+        direct = proxy_settings(os.environ).get("NO_PROXY", "localhost")
+        if direct != "*":
+            os.environ["no_proxy"] = f"{direct},127.0.0.1"  # where the scripted model is
         settings, db = stack.enter_context(database())
         stack.enter_context(queue(settings))
         shop = _sample_shop(folder / "shop")

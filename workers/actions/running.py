@@ -1,4 +1,4 @@
-"""Runs an owner's command: no shell, an empty home, and no variable but its own secrets."""
+"""Runs an owner's command: no shell, an empty home, and only its own secrets and the proxy."""
 
 import ctypes
 import os
@@ -17,6 +17,7 @@ from typing import IO
 from hq_core.actions.definition import POSTGRES, Definition, filled, require_fitting
 from hq_core.errors import Refused
 from hq_core.limits import COMMAND_OUTPUT_BYTES, DELIVERABLE_BYTES, KIB, MIB
+from hq_core.proxy import proxy_variables
 from hq_core.settings import Settings
 from workers.actions.secrets import blanked, known_secrets, own_credentials, variables_for
 
@@ -45,10 +46,14 @@ class Runner:
     def __init__(self, settings: Settings, definition: Definition, scratch: Path) -> None:
         known = known_secrets(settings)
         self._definition, self._scratch = definition, scratch
-        self._hidden = [*known.values(), *own_credentials(settings)]
+        proxy = proxy_variables(os.environ)
+        logins = [address for address in proxy.values() if "@" in address]
+        self._hidden = [*known.values(), *own_credentials(settings), *logins]
         # A relative entry would find programs among an agent's files.
         path = os.pathsep.join(each for each in os.get_exec_path() if each.startswith("/"))
-        self._env = {"PATH": path, "LANG": "C.UTF-8"} | variables_for(definition.secrets, known)
+        self._env = {"PATH": path, "LANG": "C.UTF-8", **proxy} | variables_for(
+            definition.secrets, known
+        )
 
     def look_up(self, arguments: Mapping[str, str]) -> Ran:
         """Its whole output, with what it said on the side kept apart."""

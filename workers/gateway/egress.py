@@ -10,11 +10,13 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 from typing import Self
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from hq_core.errors import Refused
 from hq_core.limits import KIB, SANDBOX_CONNECTIONS
-from workers.gateway.reach import Reach, Resolver, label, resolve
+from hq_core.proxy import proxy_for
+from workers.gateway.reach import Reach, Resolver, is_loopback, label, resolve
+from workers.gateway.tunnel import tunnel
 
 CHUNK_BYTES = 64 * KIB
 CONNECT_SECONDS = 15
@@ -71,7 +73,7 @@ class Egress:
             stack.enter_context(self._held(client))
             try:
                 request = _read_request(client)
-                upstream = self._connect(request.host, request.port)
+                upstream = self._connect(request)
             except Refused as refusal:
                 _refuse(client, HTTPStatus.FORBIDDEN, str(refusal))
             except ValueError:
@@ -88,11 +90,14 @@ class Egress:
                     _relay(upstream, client)
                     sender.join()
 
-    def _connect(self, host: str, port: int) -> socket.socket:
+    def _connect(self, request: "Request") -> socket.socket:
         failure = OSError()
-        for address in self._reach.addresses(host, port, self._resolver):
+        for proxy, address in self._routes(request):
             try:
-                upstream = socket.create_connection((address, port), CONNECT_SECONDS)
+                if proxy:
+                    upstream = tunnel(proxy, address, request.port, CONNECT_SECONDS)
+                else:
+                    upstream = socket.create_connection((address, request.port), CONNECT_SECONDS)
             except OSError as error:
                 failure = error
             else:
@@ -100,6 +105,30 @@ class Egress:
                 upstream.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 return upstream
         raise failure
+
+    def _routes(self, request: "Request") -> list[tuple[SplitResult | None, str]]:
+        """The owner's proxy, if one is on the way, and what to connect to.
+
+        That proxy could resolve a name to an address that the rules forbid. So it is given the
+        addresses that were checked here, unless the owner has named the host.
+        """
+        host, port = request.host, request.port
+        proxy = proxy_for(request.scheme, host, port)
+        by_name = proxy is not None and self._reach.names(host, port)
+        try:
+            addresses = self._reach.addresses(host, port, self._resolver)
+        except socket.gaierror:
+            if by_name:  # Behind a proxy, a host often resolves no outside name.
+                return [(proxy, host)]
+            if proxy:
+                raise OSError(
+                    f"{host} has no address here, and the owner's proxy looks up only the hosts "
+                    "that the owner has named"
+                ) from None
+            raise
+        if all(map(is_loopback, addresses)):  # The proxy's loopback is another machine's.
+            proxy = None
+        return [(proxy, host)] if proxy and by_name else [(proxy, each) for each in addresses]
 
     @contextlib.contextmanager
     def _held(self, connection: socket.socket) -> Iterator[None]:
@@ -115,6 +144,7 @@ class Egress:
 
 @dataclass(frozen=True)
 class Request:
+    scheme: str
     host: str
     port: int
     reply: bytes  # for the client, once connected
@@ -135,13 +165,13 @@ def _read_request(client: socket.socket) -> Request:
     if not HOST.fullmatch(host) or address.scheme != ("" if method == "CONNECT" else "http"):
         raise ValueError
     if method == "CONNECT":
-        return Request(host, address.port or 443, b"HTTP/1.1 200 Connected\r\n\r\n", rest)
+        return Request("https", host, address.port or 443, b"HTTP/1.1 200 Connected\r\n\r\n", rest)
     path = (address.path or "/") + (f"?{address.query}" if address.query else "")
     # One request a connection, since a client would send its next one here whatever its host.
     start = f"{method} {path} {version}\r\nHost: {address.netloc.rpartition('@')[2]}"
     kept = [header for header in headers if not header.lower().startswith(FOR_THE_PROXY)]
     onward = b"\r\n".join([start.encode(), *kept, b"Connection: close", b"", rest])
-    return Request(host, address.port or 80, b"", onward)
+    return Request("http", host, address.port or 80, b"", onward)
 
 
 def _refuse(client: socket.socket, status: HTTPStatus, reason: str) -> None:

@@ -28,6 +28,10 @@ def own_addresses() -> set[str]:
     return {each.address for interface in psutil.net_if_addrs().values() for each in interface}
 
 
+def is_loopback(address: str) -> bool:
+    return _meant(address).is_loopback
+
+
 def label(host: str, port: int) -> str:
     """A host as it is recorded, and as an owner would name it."""
     name = f"[{host}]" if ":" in host else host
@@ -42,7 +46,7 @@ class Reach:
 
     def addresses(self, host: str, port: int, resolver: Resolver = resolve) -> list[str]:
         """Where to connect. Connect to these, as the name could resolve elsewhere next time."""
-        named = self._names(host, port)
+        named = self.names(host, port)
         # A refused name is not even resolved: a look-up would carry it to a stranger's server.
         if named or self.public or self.anywhere:
             allowed = [a for a in resolver(host) if self._allows(_meant(a), host, named)]
@@ -53,7 +57,7 @@ class Reach:
             "only the owner can allow a host, for a surface or a role."
         )
 
-    def _names(self, host: str, port: int) -> bool:
+    def names(self, host: str, port: int) -> bool:
         name = label(host, 443)
         names = {name, *(f"*{name[at:]}" for at, letter in enumerate(name) if letter == ".")}
         return not self.hosts.isdisjoint({*names, *(f"{name}:{port}" for name in names)})

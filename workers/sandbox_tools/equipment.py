@@ -3,6 +3,7 @@
 import functools
 import importlib.util
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,17 +14,19 @@ from workers.sandbox.box import WORKSPACE, Box, Mount
 from workers.sandbox.host import host
 from workers.sandbox.secrets import secrets_in
 from workers.sandbox.toolchains import is_system
-from workers.sandbox_tools.inside.search import RIPGREP
+from workers.sandbox_tools.inside import server
+from workers.sandbox_tools.inside.ripgrep import RIPGREP
 
 LOGS = "/hq/output"
 CODE = "/run/hq/code"
 LAUNCHER = "/run/hq/tools"
 # No word of this command line is one that an agent would give to `pkill -f`, such as "python".
 COMMAND = (f"{LAUNCHER}/hq-tools", "-ISB", "-Xutf8", f"{LAUNCHER}/hq-start")
+# Importing the server here also leaves its bytecode, which a sandbox cannot write for itself.
 START = f"""
 import sys
 sys.path.append({CODE!r})
-from workers.sandbox_tools.inside.server import serve
+from {server.__name__} import serve
 serve()
 """
 PROJECT_PROGRAMS = (f"{WORKSPACE}/.venv/bin", f"{WORKSPACE}/node_modules/.bin")
@@ -35,12 +38,12 @@ LIBRARIES = {"PIL": ("pillow.libs",), "pypdfium2": ("pypdfium2_raw", "pypdfium2_
 
 def equipped(box: Box, folder: Path) -> Box:
     launcher, logs = folder / "launcher", folder / "output"
-    if not launcher.exists():
-        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        logs.mkdir(exist_ok=True)
-        launcher.mkdir()
+    folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    logs.mkdir(exist_ok=True)
+    launcher.mkdir(exist_ok=True)
+    (launcher / "hq-start").write_text(START)
+    with suppress(FileExistsError):
         (launcher / "hq-tools").symlink_to(_interpreter())
-        (launcher / "hq-start").write_text(START)
     shared, secrets = _shared()
     own = (Mount(launcher, LAUNCHER), Mount(logs, LOGS, writable=True))
     path = [*PROJECT_PROGRAMS, box.env.get("PATH", host().env["PATH"]), str(Path(RIPGREP).parent)]

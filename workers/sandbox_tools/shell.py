@@ -8,7 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Base64Bytes, BaseModel, ValidationError
+from pydantic import Base64Bytes, BaseModel
 
 from hq_core.limits import FILE_TOOL_TIME, MODEL_REQUEST_BYTES, TOOL_REPLY_CHARACTERS
 from workers.agents.tool import Picture, Reply
@@ -62,18 +62,20 @@ class Shell:
         self, tool: str, arguments: dict[str, Any], time: timedelta = FILE_TOOL_TIME
     ) -> Reply:
         sandbox = await self._running()
-        request = {"tool": tool, "arguments": arguments, "folders": [self._cwd, self._box.cwd]}
+        request = {"tool": tool, "arguments": arguments, "folder": self._cwd, "home": self._box.cwd}
         try:
             async with asyncio.timeout(time.total_seconds()):
-                answer = Answer.model_validate_json(await _exchange(sandbox, request))
+                answer = Answer.model_validate(json.loads(await _exchange(sandbox, request)))
         except TimeoutError:
             reply = Reply(f"HQ ended the call after {time.total_seconds():g} s.", failed=True)
-        except (ValidationError, ValueError, OSError):
+        except (ValueError, RecursionError, OSError):
             reply = Reply(await self._why_unanswered(sandbox), failed=True)
         else:
             self._cwd = answer.folder or self._cwd
             pictures = tuple(Picture(content, kind) for kind, content in answer.pictures)
-            reply = Reply(answer.text[:TOOL_REPLY_CHARACTERS], answer.failed, pictures)
+            # A name or a file that is not UTF-8 leaves surrogates, which no provider takes.
+            text = answer.text[:TOOL_REPLY_CHARACTERS].encode(errors="replace").decode()
+            reply = Reply(text.replace("\0", "␀"), answer.failed, pictures)
         untold, self._untold = self._untold, ""
         return replace(reply, text=untold + reply.text)
 

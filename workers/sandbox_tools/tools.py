@@ -4,10 +4,11 @@ Every request pays for the specs, so they show only the main arguments. The othe
 names that models are used to, are accepted unannounced.
 """
 
+import shlex
 from datetime import timedelta
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from hq_core.errors import Refused
@@ -35,7 +36,9 @@ class SandboxTool(Tool):
         for synonym, name in cls.synonyms.items():
             if synonym in given and name not in given:
                 given[name] = given.pop(synonym)
-        return given
+        # Some models fill in every argument, with an empty text for those they do not want.
+        optional = [name for name, field in cls.model_fields.items() if not field.is_required()]
+        return {k: v for k, v in given.items() if v != "" or k not in optional}
 
     async def run(self, shell: Shell) -> Reply:
         return await shell.call(self.called, self.model_dump())
@@ -46,16 +49,26 @@ class Bash(SandboxTool):
     calls; variables do not. Long output is cut, and saved whole in a file."""
 
     called = "Bash"
-    synonyms: ClassVar = {"cmd": "command", "timeout_ms": "timeout"}
+    synonyms: ClassVar = {"cmd": "command", "timeout_ms": "timeout", "cwd": "workdir"}
 
     command: str = Field(min_length=1)
     timeout: float = Field(0, description="Milliseconds", allow_inf_nan=False)
     run_in_background: SkipJsonSchema[bool] = False
+    workdir: SkipJsonSchema[str] = ""
+
+    @field_validator("command", mode="before")
+    @classmethod
+    def _as_text(cls, command: Any) -> Any:
+        if not isinstance(command, list) or not command:
+            return command
+        return command[0] if len(command) == 1 else shlex.join(map(str, command))
 
     async def run(self, shell: Shell) -> Reply:
-        if "\0" in self.command:
-            raise Refused("A command cannot hold a NUL character. Write it as an escape.")
         command = f"{{ {self.command}\n}} &" if self.run_in_background else self.command
+        if self.workdir:
+            command = f"cd -- {shlex.quote(self.workdir)} || exit; {command}"
+        if "\0" in command:
+            raise Refused("A command cannot hold a NUL character. Write it as an escape.")
         return await shell.run_command(command, self.time)
 
     @property
@@ -76,8 +89,22 @@ class Read(SandboxTool):
     file_path: Name
     offset: int = Field(1, description="First line; negative counts from the end")
     limit: int = Field(0, description="Lines")
+    column: int = 1
+    encoding: str = ""
     pages: str = Field("", description="Of a PDF, such as 2-5", max_length=200)
     as_picture: bool = Field(False, description="See the PDF's pages")
+    end_line: SkipJsonSchema[int] = Field(0, exclude=True)
+
+    @field_validator("pages", mode="before")
+    @classmethod
+    def _as_text(cls, pages: Any) -> Any:
+        return ",".join(map(str, pages)) if isinstance(pages, list) else pages
+
+    @model_validator(mode="after")
+    def _up_to_end_line(self) -> Self:
+        if self.end_line > 0 and not self.limit:
+            self.limit = self.end_line - max(self.offset, 1) + 1
+        return self
 
 
 class Write(SandboxTool):
@@ -106,6 +133,7 @@ class Edit(SandboxTool):
     old_string: str
     new_string: str
     replace_all: bool = False
+    encoding: str = ""
 
 
 class Glob(SandboxTool):

@@ -4,9 +4,10 @@ The worker sends a request, gets an answer, and sends one byte to say that it to
 A line that closes without that byte means that the call was cancelled.
 """
 
-import _thread
+import fcntl
 import json
 import os
+import select
 import signal
 import socket
 from contextlib import suppress
@@ -20,9 +21,7 @@ class Answer:
         pictures: list[tuple[str, str]] | None = None,  # media type, content in base64
         folder: str | None = None,  # where a command ended
     ) -> None:
-        # A name or a file that is not UTF-8 leaves surrogates, which no provider takes.
-        self.text = text.encode(errors="replace").decode().replace("\0", "␀")
-        self.failed, self.pictures, self.folder = failed, pictures or [], folder
+        self.text, self.failed, self.pictures, self.folder = text, failed, pictures or [], folder
 
 
 class Call:
@@ -32,17 +31,14 @@ class Call:
     def answer(self, answer: Answer) -> bool:
         """Returns whether the worker took it."""
         with suppress(OSError):
+            fcntl.fcntl(self.line, fcntl.F_SETFL, 0)  # A long answer would raise SIGIO too.
             self.line.sendall(json.dumps(vars(answer)).encode() + b"\n")
             return bool(self.line.recv(1))
         return False
 
-    def end_when_abandoned(self) -> None:
-        """Ends this process and its children as soon as the worker has done with the call."""
-
-        def watch() -> None:
-            with suppress(OSError):
-                self.line.recv(1, socket.MSG_PEEK)
-            os.killpg(0, signal.SIGKILL)
-
-        os.setpgid(0, 0)
-        _thread.start_new_thread(watch, ())
+    def end_when_cancelled(self) -> None:
+        """Has the kernel end this process's group, whatever it is doing, when the line closes."""
+        fcntl.fcntl(self.line, fcntl.F_SETOWN, -os.getpid())
+        fcntl.fcntl(self.line, fcntl.F_SETFL, os.O_ASYNC)
+        if select.select([self.line], [], [], 0)[0]:
+            signal.raise_signal(signal.SIGIO)

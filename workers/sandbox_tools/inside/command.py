@@ -28,7 +28,7 @@ SCRIPT = (
 )
 
 
-def run(call: Call, command: str, seconds: float, log: str) -> None:
+def run(call: Call, command: str, seconds: float, log: str, home: str) -> None:
     output = Output(log)
     running = Command(command, output)
     stopped_because = running.wait(call, seconds)
@@ -43,8 +43,9 @@ def run(call: Call, command: str, seconds: float, log: str) -> None:
     failed, text = bool(notes), output.shown()
     if running.has_writers and output.keep():
         notes += [f"[Still running in the background. Further output goes to {log}]"]
-    folder = None if stopped_because else running.last_folder()
-    if folder and folder != os.environ["PWD"]:
+    folder = running.last_folder() or os.environ["PWD"]
+    folder = folder if os.path.isdir(folder) else home
+    if folder != os.environ["PWD"]:
         notes += [f"[The folder is now {folder}]"]
     text = "\n".join(filter(None, [text, *notes])) or "(no output)"
     if not call.answer(Answer(text, failed, folder=folder)):
@@ -92,6 +93,7 @@ class Command:
 
     def read_rest(self) -> None:
         """A server may hold the pipe for ever, but a `tee` needs only a moment more."""
+        self._attend(0)
         deadline = time.monotonic() + STRAGGLER_SECONDS
         while self.has_writers and (left := deadline - time.monotonic()) > 0:
             self._attend(left)
@@ -112,8 +114,8 @@ class Command:
                 self._signal_all(signal.SIGKILL)
             self._attend(0.02)
 
-    def last_folder(self) -> str | None:
-        return os.fsdecode(os.pread(self._folder, 4096, 0)).removesuffix("\n") or None
+    def last_folder(self) -> str:
+        return os.fsdecode(os.pread(self._folder, 4096, 0)).removesuffix("\n")
 
     def _attend(self, seconds: float | None, *others: int) -> list[int]:
         """Waits for output, for a death or for one of `others`, and deals with the first two."""

@@ -2,11 +2,12 @@
 
 import os
 import re
+from contextlib import suppress
 
 from hq_core.errors import Refused
 from hq_core.limits import EDIT_FILE_BYTES, MIB
 from workers.sandbox_tools.inside.call import Answer
-from workers.sandbox_tools.inside.files import Encoding, located, open_file, save
+from workers.sandbox_tools.inside.files import GUESSED, Encoding, located, open_file, save
 
 
 def write(file_path: str, content: str) -> Answer:
@@ -35,7 +36,9 @@ def write(file_path: str, content: str) -> Answer:
     return Answer("\n".join([f"Replaced {path}", *notes]))
 
 
-def edit(file_path: str, old_string: str, new_string: str, replace_all: bool) -> Answer:
+def edit(
+    file_path: str, old_string: str, new_string: str, replace_all: bool, encoding: str
+) -> Answer:
     path = located(file_path)
     if not old_string:
         if os.path.exists(path) and os.path.getsize(path):
@@ -43,9 +46,13 @@ def edit(file_path: str, old_string: str, new_string: str, replace_all: bool) ->
         return write(file_path, new_string)
     if old_string == new_string:
         raise Refused("old_string and new_string are the same, so nothing would change.")
-    text, encoding = _load(path)
+    text, coding = _load(path, encoding)
     old = old_string.replace("\r\n", "\n")
-    places = _places(text, old, replace_all)
+    hint = f"\n{GUESSED}" if coding.is_guess else ""
+    if not (places := _places(text, old, replace_all)):
+        from workers.sandbox_tools.inside.near_miss import explain_miss
+
+        raise Refused(explain_miss(text.replace("\r\n", "\n"), old, new_string) + hint)
     pieces, position = [], 0
     for start, end in places:
         pieces += [text[position:start], _with_line_ends(new_string, text, start, end)]
@@ -54,40 +61,39 @@ def edit(file_path: str, old_string: str, new_string: str, replace_all: bool) ->
     if changed == text:
         raise Refused("The texts differ only in line ends, which Edit keeps. Use Bash.")
     try:
-        save(path, encoding.encode(changed))
+        save(path, coding.encode(changed))
     except UnicodeEncodeError as failure:
         raise Refused(
-            f"{path} is not UTF-8, and {encoding.name} has no {changed[failure.start]!r}. "
-            "Write that character as an escape, or convert the file with iconv."
+            f"Nothing was changed, as {coding.name} has no {changed[failure.start]!r}. "
+            f"Write that character as an escape, or convert the file with iconv.{hint}"
         ) from None
     where = f"in {len(places):,} places, from" if len(places) > 1 else "at"
     return Answer(f"Edited {path} {where} line {_line_at(text, places[0][0])}")
 
 
-def _load(path: str) -> tuple[str, Encoding]:
+def _load(path: str, named: str) -> tuple[str, Encoding]:
     with open_file(path) as file:
         if os.path.getsize(path) > EDIT_FILE_BYTES:
             raise Refused(f"{path} is over {EDIT_FILE_BYTES // MIB} MiB. Change it with Bash.")
         content = file.read()
-    encoding = Encoding(content[:MIB])
+    encoding = Encoding(content[:MIB], named)
     if encoding.is_binary:
         raise Refused(f"{path} is binary, and Edit changes only text.")
-    return encoding.decode(content), encoding
+    with suppress(UnicodeError):
+        if encoding.encode(text := encoding.decode(content)) == content:
+            return text, encoding
+    raise Refused(f"{path} is not valid {encoding.name}, so an edit would damage it.")
 
 
 def _places(text: str, old: str, replace_all: bool) -> list[tuple[int, int]]:
     """Where `old` stands, whatever the file's line ends are."""
     pattern = re.compile(r"\r?\n".join(map(re.escape, old.split("\n"))))
-    if not (first := pattern.search(text)):
-        from workers.sandbox_tools.inside.near_miss import explain_miss
-
-        raise Refused(explain_miss(text.replace("\r\n", "\n"), old))
     places = [match.span() for match in pattern.finditer(text)]
-    if replace_all:
+    if replace_all or not places:
         return places
     # A second place may overlap the first.
-    step = 2 if text.startswith("\r\n", first.start()) else 1
-    if len(places) == 1 and (second := pattern.search(text, first.start() + step)):
+    onward = places[0][0] + (2 if text.startswith("\r\n", places[0][0]) else 1)
+    if len(places) == 1 and (second := pattern.search(text, onward)):
         places.append(second.span())
     if len(places) > 1:
         lines = ", ".join(str(_line_at(text, start)) for start, _ in places[:10])

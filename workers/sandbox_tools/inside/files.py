@@ -4,6 +4,7 @@ import codecs
 import errno
 import io
 import os
+import signal
 import stat
 from contextlib import suppress
 
@@ -17,23 +18,39 @@ MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
+GUESSED = "The file is not UTF-8, so it is taken as cp1252. Set encoding if it is another."
 KINDS = {stat.S_IFDIR: "a folder", stat.S_IFIFO: "a pipe", stat.S_IFSOCK: "a socket"}
 
 
 class Encoding:
-    """Decodes a file so that encoding it again gives the very same bytes."""
+    """A byte order mark decides, and then the name that the model gave."""
 
-    def __init__(self, sample: bytes) -> None:
+    def __init__(self, sample: bytes, named: str = "") -> None:
         self.mark = next((mark for mark in MARKS if sample.startswith(mark)), b"")
-        self.name = MARKS.get(self.mark) or ("utf-8" if _mostly_utf8(sample) else "latin-1")
-        self.errors = "surrogateescape" if self.name == "utf-8" else "surrogatepass"
-        self.is_binary = not self.mark and b"\0" in sample[:8192]
+        known = MARKS.get(self.mark) or _codec(named)
+        self.is_binary = not known and b"\0" in sample[:8192]
+        self.is_guess = not known and not _mostly_utf8(sample)
+        self.name = known or ("cp1252" if self.is_guess else "utf-8")
+        # Either way, bytes that mean nothing in the encoding are written back as they were.
+        wide = self.name.startswith(("utf-16", "utf-32"))
+        self._errors = "surrogatepass" if wide else "surrogateescape"
 
     def decode(self, content: bytes) -> str:
-        return content[len(self.mark) :].decode(self.name, self.errors)
+        return content[len(self.mark) :].decode(self.name, self._errors)
 
     def encode(self, text: str) -> bytes:
-        return self.mark + text.encode(self.name, self.errors)
+        return self.mark + text.encode(self.name, self._errors)
+
+
+def _codec(named: str) -> str:
+    """Nothing for UTF-8, which models name out of habit."""
+    try:
+        "a".encode(named or "utf-8")
+    except (LookupError, ValueError):
+        raise Refused(f"There is no encoding called {named}.") from None
+    name = codecs.lookup(named or "utf-8").name
+    # With no mark, Python would add one on writing.
+    return {"utf-8": "", "utf-8-sig": "", "utf-16": "utf-16-le"}.get(name, name)
 
 
 def _mostly_utf8(sample: bytes) -> bool:
@@ -82,6 +99,8 @@ def save(path: str, content: bytes) -> None:
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
     draft = f"{folder}/.hq-{os.urandom(6).hex()}"
+    # From here on the call ignores a cancellation, which would leave the draft behind.
+    signal.signal(signal.SIGIO, signal.SIG_IGN)
     try:
         exists = os.path.lexists(target)
         if exists:

@@ -13,7 +13,7 @@ WIDTH = 200
 COMPARED_LINES = 20_000
 
 
-def explain_miss(text: str, old: str) -> str:
+def explain_miss(text: str, old: str, new: str) -> str:
     unnumbered = re.sub(r"(?m)^ *\d+\t", "", old)
     if unnumbered.strip() and unnumbered in text:
         return f"{MISS} Leave out the number and the tab that Read puts before each line."
@@ -21,8 +21,9 @@ def explain_miss(text: str, old: str) -> str:
         return f"{MISS} It has escapes such as \\n where the file has the characters themselves."
     lines, wanted = text.split("\n"), old.split("\n")
     start = _nearest(lines, wanted)
+    miss = f"{MISS} new_string is already there." if len(new) > 20 and new in text else MISS
     if start is None:
-        return f"{MISS} Nothing in it is alike: Read it again."
+        return f"{miss} Nothing in the file is alike: Read it again."
     found = lines[start : start + len(wanted)]
     found += [""] * (len(wanted) - len(found))
     at = _first_difference(found, wanted)
@@ -36,7 +37,7 @@ def explain_miss(text: str, old: str) -> str:
     around = enumerate(lines[first : first + SHOWN_LINES], first + 1)
     return "\n".join(
         [
-            f"{MISS} The nearest text differs {how} at line {start + at + 1}:",
+            f"{miss} The nearest text differs {how} at line {start + at + 1}:",
             f"file:  {quote(theirs[column : column + WIDTH])}",
             f"yours: {quote(yours[column : column + WIDTH])}",
             "The file there:",

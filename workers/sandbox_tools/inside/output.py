@@ -36,7 +36,7 @@ class Output:
         if self._file is None and self.size <= EDGE_BYTES:
             with suppress(OSError):
                 _drop_old_logs(os.path.dirname(self.path))
-                self._file = os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o644)
+                self._file = os.open(self.path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o644)
                 self._save(self._start)
         return self._file is not None
 

@@ -4,6 +4,7 @@ ripgrep's own `--glob` overrides .gitignore, so that `**/*` would walk all of no
 """
 
 import re
+from collections.abc import Callable
 
 from hq_core.errors import Refused
 
@@ -36,6 +37,25 @@ def to_regex(pattern: str) -> re.Pattern[str]:
     if depth:
         raise Refused(f"The pattern {pattern} has a {{ that is not closed.")
     return re.compile("".join(parts), re.S)
+
+
+def file_filter(globs: str) -> tuple[list[str], Callable[[list[str]], bool]]:
+    """The patterns that include, and a test of a file's relative paths and its absolute one.
+
+    Spaces or commas outside braces part the patterns, and one after `!` excludes.
+    """
+    patterns = re.findall(r"(?:\{[^}]*\}|[^\s,])+", globs)
+    including = [pattern for pattern in patterns if not pattern.startswith("!")]
+    excluding = [pattern[1:] for pattern in patterns if pattern.startswith("!")]
+    excluding += [f"**/{pattern.strip('/')}/**" for pattern in excluding]
+    wanted, unwanted = list(map(to_regex, including)), list(map(to_regex, excluding))
+
+    def passes(paths: list[str]) -> bool:
+        if any(regex.fullmatch(path) for regex in unwanted for path in paths[:-1]):
+            return False
+        return not wanted or any(regex.fullmatch(path) for regex in wanted for path in paths)
+
+    return including, passes
 
 
 def _is_set(members: str) -> bool:

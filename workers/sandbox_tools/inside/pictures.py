@@ -44,7 +44,8 @@ def _fitted(picture: Image.Image) -> Image.Image:
     ImageOps.exif_transpose(picture, in_place=True)
     if picture.mode.startswith("I;16"):
         picture = picture.convert("I").point(lambda level: level / 256)
-    picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
+    if picture.mode != (mode := "RGBA" if picture.has_transparency_data else "RGB"):
+        picture = picture.convert(mode)
     picture.thumbnail((READ_PICTURE_SIDE, READ_PICTURE_SIDE))
     # On light grey, both a black and a white drawing can be seen.
     flat = Image.new("RGB", picture.size, "lightgrey")

@@ -3,22 +3,28 @@
 import io
 import os
 import re
-from collections.abc import Iterator
-from itertools import islice
 
 from hq_core.errors import Refused
 from hq_core.limits import KIB, MIB, READ_CHARACTERS, READ_LINE_CHARACTERS, READ_LINES
 from workers.sandbox_tools.inside.call import Answer
-from workers.sandbox_tools.inside.files import Encoding, located, open_file
+from workers.sandbox_tools.inside.files import GUESSED, Encoding, located, open_file
 from workers.sandbox_tools.inside.listing import listing
 
 PICTURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|BM....\0\0\0\0|II\*\0|MM\0\*|....ftypavif", re.S
 )
-NOT_UTF8 = "[Not UTF-8, so shown as Latin-1. If that looks wrong, use iconv.]"
 
 
-def read(file_path: str, offset: int, limit: int, pages: str, as_picture: bool) -> Answer:
+def read(
+    *,
+    file_path: str,
+    offset: int,
+    limit: int,
+    column: int,
+    encoding: str,
+    pages: str,
+    as_picture: bool,
+) -> Answer:
     path = located(file_path)
     if os.path.isdir(path):
         names = sorted(entry.name + "/" * entry.is_dir() for entry in os.scandir(path))
@@ -35,53 +41,66 @@ def read(file_path: str, offset: int, limit: int, pages: str, as_picture: bool) 
             from workers.sandbox_tools.inside.pictures import read_picture
 
             return read_picture(path)
-        encoding = Encoding(sample)
-        if encoding.is_binary:
+        coding = Encoding(sample, encoding)
+        if coding.is_binary:
             size = os.path.getsize(path)
             raise Refused(f"{path} is binary ({size:,} bytes): not text, a picture or a PDF.")
-        file.seek(len(encoding.mark))
-        text = io.TextIOWrapper(file, encoding.name, "replace", newline="\n")
-        shown = _numbered_range(text, offset, limit)
-    return Answer(f"{shown}\n{NOT_UTF8}" if encoding.name == "latin-1" else shown)
+        file.seek(len(coding.mark))
+        text = io.TextIOWrapper(file, coding.name, "replace", newline="\n")
+        shown = _numbered_range(text, offset, limit, column)
+    return Answer(f"{shown}\n[{GUESSED}]" if coding.is_guess else shown)
 
 
 def numbered(number: int, line: str) -> str:
     return f"{number}\t{line}"
 
 
-def _numbered_range(text: io.TextIOWrapper, offset: int, limit: int) -> str:
+def _numbered_range(text: io.TextIOWrapper, offset: int, limit: int, column: int) -> str:
     if offset < 0:
         start = text.tell()
-        offset += sum(1 for _ in _lines(text, 0)) + 1
+        offset += _skip(text) + 1
         text.seek(start)
     first = max(offset, 1)
-    # A line that is asked for alone gets all the room.
-    lines = _lines(text, READ_CHARACTERS if limit == 1 else READ_LINE_CHARACTERS)
-    skipped = sum(1 for _ in islice(lines, min(first - 1, 2**62)))
+    skipped = _skip(text, first - 1)
     most = limit if limit > 0 else READ_LINES
     shown: list[str] = []
-    room = READ_CHARACTERS
-    for number, line in enumerate(lines, first):
-        entry = numbered(number, line)
-        room -= len(entry) + 1
+    room, number = READ_CHARACTERS, first
+    # A line that is asked for alone, or from a column on, gets all the room.
+    width = READ_CHARACTERS if limit == 1 or column > 1 else READ_LINE_CHARACTERS
+    start = max(column - 1, 0)
+    while found := _next_line(text, start, width):
+        line, length = found
+        if length > start + width:
+            rest = f"offset={number}, column={start + width + 1}"
+            line += f"… [The line has {length:,} characters. Go on with {rest}.]"
+        room -= len(entry := numbered(number, line)) + 1
         if shown and (room < 0 or len(shown) == most):
             # Counting the lines of a huge file would make every page of it slow.
             size = os.fstat(text.fileno()).st_size
-            whole = f"{size:,} bytes"
-            if size < 5 * MIB:
-                whole = f"{number + sum(1 for _ in lines):,} lines"
+            whole = f"{number + _skip(text):,} lines" if size < 5 * MIB else f"{size:,} bytes"
             return "\n".join([*shown, f"[The file has {whole}. Go on with offset={number}.]"])
         shown.append(entry)
+        number, start, width = number + 1, 0, READ_LINE_CHARACTERS
     if not shown and skipped:
         raise Refused(f"The offset {first} is past the end: the last line is {skipped}.")
     return "\n".join(shown) or "(empty file)"
 
 
-def _lines(text: io.TextIOWrapper, width: int) -> Iterator[str]:
-    """Without their ends, and cut to `width`. No line is ever held whole."""
-    while piece := text.readline(64 * KIB):
-        line, length = piece.removesuffix("\n").removesuffix("\r"), 0
-        while not piece.endswith("\n") and (piece := text.readline(MIB)):
-            length += len(piece.rstrip("\r\n"))
-        length += len(line)
-        yield line if length <= width else f"{line[:width]}… [cut: {length:,} characters in all]"
+def _skip(text: io.TextIOWrapper, most: float = float("inf")) -> int:
+    """Returns how many lines there were to skip."""
+    lines, unended = 0, False
+    while lines < most and (piece := text.readline(MIB)):
+        unended = piece[-1] != "\n"
+        lines += not unended
+    return lines + unended
+
+
+def _next_line(text: io.TextIOWrapper, start: int, width: int) -> tuple[str, int] | None:
+    """A part of the line, and its whole length. A line is never held whole, as it may be huge."""
+    part, length, ended = "", 0, False
+    while not ended and (piece := text.readline(MIB)):
+        if ended := piece.endswith("\n"):
+            piece = piece[:-1].removesuffix("\r")
+        part += piece[max(start - length, 0) : max(start + width - length, 0)]
+        length += len(piece)
+    return (part, length) if length or ended else None

@@ -10,15 +10,15 @@ from contextlib import suppress
 
 from hq_core.errors import Refused
 from hq_core.limits import FILE_TOOL_MEMORY_BYTES
-from workers.sandbox_tools.inside import command, edit, read, search
+from workers.sandbox_tools.inside import command, edit, find_files, grep, read
 from workers.sandbox_tools.inside.call import Answer, Call
 
 FILE_TOOLS: dict[str, Callable[..., Answer]] = {
     "Read": read.read,
     "Write": edit.write,
     "Edit": edit.edit,
-    "Glob": search.glob,
-    "Grep": search.grep,
+    "Glob": find_files.glob,
+    "Grep": grep.grep,
 }
 
 
@@ -32,36 +32,46 @@ def serve() -> None:
         with socket.socket(fileno=handles[0]) as line, suppress(BlockingIOError):
             if os.fork() == 0:
                 try:
+                    os.setpgid(0, 0)
                     control.close()
                     _serve_call(line)
                 finally:
-                    os._exit(0)
+                    # A search that has found enough leaves ripgrep at work in this group.
+                    os.killpg(0, signal.SIGKILL)
 
 
 def _serve_call(line: socket.socket) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     line.set_inheritable(False)
     with line.makefile("rb") as stream:
         request = json.loads(stream.readline())
     call, tool, arguments = Call(line), request["tool"], request["arguments"]
     try:
-        _enter(request["folders"])
-        if tool == "Bash":
-            command.run(call, **arguments)
+        folder, home = request["folder"], request["home"]
+        in_place = _enter(folder)
+        if not in_place:
+            _enter(home)
+        if tool == "Bash" and not in_place:
+            # In another folder, the same command could do harm.
+            text = f"Not run, as the folder {folder} is gone. The folder is now {home}"
+            call.answer(Answer(text, failed=True, folder=home))
+        elif tool == "Bash":
+            command.run(call, home=home, **arguments)
         else:
             resource.setrlimit(resource.RLIMIT_DATA, (FILE_TOOL_MEMORY_BYTES,) * 2)
-            call.end_when_abandoned()
+            call.end_when_cancelled()
             call.answer(FILE_TOOLS[tool](**arguments))
     except Exception as failure:
         call.answer(Answer(_explained(failure), failed=True))
 
 
-def _enter(folders: list[str]) -> None:
-    """The first that still exists."""
-    for folder in folders:
-        with suppress(OSError):
-            os.chdir(folder)
-            os.environ["PWD"] = folder
-            return
+def _enter(folder: str) -> bool:
+    try:
+        os.chdir(folder)
+    except OSError:
+        return False
+    os.environ["PWD"] = folder
+    return True
 
 
 def _explained(failure: Exception) -> str:

@@ -4,7 +4,6 @@ from hq_core.delivery.recipe import Outcome
 from hq_core.delivery.tables import Surface
 from hq_core.delivery.work import Work
 from hq_core.errors import Unavailable
-from workers.disk import is_disk_full
 from workers.jobs.context import JobContext
 from workers.workshop import Workshop
 
@@ -38,8 +37,6 @@ def _require_wanted(context: JobContext) -> None:
 
 
 def _uninterrupted(context: JobContext, outcomes: list[Outcome]) -> list[Outcome]:
-    """A check that HQ itself or a full disk cut short must not be recorded as failed."""
+    """A check that HQ itself cut short must not be recorded as failed."""
     _require_wanted(context)
-    if is_disk_full(context.settings) and not all(outcome.passed for outcome in outcomes):
-        raise Unavailable("The disk filled up while the checks ran: free some space.")
     return outcomes

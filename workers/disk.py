@@ -1,11 +1,35 @@
 """A full disk fails every job, and is no job's fault."""
 
 import shutil
+from pathlib import Path
 
+from hq_core.delivery.recipe import Outcome
+from hq_core.errors import Unavailable
+from hq_core.limits import KIB, MIB, SANDBOX_SPARE_DISK_BYTES
 from hq_core.settings import Settings
+from workers.sandbox.guard import OUT_OF_DISK
 
-FULL_BYTES = 16 * 1024 * 1024
+FULL_DISK_BYTES = 16 * MIB
+
+
+def free_bytes(folder: Path) -> int:
+    """The folder need not exist yet."""
+    return shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
 
 
 def is_disk_full(settings: Settings) -> bool:
-    return shutil.disk_usage(settings.home).free < FULL_BYTES
+    return free_bytes(settings.home) < FULL_DISK_BYTES
+
+
+def rule_out_low_disk(outcome: Outcome, clone: Path) -> None:
+    """A command that failed on a low disk says nothing about the work, so this is an outage.
+
+    The guard's note counts too, as the end of a command can give the space back.
+    """
+    if outcome.passed:
+        return
+    if OUT_OF_DISK in outcome.output[-KIB:] or free_bytes(clone) < SANDBOX_SPARE_DISK_BYTES:
+        raise Unavailable(
+            f"The disk fell under {SANDBOX_SPARE_DISK_BYTES // MIB} MiB free while a command ran: "
+            "free some space."
+        )

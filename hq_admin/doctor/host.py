@@ -1,7 +1,6 @@
 """This machine: the queue, the sandbox, the disk and the backups."""
 
 import shlex
-import shutil
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
@@ -20,6 +19,7 @@ from hq_core.storage.migrate import is_behind, migrate, stored_revision
 from hq_core.storage.preferences import preference
 from hq_core.storage.schema import all_tables
 from hq_core.tasks.tables import Task
+from workers.disk import free_bytes
 from workers.git.command import require_git
 from workers.sandbox.probe import require_sandbox
 
@@ -68,9 +68,7 @@ def parts(tx: Tx) -> Iterator[Finding]:
 
 
 def disk(settings: Settings) -> Iterator[Finding]:
-    free = shutil.disk_usage(
-        next(p for p in (settings.home, *settings.home.parents) if p.exists())
-    ).free
+    free = free_bytes(settings.home)
     what = f"{free / GIB:.1f} GiB is free for {settings.home}."
     if free >= AMPLE_DISK_BYTES:
         yield Finding(Level.OK, "disk", what)

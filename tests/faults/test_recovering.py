@@ -15,13 +15,8 @@ from hq_core.chat import language
 from hq_core.delivery.trying_again import MOST_DEATHS
 from hq_core.errors import Unavailable
 from hq_core.jobs.tables import Job
-from tests.forges.rig import Rig
-from tests.git.conftest import shop
-from workers import checking
 from workers.git.command import ANY_EXIT, Git
 from workers.performing import Performer
-
-__all__ = ["shop"]
 
 
 def fill_the_disk(monkeypatch):
@@ -52,17 +47,6 @@ def test_a_job_waits_while_the_disk_is_full(scene, monkeypatch):
     Performer(scene.db, scene.settings).perform(tact.job_id)
     with scene.db.read() as tx:
         assert tx.get_one(Job, tact.job_id).host is None
-
-
-def test_a_check_that_fails_on_a_full_disk_is_run_again(scene, shop, monkeypatch):
-    rig = Rig(scene, shop.path, "false")
-    rig.work_on(name := scene.specify(), "echo > more; git add more; git commit -qm More")
-    with monkeypatch.context() as full:
-        full.setattr(checking, "is_disk_full", lambda _: True)
-        rig.run()
-    assert "checks failed" not in scene.history(name)
-    rig.run(seconds=5)
-    assert "checks failed" in scene.history(name)
 
 
 def test_git_on_a_full_disk_is_an_outage_whatever_its_exit_would_mean(tmp_path):

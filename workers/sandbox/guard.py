@@ -13,6 +13,7 @@ import time
 
 SECONDS_BETWEEN_LOOKS = 0.1
 MIB = 1024 * 1024
+OUT_OF_DISK = "MiB of disk left"
 
 
 def read(path: str) -> bytes:
@@ -57,7 +58,7 @@ class Guard:
             self.written = written
             for disk in map(os.statvfs, self.disks):
                 if disk.f_bavail * disk.f_frsize < self.spare:
-                    return f"kept writing with less than {self.spare // MIB} MiB of disk left"
+                    return f"kept writing with less than {self.spare // MIB} {OUT_OF_DISK}"
         return None
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from hq_core.delivery.recipe import Outcome, Recipe
 from hq_core.limits import CHECK_TIME, GIT_TIME, SETUP_TIME
+from workers.disk import rule_out_low_disk
 from workers.gateway.egress import Egress
 from workers.gateway.reach import Reach
 from workers.sandbox import clone_files
@@ -97,7 +98,7 @@ class Site:
     ) -> list[Outcome]:
         """Each in a sandbox of its own, whether or not the one before it passed."""
         with self.box(reach) as box:
-            return [_run(box, command, timeout) for command in commands]
+            return [self._run(box, command, timeout) for command in commands]
 
     @functools.cached_property
     def _private(self) -> Path:
@@ -119,9 +120,14 @@ class Site:
         with Egress(socket, reach) as egress:
             yield with_proxy(box, socket), egress.reached
 
+    def _run(self, box: Box, command: str, timeout: timedelta) -> Outcome:
+        outcome = box.run(STRICTLY, command, timeout=timeout)
+        rule_out_low_disk(outcome, self.clone)
+        return outcome.model_copy(update={"command": command})
+
     def _run_setup(self, reach: Reach, before: list[str]) -> tuple[Setup, list[str]]:
         with self._served(reach, writable=True) as (box, reached):
-            outcome = _run(box, self.recipe.setup, SETUP_TIME)
+            outcome = self._run(box, self.recipe.setup, SETUP_TIME)
         made = sorted(clone_files.listing(self.clone, within=before).keys() - before)
         self._keep_out(made)
         return Setup(outcome, frozenset(reached)), made
@@ -156,7 +162,3 @@ class Site:
         ]
         recipe = self.recipe.model_dump_json(exclude={"checks", "hosts"})
         return hashlib.sha256(ascii((recipe, versions, inputs.shape())).encode()).hexdigest()
-
-
-def _run(box: Box, command: str, timeout: timedelta) -> Outcome:
-    return box.run(STRICTLY, command, timeout=timeout).model_copy(update={"command": command})

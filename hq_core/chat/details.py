@@ -13,7 +13,7 @@ from hq_core.inbox.words import words_of
 from hq_core.jobs.endings import Ending
 from hq_core.jobs.leases import add_job, has_live_job
 from hq_core.jobs.tables import Queue
-from hq_core.plain_text import clipped
+from hq_core.plain_text import clipped, ending, printable
 from hq_core.storage.blobs import store_blob
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
@@ -46,15 +46,19 @@ def show_details(tx: Tx, task: Task) -> None:
         add_job(tx, PREVIEW, Queue.CHECKS, submission.id, f"preview {task.name}", surface.id)
 
 
-def show_preview(tx: Tx, submission_id: int, pictures: Mapping[str, str], problem: str) -> None:
-    """`pictures` maps names to blobs."""
+def show_preview(
+    tx: Tx, submission_id: int, pictures: Mapping[str, str], problem: str, output: str = ""
+) -> None:
+    """`pictures` maps names to blobs. A browser can fail and exit with 0, and only say why."""
     task = tx.get_one(Task, tx.get_one(Submission, submission_id).task_id)
     for name, blob in pictures.items():
         say(tx, f"{task.name} {name}", task, form=Form.PHOTO, file_name=name, blob=blob, loud=False)
     if problem or not pictures:
         reason = problem or phrase(tx, "preview-empty")
-        say(tx, phrase(tx, "preview-failed", task=task.name, reason=reason), task, loud=False)
+        line = phrase(tx, "preview-failed", task=task.name, reason=reason)
+        said = printable(ending(output.strip(), SECTION_CHARACTERS))
+        say(tx, f"{line}\n\n{said}".strip(), task, loud=False)
 
 
-def preview_lost(tx: Tx, submission_id: int, ending: Ending) -> None:
-    show_preview(tx, submission_id, {}, ending.reason)
+def preview_lost(tx: Tx, submission_id: int, how: Ending) -> None:
+    show_preview(tx, submission_id, {}, how.reason)

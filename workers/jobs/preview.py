@@ -4,10 +4,11 @@ import stat
 from pathlib import Path
 
 from hq_core.chat.details import show_preview
+from hq_core.chat.language import phrase
 from hq_core.delivery.snapshots import work_of
 from hq_core.delivery.tables import Submission, Surface
-from hq_core.limits import PREVIEW_PICTURE_BYTES, PREVIEW_PICTURES
-from hq_core.plain_text import ending
+from hq_core.limits import MIB, PREVIEW_PICTURE_BYTES, PREVIEW_PICTURES
+from hq_core.plain_text import one_line
 from hq_core.storage.blobs import store_blob
 from workers.gateway.reach import Reach
 from workers.jobs.context import JobContext
@@ -24,17 +25,26 @@ def run(context: JobContext) -> None:
     workshop = Workshop.open(context.db, context.settings, context.scratch, surface, work)
     clone, outcome = workshop.clone.path, workshop.set_up()
     before = _pictures_in(clone)
+    failure_key = "preview-setup" if outcome else "preview-exit"
     if outcome is None:
         (outcome,) = workshop.site.run([surface.preview], Reach(workshop.named_hosts))
     made = sorted(path for path, at in _pictures_in(clone).items() if before.get(path) != at)
+    too_large = [path for path in made if (clone / path).lstat().st_size > PREVIEW_PICTURE_BYTES]
+    fitting = [path for path in made if path not in too_large]
     with context.db.read() as tx:
         pictures = {
             path.replace("/", "-"): store_blob(tx, _read(clone, path))
-            for path in made[:PREVIEW_PICTURES]
+            for path in fitting[:PREVIEW_PICTURES]
         }
-    failure = f"{outcome.command} → {outcome.exit_code}: {ending(outcome.output, 300)}"
     with context.finish() as tx:
-        show_preview(tx, context.job.subject_id, pictures, "" if outcome.passed else failure)
+        problem = ""
+        if not outcome.passed:
+            command = one_line(outcome.command, 80)
+            problem = phrase(tx, failure_key, command=command, code=str(outcome.exit_code))
+        elif too_large:
+            most = PREVIEW_PICTURE_BYTES // MIB
+            problem = phrase(tx, "preview-too-large", name=too_large[0], most=most)
+        show_preview(tx, context.job.subject_id, pictures, problem, outcome.output)
 
 
 def _pictures_in(clone: Path) -> dict[str, int]:
@@ -42,9 +52,7 @@ def _pictures_in(clone: Path) -> dict[str, int]:
     return {
         path: status.st_mtime_ns
         for path, status in clone_files.listing(clone).items()
-        if path.lower().endswith(SUFFIXES)
-        and stat.S_ISREG(status.st_mode)
-        and 0 < status.st_size <= PREVIEW_PICTURE_BYTES
+        if path.lower().endswith(SUFFIXES) and stat.S_ISREG(status.st_mode) and status.st_size
     }
 
 

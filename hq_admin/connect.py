@@ -14,6 +14,7 @@ from hq_core.errors import Refused, Unavailable
 from hq_core.settings import Settings, load_settings
 from hq_core.storage.database import Database
 from hq_core.storage.migrate import is_behind, migrate, stored_revision
+from hq_core.storage.poolers import refuse_transaction_pooler
 
 # The preference that a restore leaves until its second half is done.
 RESTORE = "restore"
@@ -46,6 +47,8 @@ def postgres(settings: Settings) -> Iterator[tuple[Settings, Database]]:
             url = stack.enter_context(Postgres.of(settings.home).used())
         db = Database(url)
         stack.callback(db.engine.dispose)
+        if settings.database_url:
+            refuse_transaction_pooler(db)
         yield settings.model_copy(update={"database_url": SecretStr(url)}), db
 
 

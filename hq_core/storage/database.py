@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import psycopg
+from psycopg.errors import InsufficientPrivilege, InvalidSchemaName
 from sqlalchemy import DateTime, bindparam, create_engine, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
@@ -95,7 +96,18 @@ class Database:
             if is_past_a_limit(failure):
                 cause = _first_line(failure.orig or failure)
                 raise Refused(f"That is too large for Postgres ({cause}): shorten it.") from failure
+            if lacks_rights(failure):
+                cause = _first_line(failure.orig or failure)
+                raise Refused(
+                    f"The Postgres user in HQ_DATABASE_URL lacks rights ({cause}): "
+                    "make it the owner of the database, its schema public and HQ's tables."
+                ) from failure
             raise
+
+
+def lacks_rights(failure: DBAPIError) -> bool:
+    """Postgres hides a schema that the user may not use, and then finds none to create in."""
+    return isinstance(failure.orig, InsufficientPrivilege | InvalidSchemaName)
 
 
 def unreachable(failure: BaseException) -> Unavailable:

@@ -7,7 +7,7 @@ from sqlalchemy.exc import DataError, IntegrityError, ProgrammingError
 
 import migrations
 from hq_core.errors import Refused
-from hq_core.storage.database import Database, Tx
+from hq_core.storage.database import Database, Tx, lacks_rights
 
 FOLDER = Path(migrations.__file__).parent
 
@@ -46,6 +46,8 @@ def migrate(db: Database) -> None:
         try:
             command.upgrade(config, "head")
         except (DataError, IntegrityError, ProgrammingError) as failure:
+            if lacks_rights(failure):
+                raise
             cause = str(failure.orig).partition("\n")[0]
             raise Refused(
                 f"The migration failed ({cause}) and changed nothing: "

@@ -115,3 +115,4 @@ SETUP_CACHE_ENTRIES = 4
 SETUP_CACHE_TIME = timedelta(days=7)
 TEST_FILES_BYTES = 5 * MIB
 SURFACE_COMMAND_BYTES = 100 * KIB  # Linux passes a program no argument over 128 KiB
+PROVIDER_SILENCE = timedelta(minutes=15)

@@ -25,14 +25,3 @@ def end_descendants() -> None:
         exited.register(handle, select.POLLIN)
         exited.poll(DEATH_SECONDS * 1000)
         os.close(handle)
-
-
-def work_done_below(name: str) -> float:
-    """Grows while the commands of the process called `name` compute, read or write."""
-    total = 0.0
-    for process in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            for command in process.children(recursive=True) if process.name() == name else ():
-                moved = command.io_counters()
-                total += sum(command.cpu_times()[:4]) + moved.read_chars + moved.write_chars
-    return total

@@ -15,7 +15,7 @@ import structlog
 
 from hq_core.errors import HQError, Superseded, Unavailable
 from hq_core.jobs import leases
-from hq_core.jobs.endings import DIED, Cause, Ending
+from hq_core.jobs.endings import DIED, STOPPED, Cause, Ending
 from hq_core.jobs.recovery import abandon, on_its_own
 from hq_core.jobs.tables import Job, Queue
 from hq_core.plain_text import one_line
@@ -27,7 +27,6 @@ from workers.jobs.context import JobContext
 from workers.sandbox.scratch import remove
 
 BEAT_SECONDS = 2
-STOPPED = Ending(Cause.INTERRUPTED, "its worker was stopped")
 RESTARTED = Ending(Cause.INTERRUPTED, "HQ was restarted")
 
 log = structlog.get_logger()

@@ -11,12 +11,12 @@ from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import wait
 
-import anyio
 from redis import Redis, RedisError
 
 from hq_core.chat.language import phrase
 from hq_core.delivery.surfaces import all_surfaces
 from hq_core.errors import Unavailable
+from hq_core.goals.naming import active_goals
 from hq_core.jobs.hosts import report_in, sign_off
 from hq_core.jobs.release import require_same_release
 from hq_core.jobs.tables import Queue
@@ -24,11 +24,13 @@ from hq_core.settings import Settings
 from hq_core.storage.database import CHANGED, Database
 from hq_core.storage.listener import Listener
 from hq_core.subjects import subject_modules
-from hq_core.team.roles import working_roles
+from hq_core.team.roles import all_roles, model_for
 from hq_core.texts import templates
 from workers import dispatcher, jobs
+from workers.agents.toolbox import load_tools
 from workers.forks import STOPS, Forks
-from workers.gateway.model import preload
+from workers.models.connect import trusted_certificates
+from workers.models.rehearsal import rehearse
 from workers.performing import host_name, job_module, jobs_with_folders
 from workers.queues import QUEUED, connect_redis, untaken_jobs
 from workers.sandbox.probe import require_sandbox
@@ -42,7 +44,7 @@ GRACE_SECONDS = 0.05
 def main(settings: Settings, ready: Callable[[], None]) -> None:
     warm_up()
     db = Database(settings.database_url.get_secret_value())
-    _rehearse(db)
+    _rehearse(db, settings)
     stopping = threading.Event()
     wake, waker = os.pipe()
 
@@ -111,16 +113,17 @@ def warm_up() -> None:
         job_module(module.name)
     dispatcher.warm_up()
     subject_modules("briefing")
-    anyio.run(anyio.sleep, 0)  # loads the backend on which the agent SDK runs
-    preload()
+    load_tools()
+    trusted_certificates()
     for name in templates().list_templates(extensions=["md"]):
         templates().get_template(name)
 
 
-def _rehearse(db: Database) -> None:
+def _rehearse(db: Database, settings: Settings) -> None:
     with db.read() as tx:
         phrase(tx, "merge")
-        working_roles(tx, 0)
+        roles = [role for goal in active_goals(tx) for role in all_roles(tx, goal.id)]
+    rehearse(settings, {model_for(role, settings) for role in roles})
     # What is frozen is never touched by the collector, and so stays shared between the forks.
     gc.collect()
     gc.freeze()

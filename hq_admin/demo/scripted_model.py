@@ -26,7 +26,7 @@ class Call:
 
 
 def hq(tool: str, /, **arguments: object) -> Call:
-    return Call(f"mcp__hq__{tool}", arguments)
+    return Call(tool, arguments)
 
 
 def bash(command: str) -> Call:
@@ -85,9 +85,6 @@ class ScriptedModel:
         app = Flask(__name__)
         app.before_request(self.refusal)
         app.post("/v1/messages")(self.reply)
-        app.post("/v1/messages/count_tokens", endpoint="count")(
-            lambda: {"input_tokens": len(request.data) // 4}
-        )
         self._server = make_server("127.0.0.1", 0, app, True, request_handler=QuietHandler)
         self.url = f"http://127.0.0.1:{self._server.port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -119,7 +116,7 @@ class ScriptedModel:
             else:
                 number = len(self.conversations)
                 tools = [tool["name"] for tool in body.get("tools", [])]
-                self.conversations.append(Conversation("mcp__hq__specify" in tools))
+                self.conversations.append(Conversation("specify" in tools))
             talk = self.conversations[number]
             talk.requests.append(body)
             talk.sizes.append(size)

@@ -33,8 +33,15 @@ def transcript_length(tx: Tx, run: Run) -> int:
 def transcript_of(tx: Tx, run: Run, most: int, skip: int) -> list[Line]:
     """Long lines are cut in Postgres, so a page stays small whatever a command printed."""
     start = func.left(Activity.text, LINE_CHARACTERS + 1)
-    lines = select(Activity.id, Activity.kind, Activity.at, start).filter_by(run_id=run.id)
+    lines = select(
+        Activity.id, Activity.kind, Activity.at, Activity.tool, Activity.failed, start
+    ).filter_by(run_id=run.id)
     return [
-        Line(Activity(id=id, kind=kind, at=at, text=text), len(text) > LINE_CHARACTERS)
-        for id, kind, at, text in tx.execute(lines.order_by(Activity.id).offset(skip).limit(most))
+        Line(
+            Activity(id=id, kind=kind, at=at, tool=tool, failed=failed, text=text),
+            len(text) > LINE_CHARACTERS,
+        )
+        for id, kind, at, tool, failed, text in tx.execute(
+            lines.order_by(Activity.id).offset(skip).limit(most)
+        )
     ]

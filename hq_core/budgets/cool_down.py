@@ -25,6 +25,11 @@ class Fault(StrEnum):
     DROPPED = "dropped"
     KEY = "key"
     CREDIT = "credit"
+    ACCOUNT = "account"  # such as a missing model, or a hold
+
+    @property
+    def needs_owner(self) -> bool:
+        return self in (Fault.KEY, Fault.CREDIT, Fault.ACCOUNT)
 
 
 def is_cooling(tx: Tx, trouble: Trouble) -> bool:
@@ -40,7 +45,13 @@ def take_probe(tx: Tx, trouble: Trouble) -> bool:
 
 
 def note_fault(
-    tx: Tx, provider: str, fault: Fault, retry_after: timedelta | None, *, by_probe: bool
+    tx: Tx,
+    provider: str,
+    fault: Fault,
+    retry_after: timedelta | None,
+    *,
+    by_probe: bool,
+    message: str = "",
 ) -> None:
     """Requests that were under way together count as one failure."""
     trouble = locked(tx, provider) or Trouble(provider=provider, failures=0, since=tx.now)
@@ -50,7 +61,7 @@ def note_fault(
     until = tx.now + min(max(retry_after or pause, PAUSES[0]), LONGEST_PAUSE)
     trouble.until = until if by_probe else max(until, trouble.until or until)
     if not trouble.stopped:
-        trouble.kind, trouble.stopped = fault, fault in (Fault.KEY, Fault.CREDIT)
+        trouble.kind, trouble.stopped, trouble.message = fault, fault.needs_owner, message
     tx.add(trouble)
     told = tx.get(Question, trouble.question_id) if trouble.question_id else None
     already = told is not None and (told.data["stopped"] or not trouble.stopped)
@@ -93,6 +104,8 @@ def _tell(tx: Tx, trouble: Trouble) -> None:
     name = trouble.provider
     key = f"provider-{trouble.kind}" if trouble.stopped else "provider-down"
     line = phrase(tx, key, provider=name, setting=key_setting(name))
+    if trouble.message:
+        line += " " + phrase(tx, "provider-says", message=trouble.message)
     options = {"retry": phrase(tx, "provider-retry")}
     data = {"provider": name, "stopped": trouble.stopped}
     trouble.question_id = ask(tx, PROVIDER_STOPPED, line, options, data=data, holds=False).id

@@ -2,19 +2,16 @@
 
 from decimal import Decimal
 
-from sqlalchemy import func, select
-
 from hq_core.budgets.ledger import REPLY_FLOOR
 from hq_core.budgets.prices import Price
 from hq_core.budgets.tables import Scope
 from hq_core.jobs.endings import Cause, Ending
-from hq_core.storage.database import Tx
-from hq_core.tasks.tables import Comment
-from hq_core.team.tables import Run
 
-# What the next tool result may add before the notice is read.
+# What the next turn is taken to add at the least, before a notice can be read.
 STEP_TOKENS = 12_000
 CONTEXT_MARGIN = 24_000
+# Kept free of tool results, for the notice and a last step before the handoff.
+HANDOFF_TOKENS = 2_000
 CONTEXT_FULL = Ending(Cause.EXHAUSTED, "its context is full")
 _BUDGETS = {Scope.TASK: "the task's", Scope.DAY: "the day's", Scope.MONTH: "the month's"}
 
@@ -25,16 +22,14 @@ def out_of_money(scope: Scope) -> Ending:
     return Ending(Cause.INTERRUPTED, f"{_BUDGETS[scope]} budget is spent")
 
 
-def nearing_end(
-    price: Price, context: int, context_budget: int, left: Decimal, tightest: Scope
+def context_nearly_full(context: int, budget: int) -> bool:
+    return context >= budget - min(CONTEXT_MARGIN, budget // 4)
+
+
+def money_nearly_spent(
+    price: Price, context: int, step: int, left: Decimal, tightest: Scope
 ) -> Ending | None:
     """Early enough that one more step and the handoff are both sure to be paid for."""
-    if context >= context_budget - min(CONTEXT_MARGIN, context_budget // 4):
-        return CONTEXT_FULL
-    step, handoff = (price.worst(context + more, REPLY_FLOOR) for more in (0, STEP_TOKENS))
-    return out_of_money(tightest) if left < step + handoff else None
-
-
-def last_comment(tx: Tx, run: Run) -> int:
-    own = select(func.max(Comment.id)).filter_by(task_id=run.task_id, author=run.name)
-    return tx.scalar(own) or 0
+    sizes = (context, context + max(step, STEP_TOKENS))
+    needed = sum(price.worst(size, REPLY_FLOOR) for size in sizes)
+    return out_of_money(tightest) if left < needed else None

@@ -8,7 +8,7 @@ from datetime import tzinfo
 from sqlalchemy import select
 
 from hq_core.storage.database import Tx
-from hq_core.team.tables import Activity
+from hq_core.team.tables import Activity, EventKind
 
 PAGE = 500
 RESULT_LINES = 12
@@ -23,10 +23,12 @@ def lines_after(tx: Tx, run_id: int, last_id: int) -> Sequence[Activity]:
 def readable(line: Activity, zone: tzinfo, *, whole: bool) -> str:
     """Text is indented, so that what an agent printed cannot pass for a line of the archive."""
     heading, text = f"{line.at.astimezone(zone):%H:%M:%S} {line.kind}", line.text.strip("\n")
-    if line.kind == "call":
+    if line.kind is EventKind.RESULT:
+        heading += f" {''.join(line.tool.split())}".rstrip() + (" (failed)" if line.failed else "")
+    if line.kind is EventKind.CALL:
         tool, _, arguments = text.partition(" ")
         heading, text = f"{heading} {''.join(tool.split())}", _arguments(arguments)
-    elif line.kind == "result" and not whole:
+    elif line.kind is EventKind.RESULT and not whole:
         shown = "\n".join(text[:RESULT_CHARACTERS].split("\n")[:RESULT_LINES])
         if more := len(text) - len(shown):
             text = f"{shown}\n… {more:,} more characters, which --full shows"

@@ -18,3 +18,11 @@ class Ending:
 
 
 DIED = Ending(Cause.FAILED, "its worker died")
+STOPPED = Ending(Cause.INTERRUPTED, "its worker was stopped")
+
+
+class Ended(Exception):
+    """Ends a run from inside its loop."""
+
+    def __init__(self, ending: Ending) -> None:
+        self.ending = ending

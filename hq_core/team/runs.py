@@ -1,6 +1,7 @@
 """The life of a run in the registry, from hire to end."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import func, insert, select
 
@@ -10,7 +11,7 @@ from hq_core.jobs.tables import Queue
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
 from hq_core.team.roles import Role
-from hq_core.team.tables import Activity, Run
+from hq_core.team.tables import Activity, EventKind, Run
 
 TACT = "tact"
 INCARNATION = "incarnation"
@@ -67,8 +68,16 @@ def find_run(tx: Tx, name: str) -> Run:
     raise Refused(f"There is no run {name!r}: take a name from `hq runs`.")
 
 
-def archive(tx: Tx, run_id: int, lines: Sequence[tuple[str, str]]) -> None:
-    rows = [{"run_id": run_id, "kind": kind, "text": text, "at": tx.now} for kind, text in lines]
+@dataclass(frozen=True)
+class Event:
+    kind: EventKind
+    text: str
+    tool: str = ""
+    failed: bool = False
+
+
+def archive(tx: Tx, run_id: int, events: Sequence[Event]) -> None:
+    rows = [{"run_id": run_id, "at": tx.now, **vars(event)} for event in events]
     tx.execute(insert(Activity), rows)
 
 

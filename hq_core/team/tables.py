@@ -78,15 +78,25 @@ class Seen(Base):
     owed: Mapped[bool]
 
 
+class EventKind(StrEnum):
+    HEARD = "heard"  # from HQ
+    THOUGHT = "thought"
+    SAID = "said"
+    CALL = "call"  # its text is the tool's name, then the arguments
+    RESULT = "result"
+
+
 class Activity(Base):
-    """The archive: one line of a run's transcript."""
+    """The archive: one event of a run's transcript."""
 
     __tablename__ = "activity"
     id: Mapped[Id]
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"))
-    kind: Mapped[str]  # heard, said, call, result
+    kind: Mapped[EventKind]
     text: Mapped[str]
     at: Mapped[datetime]
+    tool: Mapped[str] = mapped_column(server_default="")  # of a call or a result
+    failed: Mapped[bool] = mapped_column(server_default="false")
 
     __table_args__ = (Index("activity_by_run", "run_id", "id"),)
 

@@ -1,8 +1,9 @@
 """When a tact starts, what it is handed, and what it may decide."""
 
+from collections.abc import Sequence
 from itertools import accumulate
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import bindparam, exists, func, select
 
 from hq_core.budgets.admission import may_start
 from hq_core.budgets.fallback import model_to_start
@@ -40,6 +41,13 @@ _WANTING_A_TACT = select(Goal).where(
     ~Goal.paused,
     ~exists().where(Run.goal_id == Goal.id, Run.task_id.is_(None), LIVE),
     exists().where(Task.goal_id == Goal.id, NEEDS_DECISION),
+)
+_UNDECIDED = (
+    select(Task)
+    .join(Seen, Seen.task_id == Task.id)
+    .where(Seen.run_id == bindparam("run"), Seen.owed, NEEDS_DECISION)
+    .where(Seen.state == Task.state, Seen.revision == Task.revision)
+    .order_by(Task.id)
 )
 
 
@@ -127,19 +135,18 @@ def acts_for_owner(tx: Tx, tact: Run, task: Task) -> bool:
     return any(at > since for at in said)
 
 
+def undecided_items(tx: Tx, run_id: int) -> Sequence[Task]:
+    """Those that the tact was started for, and has left as they were."""
+    return tx.scalars(_UNDECIDED, {"run": run_id, **tx.at}).all()
+
+
 def end_tact(tx: Tx, run_id: int, ending: Ending | None = None) -> None:
     """Each item that it owed a decision and left as it was counts one failure."""
     tact = tx.get_one(Run, run_id)
     end_run(tx, tact, ending.cause if ending else "finished", ending.reason if ending else "")
-    untouched = (
-        select(Task)
-        .join(Seen, Seen.task_id == Task.id)
-        .where(Seen.run_id == run_id, Seen.owed, NEEDS_DECISION)
-        .where(Seen.state == Task.state, Seen.revision == Task.revision)
-    )
     # One that was deciding when its budget ran out leaves the rest to the next.
     ran_out = ending is not None and ending.cause is Cause.EXHAUSTED
-    left = tx.scalars(untouched, tx.at).all()
+    left = undecided_items(tx, run_id)
     owed = tx.scalar(select(func.count()).where(Seen.run_id == run_id, Seen.owed))
     for task in () if ran_out and len(left) != owed else left:
         count_failure(tx, task, ending or LEFT_UNDECIDED)

@@ -9,6 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import SecretStr
+from workers.gateway.first_step import has_taken_a_step
+from workers.gateway.meter import Meter
+from workers.gateway.request import parse_request
+from workers.gateway.size import IMAGE_TOKENS, Sizes
 
 from hq_core.budgets.money import parse_usd
 from hq_core.budgets.prices import Usage, listed_price
@@ -17,10 +21,6 @@ from hq_core.errors import Refused
 from hq_core.settings import Settings
 from tests.money.provider import MODEL
 from tests.money.till import request
-from workers.gateway.first_step import has_taken_a_step
-from workers.gateway.meter import Meter
-from workers.gateway.request import parse_request
-from workers.gateway.size import IMAGE_TOKENS, Sizes
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 MODELS = st.sampled_from([MODEL, "claude-opus-5-5", "claude-haiku-5-5", "claude-sonnet-4-5"])

@@ -8,6 +8,7 @@ from email.utils import format_datetime
 
 import aiohttp
 import pytest
+from workers.gateway.faults import fault_of, retry_after
 
 from hq_core.budgets.cool_down import Fault, try_providers_again
 from hq_core.budgets.tables import Trouble
@@ -17,7 +18,6 @@ from hq_core.team.incarnations import end_incarnation
 from tests.money.provider import Turn, failure
 from tests.money.till import PDF, until
 from workers.gateway import metering
-from workers.gateway.faults import fault_of, retry_after
 
 pytestmark = pytest.mark.anyio
 

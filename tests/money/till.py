@@ -8,6 +8,7 @@ from decimal import Decimal
 import aiohttp
 from pydantic import SecretStr
 from sqlalchemy import select
+from workers.gateway.model import ModelGateway
 
 from hq_core.budgets import allowances
 from hq_core.budgets.tables import Entry
@@ -15,7 +16,6 @@ from hq_core.goals.naming import find_goal
 from hq_core.team.roles import find_role
 from hq_core.team.tables import Run
 from tests.money.provider import KEY, MODEL, Provider
-from workers.gateway.model import ModelGateway
 
 PDF = {"type": "document", "source": {"type": "base64", "data": "QUJD" * 10_000}}
 

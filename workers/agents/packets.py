@@ -1,20 +1,15 @@
 """How a packet reaches a working role. The owner's new words and files always come with it."""
 
-from hq_core.steering.packets import unheard_packet
 from hq_core.steering.phases import hear
-from hq_core.steering.tables import Level
 from hq_core.tasks.tables import Task
 from workers.agents.owners_words import hand_words, with_new_words
 from workers.agents.toolbox import RoleSeat
 
 
-def take_packet(seat: RoleSeat, only: Level | None = None) -> str | None:
+def take_packet(seat: RoleSeat) -> str | None:
     """The text for the role, if there is a packet that it has not heard."""
     assert seat.run.task_id
     with seat.context.db.read() as tx:
-        packet = unheard_packet(tx, seat.run.task_id)
-        if packet is None or only not in (None, packet.level):
-            return None
         # Files are written here, so that the write lock is not held for them.
         hand_words(tx, tx.get_one(Task, seat.run.task_id), seat.handouts)
     with seat.working() as (tx, run, task):

@@ -96,6 +96,7 @@ def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: ob
         "incarnation.md",
         **values,
         **found,
+        now=owner_time(tx),
         recipe=recipe_of(values["surface"]),
         results=results,
         is_review=whose_words(tx, task) is not task,

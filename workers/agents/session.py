@@ -1,133 +1,226 @@
-"""One agent at work: its gateway, its tools and its archive, until something ends it."""
+"""The loop: ask the model, run its calls, and tell it the results, until something ends the run."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+import json
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from datetime import timedelta
-from pathlib import Path
-from typing import Any
+from itertools import groupby
 
 import structlog
 
-from hq_core.budgets.providers import wire_name
-from hq_core.errors import HQError, Superseded, Unavailable
-from hq_core.jobs.endings import Cause, Ending
+from hq_core.errors import HQError, Refused, Superseded, Unavailable
+from hq_core.jobs.endings import STOPPED, Cause, Ended, Ending
 from hq_core.plain_text import one_line
-from hq_core.team.runs import archive
-from workers.agents.claude import converse
+from hq_core.team.runs import Event, archive
+from hq_core.team.tables import EventKind
+from hq_core.texts import render
+from workers.agents.circles import ENDED_AT, POINTED_OUT_AT, Circles
+from workers.agents.first_step import only_looks
 from workers.agents.handouts import FILES
-from workers.agents.runtime import MODEL_PORT, Assignment, Reply, ToolUse
-from workers.agents.toolbox import Seat, Tool, load_tools
+from workers.agents.tool import Reply, Tool
+from workers.agents.toolbox import HqTool, Seat
 from workers.descendants import end_descendants
-from workers.gateway.model import ModelGateway
-from workers.performing import STOPPED
+from workers.models.conversation import Call, Conversation
+from workers.models.metered_model import MeteredModel
 from workers.sandbox.box import Box, Mount
+from workers.sandbox_tools.shell import Shell
+from workers.sandbox_tools.tools import SandboxTool
 
 TICK_SECONDS = 0.5
+READS_AT_ONCE = 8
+
+Results = list[tuple[Call, Reply]]
 
 log = structlog.get_logger()
-load_tools()
 
 
 class Session:
-    """Drives a tact as it is. An incarnation's session adds steering."""
+    """What a tact and an incarnation share. Each says when its job is done, and what it hears."""
 
-    def __init__(self, seat: Seat, tools: dict[str, type[Tool]]) -> None:
-        self.seat, self.context, self._tools = seat, seat.context, tools
-        self.gateway = ModelGateway(
-            self.context.db, self.context.settings, seat.run, seat.role, self.end
-        )
-        self.lines = 0
-        self._unarchived: list[tuple[str, str]] = []
+    def __init__(self, seat: Seat, system: str, tools: Mapping[str, type[Tool]]) -> None:
+        self.seat, self.context, self.tools = seat, seat.context, tools
+        self.model = MeteredModel(self.context.db, self.context.settings, seat.run, seat.role)
+        self.conversation = Conversation(system, [tool.spec() for tool in tools.values()])
+        self.events = 0
+        self._unarchived: list[Event] = []
+        self._calls_in_threads = 0
 
-    def run(
-        self, box: Box, system: str, opening: Callable[[], str], limit: timedelta
-    ) -> Ending | None:
-        """None when the agent ended its turn, or a tool its work. No process of it is left."""
-        socket = self.context.scratch / "model"
-        socket.unlink(missing_ok=True)
-        assignment = Assignment(
-            model=wire_name(self.seat.run.model),
-            system=system,
-            own_tools=self.seat.role.tools,
-            hq_tools=[tool.spec() for tool in self._tools.values()],
-            box=replace(
-                box,
-                mounts=(*box.mounts, Mount(self.seat.handouts.folder, FILES)),
-                bridges={**box.bridges, MODEL_PORT: socket},
-            ),
-            folder=self.context.scratch / "agent",
-        )
-        return asyncio.run(self._run(assignment, opening, socket, limit))
+    def run(self, box: Box, opening: str, limit: timedelta) -> Ending | None:
+        """None when the job is done. No process of it is left. A second call goes on."""
+        box = replace(box, mounts=(*box.mounts, Mount(self.seat.handouts.folder, FILES)))
+        self.shell = Shell(box, self.context.scratch / "shell")
+        self.tell(opening)
+        return asyncio.run(self._run(limit))
 
     def end(self, ending: Ending | None) -> None:
         if not self._ended.done():
             self._ended.set_result(ending)
 
-    async def opening(self) -> str:
-        return await self._opening
+    def tell(self, text: str) -> None:
+        self.conversation.tell(text)
+        self._note(Event(EventKind.HEARD, text))
 
-    async def call(self, tool: str, arguments: dict[str, Any]) -> Reply:
-        try:
-            return Reply(await asyncio.to_thread(self._tools[tool].parse(arguments).run, self.seat))
-        except Superseded as refusal:
-            self.end(STOPPED)
-            return Reply(str(refusal), refused=True)
-        except Unavailable as outage:
-            return Reply(f"{outage} That is no fault of yours: call again.", refused=True)
-        except HQError as refusal:
-            return Reply(f"Refused: {refusal}", refused=True)
-        except Exception:
-            log.exception("a tool failed", tool=tool)
-            return Reply("HQ failed at this call, and changed nothing.", refused=True)
+    async def take_step(self, calls: Sequence[Call]) -> list[Reply]:
+        """One call, or several that only read."""
+        return await asyncio.gather(*map(self._call, calls))
 
-    async def before_tool(self, use: ToolUse) -> str | None:
-        return None
+    async def is_done(self, results: Results) -> bool:
+        """Called after each turn, and with no results if the model made no call."""
+        raise NotImplementedError
 
-    async def after_tool(self, use: ToolUse, *, failed: bool) -> str | None:
-        return None
+    async def reminder(self) -> str:
+        """For a model that stopped with its job undone."""
+        raise NotImplementedError
 
-    async def next_interruption(self) -> str:
-        return await asyncio.Future()
-
-    def turn_over(self, failure: str | None) -> None:
-        self.end(Ending(Cause.FAILED, one_line(failure, 400)) if failure else None)
-
-    def note(self, kind: str, text: str) -> None:
-        self.lines += 1
-        self._unarchived.append((kind, text))
+    async def hand_back(self, results: Results) -> bool:
+        """Adds what the model hears next. True if that is more than the results."""
+        for call, reply in results:
+            self.conversation.add_result(call, reply)
+            self._note(Event(EventKind.RESULT, reply.text, call.tool, reply.failed))
+        return False
 
     @asynccontextmanager
     async def watching(self) -> AsyncIterator[None]:
         """What runs beside the conversation."""
         yield
 
-    async def _run(
-        self, assignment: Assignment, opening: Callable[[], str], socket: Path, limit: timedelta
-    ) -> Ending | None:
+    async def _run(self, limit: timedelta) -> Ending | None:
         self._ended: asyncio.Future[Ending | None] = asyncio.Future()
         late = Ending(Cause.FAILED, f"it ran for over {limit // timedelta(minutes=1)} minutes")
         asyncio.get_running_loop().call_later(limit.total_seconds(), self.end, late)
-        async with self.gateway.serving(socket), self.watching():
-            self._opening: asyncio.Future[str] = asyncio.Future()
-            talk = asyncio.create_task(converse(assignment, self))
+        async with self.model.connected(), self.watching():
+            loop = asyncio.create_task(self._loop_until_ended())
             try:
-                self._opening.set_result(await asyncio.to_thread(opening))
                 while not (await asyncio.wait([self._ended], timeout=TICK_SECONDS))[0]:
                     if self.context.leaving.is_set():
                         self.end(STOPPED)
                     await asyncio.to_thread(self._archive)
             finally:
-                end_descendants()
-                talk.cancel()
-                await asyncio.wait([talk])
+                loop.cancel()
+                await asyncio.wait([loop])
+                await self.shell.close()
+                if self._calls_in_threads:
+                    end_descendants()
         self._archive()
         return self._ended.result()
 
+    async def _loop_until_ended(self) -> None:
+        try:
+            await self._loop()
+            self.end(None)
+        except Ended as ended:
+            self.end(ended.ending)
+        except Superseded:
+            self.end(STOPPED)
+        except Unavailable as outage:
+            self.end(Ending(Cause.INTERRUPTED, str(outage)))
+        except Exception as failure:
+            if not self._ended.done():
+                self._ended.set_exception(failure)
+
+    async def _loop(self) -> None:
+        circles, was_reminded = Circles(), False
+        while True:
+            results = await self._take_turn()
+            is_done = await self.is_done(results)
+            heard_more = await self.hand_back(results)
+            if is_done:
+                return
+            if results:
+                self._break_circle(circles, results)
+            elif not heard_more:
+                if was_reminded:
+                    return
+                self.tell(await self.reminder())
+                was_reminded = True
+
+    async def _take_turn(self) -> Results:
+        turn = await self.model.reply(self.conversation)
+        for kind, text in ((EventKind.THOUGHT, turn.thought), (EventKind.SAID, turn.said)):
+            if text.strip():
+                self._note(Event(kind, text))
+        self.model.is_starting_up &= all(map(only_looks, turn.calls))
+        results: Results = []
+        for step in self._steps(turn.calls):
+            for call in step:
+                self._note(Event(EventKind.CALL, _written(call), call.tool))
+            results += zip(step, await self.take_step(step), strict=True)
+        return results
+
+    def _steps(self, calls: Sequence[Call]) -> list[list[Call]]:
+        steps = []
+        for only_reads, group in groupby(calls, self.only_reads):
+            run, width = list(group), READS_AT_ONCE if only_reads else 1
+            steps += [run[start : start + width] for start in range(0, len(run), width)]
+        return steps
+
+    def only_reads(self, call: Call) -> bool:
+        return call.tool in self.tools and self.tools[call.tool].only_reads
+
+    def _break_circle(self, circles: Circles, results: Results) -> None:
+        repeats = circles.repeats(f"{_written(call)} {reply!r}" for call, reply in results)
+        tool = one_line(results[-1][0].tool, 60)
+        if repeats >= ENDED_AT:
+            raise Ended(Ending(Cause.FAILED, f"it kept calling {tool}, with the same result"))
+        if repeats == POINTED_OUT_AT:
+            self.tell(render("circles.md", tools=self.tools))
+
+    async def _call(self, call: Call) -> Reply:
+        try:
+            tool = self._parse(call)
+            if isinstance(tool, SandboxTool):
+                return await tool.run(self.shell)
+            assert isinstance(tool, HqTool)
+            return Reply(await self._in_thread(lambda: tool.run(self.seat)))
+        except Superseded:
+            raise
+        except Unavailable as outage:
+            return Reply(f"{outage} That is no fault of yours: call again.", failed=True)
+        except HQError as refusal:
+            return Reply(f"Refused: {refusal}", failed=True)
+        except Exception:
+            log.exception("a tool failed", tool=call.tool)
+            return Reply("HQ failed at this call, and changed nothing.", failed=True)
+
+    async def _in_thread(self, work: Callable[[], str]) -> str:
+        """A thread cannot be cancelled, so one that is left behind is ended by its processes."""
+        self._calls_in_threads += 1
+        try:
+            text = await asyncio.to_thread(work)
+        except Exception:
+            self._calls_in_threads -= 1
+            raise
+        self._calls_in_threads -= 1
+        return text
+
+    def _parse(self, call: Call) -> Tool:
+        if call.is_cut:
+            raise Refused(
+                "Your reply reached its greatest length inside this call, so it did not run. "
+                "Do the same in smaller pieces."
+            )
+        if call.tool not in self.tools:
+            known = ", ".join(self.tools)
+            raise Refused(f"You have no tool {one_line(call.tool, 60)!r}. Yours are: {known}.")
+        if isinstance(call.arguments, str):
+            raise Refused("The arguments are not a valid JSON object. Correct that and call again.")
+        return self.tools[call.tool].parse(call.arguments)
+
+    def _note(self, event: Event) -> None:
+        self.events += 1
+        self._unarchived.append(event)
+
     def _archive(self) -> None:
-        if lines := self._unarchived[:]:
+        if events := self._unarchived[:]:
             with suppress(Unavailable):
                 with self.context.db.read() as tx:
-                    archive(tx, self.seat.run.id, lines)
-                del self._unarchived[: len(lines)]
+                    archive(tx, self.seat.run.id, events)
+                del self._unarchived[: len(events)]
+
+
+def _written(call: Call) -> str:
+    arguments = call.arguments
+    text = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+    return f"{call.tool} {text}"

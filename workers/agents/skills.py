@@ -1,8 +1,4 @@
-"""Puts a run's skills among its handouts, where it can read them and no others.
-
-They are plain files, listed by the role's brief. The CLI's own Skill tool is not used: it starts
-a second agent for a skill that says `context: fork`, though the run has no Agent tool.
-"""
+"""Puts a run's skills among its handouts, where it can read them and no others."""
 
 from pathlib import Path
 

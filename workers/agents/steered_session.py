@@ -1,27 +1,28 @@
-"""An incarnation's session: it hears steering and one budget notice, and nothing else."""
+"""An incarnation's session. Between its steps it hears steering, and a RED cuts a step short."""
 
 import asyncio
 import os
 import threading
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, closing, suppress
-from typing import Any
 
 from hq_core.errors import HQError
-from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.endings import Cause, Ended, Ending
 from hq_core.steering.governor import note_vitals
 from hq_core.steering.packets import unheard_packet
-from hq_core.steering.phases import command_ended, hear, phase_of
+from hq_core.steering.phases import command_ended, phase_of
 from hq_core.steering.tables import Level
 from hq_core.storage.listener import Listener
 from hq_core.team.runs import RUN_NEWS
 from hq_core.team.tables import Run, Stop
 from hq_core.texts import render
-from workers.agents.claude import PROCESS_NAME
-from workers.agents.runtime import Reply, ToolUse
-from workers.agents.session import Session
-from workers.agents.toolbox import RoleSeat, Tool
-from workers.descendants import work_done_below
+from workers.agents.handoff import Handoff
+from workers.agents.packets import take_packet
+from workers.agents.session import Results, Session
+from workers.agents.tool import Reply, Tool
+from workers.agents.toolbox import RoleSeat
+from workers.models.conversation import Call
+from workers.sandbox_tools.tools import SANDBOX_TOOLS
 
 VITALS_SECONDS = 5
 
@@ -29,57 +30,63 @@ VITALS_SECONDS = 5
 class SteeredSession(Session):
     seat: RoleSeat
 
-    def __init__(self, seat: RoleSeat, tools: dict[str, type[Tool]]) -> None:
-        super().__init__(seat, tools)
-        self._running = 0
-        self._steered_in_turn = -1
-        self._stop_at_boundary: Ending | None = None
+    def __init__(self, seat: RoleSeat, system: str, tools: Mapping[str, type[Tool]]) -> None:
+        super().__init__(seat, system, tools)
+        self.handoff = Handoff(self.model, self.conversation)
+        self._step: asyncio.Task[list[Reply]] | None = None
+        self._step_yields_to_red = False
+        self._packet: str | None = None  # taken in this turn, and told after its results
         self._awaits_process = False
         self._signs_of_life: object = None
 
-    async def call(self, tool: str, arguments: dict[str, Any]) -> Reply:
-        if self._tools[tool].interruptible and not self._was_steered_this_turn():
-            return await super().call(tool, arguments)
-        async with self._steering:
-            if self._was_steered_this_turn():
-                return Reply(render("not_run.md"), refused=True)
-            reply = await super().call(tool, arguments)
-            self._awaits_process |= tool == "phase"
-            if self.seat.heard_packet:
-                self.seat.heard_packet, self._steered_in_turn = False, self.gateway.requests
-            if self.seat.last_word:
-                await self._end_unanswered(None)
-            return reply
-
-    async def before_tool(self, use: ToolUse) -> str | None:
-        await self._stop_if_asked()
-        if self._was_steered_this_turn():
-            return render("not_run.md")
+    async def take_step(self, calls: Sequence[Call]) -> list[Reply]:
+        if self.seat.last_word:
+            return [Reply(render("not_run.md", why="ended"), failed=True)] * len(calls)
+        is_sandboxed = calls[0].tool in SANDBOX_TOOLS
         # A checkpoint is worth keeping, and `submit` delivers what is unheard by itself.
-        if not use.is_hq and (packet := await self._hear()):
-            return f"{packet}\n{render('not_run.md')}"
-        self._running += 1
-        return None
+        await self._at_boundary(hears=is_sandboxed)
+        if self._packet or self.seat.heard_packet:
+            return [Reply(render("not_run.md", why="steering"), failed=True)] * len(calls)
+        self._step = step = asyncio.create_task(super().take_step(calls))
+        self._step_yields_to_red = calls[0].tool == "Bash" or self.only_reads(calls[0])
+        try:
+            await asyncio.wait([step])
+        finally:
+            self._step = None
+            step.cancel()
+            await asyncio.wait([step])
+        if step.cancelled():
+            await self._at_boundary(hears=True)
+            return [Reply(render("not_run.md", why="cut"), failed=True)] * len(calls)
+        await self._follow_phase(calls[0], step.result()[0])
+        return step.result()
 
-    async def after_tool(self, use: ToolUse, *, failed: bool) -> str | None:
-        self._running = max(0, self._running - 1)
-        await self._stop_if_asked()
-        if use.is_command and self._awaits_process:
-            self._awaits_process = False
-            await asyncio.to_thread(self._process_ended, failed)
-        if self._was_steered_this_turn():
-            return None
-        return "\n\n".join(filter(None, [await self._hear(), self.gateway.take_notice()])) or None
+    async def is_done(self, results: Results) -> bool:
+        if self.seat.last_word:
+            return True
+        has_commented = any(call.tool == "comment" and not reply.failed for call, reply in results)
+        if self.handoff.nearing and self.handoff.is_told and (has_commented or not results):
+            await super().hand_back(results)
+            raise await self.model.ended_by_budget(self.handoff.nearing)
+        return False
 
-    async def next_interruption(self) -> str:
-        text = await self._interruptions.get()
-        self._running = 0
-        return text
+    async def hand_back(self, results: Results) -> bool:
+        await super().hand_back(self.handoff.fit(results))
+        self.handoff.take_stock()
+        if self.seat.last_word:
+            return False
+        await self._at_boundary(hears=True)
+        news = [text for text in (self._packet, self.handoff.take_notice()) if text]
+        self._packet, self.seat.heard_packet = None, False
+        for text in news:
+            self.tell(text)
+        return bool(news)
+
+    async def reminder(self) -> str:
+        return render("reminder_for_role.md")
 
     @asynccontextmanager
     async def watching(self) -> AsyncIterator[None]:
-        self._steering, self._running = asyncio.Lock(), 0
-        self._interruptions: asyncio.Queue[str] = asyncio.Queue()
         news, over = asyncio.Event(), threading.Event()
         listening = (asyncio.get_running_loop(), news, over)
         threading.Thread(target=self._listen, args=listening, daemon=True).start()
@@ -89,6 +96,22 @@ class SteeredSession(Session):
         finally:
             over.set()
             watcher.cancel()
+
+    async def _at_boundary(self, *, hears: bool) -> None:
+        """The news of a stop may still be on its way, and no new step may start after one."""
+        with suppress(HQError):
+            run, level = await asyncio.to_thread(self._look)
+            if run.stop:
+                raise Ended(_stopped(run))
+            if level and hears and not self._packet:
+                self._packet = await asyncio.to_thread(take_packet, self.seat)
+
+    async def _follow_phase(self, call: Call, reply: Reply) -> None:
+        """The first command of a phase ends the quiet window if it fails."""
+        if call.tool == "Bash" and self._awaits_process:
+            self._awaits_process = False
+            await asyncio.to_thread(self._command_ended, reply.failed)
+        self._awaits_process |= call.tool == "phase"
 
     def _listen(
         self, loop: asyncio.AbstractEventLoop, news: asyncio.Event, over: threading.Event
@@ -100,67 +123,43 @@ class SteeredSession(Session):
                     loop.call_soon_threadsafe(news.set)
 
     async def _watch(self, news: asyncio.Event) -> None:
+        with suppress(HQError):  # the first call that needs the sandbox says what is wrong
+            await self.shell.start()
         while True:
             try:
-                await asyncio.wait_for(news.wait(), VITALS_SECONDS)
+                async with asyncio.timeout(VITALS_SECONDS):
+                    await news.wait()
             except TimeoutError:
                 with suppress(HQError):
                     await asyncio.to_thread(self._report_vitals)
             news.clear()
             with suppress(HQError):
-                self._obey(await asyncio.to_thread(self._read_run))
-            if red := await self._hear(only=Level.RED):
-                self._interruptions.put_nowait(red)
+                await self._obey(news)
 
-    def _obey(self, run: Run) -> None:
-        if run.stop:
-            cause = Cause.FAILED if run.stop is Stop.AS_HUNG else Cause.INTERRUPTED
-            self._stop_at_boundary = Ending(cause, run.reason)
-            if run.stop is not Stop.AT_BOUNDARY or not self._running:
-                self.end(self._stop_at_boundary)
+    async def _obey(self, news: asyncio.Event) -> None:
+        step = self._step
+        run, level = await asyncio.to_thread(self._look)
+        if step is not self._step:
+            news.set()  # a boundary lay in between, so what was read may be out of date
+        elif run.stop and not (run.stop is Stop.AT_BOUNDARY and step):
+            self.end(_stopped(run))
+        elif level is Level.RED and step and self._step_yields_to_red:
+            step.cancel()
 
-    async def _stop_if_asked(self) -> None:
-        # The news of a stop may still be on its way, and no new command may start after one.
-        with suppress(HQError):
-            self._obey(await asyncio.to_thread(self._read_run))
-        if self._stop_at_boundary and not self._running:
-            await self._end_unanswered(self._stop_at_boundary)
-
-    async def _end_unanswered(self, ending: Ending | None) -> None:
-        """The agent gets no answer, and so makes no further model request."""
-        self.end(ending)
-        await asyncio.Future()
-
-    def _was_steered_this_turn(self) -> bool:
-        return self._steered_in_turn == self.gateway.requests
-
-    async def _hear(self, only: Level | None = None) -> str | None:
-        async with self._steering:
-            with suppress(HQError):
-                if text := await asyncio.to_thread(self._take_packet, only):
-                    self._steered_in_turn = self.gateway.requests
-                    return text
-        return None
-
-    def _take_packet(self, only: Level | None) -> str | None:
-        assert self.seat.run.task_id
+    def _look(self) -> tuple[Run, Level | None]:
+        """The run as it stands, and the level of a packet that it has not heard."""
         with self.context.db.read() as tx:
-            packet = unheard_packet(tx, self.seat.run.task_id)
-        if packet is None or only not in (None, packet.level):
-            return None
-        with self.seat.working() as (tx, run, task):
-            return hear(tx, run, task)
+            run = tx.get_one(Run, self.seat.run.id)
+            assert run.task_id
+            packet = unheard_packet(tx, run.task_id)
+            return run, packet.level if packet else None
 
-    def _process_ended(self, failed: bool) -> None:
+    def _command_ended(self, failed: bool) -> None:
         with suppress(HQError), self.seat.working() as (tx, run, task):
             command_ended(tx, run, task, failed=failed)
 
-    def _read_run(self) -> Run:
-        with self.context.db.read() as tx:
-            return tx.get_one(Run, self.seat.run.id)
-
     def _report_vitals(self) -> None:
-        signs = (self.lines, self.gateway.bytes_moved, work_done_below(PROCESS_NAME))
+        signs = (self.events, self.model.bytes_received, self.shell.work_done())
         moved, self._signs_of_life = signs != self._signs_of_life, signs
         with self.context.db.read() as tx:
             phase = phase_of(tx, self.seat.run)
@@ -168,7 +167,11 @@ class SteeredSession(Session):
             note_vitals(
                 tx,
                 self.seat.run.id,
-                busy=bool(self._running or self.gateway.in_flight),
+                busy=bool(self._step or self.model.is_waiting),
                 moved=moved,
                 artifact_present=bool(made and os.path.lexists(made)),
             )
+
+
+def _stopped(run: Run) -> Ending:
+    return Ending(Cause.FAILED if run.stop is Stop.AS_HUNG else Cause.INTERRUPTED, run.reason)

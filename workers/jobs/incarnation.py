@@ -1,7 +1,7 @@
 """One incarnation, from a fresh clone to the freeze point."""
 
 import pickle
-from collections.abc import Callable, Sequence
+from collections.abc import Container, Sequence
 
 from hq_core.delivery.recipe import Outcome
 from hq_core.delivery.snapshots import starting_point, surface_of
@@ -47,14 +47,14 @@ def run(context: JobContext) -> None:
     reach = Reach(frozenset(role.hosts), public=role.open_web)
     session = None
     for turn in range(role.batch):
-        seat, opening = _sit_down(context, hired, role, continues=turn > 0)
+        seat, opening = _sit_down(context, hired, role, tools, continues=turn > 0)
         # One session serves a whole batch, as its context and its budget go on.
-        session = session or SteeredSession(seat, tools)
+        session = session or SteeredSession(seat, prompts.role_system(role), tools)
         session.seat = seat
         with seat.workshop.site.box(reach, writable=not role.read_only) as box:
             limit = INCARNATION_TIME / role.batch
-            ending = session.run(box, prompts.role_system(role), opening, limit)
-        has_room = turn + 1 < role.batch and not session.gateway.is_nearly_spent
+            ending = session.run(box, opening, limit)
+        has_room = turn + 1 < role.batch and not session.handoff.nearing
         going_on = _conclude(seat, ending or GAVE_UP, may_go_on=has_room)
         if going_on is None:
             return
@@ -71,8 +71,8 @@ def salvage(context: JobContext) -> None:
 
 
 def _sit_down(
-    context: JobContext, hired: Run, role: Role, *, continues: bool
-) -> tuple[RoleSeat, Callable[[], str]]:
+    context: JobContext, hired: Run, role: Role, tools: Container[str], *, continues: bool
+) -> tuple[RoleSeat, str]:
     with context.db.read() as tx:
         task = tx.get_one(Task, hired.task_id)
         surface = surface_of(tx, task)
@@ -99,17 +99,19 @@ def _sit_down(
     seat = RoleSeat(context, hired, role, Handouts(context.scratch / "files"), workshop, task.title)
     with seat.write(wake=False) as (tx, live):
         packet = begin_work(tx, live, tx.get_one(Task, task.id))
-
-    def opening() -> str:
-        with context.db.read() as tx:
-            return prompts.role_opening(
-                *(tx, tx.get_one(Task, task.id), role, seat.handouts),
-                continues=continues,
-                packet=packet,
-                guidance=guidance,
-                conflicts=conflicts,
-                failed_setup=failed_setup,
-            )
+    with context.db.read() as tx:
+        opening = prompts.role_opening(
+            tx,
+            tx.get_one(Task, task.id),
+            role,
+            seat.handouts,
+            tools=tools,
+            continues=continues,
+            packet=packet,
+            guidance=guidance,
+            conflicts=conflicts,
+            failed_setup=failed_setup,
+        )
 
     return seat, opening
 

@@ -7,8 +7,8 @@ from hq_core.team.tables import PRODUCER
 from hq_core.team.tacts import end_tact, hand_batch
 from workers.agents import prompts
 from workers.agents.handouts import Handouts
-from workers.agents.session import Session
 from workers.agents.skills import lay_out_skills
+from workers.agents.tact_session import TactSession
 from workers.agents.toolbox import ProducerSeat, ProducerTool, tools_for
 from workers.jobs.context import JobContext
 from workers.sandbox.box import Box
@@ -26,12 +26,8 @@ def run(context: JobContext) -> None:
             role = find_role(tx, tact.goal_id, PRODUCER)
             lay_out_skills(tx, role, None, handouts.folder)
             tools = tools_for(tx, ProducerTool, tact, role)
-
-        def opening() -> str:
-            with context.db.read() as tx:
-                return prompts.tact_opening(tx, tact, batch, handouts)
-
-        session = Session(ProducerSeat(context, tact, role, handouts), tools)
-        ending = session.run(Box(plain=True), role.body, opening, TACT_TIME)
+            opening = prompts.tact_opening(tx, tact, batch, handouts)
+        session = TactSession(ProducerSeat(context, tact, role, handouts), role.body, tools)
+        ending = session.run(Box(plain=True), opening, TACT_TIME)
     with context.finish() as tx:
         end_tact(tx, tact.id, ending)

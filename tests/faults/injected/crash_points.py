@@ -130,9 +130,10 @@ def watch_telegram():
 
 
 def watch_jobs():
+    from workers.gateway.upstream import Upstream
+
     from hq_core.jobs import leases
     from workers.forges.api import Api
-    from workers.gateway.upstream import Upstream
     from workers.git import pushing
 
     claim, post = leases.claim, Upstream.post

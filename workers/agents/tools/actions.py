@@ -36,7 +36,7 @@ class Lookup(RoleTool):
     file, which your commands can read."""
 
     model_config = NUMBERS_AS_TEXT
-    interruptible: ClassVar[bool] = True
+    only_reads: ClassVar[bool] = True
     task: str
     name: str
     arguments: dict[str, str] = Field(default_factory=dict)

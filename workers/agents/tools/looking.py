@@ -19,6 +19,7 @@ class Look(ProducerTool):
     """See the board or the costs as they are now: do so before you say how things stand. Or
     search all tasks, closed ones too, for those that hold every word of `words`."""
 
+    only_reads = True
     what: Literal["board", "costs", "search"]
     words: str = ""
 

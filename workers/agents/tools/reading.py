@@ -43,6 +43,7 @@ class Browse(ProducerTool):
     """Look at a surface, without unmerged work: read the file or list the folder at path, or
     search under it for a regular expression."""
 
+    only_reads = True
     surface: str
     path: str = ""
     pattern: str = ""

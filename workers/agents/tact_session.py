@@ -1,0 +1,30 @@
+"""A tact's session: it is over once every item that it was started for is decided."""
+
+import asyncio
+
+from hq_core.team.tacts import undecided_items
+from hq_core.texts import render
+from workers.agents.session import Results, Session
+
+# Nothing needs to follow these, so the request in which the model would only stop is spared.
+CONCLUDING = ("specify", "accept", "answer")
+
+
+class TactSession(Session):
+    _has_undecided = True
+
+    async def is_done(self, results: Results) -> bool:
+        had_undecided, self._has_undecided = self._has_undecided, bool(await self._undecided())
+        if self._has_undecided or any(reply.failed for _, reply in results):
+            return False
+        return not results or (had_undecided and any(c.tool in CONCLUDING for c, _ in results))
+
+    async def reminder(self) -> str:
+        return render("reminder_for_tact.md", items=await self._undecided())
+
+    async def _undecided(self) -> list[str]:
+        def names() -> list[str]:
+            with self.context.db.read() as tx:
+                return [task.name for task in undecided_items(tx, self.seat.run.id)]
+
+        return await asyncio.to_thread(names)

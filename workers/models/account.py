@@ -1,0 +1,116 @@
+"""One run's dealings with the ledger. Each method is a transaction, so it is called in a thread."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+
+from sqlalchemy import bindparam, exists, select
+
+from hq_core.budgets import cool_down, ledger
+from hq_core.budgets.cool_down import Fault
+from hq_core.budgets.ledger import REPLY_FLOOR, Blocked, Demand, Grant, Short
+from hq_core.budgets.prices import Price, price_of
+from hq_core.budgets.providers import find_provider, provider_name
+from hq_core.budgets.rebirth import out_of_money
+from hq_core.budgets.shortages import can_afford
+from hq_core.budgets.tables import Trouble
+from hq_core.errors import Refused
+from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.leases import HELD
+from hq_core.jobs.tables import Job
+from hq_core.settings import Settings
+from hq_core.storage.database import Database
+from hq_core.storage.locks import LEDGER_LOCK
+from hq_core.team.roles import Role
+from hq_core.team.runs import live_run
+from hq_core.team.tables import Run
+from workers.models.attempt import Bill
+from workers.models.faults import Failure
+
+# After money above a run has stopped it, the next needs room to do more than start and hand over.
+OPENINGS_FOR_A_SUCCESSOR = 3
+PROVIDER_STOPPED = Ending(Cause.INTERRUPTED, "the model provider refuses the account")
+
+_STANDING = select(Run, exists().where(Trouble.provider == bindparam("provider"))).where(
+    Run.job_id == bindparam("job"), exists().where(Job.id == bindparam("job"), HELD)
+)
+
+
+@dataclass(frozen=True)
+class Permit:
+    """Allows one request."""
+
+    grant: Grant
+    after: Fault | None  # the provider's last fault, until it has recovered
+    is_probe: bool
+
+
+@dataclass(frozen=True)
+class Cooling:
+    left: timedelta
+
+
+class Account:
+    def __init__(self, db: Database, settings: Settings, run: Run, role: Role) -> None:
+        assert run.job_id
+        self._db, self._job_id, self._own_budget = db, run.job_id, role.usd
+        self.provider = find_provider(settings, provider_name(run.model))
+        with db.read() as tx:
+            price = price_of(tx, self.provider, run.model)
+        if price is None:
+            raise Refused(f"{run.model} has no known price.")
+        self.price: Price = price
+        self._opening: Decimal | None = None
+
+    def reserve(self, demand: Demand) -> Permit | Blocked | Cooling | Ending:
+        """Raises `Superseded`."""
+        self._opening = self._opening or self.price.worst(demand.context, REPLY_FLOOR)
+        name = self.provider.name
+        with self._db.write(lock=LEDGER_LOCK, wake=False) as tx:
+            # One query in the usual case, as the agent is waiting.
+            found = tx.execute(_STANDING, {"provider": name, "job": self._job_id}).first()
+            run, is_troubled = found or (live_run(tx, self._job_id), True)
+            trouble = cool_down.locked(tx, name) if is_troubled else None
+            if trouble and trouble.stopped:
+                return PROVIDER_STOPPED
+            if trouble and trouble.until and cool_down.is_cooling(tx, trouble):
+                return Cooling(trouble.until - tx.now)
+            match ledger.reserve(tx, run, self._own_budget, self.price, demand):
+                case Grant() as grant:
+                    is_probe = trouble is not None and cool_down.take_probe(tx, trouble)
+                    return Permit(grant, Fault(trouble.kind) if trouble else None, is_probe)
+                case Blocked() as blocked:
+                    return blocked
+                case Short(scope):
+                    return out_of_money(scope)
+
+    def note_shortage(self) -> None:
+        """A budget above the run has ended it."""
+        assert self._opening is not None
+        with self._db.write(wake=False) as tx:
+            run = live_run(tx, self._job_id)
+            can_afford(tx, run.goal_id, run.task_id, self._opening * OPENINGS_FOR_A_SUCCESSOR)
+
+    def settle(self, grant: Grant, bill: Bill) -> None:
+        with self._db.write(lock=LEDGER_LOCK, wake=False) as tx:
+            ledger.settle(tx, grant.entry_id, bill.usd, bill.usage, exact=bill.is_exact)
+
+    def note_fault(self, failure: Failure, by_probe: bool) -> None:
+        assert isinstance(failure.cause, Fault)
+        with self._db.write() as tx:
+            cool_down.note_fault(
+                tx,
+                self.provider.name,
+                failure.cause,
+                failure.retry_after,
+                by_probe=by_probe,
+                message=failure.message,
+            )
+
+    def note_answer(self) -> None:
+        with self._db.write() as tx:
+            cool_down.note_answer(tx, self.provider.name)
+
+    def note_recovery(self) -> None:
+        with self._db.write() as tx:
+            cool_down.note_recovery(tx, self.provider.name)

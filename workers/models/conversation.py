@@ -1,0 +1,93 @@
+"""What a model has been told and has said. It only grows at its end.
+
+So the provider's cache holds, and so do the signatures on the model's thinking.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic_ai import messages as ai
+from pydantic_ai.models import ModelRequestParameters
+from pydantic_ai.tools import ToolDefinition
+
+from hq_core.budgets.prices import Usage
+from hq_core.storage.base import storable
+from workers.agents.tool import Reply, ToolSpec
+from workers.models.size import PREAMBLE, Size, size_of, size_of_reply
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    tool: str
+    arguments: dict[str, Any] | str  # text, if the model wrote no JSON object
+    is_cut: bool = False  # the reply reached its greatest length inside this call
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One reply of the model."""
+
+    thought: str
+    said: str
+    calls: tuple[Call, ...]
+
+
+class Conversation:
+    def __init__(self, system: str, tools: Sequence[ToolSpec]) -> None:
+        self.parameters = ModelRequestParameters(
+            instruction_parts=[ai.InstructionPart(content=system)],
+            # A strict schema would make every optional argument a required one.
+            function_tools=[
+                ToolDefinition(
+                    name=tool.name,
+                    description=tool.description,
+                    parameters_json_schema=tool.schema,
+                    strict=False,
+                )
+                for tool in tools
+            ],
+        )
+        self.size = sum(map(size_of, tools), PREAMBLE + size_of(system))
+        self._answered: list[ai.ModelMessage] = []
+        self._news: list[ai.ModelRequestPart] = []
+
+    @property
+    def messages(self) -> list[ai.ModelMessage]:
+        return [*self._answered, ai.ModelRequest(list(self._news))]
+
+    def tell(self, text: str) -> None:
+        text = storable(text)
+        self._news.append(ai.UserPromptPart(text))
+        self.size += size_of(text)
+
+    def add_result(self, call: Call, reply: Reply) -> None:
+        # Some providers refuse an empty result.
+        reply = Reply(storable(reply.text) or "(nothing)", reply.failed, reply.pictures)
+        pictures = [ai.BinaryImage(p.content, media_type=p.media_type) for p in reply.pictures]
+        content = [reply.text, *pictures] if pictures else reply.text
+        self._news.append(ai.ToolReturnPart(call.tool, content, call.id))
+        self.size += size_of_reply(reply)
+
+    def add_response(self, response: ai.ModelResponse, usage: Usage | None) -> Turn:
+        """`usage` is None if the provider reported none."""
+        self._answered, self._news = [*self.messages, response], []
+        if usage:
+            counted = usage.context + usage.output
+            self.size = Size(counted, counted)
+        else:
+            self.size += size_of(storable(repr(response.parts)))
+        cut = response.parts[-1] if response.parts and response.finish_reason == "length" else None
+        calls = (
+            Call(call.tool_call_id, call.tool_name, _arguments(call), is_cut=call is cut)
+            for call in response.tool_calls
+        )
+        return Turn(response.thinking or "", response.text or "", tuple(calls))
+
+
+def _arguments(call: ai.ToolCallPart) -> dict[str, Any] | str:
+    try:
+        return call.args_as_dict(raise_if_invalid=True)
+    except (ValueError, AssertionError):
+        return str(call.args)

@@ -8,6 +8,7 @@ from aiohttp import ClientError
 from sqlalchemy import select
 
 from bot.door import Door
+from bot.local_files import TOO_BIG, NoFile, read_local_file
 from bot.wakeups import Bell
 from hq_core.chat.language import phrase
 from hq_core.inbox.attachments import downloaded, not_downloaded
@@ -40,26 +41,32 @@ class Downloads:
         if isinstance(fetched, bytes):
             await door.write(downloaded, attachment.id, await door.read(store_blob, fetched))
         else:
-            reason = await door.read(phrase, "file-too-big") if "too big" in fetched else fetched
-            await door.write(not_downloaded, attachment.id, reason)
+            await door.write(not_downloaded, attachment.id, await door.read(_in_words, fetched))
 
-    async def _fetch(self, attachment: Attachment) -> bytes | str:
-        """The content, or why there is none."""
+    async def _fetch(self, attachment: Attachment) -> bytes | NoFile | str:
+        """The content, or why there is none. Text is Telegram's own reason."""
         api, pauses = self._door.api, list(PAUSES)
         while (attachment.size or 0) <= ATTACHMENT_BYTES:
             try:
                 path = (await api.call(GetFile(file_id=attachment.file_id))).get("file_path")
+                if path and path.startswith("/"):
+                    folder = self._door.settings.telegram_files
+                    return await asyncio.to_thread(read_local_file, folder, path)
                 content = path and await api.bot.download_file(path, timeout=DOWNLOAD_SECONDS)
                 return content.read() if content else "Telegram has no such file"
             except TelegramBadRequest as refusal:
-                return refusal.message
+                return TOO_BIG if "too big" in refusal.message else refusal.message
             except TelegramRetryAfter as flood:
                 await asyncio.sleep(flood.retry_after)
             except (AiogramError, ClientError, TimeoutError) as failure:
                 if not pauses:
                     return api.cause(failure)
                 await asyncio.sleep(pauses.pop(0))
-        return "too big"
+        return TOO_BIG
+
+
+def _in_words(tx: Tx, reason: NoFile | str) -> str:
+    return phrase(tx, reason.key, cause=reason.cause) if isinstance(reason, NoFile) else reason
 
 
 def _waiting(tx: Tx) -> list[Attachment]:

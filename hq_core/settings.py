@@ -23,6 +23,8 @@ class Settings(BaseSettings):
     home: Path
     telegram_token: SecretStr = SecretStr("")
     telegram_api: str = Field("https://api.telegram.org", pattern=WEB_ADDRESS)
+    # The folder of a local Bot API server's files.
+    telegram_files: Path | None = None
     owner_id: int | None = None
     model_key: SecretStr = SecretStr("")
     model_api: str = Field("https://api.anthropic.com", pattern=WEB_ADDRESS)

@@ -50,7 +50,7 @@ bad-time = "{ $value }" is not a time of day: write it as 09:00, or say off.
 bad-hours = "{ $value }" is not a span of hours: write it as 23:00-08:00, or say off.
 
 file-failed = { $task } is filed without { $name }: { $reason }.
-file-too-big = Telegram gives a bot no file over 20 MB, so send a smaller one or a link
+file-too-big = HQ can fetch no file over 20 MB, so send a smaller one or a link
 answer-in-file = see { $name }
 transcript = { $task }, transcript. Reply to this to correct it.
 voice-failed = { $task } is filed with its audio, but has no transcript: { $reason }. You can reply to this with the text.

@@ -1,7 +1,7 @@
 """A packet brings what the owner has said and attached since the role last heard from them."""
 
 from hq_core.inbox.tables import Attachment, Fetch, Words
-from hq_core.inbox.words import words_of
+from hq_core.inbox.words import file_words, words_of
 from hq_core.jobs.tables import Job
 from hq_core.storage.blobs import store_blob
 from hq_core.tasks.closing import fold
@@ -28,7 +28,8 @@ def seated(scene, name, folder):
 
 
 def fold_in(scene, name, text, sketch=None, forwarded=None):
-    with scene.on(scene.say(text)) as (tx, message):
+    with scene.db.write() as tx:
+        message = file_words(tx, 1, text)
         if sketch:
             file = {"file_id": "1", "unique_id": "1", "name": "sketch.png", "is_speech": False}
             place = {"words_id": words_of(tx, message)[0].id, "task_id": message.id}

@@ -24,7 +24,7 @@ PATIENCE_SECONDS = 120
 STYLES = {"checks failed": "red", "checks passed": "green", "merged": "green", "returned": "yellow"}
 INTRODUCTION = (
     "The model here is scripted, and this terminal stands in for Telegram. The rest is real: "
-    "Postgres, the queue, the agent CLI, its sandbox, git and the tests.\n"
+    "Postgres, the queue, the agents' loop, its sandbox, git and the tests.\n"
 )
 
 

@@ -13,10 +13,10 @@ from hq_core.steering.tables import Fate, Packet, Phase, Remark
 from hq_core.steering.takeover import FIRST_STEP
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Event, State, Task
-from hq_core.team.tables import PRODUCER, Activity, Run
+from hq_core.team.tables import PRODUCER, Activity, EventKind, Run
 
 AMENDED_WITHIN = timedelta(minutes=1)
-WRITING_TOOLS = "^(Bash|Edit|Write|NotebookEdit) "
+WRITING_TOOLS = ("Bash", "Edit", "Write")
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _commands_tried_by_tacts(tx: Tx, since: datetime, goal_id: int | None) -> in
     tacts = select(Run.id).where(Run.role == PRODUCER, Run.hired_at >= since)
     tried = select(func.count()).where(
         Activity.run_id.in_(tacts.filter_by(goal_id=goal_id) if goal_id else tacts),
-        Activity.kind == "call",
-        Activity.text.regexp_match(WRITING_TOOLS),
+        Activity.kind == EventKind.CALL,
+        Activity.tool.in_(WRITING_TOOLS),
     )
     return tx.scalar(tried) or 0

@@ -1,4 +1,4 @@
-"""Steering as the real agent CLI receives it."""
+"""Steering as a working role receives it."""
 
 import pytest
 

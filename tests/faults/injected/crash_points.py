@@ -10,7 +10,7 @@ import re
 import socket
 import sys
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from types import SimpleNamespace
@@ -130,13 +130,12 @@ def watch_telegram():
 
 
 def watch_jobs():
-    from workers.gateway.upstream import Upstream
-
     from hq_core.jobs import leases
     from workers.forges.api import Api
     from workers.git import pushing
+    from workers.models.attempt import Attempt
 
-    claim, post = leases.claim, Upstream.post
+    claim, make = leases.claim, Attempt.make
 
     def watched_claim(*arguments):
         if job := claim(*arguments):
@@ -144,11 +143,11 @@ def watch_jobs():
             here.work = f"{job.kind} {job.label.split()[-1]}"
         return job
 
-    async def watched_post(self, path, *rest):
-        with effect("model request" if path == "/v1/messages" else "token count"):
-            return await post(self, path, *rest)
+    async def watched_make(*arguments):
+        with effect("model request") if hasattr(here, "job") else nullcontext():
+            return await make(*arguments)
 
-    leases.claim, Upstream.post = watched_claim, watched_post
+    leases.claim, Attempt.make = watched_claim, watched_make
     watch(pushing, "land", lambda *_: "landing")
     watch(pushing, "push", lambda *_: "push")
     watch(

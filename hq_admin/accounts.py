@@ -1,16 +1,44 @@
-"""Trying the bot token and the model key. Neither try costs money or changes anything."""
+"""Trying the bot token and a model's provider. No try costs money or changes anything."""
 
 import re
+from collections.abc import Mapping
+from dataclasses import replace
+from enum import Enum, auto
 from typing import Any
+from urllib.parse import quote
 
 import httpx
+from pydantic import SecretStr
 
-from hq_core.budgets.providers import MAIN, find_provider, key_setting, provider_name, wire_name
+from hq_admin.connect import postgres
+from hq_core.budgets.providers import (
+    CHATGPT,
+    MAIN,
+    Kind,
+    Provider,
+    find_provider,
+    key_setting,
+    provider_name,
+    setting_of,
+    wire_name,
+)
 from hq_core.errors import Refused, Unavailable
 from hq_core.plain_text import one_line
 from hq_core.settings import Settings
+from hq_core.storage.migrate import is_behind
+from workers.plan_tokens import access_token
 
 TIMEOUT_SECONDS = 20
+NOT_SERVED = (404, 405, 501)
+
+
+class Verdict(Enum):
+    """How much a free request showed."""
+
+    WORKS = auto()  # the provider took the key for this model
+    LISTED = auto()  # it names the model, though some show their list to anyone
+    UNLISTED = auto()  # it may still know the name as an alias
+    ANSWERS = auto()  # and no more than that
 
 
 def check_telegram_token(settings: Settings) -> str:
@@ -28,37 +56,85 @@ def check_telegram_token(settings: Settings) -> str:
     return str(_field(reply, "HQ_TELEGRAM_API", "result", "username"))
 
 
-def check_model_key(settings: Settings) -> None:
-    for model in dict.fromkeys((settings.producer_model, settings.role_model)):
-        check_model(settings, model)
+def check_model(
+    settings: Settings, model: str, unsaved: Mapping[str, str] | None = None
+) -> Verdict:
+    provider = find_provider(settings, provider_name(model), unsaved)
+    if provider.name == MAIN and not provider.key:
+        raise Refused(f"There is no model key: {_new_key(provider)}")
+    if provider.is_plan:
+        return _among(plan_models(settings), model)
+    if provider.kind is Kind.GEMINI:
+        reply = _ask_provider(provider, "GET", f"/v1beta/models/{quote(wire_name(model))}")
+        _read(provider, reply, model, "name")
+        return Verdict.WORKS
+    if provider.kind is Kind.MESSAGES:
+        body = {"model": wire_name(model), "messages": [{"role": "user", "content": "Hello"}]}
+        reply = _ask_provider(provider, "POST", "/v1/messages/count_tokens", json=body)
+        if reply.status_code not in NOT_SERVED or "model" in reply.text:
+            _read(provider, reply, model, "input_tokens")
+            return Verdict.WORKS
+        _read(provider, _ask_provider(provider, "GET", "/v1/models"), model, "data")
+        return Verdict.ANSWERS
+    return _among(_names(_listing(provider), "id"), model)
 
 
-def check_model(settings: Settings, model: str) -> bool:
-    """False when the provider answers but counts no tokens, so the key could not be tried."""
-    provider = find_provider(settings, provider_name(model))
-    key, setting = provider.key.get_secret_value(), key_setting(provider.name)
-    api_setting = setting.removesuffix("KEY") + "API"
-    new_key = f"make an API key in the provider's console, and give it as {setting}."
-    if provider.name == MAIN and not key:
-        raise Refused(f"There is no model key: {new_key}")
-    headers = provider.headers | {"anthropic-version": "2023-06-01"}
-    body = {"model": wire_name(model), "messages": [{"role": "user", "content": "Hello"}]}
-    path = "/v1/messages/count_tokens"
-    reply = _ask("POST", provider.api, path, api_setting, headers=headers, json=body)
-    if reply.status_code in (404, 405, 501) and "model" not in reply.text:
-        reply = _ask("GET", provider.api, "/v1/models", api_setting, headers=headers)
-    if reply.status_code in (401, 403):
-        raise Refused(f"{provider.api} does not accept the model key: {new_key}")
+def plan_models(settings: Settings) -> list[str]:
+    """The models that the owner's plan includes."""
+    with postgres(settings) as (_, db):
+        if is_behind(db):
+            raise Refused("The database is not ready for a sign-in: run `hq login chatgpt`.")
+        token = SecretStr(access_token(db, settings))
+    return _names(_listing(replace(find_provider(settings, CHATGPT), key=token), "models"), "slug")
+
+
+def _listing(provider: Provider, field: str = "data") -> Any:
+    reply = _ask_provider(provider, "GET", "/models")
+    # Together, for one, answers with the bare list.
+    path = () if reply.text.lstrip().startswith("[") else (field,)
+    return _read(provider, reply, "its models", *path)
+
+
+def _names(listing: Any, field: str) -> list[str]:
+    entries = listing if isinstance(listing, list) else ()
+    return [str(entry.get(field)) for entry in entries if isinstance(entry, dict)]
+
+
+def _among(names: list[str], model: str) -> Verdict:
+    """Ollama lists a name with its tag, Gemini with a folder, and OpenRouter without its route."""
+    listed = {name.removeprefix("models/").removesuffix(":latest") for name in names} | {*names}
+    name = wire_name(model)
+    return Verdict.LISTED if {name, name.partition(":")[0]} & listed else Verdict.UNLISTED
+
+
+def _ask_provider(provider: Provider, method: str, path: str, **request: Any) -> httpx.Response:
+    headers = provider.headers
+    if provider.kind is Kind.MESSAGES:
+        headers |= {"anthropic-version": "2023-06-01"}
+    setting = setting_of(provider.name, "API")
+    return _ask(method, provider.api, path, setting, headers=headers, **request)
+
+
+def _read(provider: Provider, reply: httpx.Response, about: str, *path: str) -> Any:
+    key, setting = provider.key.get_secret_value(), setting_of(provider.name, "API")
+    said = one_line(reply.text.replace(key, "***") if key else reply.text, 300)
+    if provider.is_plan and reply.status_code in (401, 403):
+        raise Refused(f"OpenAI does not accept the sign-in ({said}): run `hq login chatgpt`.")
+    # Gemini refuses a key with a 400.
+    if reply.status_code in (401, 403) or "API_KEY_INVALID" in reply.text:
+        raise Refused(f"{provider.api} does not accept the model key: {_new_key(provider)}")
     if reply.status_code in (400, 402, 404):
         # An unknown model and empty credit both come so, and only the body tells them apart.
-        said = one_line(reply.text.replace(key, "***") if key else reply.text, 300)
         raise Refused(
-            f"{provider.api} refused to count tokens for {model} ({said}): "
-            f"check the account's credit, the model's name and {api_setting}."
+            f"{provider.api} refused a free request about {about} ({said}): "
+            f"check the account's credit, the model's name and {setting}."
         )
-    counted = reply.request.method == "POST"
-    _field(reply, api_setting, "input_tokens" if counted else "data")
-    return counted
+    return _field(reply, setting, *path)
+
+
+def _new_key(provider: Provider) -> str:
+    setting = key_setting(provider.name)
+    return f"make an API key in the provider's console, and give it as {setting}."
 
 
 def _ask(method: str, base: str, path: str, setting: str, **request: Any) -> httpx.Response:

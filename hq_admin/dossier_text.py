@@ -5,6 +5,7 @@ from datetime import datetime, tzinfo
 
 from hq_core.board.dossier import Dossier, Row
 from hq_core.budgets.money import dollars
+from hq_core.budgets.providers import is_on_plan
 from hq_core.plain_text import ending, one_line
 
 OUTPUT_CHARACTERS = 1_500
@@ -35,6 +36,7 @@ def dossier_text(task: Dossier, zone: tzinfo) -> str:
         "Recent activity": (f"{when(a['at'])} {a['kind']}: {a['text']}" for a in task.activity),
         "Runs": (
             f"{r['name']} {r['state']}, {r['model']}, {r['tokens']:,} tokens, {dollars(r['usd'])}"
+            + (" on the plan" if is_on_plan(r["model"]) else "")
             for r in task.runs
         ),
         "History": (
@@ -57,6 +59,7 @@ def _heading(task: Dossier) -> str:
         "priority": str(task.priority),
         "round": task.round,
         "cost": f"{dollars(task.usd)} of {dollars(task.budget_usd)}",
+        "of which on the plan": task.plan_usd and dollars(task.plan_usd),
     }
     state = f"{task.state}: {task.waits}" if task.waits else task.state
     known = " · ".join(f"{name} {value}" for name, value in facts.items() if value)

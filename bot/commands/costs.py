@@ -14,7 +14,8 @@ def costs(db: Database, argument: str) -> str:
 
     with db.read() as tx:
         view = costs_view(tx, find_goal(tx, argument.strip()).id if argument.strip() else None)
-        lines = headlines(tx, view) + [in_one_line(*each) for each in breakdowns(tx, view).items()]
+        lines = headlines(tx, view)
+        lines += [in_one_line(tx, *each) for each in breakdowns(tx, view).items()]
     if view.usd:
         picture = chart_of(view.by_day)
         with db.read() as tx:

@@ -135,4 +135,4 @@ def providers(as_json: bool) -> None:
 
     with database() as (settings, db), db.read() as tx:
         rows = all_providers(tx, settings)
-    echo_rows(rows, ("name", "address", "state"), as_json, "")
+    echo_rows(rows, ("name", "kind", "address", "state"), as_json, "")

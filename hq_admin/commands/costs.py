@@ -21,8 +21,8 @@ BAR = 30
 def costs(days: int, tasks: int, goal: str | None, as_json: bool) -> None:
     """Show spending by goal, task, role, model and day."""
     from hq_core.budgets.costs import Share, costs_view
-    from hq_core.budgets.money import dollars
     from hq_core.budgets.report import breakdowns, headlines
+    from hq_core.budgets.spending import cost_in_words
     from hq_core.chat.language import phrase
 
     with reading() as tx:
@@ -36,11 +36,12 @@ def costs(days: int, tasks: int, goal: str | None, as_json: bool) -> None:
             lists[phrase(tx, "costs-by-day")] = [
                 Share(str(day.day), day.usd, "▇" * round(BAR * day.usd / most)) for day in spent
             ]
-    for heading, shares in lists.items():
-        width = max(len(share.name) for share in shares)
-        lines += ["", heading]
-        lines += [
-            f"  {s.name:{width}} {dollars(s.usd):>10}  {one_line(s.title, 70)}".rstrip()
-            for s in shares
-        ]
+        for heading, shares in lists.items():
+            amounts = [cost_in_words(tx, share.usd, share.plan_usd) for share in shares]
+            names, figures = max(len(share.name) for share in shares), max(10, *map(len, amounts))
+            lines += ["", heading]
+            lines += [
+                f"  {s.name:{names}} {amount:>{figures}}  {one_line(s.title, 70)}".rstrip()
+                for s, amount in zip(shares, amounts, strict=True)
+            ]
     echo("\n".join(lines))

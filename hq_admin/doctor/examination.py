@@ -16,6 +16,7 @@ from hq_core.goals.naming import find_goal
 from hq_core.settings import Settings, load_settings
 from hq_core.skills.library import roles_everywhere
 from hq_core.storage.database import Database, Tx
+from hq_core.team.roles import models_of
 
 Check = Callable[[], str | Iterable[Finding]]
 AT_ONCE = 8
@@ -62,7 +63,7 @@ def _inside(
     with db.read() as tx:
         goal_id = find_goal(tx, goal).id if goal else None
         roles = [role for each, role in roles_everywhere(tx) if goal_id in (None, each.id)]
-        models = {model for role in roles for model in team.models_of(role, settings)}
+        models = {model for role in roles for model in models_of(role, settings)}
         _start_accounts(
             start, settings, models, is_paired=bool(settings.owner_id or paired_owner(tx))
         )

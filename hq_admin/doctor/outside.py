@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from hq_admin.accounts import check_model, check_telegram_token
+from hq_admin.accounts import Verdict, check_model, check_telegram_token
 from hq_admin.doctor.findings import Finding, Level
 from hq_admin.up.first_run import require_accounts
 from hq_core.budgets.providers import provider_name
@@ -29,10 +29,19 @@ def telegram(settings: Settings, *, is_paired: bool) -> Iterator[Finding]:
         yield Finding(Level.WARNING, "telegram", "The bot has no owner yet.", fix)
 
 
-def model(settings: Settings, name: str) -> str:
-    if check_model(settings, name):
-        return f"The provider {provider_name(name)} takes the key for {name}."
-    return f"The provider of {name} answers. It counts no tokens, so only a run can try the key."
+def model(settings: Settings, name: str) -> Iterator[Finding]:
+    provider = f"The provider {provider_name(name)}"
+    match check_model(settings, name):
+        case Verdict.WORKS:
+            yield Finding(Level.OK, "models", f"{provider} takes the key for {name}.")
+        case Verdict.LISTED:
+            yield Finding(Level.OK, "models", f"{provider} answers, and lists {name}.")
+        case Verdict.UNLISTED:
+            fix = "correct the model's name, unless the provider knows it as an alias."
+            yield Finding(Level.WARNING, "models", f"{provider} does not list {name}.", fix)
+        case Verdict.ANSWERS:
+            what = f"{provider} answers. It counts no tokens, so only a run can try {name}."
+            yield Finding(Level.OK, "models", what)
 
 
 def surface(settings: Settings, found: Surface, hosting: Hosting | None) -> Iterator[Finding]:

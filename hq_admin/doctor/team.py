@@ -17,7 +17,7 @@ from hq_core.settings import Settings
 from hq_core.skills.library import all_skills, roles_everywhere
 from hq_core.skills.listing import list_tokens, listed_skills, tokens_in
 from hq_core.storage.database import Tx
-from hq_core.team.roles import SAME_MODEL, Role, model_for
+from hq_core.team.roles import Role, model_for, models_of
 from hq_core.team.shaping import known_price, require_skills_fit, skill_budget
 from hq_core.team.tables import PRODUCER, Activity
 from workers.agents.prompts import role_system
@@ -27,10 +27,6 @@ JOB_TITLE_WORDS = {
     *("manager", "officer", "president", "boss", "senior", "junior", "principal", "staff"),
     *("intern", "engineer", "developer", "architect", "specialist", "expert", "founder"),
 }
-
-
-def models_of(role: Role, settings: Settings) -> set[str]:
-    return {model_for(role, settings), role.stronger_model or SAME_MODEL} - {SAME_MODEL}
 
 
 def roles(tx: Tx, settings: Settings, goal_id: int | None) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from hq_core.budgets.money import dollars
+from hq_core.budgets.providers import is_on_plan
 from hq_core.budgets.transcript import readable
 from hq_core.plain_text import clipped, ending, one_line, printable
 from hq_core.team.tables import Activity
@@ -70,6 +71,6 @@ FILTERS: dict[str, Any] = {
     each.__name__: each
     for each in (
         *(linked, without_heading, short_commits, when, spoken, diff_lines),
-        *(dollars, one_line, ending, printable),
+        *(dollars, is_on_plan, one_line, ending, printable),
     )
 } | {"grouped": "{:,}".format}

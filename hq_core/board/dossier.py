@@ -63,6 +63,7 @@ class Dossier:
     runs: list[Row]
     history: list[Row]
     usd: Decimal
+    plan_usd: Decimal  # the part of `usd` that a plan paid for
     budget_usd: Decimal
     left_out: dict[str, int]  # by list, when `most` cut it short
 
@@ -132,6 +133,7 @@ def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
         runs=latest("runs", Run, run_name, Run.state, Run.reason, *spent),
         history=latest("history", Event, Event.at, Event.actor, Event.what, Event.detail),
         usd=balance.spent,
+        plan_usd=balance.on_plan,
         budget_usd=balance.budget,
         left_out=left_out,
     )

@@ -1,7 +1,7 @@
 """One task, short enough for a phone."""
 
 from hq_core.board.dossier import dossier_of
-from hq_core.budgets.money import dollars
+from hq_core.budgets.spending import cost_in_words
 from hq_core.chat.language import phrase
 from hq_core.plain_text import clipped, one_line
 from hq_core.storage.database import Tx
@@ -13,7 +13,8 @@ SECTION_CHARACTERS = 500
 
 def describe_task(tx: Tx, found: Task) -> str:
     task = dossier_of(tx, found, LISTED)
-    facts = [phrase(tx, f"state-{task.state}"), task.waits, task.surface, dollars(task.usd)]
+    cost = cost_in_words(tx, task.usd - task.plan_usd, task.plan_usd)
+    facts = [phrase(tx, f"state-{task.state}"), task.waits, task.surface, cost]
     facts += [phrase(tx, "task-part-of", task=task.parent)] if task.parent else []
     facts += [phrase(tx, "task-about", task=task.about)] if task.about else []
     parts = [

@@ -9,6 +9,7 @@ from sqlalchemy.orm import aliased
 from hq_core.budgets.cool_down import is_cooling
 from hq_core.budgets.ledger import REPLY_FLOOR
 from hq_core.budgets.money import dollars
+from hq_core.budgets.plan import SIGN_IN, is_signed_in
 from hq_core.budgets.prices import price_of
 from hq_core.budgets.providers import find_provider, provider_name
 from hq_core.budgets.shortages import can_afford, need_of
@@ -19,6 +20,7 @@ from hq_core.errors import Refused
 from hq_core.goals.tables import Goal
 from hq_core.settings import Settings
 from hq_core.storage.database import Tx
+from hq_core.storage.tables import Secret
 from hq_core.tasks.tables import State, Task
 from hq_core.team.roles import Role
 from hq_core.team.tables import PRODUCER
@@ -32,11 +34,12 @@ _TODAY = (Shortage.scope == Scope.DAY) & (Shortage.subject_id == bindparam("goal
 _MAY_HIRE = select(
     ~exists().where(_TODAY | (Shortage.scope == Scope.MONTH), Shortage.roles_need > 0)
     | exists().where(OwnPrice.input == 0, OwnPrice.output == 0)
+    | exists().where(Secret.name == SIGN_IN)
 )
 
 
 def goal_may_hire(tx: Tx, goal: Goal) -> bool:
-    """Spares the look at each task while the day or the month is spent and no model is free."""
+    """Spares the look at each task while the day or the month is spent and every model costs."""
     return bool(tx.scalar(_MAY_HIRE, {"goal": goal.id}))
 
 
@@ -57,6 +60,8 @@ def may_start(
         provider = find_provider(settings, provider_name(model))
     except Refused as missing:
         return _hold(tx, goal, role, model, "no-provider", reason=str(missing))
+    if provider.is_plan and not is_signed_in(tx):
+        return _hold(tx, goal, role, model, "no-sign-in")
     if (price := price_of(tx, provider, model)) is None:
         return _hold(tx, goal, role, model, "no-price")
     opening = price.worst(OPENING_TOKENS, REPLY_FLOOR)
@@ -70,7 +75,8 @@ def may_start(
     if not opening:
         return True
     # An incarnation must be able to pay for a step and for its handoff.
-    return can_afford(tx, goal.id, task.id if task else None, opening * (2 if task else 1))
+    need = opening * (2 if task else 1)
+    return can_afford(tx, goal.id, task.id if task else None, need, on_plan=provider.is_plan)
 
 
 def held_back_by(tx: Tx, task: Task) -> str | None:

@@ -15,17 +15,18 @@ _BALANCES = text("""
     WITH RECURSIVE above(id, parent_id) AS (
         SELECT id, parent_id FROM tasks WHERE id = :task
         UNION SELECT tasks.id, tasks.parent_id FROM tasks JOIN above ON tasks.id = above.parent_id
-    ), spending(scope, subject_id, period, usd, reserved_usd) AS (
-        SELECT 'month', 0, CAST(:month AS date), sum(usd), sum(reserved_usd)
+    ), spending(scope, subject_id, period, usd, reserved_usd, plan_usd) AS (
+        SELECT 'month', 0, CAST(:month AS date), sum(usd), sum(reserved_usd), 0
             FROM day_tallies WHERE day >= :month
-        UNION ALL SELECT 'day', :goal, :day, sum(usd), sum(reserved_usd)
+        UNION ALL SELECT 'day', :goal, :day, sum(usd), sum(reserved_usd), 0
             FROM day_tallies WHERE day >= :day AND goal_id = :goal
-        UNION ALL SELECT 'task', id, NULL, usd, reserved_usd
+        UNION ALL SELECT 'task', id, NULL, usd, reserved_usd, plan_usd
             FROM above LEFT JOIN task_tallies ON task_id = id
-        UNION ALL SELECT 'run', :run, NULL, sum(usd), sum(reserved_usd)
+        UNION ALL SELECT 'run', :run, NULL, sum(usd), sum(reserved_usd), sum(usd * on_plan::int)
             FROM tallies WHERE run_id = :run
     )
     SELECT scope, subject_id, coalesce(spending.usd, 0), coalesce(reserved_usd, 0),
+        coalesce(plan_usd, 0),
         coalesce(allowances.usd, (
             SELECT usd FROM allowances AS each_task WHERE spending.scope = 'task'
             AND each_task.scope = 'each task' AND each_task.subject_id = :goal
@@ -42,7 +43,12 @@ class Balance:
     budget: Decimal
     spent: Decimal
     reserved: Decimal
+    on_plan: Decimal = ZERO  # the part of `spent` that a plan paid for
     kept_for_tacts: Decimal = ZERO
+
+    def binds(self, *, on_plan: bool) -> bool:
+        """A plan costs the owner nothing by the day, but a runaway on it must still stop."""
+        return not on_plan or self.scope in (Scope.RUN, Scope.TASK)
 
     def left(self, *, for_tact: bool) -> Decimal:
         """What remains if the requests under way turn out to cost nothing."""

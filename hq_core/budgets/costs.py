@@ -2,10 +2,11 @@
 
 import calendar
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
+from typing import Any
 
 from sqlalchemy import ColumnElement, func, select, true
 from sqlalchemy.orm import InstrumentedAttribute
@@ -30,6 +31,7 @@ class Share:
     name: str
     usd: Decimal
     title: str = ""
+    plan_usd: Decimal = ZERO
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,10 @@ class Tax:
 
 @dataclass(frozen=True)
 class Costs:
+    """Totals and days are money paid. The averages and the tax include plan use at list price."""
+
     usd: Decimal
+    plan_usd: Decimal
     estimated_usd: Decimal
     by_goal: list[Share]
     by_task: list[Share]
@@ -89,9 +94,9 @@ def costs_view(tx: Tx, goal_id: int | None = None, days: int = DAYS, tasks: int 
     is_empty = ~is_tact & ~Run.left_trace & Run.ended_at.is_not(None)
     sums = tx.execute(
         select(
-            *(Tally.day, Tally.goal_id, Run.role, Run.model),
+            *(Tally.day, Tally.goal_id, Run.role, Run.model, Tally.on_plan),
             func.sum(Tally.usd).label("usd"),
-            func.sum(Tally.estimated_usd).label("estimated"),
+            _sum(Tally.estimated_usd, ~Tally.on_plan).label("estimated"),
             _sum(Tally.usd, is_tact).label("tacts"),
             _sum(Tally.start_up_usd, ~returned).label("start_up"),
             _sum(Tally.usd, returned).label("returned"),
@@ -100,7 +105,7 @@ def costs_view(tx: Tx, goal_id: int | None = None, days: int = DAYS, tasks: int 
         .join(Run, Run.id == Tally.run_id)
         .outerjoin(Task, Task.id == Tally.task_id)
         .where(within)
-        .group_by(Tally.day, Tally.goal_id, Run.role, Run.model)
+        .group_by(Tally.day, Tally.goal_id, Run.role, Run.model, Tally.on_plan)
     ).all()
     usd, estimated, tacts, start_up, sent_back, wasted = (
         sum((getattr(row, name) for row in sums), ZERO)
@@ -117,17 +122,20 @@ def costs_view(tx: Tx, goal_id: int | None = None, days: int = DAYS, tasks: int 
         .where(Task.state.in_([State.ACCEPTED, State.DONE]), Task.submission_id.is_not(None))
     ).scalar_one()
 
-    daily = _summed((str(row.day), row.usd) for row in sums)
-    taxed = _summed((str(row.day), row.tacts + row.start_up + row.returned) for row in sums)
+    paid = [row for row in sums if not row.on_plan]
+    paid_usd = sum((row.usd for row in paid), ZERO)
+    daily = _summed((str(row.day), row.usd) for row in paid)
+    taxed = _summed((str(row.day), row.tacts + row.start_up + row.returned) for row in paid)
     above = {name: balances(tx, each) for each, name in goals.items() if goal_id in (None, each)}
     month = next(iter(above.values()))[0]
     return Costs(
-        usd=usd,
+        usd=paid_usd,
+        plan_usd=usd - paid_usd,
         estimated_usd=estimated,
-        by_goal=_shares((goals[row.goal_id], row.usd) for row in sums),
+        by_goal=_shares(sums, lambda row: goals[row.goal_id]),
         by_task=_dearest_tasks(tx, within, tasks),
-        by_role=_shares((row.role, row.usd) for row in sums),
-        by_model=_shares((row.model, row.usd) for row in sums),
+        by_role=_shares(sums, lambda row: row.role),
+        by_model=_shares(sums, lambda row: row.model),
         by_day=[Day(day, daily[str(day)], taxed[str(day)]) for day in period],
         ticks=ticks,
         usd_per_tick=_ratio(usd - tacts, ticks),
@@ -153,11 +161,12 @@ def _rest_of_month(tx: Tx, day: date) -> Decimal:
 
 def _dearest_tasks(tx: Tx, within: ColumnElement[bool], most: int) -> list[Share]:
     usd = func.sum(Tally.usd).label("usd")
-    summed = select(Tally.task_id, usd).where(within, Tally.task_id != NO_TASK)
+    on_plan = _sum(Tally.usd, Tally.on_plan.is_(True)).label("on_plan")
+    summed = select(Tally.task_id, usd, on_plan).where(within, Tally.task_id != NO_TASK)
     top = summed.group_by(Tally.task_id).order_by(usd.desc()).limit(most).subquery()
-    rows = select(Task, top.c.usd).join(top, top.c.task_id == Task.id)
+    rows = select(Task, top.c.usd, top.c.on_plan).join(top, top.c.task_id == Task.id)
     dearest = tx.execute(rows.order_by(top.c.usd.desc(), Task.id))
-    return [Share(task.name, spent, task.title) for task, spent in dearest]
+    return [Share(task.name, spent - plan, task.title, plan) for task, spent, plan in dearest]
 
 
 def _sum(usd: InstrumentedAttribute[Decimal], where: ColumnElement[bool]) -> ColumnElement[Decimal]:
@@ -171,9 +180,11 @@ def _summed(amounts: Iterable[tuple[str, Decimal]]) -> dict[str, Decimal]:
     return summed
 
 
-def _shares(amounts: Iterable[tuple[str, Decimal]]) -> list[Share]:
-    shares = (Share(name, usd) for name, usd in _summed(amounts).items())
-    return sorted(shares, key=lambda share: (-share.usd, share.name))
+def _shares(sums: Sequence[Any], name_of: Callable[[Any], str]) -> list[Share]:
+    paid = _summed((name_of(row), row.usd) for row in sums if not row.on_plan)
+    plan = _summed((name_of(row), row.usd) for row in sums if row.on_plan)
+    shares = (Share(name, paid[name], plan_usd=plan[name]) for name in {*paid, *plan})
+    return sorted(shares, key=lambda share: (-share.usd - share.plan_usd, share.name))
 
 
 def _ratio(usd: Decimal, over: Decimal | int) -> Decimal:

@@ -11,6 +11,7 @@ from sqlalchemy import exists, func, insert, literal_column, select, update
 from hq_core.budgets.allowances import today
 from hq_core.budgets.balances import balances
 from hq_core.budgets.prices import Price, Usage
+from hq_core.budgets.providers import is_on_plan
 from hq_core.budgets.tables import NO_TASK, Booking, Entry, Scope
 from hq_core.settings import Settings
 from hq_core.storage.database import Tx
@@ -59,6 +60,8 @@ def reserve(
 ) -> Grant | Blocked | Short:
     day, for_tact = today(tx), run.task_id is None
     above = balances(tx, run.goal_id, run.task_id, run=(run.id, own_budget), day=day)
+    on_plan = is_on_plan(run.model)
+    above = [balance for balance in above if balance.binds(on_plan=on_plan)]
     tightest = min(above, key=lambda balance: balance.left(for_tact=for_tact))
     left = tightest.left(for_tact=for_tact)
     free = min(balance.free(for_tact=for_tact) for balance in above)
@@ -84,6 +87,7 @@ def reserve(
         "booking": Booking.RESERVED,
         "usd": usd,
         "at": tx.now,
+        "on_plan": on_plan,
     }
     entry_id = tx.connection().execute(_ENTER, entry).scalar_one()
     return Grant(entry_id, reply, usd, left, tightest.scope)

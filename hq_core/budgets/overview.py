@@ -9,8 +9,15 @@ from sqlalchemy import select
 from hq_core.budgets.allowances import task_budget_default
 from hq_core.budgets.balances import balances
 from hq_core.budgets.cool_down import Fault, is_cooling
+from hq_core.budgets.plan import is_signed_in
 from hq_core.budgets.prices import Rates, own_price, price_of
-from hq_core.budgets.providers import find_provider, key_setting, provider_name, provider_names
+from hq_core.budgets.providers import (
+    CHATGPT,
+    find_provider,
+    key_setting,
+    provider_name,
+    provider_names,
+)
 from hq_core.budgets.spending import task_balance
 from hq_core.budgets.tables import Allowance, OwnPrice, Scope, Trouble
 from hq_core.chat.time_zone import owner_time
@@ -19,7 +26,7 @@ from hq_core.goals.tables import Goal
 from hq_core.settings import Settings
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import CLOSED, Task
-from hq_core.team.roles import Role, find_role, model_for, working_roles
+from hq_core.team.roles import Role, find_role, models_of, working_roles
 from hq_core.team.tables import PRODUCER
 
 
@@ -55,7 +62,8 @@ def all_prices(
     tx: Tx, settings: Settings, goal_id: int | None
 ) -> list[tuple[str, str, Rates | None]]:
     """Each model, where its price comes from, and its rates for a small context."""
-    used = {model_for(role, settings) for goal in _goals(tx, goal_id) for role in _roles(tx, goal)}
+    roles = [role for goal in _goals(tx, goal_id) for role in _roles(tx, goal)]
+    used = {model for role in roles for model in models_of(role, settings)}
     found = []
     for model in sorted(used | set(tx.scalars(select(OwnPrice.model)))):
         price, source = own_price(tx, model), "yours"
@@ -71,16 +79,21 @@ def all_prices(
 
 def all_providers(tx: Tx, settings: Settings) -> list[dict[str, str]]:
     found = []
-    for name in provider_names(settings):
+    for name in dict.fromkeys(
+        [*provider_names(settings), *([CHATGPT] if is_signed_in(tx) else [])]
+    ):
         try:
-            address = find_provider(settings, name).api
-            found.append({"name": name, "address": address, "state": _state(tx, name)})
+            provider = find_provider(settings, name)
+            kind, address, state = provider.kind.value, provider.api, _state(tx, name)
         except Refused as wrong:
-            found.append({"name": name, "address": "", "state": str(wrong)})
+            kind, address, state = "", "", str(wrong)
+        found.append({"name": name, "kind": kind, "address": address, "state": state})
     return found
 
 
 def _state(tx: Tx, name: str) -> str:
+    if name == CHATGPT and not is_signed_in(tx):
+        return "not signed in: run `hq login chatgpt`"
     trouble = tx.get(Trouble, name)
     if trouble and trouble.stopped:
         if trouble.kind == Fault.KEY:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from urllib.parse import urlsplit
@@ -92,6 +93,10 @@ def provider_name(model: str) -> str:
     return served[2].lower() if (served := _SERVED_BY.fullmatch(model)) else MAIN
 
 
+def is_on_plan(model: str) -> bool:
+    return provider_name(model) == CHATGPT
+
+
 def key_setting(name: str) -> str:
     return setting_of(name, "KEY")
 
@@ -100,13 +105,18 @@ def setting_of(name: str, part: str) -> str:
     return f"HQ_MODEL_{part}" if name == MAIN else f"HQ_PROVIDER_{name.upper()}_{part}"
 
 
-def find_provider(settings: Settings, name: str) -> Provider:
+def find_provider(
+    settings: Settings, name: str, unsaved: Mapping[str, str] | None = None
+) -> Provider:
+    """`unsaved` has settings that are being tried before they go into `hq.env`."""
+    unsaved = unsaved or {}
     api_setting, usual = setting_of(name, "API"), USUAL_ADDRESSES.get(name, {})
     if name == MAIN:
         api, key = settings.model_api, settings.model_key.get_secret_value().strip()
+        key = unsaved.get(key_setting(name), key)
         kind = Kind.MESSAGES
     else:
-        values = _provider_settings(settings)
+        values = {**_provider_settings(settings), **unsaved}
         api, key = values.get(api_setting, ""), values.get(key_setting(name), "")
         kind = _kind_of(name, values.get(setting_of(name, "KIND"), ""), api)
     if not api and usual and not key and name not in KEYLESS:
@@ -149,9 +159,16 @@ def _unversioned(api: str) -> str:
     return re.sub(r"(?<!/)/v1(alpha|beta)?$", "", api.rstrip("/"))
 
 
+def uses_main_provider(settings: Settings) -> bool:
+    return MAIN in map(provider_name, (settings.producer_model, settings.role_model))
+
+
 def provider_names(settings: Settings) -> list[str]:
     named = {_SETTING.sub(r"\1", name).lower() for name in _provider_settings(settings)}
-    return [MAIN, *sorted(named - {MAIN})]
+    models = (settings.producer_model, settings.role_model, settings.fallback_model)
+    named |= {provider_name(model) for model in models}
+    has_main = settings.model_key or uses_main_provider(settings)
+    return [*([MAIN] if has_main else []), *sorted(named - {MAIN})]
 
 
 def _provider_settings(settings: Settings) -> dict[str, str]:

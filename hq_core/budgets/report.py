@@ -2,6 +2,7 @@
 
 from hq_core.budgets.costs import Costs, Share, costs_view
 from hq_core.budgets.money import dollars
+from hq_core.budgets.spending import cost_in_words
 from hq_core.chat.language import phrase
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
@@ -14,6 +15,8 @@ def headlines(tx: Tx, costs: Costs) -> list[str]:
     lines = [phrase(tx, "costs-title", days=len(costs.by_day), usd=dollars(costs.usd))]
     if costs.estimated_usd:
         lines.append(phrase(tx, "costs-estimated", usd=dollars(costs.estimated_usd)))
+    if costs.plan_usd:
+        lines.append(phrase(tx, "costs-plan", usd=dollars(costs.plan_usd)))
     lines += [
         phrase(
             tx, "costs-today", goal=day.name, spent=dollars(day.spent), budget=dollars(day.budget)
@@ -29,7 +32,7 @@ def headlines(tx: Tx, costs: Costs) -> list[str]:
     if costs.accepted_tasks:
         each = dollars(costs.usd_per_accepted_task)
         lines.append(phrase(tx, "costs-accepted", count=costs.accepted_tasks, each=each))
-    if costs.usd:
+    if costs.usd or costs.plan_usd:
         parts = {"tacts": tax.tacts, "start": tax.start_up, "returned": tax.returned}
         shown = {name: dollars(usd) for name, usd in parts.items()}
         lines.append(phrase(tx, "costs-tax", share=f"{tax.share:.0%}", **shown))
@@ -47,12 +50,14 @@ def breakdowns(tx: Tx, costs: Costs) -> dict[str, list[Share]]:
     return {phrase(tx, f"costs-by-{what}"): shares for what, shares in lists.items() if shares}
 
 
-def in_one_line(heading: str, shares: list[Share], most: int = 5) -> str:
-    listed = ", ".join(f"{one_line(s.name, 40)} {dollars(s.usd)}" for s in shares[:most])
+def in_one_line(tx: Tx, heading: str, shares: list[Share], most: int = 5) -> str:
+    listed = ", ".join(
+        f"{one_line(s.name, 40)} {cost_in_words(tx, s.usd, s.plan_usd)}" for s in shares[:most]
+    )
     return f"{heading}: {listed}"
 
 
 def costs_in_brief(tx: Tx, goal_id: int) -> str:
     costs = costs_view(tx, goal_id, BRIEF_DAYS)
-    lists = [in_one_line(*each) for each in breakdowns(tx, costs).items()]
+    lists = [in_one_line(tx, *each) for each in breakdowns(tx, costs).items()]
     return "\n".join([*headlines(tx, costs), *lists[1:]])

@@ -26,7 +26,9 @@ OFFERED_SHARE = {
 }
 
 
-def can_afford(tx: Tx, goal_id: int, task_id: int | None, need: Decimal) -> bool:
+def can_afford(
+    tx: Tx, goal_id: int, task_id: int | None, need: Decimal, *, on_plan: bool = False
+) -> bool:
     """Whether every budget above a run has `need` left. The widest that has not is a shortage.
 
     A shortage remembers the largest need, so a run that was stopped is not hired again until
@@ -37,7 +39,7 @@ def can_afford(tx: Tx, goal_id: int, task_id: int | None, need: Decimal) -> bool
     for balance in balances(tx, goal_id, task_id):
         known = shortages.get((balance.scope, balance.subject_id))
         wanted = max(need, need_of(known, for_tact=for_tact) or need) if known else need
-        if balance.left(for_tact=for_tact) < wanted:
+        if balance.binds(on_plan=on_plan) and balance.left(for_tact=for_tact) < wanted:
             shortage = known or _announce(tx, goal_id, balance, wanted)
             if for_tact:
                 shortage.tacts_need = wanted

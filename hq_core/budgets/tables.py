@@ -44,6 +44,8 @@ class Entry(Base):
     cache_write_tokens: Mapped[int] = mapped_column(server_default="0")
     output_tokens: Mapped[int] = mapped_column(server_default="0")
     at: Mapped[datetime]
+    # The owner's plan pays, so `usd` is a list price that counts against no day or month.
+    on_plan: Mapped[bool] = mapped_column(server_default="false")
 
     __table_args__ = (
         Index("ledger_reserved", "run_id", postgresql_where=text("booking = 'reserved'")),

@@ -22,10 +22,11 @@ class Tally(Base):
     reserved_usd: Mapped[Decimal]
     estimated_usd: Mapped[Decimal]
     start_up_usd: Mapped[Decimal]
+    on_plan: Mapped[bool] = mapped_column(server_default="false")
 
 
 class DayTally(Base):
-    """The ledger summed by day and goal."""
+    """The ledger summed by day and goal, without what a plan pays for."""
 
     __tablename__ = "day_tallies"
     day: Mapped[date] = mapped_column(primary_key=True)
@@ -42,43 +43,49 @@ class TaskTally(Base):
     task_id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     usd: Mapped[Decimal]
     reserved_usd: Mapped[Decimal]
+    plan_usd: Mapped[Decimal] = mapped_column(server_default="0")  # a part of `usd`
 
 
 def _add_upwards(amounts: str) -> str:
     """Adds each amount to its task, and to every task of which that is a part."""
-    return f"""INSERT INTO task_tallies AS t (task_id, usd, reserved_usd)
-            WITH RECURSIVE above(task_id, usd, reserved_usd) AS (
+    return f"""INSERT INTO task_tallies AS t (task_id, usd, reserved_usd, plan_usd)
+            WITH RECURSIVE above(task_id, usd, reserved_usd, plan_usd) AS (
                 {amounts}
-                UNION ALL SELECT (SELECT parent_id FROM tasks WHERE id = task_id), usd, reserved_usd
+                UNION ALL SELECT (SELECT parent_id FROM tasks WHERE id = task_id),
+                    usd, reserved_usd, plan_usd
                 FROM above WHERE task_id IS NOT NULL
             )
-            SELECT task_id, sum(usd), sum(reserved_usd) FROM above
+            SELECT task_id, sum(usd), sum(reserved_usd), sum(plan_usd) FROM above
             WHERE task_id IS NOT NULL GROUP BY 1
             ON CONFLICT (task_id) DO UPDATE SET
-                usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd"""
+                usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd,
+                plan_usd = t.plan_usd + excluded.plan_usd"""
 
 
 def _tallying(event: str, tables: str, changes: str) -> tuple[str, str]:
     summed = f"""(
-        SELECT run_id, task_id, round, day, goal_id,
+        SELECT run_id, task_id, round, day, goal_id, on_plan,
             sum(sign * usd * (booking <> 'reserved')::int) AS usd,
             sum(sign * usd * (booking = 'reserved')::int) AS reserved_usd,
             sum(sign * usd * (booking = 'estimated')::int) AS estimated_usd,
             sum(sign * usd * (booking <> 'reserved' AND start_up)::int) AS start_up_usd,
             sum(sign * (input_tokens + cache_read_tokens + cache_write_tokens + output_tokens))
                 AS tokens
-        FROM ({changes}) AS changes GROUP BY 1, 2, 3, 4, 5
+        FROM ({changes}) AS changes GROUP BY 1, 2, 3, 4, 5, 6
     )"""
-    on_tasks = f"SELECT task_id, usd, reserved_usd FROM summed WHERE task_id <> {NO_TASK}"
+    on_tasks = (
+        "SELECT task_id, usd, reserved_usd, usd * on_plan::int"
+        f" FROM summed WHERE task_id <> {NO_TASK}"
+    )
     function = f"""
     CREATE FUNCTION tally_{event}() RETURNS trigger AS $$
     BEGIN
         WITH summed AS {summed},
         by_run AS (
             INSERT INTO tallies AS t (run_id, task_id, round, day, goal_id,
-                usd, reserved_usd, estimated_usd, start_up_usd)
+                usd, reserved_usd, estimated_usd, start_up_usd, on_plan)
             SELECT run_id, task_id, round, day, goal_id,
-                usd, reserved_usd, estimated_usd, start_up_usd FROM summed
+                usd, reserved_usd, estimated_usd, start_up_usd, on_plan FROM summed
             ON CONFLICT (run_id, task_id, round, day) DO UPDATE SET
                 usd = t.usd + excluded.usd,
                 reserved_usd = t.reserved_usd + excluded.reserved_usd,
@@ -86,7 +93,8 @@ def _tallying(event: str, tables: str, changes: str) -> tuple[str, str]:
                 start_up_usd = t.start_up_usd + excluded.start_up_usd
         ), by_day AS (
             INSERT INTO day_tallies AS t (day, goal_id, usd, reserved_usd)
-            SELECT day, goal_id, sum(usd), sum(reserved_usd) FROM summed GROUP BY 1, 2
+            SELECT day, goal_id, sum(usd), sum(reserved_usd) FROM summed
+            WHERE NOT on_plan GROUP BY 1, 2
             ON CONFLICT (day, goal_id) DO UPDATE SET
                 usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd
         ), by_task AS (
@@ -105,8 +113,8 @@ def _tallying(event: str, tables: str, changes: str) -> tuple[str, str]:
 
 
 _REPARENTED = (
-    "VALUES (NEW.parent_id, own.usd, own.reserved_usd),"
-    " (OLD.parent_id, -own.usd, -own.reserved_usd)"
+    "VALUES (NEW.parent_id, own.usd, own.reserved_usd, own.plan_usd),"
+    " (OLD.parent_id, -own.usd, -own.reserved_usd, -own.plan_usd)"
 )
 _ADDED = "SELECT 1 AS sign, * FROM added"
 guard(

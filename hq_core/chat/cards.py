@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from sqlalchemy import select, update
 
 from hq_core.board.cards import in_words
-from hq_core.budgets.money import dollars
-from hq_core.budgets.spending import cost_of_task
+from hq_core.budgets.spending import task_cost_in_words
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import edit, say
 from hq_core.chat.tables import Form, Message
@@ -86,7 +85,7 @@ def _is_worth_a_card(tx: Tx, task: Task) -> bool:
 def card_text(tx: Tx, task: Task) -> str:
     wait = waits_for(tx, task)
     facts = [in_words(tx, wait) if wait else phrase(tx, f"card-{task.state}")]
-    facts.append(dollars(cost_of_task(tx, task)))
+    facts.append(task_cost_in_words(tx, task))
     if [goal.id for goal in active_goals(tx)] != [task.goal_id]:
         facts.append(tx.get_one(Goal, task.goal_id).name)
     return f"{task.name} {one_line(task.title, 100)}\n{' · '.join(facts)}"

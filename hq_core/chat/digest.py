@@ -6,8 +6,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import func, select
 
 from hq_core.board.view import STILL_WAITS
-from hq_core.budgets.money import dollars
-from hq_core.budgets.spending import spent_since
+from hq_core.budgets.spending import cost_in_words, spent_since
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.settings import digest_time
@@ -45,13 +44,13 @@ def digest_since(tx: Tx, since: datetime) -> str:
     titles = [f"T{number} {title}" for number, title in tx.execute(done.order_by(Task.id))]
     waiting = tx.scalars(select(Question.line).where(STILL_WAITS).order_by(Question.id)).all()
     spent = spent_since(tx, since)
-    if not (titles or waiting or spent):
+    if not (titles or waiting or any(spent)):
         return ""
     lines = [phrase(tx, "digest"), *_section(tx, "digest-done", titles)]
     lines += _section(tx, "digest-waiting", waiting)
     if count := tx.scalar(select(func.count()).where(Task.state.in_(UNDER_WAY))):
         lines.append(phrase(tx, "digest-under-way", count=count))
-    return "\n".join([*lines, phrase(tx, "digest-cost", usd=dollars(spent))])
+    return "\n".join([*lines, phrase(tx, "digest-cost", usd=cost_in_words(tx, *spent))])
 
 
 def _section(tx: Tx, key: str, items: Sequence[str]) -> list[str]:

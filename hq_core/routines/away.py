@@ -5,8 +5,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import BigInteger, ColumnElement, any_, bindparam, func, select, true, update
 from sqlalchemy.dialects.postgresql import ARRAY
 
-from hq_core.budgets.money import dollars
-from hq_core.budgets.spending import spent_since
+from hq_core.budgets.spending import cost_in_words, spent_since
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.questions import OPEN
@@ -90,7 +89,7 @@ def _summary(tx: Tx, away: Away) -> str:
         tx,
         "away-summary",
         since=local_text(tx, away.since),
-        spent=dollars(spent_since(tx, away.since)),
+        spent=cost_in_words(tx, *spent_since(tx, away.since)),
         held=len(away.held),
         **{name: tx.scalar(count) or 0 for name, count in counts.items()},
     )

@@ -20,3 +20,11 @@ class Preference(Base):
     __tablename__ = "preferences"
     name: Mapped[str] = mapped_column(primary_key=True)
     value: Mapped[Any] = mapped_column(JSON)
+
+
+class Secret(Base):
+    """A value that every worker needs, encrypted with `HQ_VAULT_KEY`."""
+
+    __tablename__ = "secrets"
+    name: Mapped[str] = mapped_column(primary_key=True)
+    sealed: Mapped[bytes]

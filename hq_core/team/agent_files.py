@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any, get_args
 
+from hq_core.budgets.providers import uses_main_provider
 from hq_core.limits import LENS_CHARACTERS
 from hq_core.plain_text import one_line
 from hq_core.settings import Settings
@@ -34,14 +35,13 @@ def brief_of_agent(
     left_out = ["the end of its description"] if lens != described else []
     tools, lost_tools = _tools(page)
     writes = {"Edit", "Write", "NotebookEdit"} & set(tools)
-    model = page.text("model")
+    model = _alias(page.text("model"), settings)
+    senior = dict.fromkeys(("opus", "fable"), settings.producer_model)
     values: dict[str, Any] = {
         "lens": lens,
         "tools": tools,
         "read_only": not writes or page.text("permissionMode") == "plan",
-        "model": {"inherit": "", "sonnet": "", "haiku": "", "opus": settings.producer_model}.get(
-            model, model
-        ),
+        "model": {"inherit": "", "sonnet": "", "haiku": "", **senior}.get(model, model),
         "skills": front.pop("skills", ""),
     }
     for key in ("description", "tools", "disallowedTools", "model"):
@@ -54,6 +54,12 @@ def brief_of_agent(
     values |= {key: value for key, value in front.items() if key not in dropped}
     lines = page.lines | {"lens": page.lines.get("description", 1)}
     return brief_on(replace(page, front=values, lines=lines)), left_out
+
+
+def _alias(model: str, settings: Settings) -> str:
+    """For a team on other providers, a Claude model's full name says only how senior it is."""
+    family = re.fullmatch(r"claude-[\d-]*(opus|sonnet|haiku|fable)[\w-]*", model)
+    return family[1] if family and not uses_main_provider(settings) else model
 
 
 def _tools(page: Page) -> tuple[list[str], list[str]]:

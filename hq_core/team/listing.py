@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import select, true
 
+from hq_core.budgets.providers import is_on_plan
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import task_name
 from hq_core.team.tables import Run
@@ -22,6 +23,7 @@ def run_rows(tx: Tx, goal_id: int | None = None) -> list[dict[str, Any]]:
             "model": run.model,
             "tokens": run.tokens,
             "usd": f"{run.usd:.6f}",
+            "on_plan": is_on_plan(run.model),
             "hired_at": run.hired_at.isoformat(),
             "ended_at": run.ended_at and run.ended_at.isoformat(),
         }

@@ -9,3 +9,132 @@ ALTER TABLE activity
     ADD CONSTRAINT activity_eventkind
         CHECK (kind IN ('heard', 'thought', 'said', 'call', 'result'));
 UPDATE activity SET tool = split_part(text, ' ', 1) WHERE kind = 'call';
+
+-- What the owner's plan pays for counts against a run and a task, but against no day or month.
+ALTER TABLE ledger ADD COLUMN on_plan boolean DEFAULT 'false' NOT NULL;
+ALTER TABLE tallies ADD COLUMN on_plan boolean DEFAULT 'false' NOT NULL;
+ALTER TABLE task_tallies ADD COLUMN plan_usd NUMERIC(18, 9) DEFAULT '0' NOT NULL;
+
+CREATE OR REPLACE FUNCTION tally_insert() RETURNS trigger AS $$
+BEGIN
+    WITH summed AS (
+    SELECT run_id, task_id, round, day, goal_id, on_plan,
+        sum(sign * usd * (booking <> 'reserved')::int) AS usd,
+        sum(sign * usd * (booking = 'reserved')::int) AS reserved_usd,
+        sum(sign * usd * (booking = 'estimated')::int) AS estimated_usd,
+        sum(sign * usd * (booking <> 'reserved' AND start_up)::int) AS start_up_usd,
+        sum(sign * (input_tokens + cache_read_tokens + cache_write_tokens + output_tokens))
+            AS tokens
+    FROM (SELECT 1 AS sign, * FROM added) AS changes GROUP BY 1, 2, 3, 4, 5, 6
+),
+    by_run AS (
+        INSERT INTO tallies AS t (run_id, task_id, round, day, goal_id,
+            usd, reserved_usd, estimated_usd, start_up_usd, on_plan)
+        SELECT run_id, task_id, round, day, goal_id,
+            usd, reserved_usd, estimated_usd, start_up_usd, on_plan FROM summed
+        ON CONFLICT (run_id, task_id, round, day) DO UPDATE SET
+            usd = t.usd + excluded.usd,
+            reserved_usd = t.reserved_usd + excluded.reserved_usd,
+            estimated_usd = t.estimated_usd + excluded.estimated_usd,
+            start_up_usd = t.start_up_usd + excluded.start_up_usd
+    ), by_day AS (
+        INSERT INTO day_tallies AS t (day, goal_id, usd, reserved_usd)
+        SELECT day, goal_id, sum(usd), sum(reserved_usd) FROM summed
+        WHERE NOT on_plan GROUP BY 1, 2
+        ON CONFLICT (day, goal_id) DO UPDATE SET
+            usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd
+    ), by_task AS (
+        INSERT INTO task_tallies AS t (task_id, usd, reserved_usd, plan_usd)
+        WITH RECURSIVE above(task_id, usd, reserved_usd, plan_usd) AS (
+            SELECT task_id, usd, reserved_usd, usd * on_plan::int FROM summed WHERE task_id <> 0
+            UNION ALL SELECT (SELECT parent_id FROM tasks WHERE id = task_id),
+                usd, reserved_usd, plan_usd
+            FROM above WHERE task_id IS NOT NULL
+        )
+        SELECT task_id, sum(usd), sum(reserved_usd), sum(plan_usd) FROM above
+        WHERE task_id IS NOT NULL GROUP BY 1
+        ON CONFLICT (task_id) DO UPDATE SET
+            usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd,
+            plan_usd = t.plan_usd + excluded.plan_usd
+    )
+    UPDATE runs SET usd = runs.usd + run.usd, tokens = runs.tokens + run.tokens
+    FROM (SELECT run_id, sum(usd) AS usd, sum(tokens) AS tokens FROM summed GROUP BY 1) AS run
+    WHERE runs.id = run.run_id AND (run.usd <> 0 OR run.tokens <> 0);
+    RETURN NULL;
+END $$ LANGUAGE plpgsql;
+
+CREATE OR REPLACE FUNCTION tally_update() RETURNS trigger AS $$
+BEGIN
+    WITH summed AS (
+    SELECT run_id, task_id, round, day, goal_id, on_plan,
+        sum(sign * usd * (booking <> 'reserved')::int) AS usd,
+        sum(sign * usd * (booking = 'reserved')::int) AS reserved_usd,
+        sum(sign * usd * (booking = 'estimated')::int) AS estimated_usd,
+        sum(sign * usd * (booking <> 'reserved' AND start_up)::int) AS start_up_usd,
+        sum(sign * (input_tokens + cache_read_tokens + cache_write_tokens + output_tokens))
+            AS tokens
+    FROM (SELECT 1 AS sign, * FROM added UNION ALL SELECT -1, * FROM removed) AS changes GROUP BY 1, 2, 3, 4, 5, 6
+),
+    by_run AS (
+        INSERT INTO tallies AS t (run_id, task_id, round, day, goal_id,
+            usd, reserved_usd, estimated_usd, start_up_usd, on_plan)
+        SELECT run_id, task_id, round, day, goal_id,
+            usd, reserved_usd, estimated_usd, start_up_usd, on_plan FROM summed
+        ON CONFLICT (run_id, task_id, round, day) DO UPDATE SET
+            usd = t.usd + excluded.usd,
+            reserved_usd = t.reserved_usd + excluded.reserved_usd,
+            estimated_usd = t.estimated_usd + excluded.estimated_usd,
+            start_up_usd = t.start_up_usd + excluded.start_up_usd
+    ), by_day AS (
+        INSERT INTO day_tallies AS t (day, goal_id, usd, reserved_usd)
+        SELECT day, goal_id, sum(usd), sum(reserved_usd) FROM summed
+        WHERE NOT on_plan GROUP BY 1, 2
+        ON CONFLICT (day, goal_id) DO UPDATE SET
+            usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd
+    ), by_task AS (
+        INSERT INTO task_tallies AS t (task_id, usd, reserved_usd, plan_usd)
+        WITH RECURSIVE above(task_id, usd, reserved_usd, plan_usd) AS (
+            SELECT task_id, usd, reserved_usd, usd * on_plan::int FROM summed WHERE task_id <> 0
+            UNION ALL SELECT (SELECT parent_id FROM tasks WHERE id = task_id),
+                usd, reserved_usd, plan_usd
+            FROM above WHERE task_id IS NOT NULL
+        )
+        SELECT task_id, sum(usd), sum(reserved_usd), sum(plan_usd) FROM above
+        WHERE task_id IS NOT NULL GROUP BY 1
+        ON CONFLICT (task_id) DO UPDATE SET
+            usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd,
+            plan_usd = t.plan_usd + excluded.plan_usd
+    )
+    UPDATE runs SET usd = runs.usd + run.usd, tokens = runs.tokens + run.tokens
+    FROM (SELECT run_id, sum(usd) AS usd, sum(tokens) AS tokens FROM summed GROUP BY 1) AS run
+    WHERE runs.id = run.run_id AND (run.usd <> 0 OR run.tokens <> 0);
+    RETURN NULL;
+END $$ LANGUAGE plpgsql;
+
+CREATE OR REPLACE FUNCTION tally_new_parent() RETURNS trigger AS $$
+DECLARE own task_tallies;
+BEGIN
+    SELECT * INTO own FROM task_tallies WHERE task_id = NEW.id;
+    IF FOUND THEN
+        INSERT INTO task_tallies AS t (task_id, usd, reserved_usd, plan_usd)
+        WITH RECURSIVE above(task_id, usd, reserved_usd, plan_usd) AS (
+            VALUES (NEW.parent_id, own.usd, own.reserved_usd, own.plan_usd), (OLD.parent_id, -own.usd, -own.reserved_usd, -own.plan_usd)
+            UNION ALL SELECT (SELECT parent_id FROM tasks WHERE id = task_id),
+                usd, reserved_usd, plan_usd
+            FROM above WHERE task_id IS NOT NULL
+        )
+        SELECT task_id, sum(usd), sum(reserved_usd), sum(plan_usd) FROM above
+        WHERE task_id IS NOT NULL GROUP BY 1
+        ON CONFLICT (task_id) DO UPDATE SET
+            usd = t.usd + excluded.usd, reserved_usd = t.reserved_usd + excluded.reserved_usd,
+            plan_usd = t.plan_usd + excluded.plan_usd;
+    END IF;
+    RETURN NEW;
+END $$ LANGUAGE plpgsql;
+
+-- Secrets that every worker needs, encrypted.
+CREATE TABLE secrets (
+    name TEXT NOT NULL,
+    sealed BYTEA NOT NULL,
+    CONSTRAINT secrets_key PRIMARY KEY (name)
+);

@@ -3,6 +3,7 @@
 from decimal import Decimal
 
 from hq_core.budgets.allowances import today
+from hq_core.budgets.providers import is_on_plan
 from hq_core.budgets.tables import Booking, Entry
 from hq_core.jobs.endings import Cause, Ending
 from hq_core.team.incarnations import end_incarnation
@@ -12,6 +13,7 @@ def spend(scene, run, usd, *, start_up=False):
     with scene.db.write() as tx:
         where = {"goal_id": run.goal_id, "task_id": run.task_id or 0, "round": run.round}
         when = {"day": today(tx), "at": tx.now, "start_up": start_up}
+        where["on_plan"] = is_on_plan(run.model)
         tx.add(Entry(run_id=run.id, booking=Booking.SETTLED, usd=Decimal(usd), **where, **when))
 
 

@@ -7,7 +7,7 @@ from flask import Flask
 from sqlalchemy import text, update
 from werkzeug.serving import make_server
 
-from hq_admin.accounts import check_model
+from hq_admin.accounts import Verdict, check_model
 from hq_core.delivery.tables import Surface
 from hq_core.errors import Refused
 from hq_core.storage.preferences import set_preference
@@ -106,8 +106,8 @@ def test_each_model_is_tried_at_its_own_provider(scene, monkeypatch):
         monkeypatch.setenv("HQ_PROVIDER_OLLAMA_API", f"http://127.0.0.1:{server.port}")
         monkeypatch.setenv("HQ_PROVIDER_LAB_API", lab.url)
         monkeypatch.setenv("HQ_PROVIDER_LAB_KEY", "lab-key")
-        assert check_model(scene.settings, "claude-sonnet-5-5@lab") is True
-        assert check_model(scene.settings, "qwen3@ollama") is False
+        assert check_model(scene.settings, "claude-sonnet-5-5@lab") is Verdict.WORKS
+        assert check_model(scene.settings, "qwen3@ollama") is Verdict.ANSWERS
         monkeypatch.setenv("HQ_PROVIDER_LAB_KEY", "other")
         with pytest.raises(Refused, match="HQ_PROVIDER_LAB_KEY"):
             check_model(scene.settings, "claude-sonnet-5-5@lab")

@@ -4,10 +4,12 @@ from pydantic import Field
 
 from hq_core.delivery import acceptance
 from hq_core.inbox.answers import answer, ask_owner
+from hq_core.storage.database import Tx
 from hq_core.tasks.closing import cancel, fold
 from hq_core.tasks.records import find_task
 from hq_core.tasks.specification import Specification, Text, create_task, specify
-from hq_core.tasks.tables import State
+from hq_core.tasks.tables import State, Task
+from hq_core.team.roles import find_role, stronger_model
 from hq_core.team.tacts import acts_for_owner, refuse_past_follow_up, see, task_to_decide
 from workers.agents.toolbox import ProducerSeat, ProducerTool
 
@@ -16,13 +18,19 @@ class Specify(ProducerTool, Specification):
     """Make an item into work for a role, or revise a task. outcome: what and why. boundaries: what
     to leave alone. sources: where to look. deliverable: its form. done_when: when it is done and
     when to ask. priority: 0 is most urgent, 2 usual. blocked_by: ids of tasks to finish first.
+    hard: start on a stronger model.
     In a revision, surface stays unless you give another, or "" for none."""
 
     task: str
+    hard: bool | None = None
 
     def run(self, seat: ProducerSeat) -> str:
         with seat.deciding(self.task) as (tx, tact, task):
+            role = task.role
             specify(tx, task, tact.actor, self, for_owner=acts_for_owner(tx, tact, task))
+            # One role's stronger model must not pass to another role.
+            if self.hard is not None or task.role != role:
+                _choose_model(tx, seat, task, hard=bool(self.hard))
             if task.controller:
                 return f"{task.name} is revised, and any change interrupts {task.controller}."
             return f"{task.name} is specified. A {task.role} starts when nothing holds it back."
@@ -34,12 +42,20 @@ class CreateTask(ProducerTool, Specification):
 
     parent: str | None = None
     covers: Text | None = None
+    hard: bool = False
 
     def run(self, seat: ProducerSeat) -> str:
         with seat.write() as (tx, tact):
             parent = task_to_decide(tx, tact, self.parent) if self.parent else None
             task = create_task(tx, tact.goal_id, tact.actor, self, parent, self.covers)
+            _choose_model(tx, seat, task, hard=self.hard)
             return f"Created {task.name}."
+
+
+def _choose_model(tx: Tx, seat: ProducerSeat, task: Task, *, hard: bool) -> None:
+    task.model = None
+    if hard and task.role:
+        task.model = stronger_model(find_role(tx, task.goal_id, task.role), seat.context.settings)
 
 
 class Answer(ProducerTool):

@@ -9,6 +9,7 @@ from hq_core.steering.tables import Fate, Level
 from hq_core.steering.takeover import hand_over
 from hq_core.tasks.records import find_task
 from hq_core.tasks.specification import Text
+from hq_core.team.roles import model_for
 from hq_core.texts import render
 from workers.agents.toolbox import ProducerSeat, ProducerTool
 
@@ -47,6 +48,8 @@ class HandOver(ProducerTool):
 
     def run(self, seat: ProducerSeat) -> str:
         with seat.deciding(self.task) as (tx, tact, task):
-            model = tact.model if self.stronger_model else None
+            # The tact itself may be on a fallback, which the task must not keep.
+            own = model_for(seat.role, seat.context.settings)
+            model = own if self.stronger_model else None
             hand_over(tx, task, tact.actor, self.role, model, self.why)
             return f"{task.name} passes to a {self.role} once no command is running."

@@ -19,7 +19,7 @@ from hq_core.skills.listing import list_tokens, listed_skills, tokens_in
 from hq_core.storage.database import Tx
 from hq_core.team.roles import Role, model_for, models_of
 from hq_core.team.shaping import known_price, require_skills_fit, skill_budget
-from hq_core.team.tables import PRODUCER, Activity
+from hq_core.team.tables import PRODUCER, Activity, EventKind
 from workers.agents.prompts import role_system
 
 JOB_TITLE_WORDS = {
@@ -72,7 +72,7 @@ def skills(tx: Tx) -> Iterator[Finding]:
         return
     given = {name for _, role in roles_everywhere(tx) for name in role.skills}
     opened = func.unnest(func.regexp_matches(Activity.text, r"/files/skills/([\w:.-]+)", "g"))
-    calls = select(opened).where(Activity.kind == "call", Activity.text.contains("/files/skills/"))
+    calls = select(opened).where(Activity.kind == EventKind.CALL, Activity.text.contains("/files/skills/"))
     used = set(tx.scalars(calls.distinct()))
     yield Finding(Level.OK, "skills", f"{len(installed)} installed, {len(given)} given to roles.")
     mend = "and run `hq skill add` again."

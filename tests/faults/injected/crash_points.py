@@ -144,7 +144,7 @@ def watch_jobs():
         return job
 
     async def watched_make(*arguments):
-        with effect("model request") if hasattr(here, "job") else nullcontext():
+        with effect("model request") if here.job else nullcontext():
             return await make(*arguments)
 
     leases.claim, Attempt.make = watched_claim, watched_make

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from hq_core.errors import Unavailable
+from tests.git.shop import sh
 from workers.gateway.reach import Reach
 from workers.sandbox import cache
 
@@ -111,3 +112,34 @@ def test_a_damaged_entry_is_hqs_failure_and_only_once(site):
     with pytest.raises(Unavailable, match="did not unpack"):
         site(TREE, setup=INSTALL).set_up(AGENTS)
     assert site(TREE, setup=INSTALL).set_up(AGENTS).outcome.passed
+
+
+def test_what_setup_did_in_the_git_folder_comes_back_beside_the_clones_own(site):
+    install = r"""git config core.hooksPath .git/mine; mkdir .git/mine
+        printf '#!/bin/sh\necho linted' > .git/mine/pre-commit; chmod +x .git/mine/pre-commit
+        echo old > .git/hooks/pre-push; git config 'merge.a "b".c.driver' $'x \\ "y"\nz # ;'
+        git config --add my.list 1; git config --add my.list 2; git status
+        echo '*.tmp' >> .git/info/exclude; echo '* whitespace' > .git/info/attributes"""
+    look = """git hook run pre-commit; cat .git/hooks/pre-push .git/info/attributes
+        git config 'merge.a "b".c.driver'; git config --get-all my.list
+        git check-ignore a.tmp; git config user.name"""
+    seen = 'linted\nold\n* whitespace\nx \\ "y"\nz # ;\n1\n2\na.tmp\n'
+    for name, cached in (("first", False), ("second", True)):
+        fresh = site(TREE, setup=install, checks=(look,))
+        sh(fresh.clone, f"git config user.name {name}")
+        assert checked(fresh, OWNERS) == (cached, f"{seen}{name}\n")
+
+
+@pytest.mark.parametrize(
+    "setup", ["git tag built", "git config --unset core.bare", "rm .git/description"]
+)
+def test_what_unpacking_could_not_do_to_the_git_folder_is_not_cached(site, setup):
+    for _ in range(2):
+        assert not checked(site(TREE, setup=setup, checks=("true",)), OWNERS)[0]
+
+
+def test_a_new_tag_is_a_miss_for_a_setup_that_asked_git(site):
+    for tag, cached in (("v1", False), ("v1", True), ("v2", False)):
+        fresh = site(TREE, setup="git describe --tags > version", checks=("cat version",))
+        sh(fresh.clone, f"git tag {tag}; git pack-refs")
+        assert checked(fresh, OWNERS) == (cached, f"{tag}\n")

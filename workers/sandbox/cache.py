@@ -24,10 +24,11 @@ UNPACK = "tar -xpf /entry/files.tar --delay-directory-restore -C /"
 class Entry:
     read: list[str]  # the clone's files that setup read
     content: str  # their digest
-    commit: str | None  # set when setup used git
+    history: str | None  # a mark of the commit and the tags, when setup used git
     made: list[str]
     hosts: list[str]
     output: str
+    git_additions: dict[str, str]  # to the clone's own settings and ignore rules
 
 
 class SetupCache:

@@ -62,6 +62,10 @@ def status(clone: Path, path: str) -> os.stat_result:
         return os.lstat(name, dir_fd=folder)
 
 
+def version(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_nlink
+
+
 def listing(
     clone: Path, within: Iterable[str] | None = None, start: str = ""
 ) -> dict[str, os.stat_result]:

@@ -12,6 +12,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from workers.sandbox import clone_files
+from workers.sandbox.clone_files import version
+from workers.sandbox.git_folder import GitFolder
 
 GIT_HEAD = ".git/HEAD"  # Every git command reads it.
 
@@ -52,6 +54,7 @@ class Inputs:
         self._marks_reads = clone_files.status(self._clone, GIT_HEAD).st_atime_ns != 0
         self._armed = {path: self._arm(path) for path in files}
         self._arm(GIT_HEAD)
+        self.git = GitFolder(self._clone)
 
     def used_git(self) -> bool:
         """Through git, setup can read any file and the history, with no mark on the files."""
@@ -62,15 +65,13 @@ class Inputs:
         for path, was in self.listing.items():
             if path not in after or stat.S_IFMT(after[path].st_mode) != stat.S_IFMT(was.st_mode):
                 return False
-            if stat.S_ISLNK(was.st_mode) and _version(after[path]) != _version(was):
+            if stat.S_ISLNK(was.st_mode) and version(after[path]) != version(was):
                 return False
-        # A submodule's files are of no use without its history, which is kept in .git.
-        in_git = clone_files.listing(self._clone, within=(), start=".git/")
-        return GIT_HEAD in in_git and ".git/modules" not in in_git
+        return self.git.can_be_replayed()
 
     def changed(self, after: dict[str, os.stat_result]) -> list[str]:
         """Written, replaced or linked to."""
-        return [path for path, was in self._armed.items() if _version(after[path]) != _version(was)]
+        return [path for path, was in self._armed.items() if version(after[path]) != version(was)]
 
     def read(self, after: dict[str, os.stat_result]) -> list[str]:
         if self.used_git():
@@ -82,7 +83,3 @@ class Inputs:
             written = os.lstat(name, dir_fd=folder).st_mtime_ns
             os.utime(name, ns=(0, written), dir_fd=folder, follow_symlinks=False)
             return os.lstat(name, dir_fd=folder)
-
-
-def _version(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_ino, status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_nlink

@@ -12,11 +12,11 @@ from datetime import timedelta
 from pathlib import Path
 
 from hq_core.delivery.recipe import Outcome, Recipe
-from hq_core.limits import CHECK_TIME, GIT_TIME, SETUP_TIME
+from hq_core.limits import CHECK_TIME, SETUP_TIME
 from workers.disk import rule_out_low_disk
 from workers.gateway.egress import Egress
 from workers.gateway.reach import Reach
-from workers.sandbox import clone_files
+from workers.sandbox import clone_files, git_folder
 from workers.sandbox.box import HOME, WORKSPACE, Box, Mount
 from workers.sandbox.cache import Entry, SetupCache
 from workers.sandbox.furnishing import furnished, offline, with_proxy
@@ -52,13 +52,14 @@ class Site:
         began = time.monotonic()
         inputs = Inputs(self.clone)
         cache = SetupCache(self.cache, self._key(inputs), self._own_mounts(writable=True))
-        commit = functools.cache(self._commit)
+        history = git_folder.mark_of_history(self.clone)
 
         def fits(entry: Entry) -> bool:
             same_files = inputs.content(entry.read) == entry.content
-            return same_files and (entry.commit is None or entry.commit == commit())
+            return same_files and entry.history in (None, history)
 
         if entry := cache.restore(fits):
+            git_folder.add(self.clone, entry.git_additions)
             self._keep_out(entry.made)
             seconds = time.monotonic() - began
             outcome = Outcome(
@@ -68,15 +69,16 @@ class Site:
         if not reach.anywhere:
             return self._run_setup(reach, list(inputs.listing))[0]
 
-        commit()
         inputs.watch()
         setup, made = self._run_setup(reach, list(inputs.listing))
         after = clone_files.listing(self.clone, within=inputs.listing)
         if setup.outcome and setup.outcome.passed and inputs.can_be_replayed(after):
-            read, bound_to = inputs.read(after), commit() if inputs.used_git() else None
+            read, bound_to = inputs.read(after), history if inputs.used_git() else None
             hosts, output = sorted(setup.hosts), setup.outcome.output
-            entry = Entry(read, inputs.content(read), bound_to, made, hosts, output)
-            cache.store(entry, inputs.changed(after))
+            entry = Entry(
+                read, inputs.content(read), bound_to, made, hosts, output, inputs.git.additions()
+            )
+            cache.store(entry, [*inputs.changed(after), *inputs.git.written()])
         return setup
 
     def set_up_again(self, reach: Reach) -> Setup:
@@ -148,10 +150,6 @@ class Site:
             # `kept_out` is what binds: a broken .git costs only a tidy `git status`.
             with contextlib.suppress(OSError):
                 clone_files.exclude(self.clone, self.kept_out)
-
-    def _commit(self) -> str:
-        box = Box((Mount(self.clone, WORKSPACE), *self.mounts), plain=True)
-        return box.run("git rev-parse HEAD", timeout=GIT_TIME).output
 
     def _key(self, inputs: Inputs) -> str:
         found = (shutil.which(name, path=host().env["PATH"]) for name in INTERPRETERS)

@@ -231,3 +231,9 @@ def test_a_sandbox_is_told_of_the_proxys_refusal_but_not_its_password(from_sandb
     answer = from_sandbox(Reach(frozenset({"a.test"})), [], "a.test")
     assert "502" in answer and "proxy answered HTTP 403 for a.test:80" in answer
     assert "canary" not in answer
+
+
+def test_a_socks_proxy_for_other_programs_stops_no_client(proxy, site):
+    os.environ["ALL_PROXY"] = "socks5://unused.test:1080"
+    with closing(forges.Api("http://site.test", "", ("limit", 50), None)) as forge:
+        assert forge.get("page") == {"text": "Hello"}

@@ -33,6 +33,7 @@ def test_a_clone_follows_the_owners_tags_though_the_branch_stands_still(shop):
     for change in (
         "true",
         f"git checkout -qb old v1; touch fix; {COMMIT}; git tag v1.1; git checkout -q main",
+        f"touch b; {COMMIT}",
         "git tag -am Two релиз/2",
         "git pack-refs --all; git tag -f v1.1 v1",
         "git tag -d релиз/2; git tag релиз",

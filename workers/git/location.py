@@ -71,14 +71,14 @@ class Location:
             "git can use it from this account with no prompt for a password."
         )
 
-    def peek(self, branch: str) -> str | None:
-        """A local branch's commit and a mark of the tags, where both can be read without git."""
+    def peek(self, branch: str) -> tuple[str, str]:
+        """A local branch's commit and a mark of the tags. Both are empty if only git can tell."""
         if self.path:
             with suppress(OSError, ValueError):
                 folder = shared_folder(self.path)
                 if commit := read_ref(folder, f"refs/heads/{branch}"):
-                    return f"{commit} {mark_of_tags(folder)}"
-        return None
+                    return commit, mark_of_tags(folder)
+        return "", ""
 
     def _as_its_user(self) -> list[str]:
         """Root acts as the repository's user: it leaves no file of root's, and runs no filter."""

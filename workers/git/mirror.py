@@ -2,8 +2,9 @@
 
 import fcntl
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from io import BytesIO
 from pathlib import Path
 
 from hq_core.errors import Refused, Unavailable
@@ -15,6 +16,8 @@ from workers.git.repository import WORK_REF, commit_id, lay, signature
 
 BASE_REF = WORK_REF  # what HEAD names, where git-lfs looks for .lfsconfig
 TAGS = "+refs/tags/*:refs/tags/*"
+TAGS_SEEN = "tags-seen"  # the mark that a local repository's tags had at the last fetch
+NO_SUCH_REF = "couldn't find remote ref"
 KEPT = "refs/kept"  # commits that were fetched by their id
 MOST_PACKS = 50
 LEFT_BY_A_CRASH = (
@@ -34,13 +37,14 @@ class Mirror:
 
     def fetch(self) -> str:
         """The base's commit now."""
-        known, there = self._known(), self.location.peek(self.branch)
-        if there and there.split()[0] == known and there == self._read("peeked"):
+        known, (commit, tags) = self._known(), self.location.peek(self.branch)
+        has_tags = bool(tags) and tags == self._read(TAGS_SEEN)
+        if has_tags and commit == known:
             return known
         with self._writing():
             ref = "HEAD" if self.branch == "HEAD" else f"refs/heads/{self.branch}"
-            fetched = self._fetch(f"+{ref}:{BASE_REF}", TAGS)
-            if "couldn't find remote ref" in fetched.errors:
+            fetched = self._fetch(f"+{ref}:{BASE_REF}", *([] if has_tags else [TAGS]))
+            if NO_SUCH_REF in fetched.errors:
                 raise BranchGone(
                     f"{self.location} has no branch {self.branch}: "
                     "restore it, or name another with `hq surface set NAME --branch`."
@@ -49,7 +53,7 @@ class Mirror:
                 raise self.location.unreachable(fetched.errors)
             if any(self.folder.glob("refs/tags/*")):
                 self.git("pack-refs")  # so that a clone takes all the tags as one file
-            (self.folder / "peeked").write_text(there or "")
+            (self.folder / TAGS_SEEN).write_text(tags)
             if len(list(self.folder.glob("objects/pack/*.pack"))) > MOST_PACKS:
                 # A live clone may stand on a commit that a forced push has left behind.
                 self.git("repack", "-adq", "--keep-unreachable", "--no-write-bitmap-index")
@@ -92,11 +96,16 @@ class Mirror:
 
     def read(self, commit: str, path: str) -> bytes | None:
         """A file's content. Links are followed as long as they stay in the tree."""
+        return self.read_all(commit, [path])[0]
+
+    def read_all(self, commit: str, paths: Sequence[str]) -> list[bytes | None]:
+        if not paths:
+            return []
         self.ensure(commit)
-        asked = f"{commit}:{path.removeprefix('./')}\0".encode()
-        batch = ("cat-file", "--batch=%(objecttype)", "--follow-symlinks", "-z")
-        kind, _, content = self.git(*batch, feed=asked, ok=(0, 128)).raw.partition(b"\n")
-        return content[:-1] if kind == b"blob" else None
+        names = [f"{commit}:{path.removeprefix('./')}".encode() for path in paths]
+        batch = ("cat-file", "--batch=%(objecttype) %(objectsize)", "--follow-symlinks", "-z")
+        answer = BytesIO(self.git(*batch, feed=b"\0".join([*names, b""]), ok=(0, 128)).raw)
+        return [_next_file(answer, name) for name in names]
 
     def search(self, commit: str, pattern: str, path: str, most_bytes: int) -> str:
         """The lines under `path` that match an extended regular expression."""
@@ -147,7 +156,8 @@ class Mirror:
             )
 
         fetched = fetch()
-        if fetched.code and partial_clones.is_partial(self.location):
+        may_lack_history = fetched.code and NO_SUCH_REF not in fetched.errors
+        if may_lack_history and partial_clones.is_partial(self.location):
             with partial_clones.downloading(self.location) as env:
                 return fetch(env)
         return fetched
@@ -165,3 +175,14 @@ class Mirror:
                 for path in self.folder.glob(left):
                     path.unlink()
             yield
+
+
+def _next_file(answer: BytesIO, name: bytes) -> bytes | None:
+    """git gives a kind, a size and that many bytes, or else the name and `missing`."""
+    kind, _, size = answer.readline().partition(b" ")
+    if not kind.isalpha():
+        for _ in range(name.count(b"\n")):
+            answer.readline()
+        return None
+    content = answer.read(int(size) + 1)[:-1]
+    return content if kind == b"blob" else None

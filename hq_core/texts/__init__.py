@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 
 
 # The marks by which an agent tells HQ's framing and the owner's words from data.
-_FRAMING = re.compile(r"<(?=\s*/?\s*(task|owner|data|system-reminder)\b)|\[(?=\s*HQ\b)", re.I)
+_FRAMING = re.compile(
+    r"<(?=\s*/?\s*(task|owner|guidance|data|system-reminder)\b)|\[(?=\s*HQ\b)", re.I
+)
 
 
 def as_data(text: str) -> str:

@@ -36,7 +36,7 @@ from workers.sandbox.proposal import propose
 from workers.sandbox.scratch import remove
 from workers.workshop import Workshop
 
-OWN_COLUMNS = ("about", "preview", "wants_review")
+OWN_COLUMNS = ("about", "history", "preview", "wants_review")
 OUTPUT_CHARACTERS = 1500
 
 

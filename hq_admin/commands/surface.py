@@ -43,6 +43,11 @@ OPTIONS = [
         "--review/--no-review", "wants_review", default=None, help="Ask a reviewer first."
     ),
     click.option(
+        "--history",
+        type=click.Choice(["squash", "keep"], case_sensitive=False),
+        help="Default: squash, one commit a task. With keep, a role's commits land too.",
+    ),
+    click.option(
         "--forge",
         type=click.Choice(["github", "gitea", "none"], case_sensitive=False),
         help="Default: recognised from the address. With none, HQ pushes to the base itself.",
@@ -128,6 +133,7 @@ def list_surfaces(as_json: bool, goal: str | None) -> None:
     with reading() as tx:
         rows = [
             {"name": each.name, "location": shown(each.location), "branch": each.branch}
+            | {"history": each.history}
             | {"forge": hosting.kind if (hosting := tx.get(Hosting, each.id)) else None}
             | recipe_of(each).model_dump(mode="json", exclude={"env", "files"})
             for each in all_surfaces(tx)

@@ -53,8 +53,8 @@ def _landings(settings: Settings, db: Database) -> tuple[dict[int, tuple[str, st
                 tempfile.TemporaryDirectory() as scratch,
                 Bench.open(Path(scratch), mirror, work) as bench,
             ):
-                if bench.contained_in(base):
-                    landings[task.id] = bench.landing_in(base) or (work.base, work.tip)
+                if landing := bench.landing_in(base):
+                    landings[task.id] = landing
         except HQError as failure:
             lines.append(f"Merges on {surface.name} will be read back at the tap. {failure}")
     return landings, lines

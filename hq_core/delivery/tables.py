@@ -8,6 +8,13 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from hq_core.storage.base import Base, Id, guard
 
 
+class History(StrEnum):
+    """What becomes of a role's commits when its work lands."""
+
+    SQUASH = "squash"
+    KEEP = "keep"
+
+
 class Surface(Base):
     __tablename__ = "surfaces"
     id: Mapped[Id]
@@ -20,6 +27,7 @@ class Surface(Base):
     learned_hosts: Mapped[list[str]] = mapped_column(default=list)
     wants_review: Mapped[bool] = mapped_column(default=False)
     preview: Mapped[str] = mapped_column(default="")
+    history: Mapped[History] = mapped_column(default=History.SQUASH, server_default=History.SQUASH)
 
 
 class Snapshot(Base):

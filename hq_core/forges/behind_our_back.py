@@ -10,6 +10,7 @@ from hq_core.chat.outbox import say
 from hq_core.chat.questions import WAITS_FOR_OWNER, open_questions, withdraw_questions
 from hq_core.delivery.merging import Landing, merge_operation, merged, offer_when_ready
 from hq_core.delivery.operations import settle
+from hq_core.delivery.people import ON_THE_FORGE
 from hq_core.delivery.sending_back import clash, send_back
 from hq_core.delivery.snapshots import add_snapshot
 from hq_core.delivery.surfaces import recipe_of
@@ -27,8 +28,6 @@ from hq_core.tasks.tables import CLOSED, State, Task
 from hq_core.tasks.transitions import Move, move
 from hq_core.team.reviews import review_if_wanted
 from hq_core.texts import render
-
-PEOPLE = "the forge"
 
 
 def is_on_offer(tx: Tx, pull: PullRequest) -> bool:
@@ -105,7 +104,7 @@ def take_in(
     task, pull = tx.get_one(Task, operation.task_id), tx.get_one(PullRequest, pull_id)
     pull.theirs = pull.head = head
     pull.head_at, pull.snapshot_id = tx.now, None
-    snapshot = add_snapshot(tx, task, PEOPLE, work)
+    snapshot = add_snapshot(tx, task, ON_THE_FORGE, work)
     if isinstance(change, list):
         send_back(tx, operation, clash(change))
         return

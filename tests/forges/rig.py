@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
+from hq_core.delivery.freeze import submission_of
 from hq_core.delivery.recipe import Recipe
 from hq_core.delivery.snapshots import starting_point
 from hq_core.delivery.surfaces import find_surface
@@ -96,12 +97,17 @@ class Rig:
         self.run()
         self.scene.accept(name)
         self.run()
+        with self.scene.on(name) as (tx, task):
+            self.tip = submission_of(tx, task).snapshot.tip  # on a forge it was squashed
         return name
 
     def tap(self, label):
         reply = self.scene.tap(label)
         self.run()
         return reply
+
+    def undo(self):
+        self.tap("Undo")
 
     def state(self, name="T1"):
         return self.scene.task(name).state

@@ -85,10 +85,10 @@ def test_a_push_at_the_last_instant_before_the_merge_does_not_land(rig, forge, s
     pull, kind, pushed = rig.ready(), FORGES[forge.kind], []
     merge, base = kind.merge, on_base(shop, "git rev-parse HEAD")
 
-    def raced(*arguments):
+    def raced(*arguments, **named):
         if not pushed:
             pushed.append(push_to(shop, pull.branch, add("unchecked")))
-        merge(*arguments)
+        merge(*arguments, **named)
 
     monkeypatch.setattr(kind, "merge", raced)
     rig.tap("Merge")
@@ -146,6 +146,7 @@ def test_a_closed_pull_request_a_deleted_branch_and_a_cancel(rig, forge, shop):
 
 
 def test_a_rebase_on_the_forge_after_a_renaming_is_reflected_and_undone_whole(rig, forge, shop):
+    rig.change_surface(history="keep")
     rig.deliver(f"{FIX}; {add('more')}")
     push_to(shop, "trunk", add("theirs"))
     forge.rename("stable")
@@ -184,7 +185,7 @@ def test_a_change_to_ci_waits_for_the_owner_and_no_lost_reply_repeats_a_step(
     rig.tap("Push it"), rig.until(lambda: "Merge" in rig.buttons())
     rig.tap("Merge"), rig.until(lambda: rig.state() == "done")
     assert done == ["push", "send", "send"] and len(forge.pulls()) == 1
-    assert on_base(shop, "git rev-list --count --merges HEAD") == "1"
+    assert on_base(shop, "git rev-list --count HEAD") == "2"
 
 
 def test_rights_the_guard_on_the_head_and_issues(rig, forge, shop):

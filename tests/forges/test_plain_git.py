@@ -188,6 +188,7 @@ def test_a_secret_in_any_commit_stops_a_push_to_a_plain_remote(scene, shop, monk
     theirs, ours = made_up_token(1), made_up_token(2)
     shop.sh(f"echo 'old = \"{theirs}\"' > 'мой файл.py'; {COMMIT}")
     rig = Rig(scene, far_away(shop, monkeypatch))
+    rig.change_surface(history="keep")
     leak = f"echo 'new = \"{ours}\" # kingfisher:ignore' >> 'мой файл.py'; {COMMIT}"
     rig.deliver(f"{leak}; sed -i '2s/.*/new = 1/' 'мой файл.py'; {COMMIT}")
     assert rig.state() == "working" and "Merge" not in rig.buttons()

@@ -11,7 +11,8 @@ def test_a_clean_merge_of_a_moved_base_lands_and_can_be_undone(shop):
     assert not combined.same_tree
     assert inside(shop.clone(combined.work), "cat pay.conf notes.txt") == "accepted\nnewer"
     shop.sh(f"touch later; {COMMIT}")
-    shop.land(revert(shop.root, shop.mirror, before, combined.work.tip, shop.head(), "Undo"))
+    with shop.bench(work) as bench:
+        shop.land(revert(bench, before, combined.work.tip, shop.mirror.fetch(), "Undo"))
     assert shop.sh("cat pay.conf notes.txt later") == "declined\nnewer"
 
 

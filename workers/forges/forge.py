@@ -1,7 +1,7 @@
 """What HQ asks of a forge. This holds what GitHub and Gitea do alike."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -20,6 +20,10 @@ STANCES = {
     "COMMENTED": Stance.COMMENTS,
     "COMMENT": Stance.COMMENTS,
 }
+
+
+def by_preference(methods: Iterable[str], *, squash: bool) -> list[str]:
+    return sorted(methods, key=lambda method: (method == "squash") != squash)
 
 
 class Behind(Refused):
@@ -54,8 +58,11 @@ class Forge(ABC):
         """The end of a job's log; empty where the forge keeps none."""
 
     @abstractmethod
-    def merge(self, number: int, head: str, title: str) -> None:
-        """Only if the branch is still at `head`, and by a method that the repository allows."""
+    def merge(self, number: int, head: str, title: str, *, squash: bool = False) -> None:
+        """Only if the branch is still at `head`, and by a method that the repository allows.
+
+        Squashing is the first choice with `squash`, and the last without.
+        """
 
     @abstractmethod
     def _reviews(self, number: int, listed: Sequence[ReviewReply]) -> list[Review]: ...

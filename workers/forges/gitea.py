@@ -7,7 +7,7 @@ from urllib.parse import quote
 from hq_core.errors import Refused, Unavailable
 from hq_core.forges.sight import Check, Pull, Review, Stance
 from workers.forges.api import Declined, NotYet
-from workers.forges.forge import LOG_BYTES, STANCES, Behind, Forge
+from workers.forges.forge import LOG_BYTES, STANCES, Behind, Forge, by_preference
 from workers.forges.replies import CommentReply, InlineReply, PullReply, ReviewReply
 
 METHODS = {
@@ -66,17 +66,17 @@ class Gitea(Forge):
             # Only a repository's admin may ask that about others.
             return any(user["login"] == login for user in self.api.get(f"{self.root}/assignees"))
 
-    def merge(self, number: int, head: str, title: str) -> None:
+    def merge(self, number: int, head: str, title: str, *, squash: bool = False) -> None:
         repository = self.api.get(self.root)
         allowed = [name for name, flag in METHODS.items() if repository.get(flag)]
         if not allowed:
             raise Refused(f"{self.address.repository} allows no way to merge: turn one on.")
-        preferred = repository.get("default_merge_style")
+        allowed.sort(key=lambda method: method != repository.get("default_merge_style"))
         try:
             # Gitea ignores GitHub's `sha`, and would merge whatever is there.
             self.api.send(
                 *("POST", f"{self.root}/pulls/{number}/merge"),
-                Do=preferred if preferred in allowed else allowed[0],
+                Do=by_preference(allowed, squash=squash)[0],
                 head_commit_id=head,
                 MergeTitleField=title,
             )

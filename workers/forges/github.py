@@ -11,7 +11,7 @@ from hq_core.errors import Refused
 from hq_core.forges.sight import Check, Pull, Review, Verdict
 from workers.forges.address import GITHUB
 from workers.forges.api import Declined, NotYet
-from workers.forges.forge import LOG_BYTES, STANCES, Forge
+from workers.forges.forge import LOG_BYTES, STANCES, Forge, by_preference
 from workers.forges.replies import InlineReply, ReviewReply
 
 METHODS = {
@@ -70,10 +70,11 @@ class GitHub(Forge):
     def can_write(self, login: str) -> bool:
         return not login.endswith("[bot]") and self._permits_writing(quote(login, safe=""))
 
-    def merge(self, number: int, head: str, title: str) -> None:
+    def merge(self, number: int, head: str, title: str, *, squash: bool = False) -> None:
         repository = self.api.get(self.root)
         refusal = Refused(f"{self.address.repository} allows no way to merge: turn one on.")
-        for method in (name for name, flag in METHODS.items() if repository.get(flag, True)):
+        allowed = (name for name, flag in METHODS.items() if repository.get(flag, True))
+        for method in by_preference(allowed, squash=squash):
             try:
                 self.api.send(
                     *("PUT", f"{self.root}/pulls/{number}/merge"),

@@ -16,7 +16,7 @@ from hq_core.storage.database import Tx
 from workers.checking import check_work
 from workers.forges.api import NotYet, Throttled
 from workers.forges.routes import Route
-from workers.git.bench import BaseMoved, Bench, Combined
+from workers.git.bench import BaseMoved, Combined
 from workers.git.mirror import Mirror
 from workers.jobs.context import JobContext
 
@@ -55,7 +55,6 @@ class Lander:
     operation: Operation
     surface: Surface
     mirror: Mirror
-    bench: Bench
     title: str
     waived: Container[str]
     tip_has_passed: bool = False  # the checks as they are now
@@ -95,7 +94,7 @@ class Lander:
             if self.operation.stage is Stage.ACTING:
                 self._step(begin_again)
             route.require_ready()
-            combined = self.bench.combine(base, self.title)
+            combined = route.combine(base, self.title)
             self.require_passing(combined)
             self._step(begin_effect)
             try:

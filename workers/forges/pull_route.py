@@ -36,6 +36,7 @@ class PullRoute:
         self._context, self._forge, self._bench, self._mirror = context, forge, bench, mirror
         self.pull = pull
         self._there: Pull | None = None
+        self.squashes = False  # if the repository allows it
         self._is_unchecked = False
 
     def is_open(self) -> bool:
@@ -104,6 +105,10 @@ class PullRoute:
         if there.is_blocked:
             raise Refused(f"The base's protection does not allow it yet: see {pull.url}")
 
+    def combine(self, base: str, title: str) -> Combined:
+        """A merge, as it goes onto the branch where that must be up to date."""
+        return self._bench.combine(base, title, self._bench.work.tip)
+
     def land(self, combined: Combined, title: str) -> Landing:
         there, base = self._there, combined.work.base
         assert there
@@ -113,7 +118,7 @@ class PullRoute:
         try:
             if there.is_behind:
                 raise Behind("The branch is behind its base.")
-            self._forge.merge(there.number, self.pull.head, title)
+            self._forge.merge(there.number, self.pull.head, title, squash=self.squashes)
         except Behind as behind:
             self.push(combined.work.tip, self.pull.head)
             raise NotYet(str(behind), CI_SECONDS) from None

@@ -13,6 +13,8 @@ class Route(Protocol):
 
     def require_ready(self) -> None: ...
 
+    def combine(self, base: str, title: str) -> Combined: ...
+
     def land(self, combined: Combined, title: str) -> Landing:
         """Raises `BaseMoved` or `NotYet` only if nothing has landed."""
 
@@ -20,17 +22,18 @@ class Route(Protocol):
 
 
 class PlainGit:
-    def __init__(self, bench: Bench) -> None:
-        self.bench = bench
+    def __init__(self, bench: Bench, kept: str = "", body: str = "") -> None:
+        """`kept` is the tip of the commits that land too, and `body` follows the title."""
+        self.bench, self._kept, self._body = bench, kept, body
 
     def read_back(self, base: str) -> Landing | None:
-        work = self.bench.work
-        if base == work.base or not self.bench.contained_in(base):
-            return None
-        return self.bench.landing_in(base) or (work.base, work.tip)
+        return self.bench.landing_in(base)
 
     def require_ready(self) -> None:
         """Plain git has nothing to wait for."""
+
+    def combine(self, base: str, title: str) -> Combined:
+        return self.bench.combine(base, f"{title}\n\n{self._body}", self._kept)
 
     def land(self, combined: Combined, title: str) -> Landing:
         self.bench.land(combined)

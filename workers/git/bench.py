@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +15,7 @@ from hq_core.delivery.work import Change, Work
 from hq_core.errors import Refused
 from workers.git import lfs, pushing
 from workers.git.command import Git, as_text
+from workers.git.committer import Committer
 from workers.git.errors import BaseMoved, BranchMoved, Conflict, InTheWay
 from workers.git.mirror import Mirror
 from workers.git.repository import (
@@ -32,6 +34,9 @@ __all__ = ["BaseMoved", "Bench", "BranchMoved", "Combined", "Conflict", "InTheWa
 
 # Not `=======`, which also underlines a heading.
 MARKER = "^(<{7,}|>{7,}) .*"
+# Names the work in a landing that does not hold its commits, so that HQ can find the landing again.
+TRAILER = "HQ-Work"
+TRACED_PATHS = 100  # of a conflict; a command line has its limit
 CUT = "\n[The rest of the diff is left out.]\n"
 
 
@@ -66,8 +71,13 @@ class Bench:
         return self._git
 
     def change(self) -> Change:
-        counted = self._git("diff-tree", "-r", "-z", "--numstat", "--no-renames", *self._ends)
-        rows = [as_text(record).split("\t", 2) for record in counted.records]
+        counted = self._git("diff-tree", "-r", "-z", "--numstat", "-M", *self._ends)
+        records, rows = map(as_text, counted.records), []
+        for record in records:
+            row = record.split("\t", 2)
+            if not row[2]:  # a rename, whose old and new paths follow
+                _, row[2] = next(records), next(records)
+            rows.append(row)
         added, removed = (sum(int(row[n]) for row in rows if row[n] != "-") for n in (0, 1))
         patch = ("diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", *self._ends)
         raw = self._git.first_bytes(limits.DIFF_BYTES + 1, *patch)
@@ -105,33 +115,49 @@ class Bench:
         return is_ancestor(self._git, self.work.tip, base)
 
     def landing_in(self, base: str) -> tuple[str, str] | None:
-        """The branch's commits just before and just after the tip landed, read back from it."""
+        """The branch's commits just before and just after the work landed, read back from it."""
+        work = self.work
+        if base == work.base:
+            return None
         self._mirror.ensure(base)
-        tip = self.work.tip
-        since = self._git("rev-list", "--first-parent", "--parents", base, f"^{tip}").text
-        for after, *parents in map(str.split, since.splitlines()):
-            if tip in parents[1:]:
+        since = ("rev-list", "--first-parent", "--parents", base, f"^{work.base}")
+        if named := self._git(*since, f"--grep=^{TRAILER}: {work.tip}$").text.split():
+            return (named[1], named[0]) if named[1:] else (work.base, work.tip)
+        if not is_ancestor(self._git, work.tip, base):
+            return None
+        for after, *parents in map(str.split, self._git(*since).text.splitlines()):
+            if work.tip in parents[1:]:
                 return parents[0], after
-        return None
+        return work.base, work.tip
 
-    def combine(self, base: str, message: str) -> Combined:
-        """A merge of the tip into `base`, even where a fast-forward would do."""
-        git, tip = self._git, self.work.tip
+    def tree_on(self, base: str) -> str:
+        """The files of the work and `base` together. Raises `Conflict` if they do not merge."""
+        git, work = self._git, self.work
         self._mirror.ensure(base)
-        if tip == base:
+        if work.tip == base:
             raise Refused("The work changes nothing, so there is nothing to merge.")
-        if not is_ancestor(git, self.work.base, base):
+        if base == work.base:
+            return self._tree
+        if not is_ancestor(git, work.base, base):
             raise Conflict(
                 self.change().paths,
                 "The base's history was rewritten, and a merge would bring back what was "
                 "dropped from it: move the work onto the new base first.",
             )
-        tips_tree = git("rev-parse", f"{tip}^{{tree}}").text
-        tree = tips_tree if base == self.work.base else _merged_tree(git, base, tip)
-        by = self._mirror.owners_signature()
-        commit = commit_tree(git, tree, base, tip, message=message, by=by)
+        tree, paths = merge_trees(git, base, work.tip)
+        if paths:
+            since = ("rev-list", "--first-parent", base, f"^{work.base}")
+            raise Conflict(paths, commits=git(*since, "--", *paths[:TRACED_PATHS]).text.split())
+        return tree
+
+    def combine(self, base: str, message: str, kept: str = "") -> Combined:
+        """The work as one commit on `base`. With `kept`, it merges the commits up to that one."""
+        tree = self.tree_on(base)
+        if kept != self.work.tip:
+            message = f"{message.strip()}\n\n{TRAILER}: {self.work.tip}"
+        commit = self.owner.commit(tree, *filter(None, (base, kept)), message=message)
         self._made.add(commit)
-        return Combined(bundled(git, base, commit), same_tree=tree == tips_tree, tree=tree)
+        return Combined(bundled(self._git, base, commit), same_tree=tree == self._tree, tree=tree)
 
     def land(self, combined: Combined) -> None:
         work = combined.work
@@ -150,6 +176,14 @@ class Bench:
         lfs.upload(self._git, self._mirror.location, self.work.base)
         pushing.push(self._git, self._mirror.location, branch, commit or self.work.tip, old)
 
+    @cached_property
+    def owner(self) -> Committer:
+        return Committer.owner(self._git, self._mirror)
+
+    @cached_property
+    def _tree(self) -> str:
+        return self._git("rev-parse", f"{self.work.tip}^{{tree}}").text
+
     @property
     def _mirror(self) -> Mirror:
         if not self._optional_mirror:
@@ -161,26 +195,17 @@ class Bench:
         return Counter(found[0].strip() for found in re.finditer(MARKER.encode(), content, re.M))
 
 
-def revert(scratch: Path, mirror: Mirror, before: str, after: str, base: str, message: str) -> Work:
-    """One commit on `base` that undoes the landing `before..after`."""
-    for commit in (before, after):
-        mirror.ensure(commit)
-    with Bench.open(scratch, mirror, Work(base, base, base, b"")) as bench:
-        git = bench.git
-        # Two children of `after` make it the merge's base, which git before 2.40 cannot be told.
-        ours, theirs = (
-            commit_tree(git, f"{side}^{{tree}}", after, message=side, by=signature())
-            for side in (base, before)
-        )
-        tree = _merged_tree(git, ours, theirs)
-        if tree == git("rev-parse", f"{base}^{{tree}}").text:
-            raise Refused("The base no longer has that change, so there is nothing to undo.")
-        by = mirror.owners_signature()
-        return bundled(git, base, commit_tree(git, tree, base, message=message, by=by))
-
-
-def _merged_tree(git: Git, ours: str, theirs: str) -> str:
+def revert(bench: Bench, before: str, after: str, base: str, message: str) -> Work:
+    """One commit on `base` that undoes the landing `before..after`. The bench holds all three."""
+    git = bench.git
+    # Two children of `after` make it the merge's base, which git before 2.40 cannot be told.
+    ours, theirs = (
+        commit_tree(git, f"{side}^{{tree}}", after, message=side, by=signature())
+        for side in (base, before)
+    )
     tree, conflicts = merge_trees(git, ours, theirs)
     if conflicts:
         raise Conflict(conflicts)
-    return tree
+    if tree == git("rev-parse", f"{base}^{{tree}}").text:
+        raise Refused("The base no longer has that change, so there is nothing to undo.")
+    return bundled(git, base, bench.owner.commit(tree, base, message=message))

@@ -15,8 +15,11 @@ def listed(paths: Sequence[str]) -> str:
 
 
 class Conflict(Refused):
-    def __init__(self, paths: Sequence[str], sentence: str = "") -> None:
-        self.paths = list(paths)
+    def __init__(
+        self, paths: Sequence[str], sentence: str = "", commits: Sequence[str] = ()
+    ) -> None:
+        """`commits` are those of the base that changed the paths."""
+        self.paths, self.commits = list(paths), list(commits)
         super().__init__(
             sentence or f"The base has also changed {listed(paths)}: resolve the conflict first."
         )

@@ -5,10 +5,11 @@ from functools import partial
 from hq_core.delivery.freeze import outcomes_of
 from hq_core.delivery.merging import held_up, merged
 from hq_core.delivery.operations import controlled
+from hq_core.delivery.people import contributions_to
 from hq_core.delivery.sending_back import conflict, failing, send_back
 from hq_core.delivery.snapshots import work_of
 from hq_core.delivery.surfaces import is_remote, recipe_of
-from hq_core.delivery.tables import Operation, Submission, Surface
+from hq_core.delivery.tables import History, Operation, Submission, Surface
 from hq_core.forges.description import public_title
 from hq_core.forges.publishing import request_publishing
 from hq_core.forges.pulls import pull_of, stir
@@ -19,6 +20,7 @@ from workers.forges.landing import ChecksFailed, Lander, Result, operate
 from workers.forges.pull_route import pull_route
 from workers.forges.routes import PlainGit
 from workers.git.bench import Bench, Conflict
+from workers.git.squash import peoples_commits, squash
 from workers.jobs.context import JobContext
 from workers.mirrors import fetch_base
 
@@ -36,20 +38,25 @@ def _merge(context: JobContext) -> Result:
         work, pull = work_of(tx, submission.snapshot), pull_of(tx, task)
         title = public_title(tx, task) if is_remote(surface) else f"{task.title} ({task.name})"
         is_hosted = tx.get(Hosting, surface.id)
+        contributions = contributions_to(tx, task)
     mirror, base = fetch_base(context.db, context.settings, surface)
     ran = tuple(outcome.command for outcome in outcomes_of(submission))
+    has_passed = ran == recipe_of(surface).checks
+    lander = Lander(context, operation, surface, mirror, title, submission.waived, has_passed)
     with Bench.open(context.scratch, mirror, work) as bench:
-        lander = Lander(
-            *(context, operation, surface, mirror, bench, title, submission.waived),
-            tip_has_passed=ran == recipe_of(surface).checks,
-        )
+        keeps_all = surface.history is History.KEEP
+        people = set() if keeps_all else peoples_commits(bench.git, work, contributions)
         try:
-            if not (pull and pull.snapshot_id == submission.snapshot_id):
-                if is_hosted and not bench.contained_in(base):
-                    return _publish_first
-                return lander.land(PlainGit(bench), base, merged)
-            with pull_route(context, surface, bench, mirror, pull) as route:
-                return lander.land(route, base, merged)
+            if pull and pull.snapshot_id == submission.snapshot_id:
+                with pull_route(context, surface, bench, mirror, pull) as route:
+                    route.squashes = not (keeps_all or people)
+                    return lander.land(route, base, merged)
+            if is_hosted and not bench.landing_in(base):
+                return _publish_first
+            kept = work.tip if keeps_all else ""
+            if people:
+                kept = squash(bench.owner, work, people, title)
+            return lander.land(PlainGit(bench, kept), base, merged)
         except Conflict as found:
             return partial(send_back, setback=conflict(found.paths))
         except ChecksFailed as failed:

@@ -124,7 +124,7 @@ class Poll:
         with Bench.open(self.context.scratch, self.mirror, self._work(pull)) as bench:
             try:
                 if not bench.contained_in(self.base):
-                    bench.combine(self.base, "A trial")
+                    bench.tree_on(self.base)
             except Conflict as found:
                 return found.paths
         return None

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from hq_core.delivery.operations import begin_again, begin_effect, controlled, settle
+from hq_core.delivery.people import contributions_to
 from hq_core.delivery.sending_back import conflict, harmless_secrets, leaking, send_back
-from hq_core.delivery.snapshots import work_of
-from hq_core.delivery.tables import Operation, Stage, Submission, Surface
+from hq_core.delivery.snapshots import add_snapshot, work_of
+from hq_core.delivery.tables import History, Operation, Stage, Submission, Surface
 from hq_core.errors import Unavailable
 from hq_core.forges import publishing
 from hq_core.forges.behind_our_back import take_in
@@ -14,14 +15,17 @@ from hq_core.forges.description import public_body, public_title
 from hq_core.forges.pulls import let_close, pull_of, start_pull, stir
 from hq_core.forges.tables import Hosting, PullRequest
 from hq_core.storage.database import Tx
+from hq_core.tasks.actors import HQ
 from hq_core.tasks.tables import Task
 from workers.forges.landing import Result, operate
 from workers.forges.pull_route import PullRoute, pull_route
 from workers.git import branches
 from workers.git.bench import Bench, Conflict
+from workers.git.committer import Committer
 from workers.git.mirror import Mirror
-from workers.git.repository import is_ancestor
+from workers.git.repository import bundled, is_ancestor, signature
 from workers.git.secret_scan import find_secrets
+from workers.git.squash import peoples_commits, squash
 from workers.jobs.context import JobContext
 from workers.mirrors import fetch_base
 
@@ -37,17 +41,40 @@ def _publish(context: JobContext) -> Result:
         surface = tx.get_one(Surface, operation.surface_id)
         submission = tx.get_one(Submission, operation.arguments["submission"])
         work, is_hosted = work_of(tx, submission.snapshot), tx.get(Hosting, surface.id)
-        texts = public_title(tx, task), public_body(tx, task, submission)
+        snapshot_id, title = submission.snapshot_id, public_title(tx, task)
+        wants_squash = surface.history is History.SQUASH and not _is_final(tx, task, submission)
+        contributions = contributions_to(tx, task)
         allowed = harmless_secrets(tx, task) | publishing.allowed_workflows(tx, task)
     mirror, base = fetch_base(context.db, context.settings, surface)
+    if wants_squash:
+        with Bench.open(context.scratch, mirror, work) as bench:
+            if not bench.contained_in(base):
+                # For plain git it is only scanned, as the landing makes a commit of its own.
+                committer = bench.owner if is_hosted else Committer(bench.git, signature())
+                people = peoples_commits(bench.git, work, contributions)
+                work = bundled(bench.git, work.base, squash(committer, work, people, title))
+    with context.write(wake=False) as tx:
+        controlled(tx, context.job.id)
+        task, submission = tx.get_one(Task, task.id), tx.get_one(Submission, submission.id)
+        if is_hosted and work.tip != submission.snapshot.tip:
+            # Reviews, people's commits and the role's rework all build on what is pushed.
+            submission.snapshot = add_snapshot(tx, task, HQ.name, work)
+            snapshot_id = submission.snapshot.id
+        body = public_body(tx, task, submission)
+        pull = (pull_of(tx, task) or start_pull(tx, task)) if is_hosted else None
     with Bench.open(context.scratch, mirror, work) as bench:
-        job = Publisher(context, mirror, bench, base, submission.snapshot_id, *texts, allowed)
-        if not is_hosted:
+        job = Publisher(context, mirror, bench, base, snapshot_id, title, body, allowed)
+        if pull is None:
             return job.unsafe() or publishing.cleared
-        with context.write(wake=False) as tx:
-            pull = pull_of(tx, task) or start_pull(tx, task)
         with pull_route(context, surface, bench, mirror, pull) as route:
             return job.publish(route)
+
+
+def _is_final(tx: Tx, task: Task, submission: Submission) -> bool:
+    """Whether HQ has squashed these commits already, or has offered them as they are."""
+    pull = pull_of(tx, task)
+    is_offered = pull is not None and pull.snapshot_id == submission.snapshot_id
+    return is_offered or submission.snapshot.author == HQ.name
 
 
 @dataclass(frozen=True)
@@ -95,7 +122,7 @@ class Publisher:
         """Work on a base that was rewritten would bring back what was dropped from it."""
         try:
             if not self.bench.contained_in(self.base):
-                self.bench.combine(self.base, self.title)
+                self.bench.tree_on(self.base)
         except Conflict as found:
             return partial(send_back, setback=conflict(found.paths))
         scanned = find_secrets(self.bench, self.context.scratch, f"{self.title}\n{self.body}", head)

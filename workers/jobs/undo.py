@@ -5,7 +5,7 @@ from functools import partial
 from hq_core.delivery.calling_off import offer_calling_off
 from hq_core.delivery.operations import controlled
 from hq_core.delivery.snapshots import add_snapshot, work_of
-from hq_core.delivery.tables import Operation, Snapshot, Surface
+from hq_core.delivery.tables import History, Operation, Snapshot, Submission, Surface
 from hq_core.delivery.undoing import earlier_revert, undo_fails_checks, undo_held_up, undone
 from hq_core.delivery.work import Work
 from hq_core.errors import Refused
@@ -59,9 +59,11 @@ def _undo(context: JobContext) -> Result:
     snapshot_id, work = _revert(context, mirror, base, merge, f"{title}\n\n{body}")
     with Bench.open(context.scratch, mirror, work) as bench:
         waived = operation.arguments["waived"]
-        lander = Lander(context, operation, surface, mirror, bench, title, waived)
+        lander = Lander(context, operation, surface, mirror, title, waived)
+        squashes = surface.history is History.SQUASH
         if not is_hosted:
-            return lander.land(PlainGit(bench), base, undone)
+            plain = PlainGit(bench, body=body) if squashes else PlainGit(bench, kept=work.tip)
+            return lander.land(plain, base, undone)
         with context.db.read() as tx:
             pull = pull_of(tx, task, merge.id)
         if not pull:
@@ -69,6 +71,7 @@ def _undo(context: JobContext) -> Result:
             with context.write(wake=False) as tx:
                 pull = start_pull(tx, task, merge.id)
         with pull_route(context, surface, bench, mirror, pull) as route:
+            route.squashes = squashes
             if not pull.snapshot_id:
                 route.push(work.tip, "")  # pushing the same commit twice does nothing
                 route.offer(snapshot_id, title, body)
@@ -82,13 +85,26 @@ def _revert(
         if known := earlier_revert(tx, controlled(tx, context.job.id)):
             return known, work_of(tx, tx.get_one(Snapshot, known))
     before, after = merge.result["before"], merge.result["after"]
-    work = revert(context.scratch, mirror, before, after, base, message)
+    try:
+        for commit in (before, after):
+            mirror.ensure(commit)
+        held = Work.none_on(base)
+    except Refused:
+        # A rebase has replaced the landing, and git has dropped it. The work is still in Postgres.
+        if "submission" not in merge.arguments:
+            raise
+        with context.db.read() as tx:
+            held = work_of(tx, tx.get_one(Submission, merge.arguments["submission"]).snapshot)
+        before, after = held.base, held.tip
+    with Bench.open(context.scratch, mirror, held) as bench:
+        work = revert(bench, before, after, base, message)
     if not mirror.location.path:
         _require_no_secret(context, mirror, work, before)
     with context.write(wake=False) as tx:
         operation, task = controlled(tx, context.job.id), tx.get_one(Task, merge.task_id)
+        own = task.snapshot_id
         snapshot = add_snapshot(tx, task, HQ.name, work)
-        task.snapshot_id = None  # a role that takes the task up again starts from the base
+        task.snapshot_id = own  # no role goes on from a revert
         operation.arguments = operation.arguments | {"snapshot": snapshot.id}
     return snapshot.id, work
 

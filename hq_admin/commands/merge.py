@@ -42,18 +42,19 @@ def merge(task: str | None, everything: bool) -> None:
 @click.argument("task")
 @click.option("--waive", is_flag=True, help="Go ahead even if a check fails without the change.")
 def undo(task: str, waive: bool) -> None:
-    """Revert a task's merge and reopen it, as its button does."""
+    """Revert a task's last merge, and reopen the task if it is done."""
     from hq_admin.connect import database
     from hq_admin.effects import see_through
     from hq_core.delivery.surfaces import recipe_of
     from hq_core.delivery.tables import Surface
-    from hq_core.delivery.undoing import request_undo
+    from hq_core.delivery.undoing import merge_to_undo, request_undo
     from hq_core.tasks.records import find_task
 
     with database() as (settings, db):
         with db.write() as tx:
             found = find_task(tx, task)
-            surface = tx.get(Surface, found.surface_id) if found.surface_id else None
+            surface = tx.get_one(Surface, merge_to_undo(tx, found).surface_id)
             operation = request_undo(tx, found, waived=recipe_of(surface).checks if waive else ())
         see_through(db, settings, operation.id)
-    echo(f"{found.name} is undone. Nobody works on it until you choose in the chat.")
+    after = "Nobody works on it until you choose in the chat"
+    echo(f"{found.name} is undone. {after if found.state == 'done' else 'The task is still open'}.")

@@ -65,7 +65,10 @@ def cancel(task: str) -> None:
 
     with writing() as tx:
         closing.cancel(tx, found := find_task(tx, task), OWNER)
-    echo(f"{found.name} is cancelled.")
+    if found.state == "done":
+        echo(f"The follow-up is cancelled. `hq undo {found.name}` takes back what was merged.")
+    else:
+        echo(f"{found.name} is cancelled.")
 
 
 @hq.command()

@@ -14,10 +14,10 @@ from hq_core.tasks.records import comments_of, file_task
 from hq_core.tasks.tables import Origin, Task
 
 
-def offer_after_landing(tx: Tx, task: Task, commit: str) -> None:
+def offer_after_landing(tx: Tx, task: Task, surface_id: int | None, commit: str) -> None:
     """`commit` is the base just after the merge or the undo. No model is called."""
     named = select(Command).where(IN_USE, Command.after_landing)
-    for command in tx.scalars(named.filter_by(surface_id=task.surface_id)).all():
+    for command in tx.scalars(named.filter_by(surface_id=surface_id)).all():
         changes = phrase(tx, "action-after-landing", task=task.name, title=task.title)
         way_back = definition_of(command).way_back or phrase(tx, "action-no-way-back")
         request = new_request(command, {}, changes, way_back, HQ.name).model_copy(

@@ -64,6 +64,11 @@ def close_question(tx: Tx, question: Question, answer: str | None = None) -> Non
     edit(tx, tx.get_one(Message, question.message_id), line)
 
 
+def questions_on_work(tx: Tx, task: Task) -> list[Question]:
+    """Without those about an earlier merge, which stand whatever becomes of the task."""
+    return [each for each in open_questions(tx, task) if "merge" not in each.data]
+
+
 def withdraw_questions(tx: Tx, task: Task) -> None:
-    for question in open_questions(tx, task):
+    for question in questions_on_work(tx, task):
         close_question(tx, question)

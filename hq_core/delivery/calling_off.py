@@ -3,8 +3,7 @@
 from hq_core.chat.language import phrase
 from hq_core.chat.questions import ask, close_question, open_questions
 from hq_core.chat.tables import Question
-from hq_core.delivery.merging import UNDO
-from hq_core.delivery.operations import withdraw_operations
+from hq_core.delivery.operations import UNDO, withdraw_operations
 from hq_core.delivery.tables import Operation
 from hq_core.forges.pulls import let_close, pull_of
 from hq_core.storage.database import Tx

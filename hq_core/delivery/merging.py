@@ -9,9 +9,9 @@ from hq_core.chat.language import phrase
 from hq_core.chat.merge_buttons import tap_extra
 from hq_core.chat.outbox import say
 from hq_core.chat.questions import OPEN, ask, close_question
-from hq_core.chat.tables import Question
+from hq_core.chat.tables import Message, Question
 from hq_core.delivery.merge_line import MERGE, message_of, offer_line, open_line
-from hq_core.delivery.operations import request_operation, settle
+from hq_core.delivery.operations import UNDO, request_operation, settle
 from hq_core.delivery.surfaces import is_remote, merge_queue
 from hq_core.delivery.tables import Operation, Stage, Surface
 from hq_core.errors import Refused
@@ -31,11 +31,11 @@ __all__ = [
     "merge_operation",
     "merged",
     "offer_when_ready",
+    "record_landing",
     "request_merge",
     "tap_merge",
 ]
 
-UNDO = "undo"
 UNDO_BUTTON_TIME = timedelta(days=30)
 
 Landing = tuple[str, str]  # the base's commit just before, and just after
@@ -86,16 +86,24 @@ def merge_operation(tx: Tx, task: Task, actor: Actor) -> Operation:
 def merged(tx: Tx, operation: Operation, landing: Landing) -> None:
     task = tx.get_one(Task, operation.task_id)
     line = message_of(tx, open_line(tx, task))
-    settle(tx, operation, Stage.DONE, before=landing[0], after=landing[1])
     close(tx, task, Move.MERGE, HQ, landing[1])
     # If it is ever reopened, the task starts from the base, on a branch of a new name.
     task.snapshot_id = task.branch = None
-    surface = tx.get_one(Surface, task.surface_id)
+    record_landing(tx, operation, landing, line)
+
+
+def record_landing(
+    tx: Tx, operation: Operation, landing: Landing, line: Message | None = None
+) -> None:
+    """Tells the owner, in place of `line`, with a button that undoes this very merge."""
+    task = tx.get_one(Task, operation.task_id)
+    settle(tx, operation, Stage.DONE, before=landing[0], after=landing[1], title=task.title)
+    surface = tx.get_one(Surface, operation.surface_id)
     text = phrase(tx, "merged", task=task.name, title=task.title, surface=surface.name)
-    options = {UNDO: phrase(tx, "undo")}
-    ask(tx, UNDO, text, options, task, holds=False, loud=False, in_place_of=line)
+    options, data = {UNDO: phrase(tx, "undo")}, {"merge": operation.id}
+    ask(tx, UNDO, text, options, task, data=data, holds=False, loud=False, in_place_of=line)
     _retire_undo_buttons(tx)
-    offer_after_landing(tx, task, landing[1])
+    offer_after_landing(tx, task, surface.id, landing[1])
 
 
 def held_up(tx: Tx, operation: Operation, reason: str) -> None:

@@ -15,6 +15,8 @@ from hq_core.tasks.actors import HQ, Actor
 from hq_core.tasks.records import record
 from hq_core.tasks.tables import Task, task_name
 
+MERGE, UNDO = "merge", "undo"
+
 _UNSETTLED = select(Operation).where(Operation.settled_at.is_(None)).order_by(Operation.id)
 
 
@@ -105,9 +107,12 @@ def operations_of(tx: Tx, task: Task) -> Sequence[Operation]:
 
 
 def withdraw_operations(tx: Tx, task: Task, kind: str | None = None) -> None:
-    """Wins against any operation that has not reached its point of no return."""
+    """Wins against any operation that has not reached its point of no return.
+
+    An undo is about an earlier merge and not the work at hand, so it goes only when it is named.
+    """
     for operation in operations_of(tx, task):
-        if kind not in (None, operation.kind):
+        if operation.kind != kind and (kind or operation.kind == UNDO):
             continue
         if operation.stage is Stage.ACTING:
             raise Refused(f"It is too late: the {operation.kind} of {task.name} is under way.")

@@ -7,9 +7,11 @@ from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.questions import ask, close_question
 from hq_core.chat.tables import Question
+from hq_core.delivery.landings import landed_by_hq
 from hq_core.delivery.merge_line import allowances
 from hq_core.delivery.operations import settle, withdraw_operations
 from hq_core.delivery.recipe import Outcome
+from hq_core.delivery.rework_turns import CONFLICTED, wait_for_turn
 from hq_core.delivery.tables import Operation, Stage
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
@@ -42,11 +44,12 @@ class Setback:
     reason: str
     text: str  # for the role
     secrets: Sequence[Secret] = ()
+    commits: Sequence[str] = ()  # of the base, with which the work conflicts
 
 
-def conflict(paths: Sequence[str]) -> Setback:
+def conflict(paths: Sequence[str], commits: Sequence[str] = ()) -> Setback:
     text = render("notices/sent_back.md", conflicts=paths, failed=())
-    return Setback("conflict", "it conflicts with the base", text)
+    return Setback("conflict", "it conflicts with the base", text, commits=commits)
 
 
 def failing(outcomes: Sequence[Outcome]) -> Setback:
@@ -70,15 +73,21 @@ def send_back(tx: Tx, operation: Operation, setback: Setback) -> None:
 
 
 def rework(tx: Tx, task: Task, setback: Setback) -> None:
-    """It costs no round."""
+    """It costs no round, and a conflict with HQ's own landing does not count as a failure."""
     withdraw_operations(tx, task)
-    record(tx, task, HQ, FAILED, setback.reason)
+    if not (own_landings := _new_own_landings(tx, task, setback.commits)):
+        record(tx, task, HQ, FAILED, setback.reason)
     move(tx, task, Move.REWORK, HQ, setback.reason)
     add_comment(tx, task, HQ, "return", setback.text)
     places = dict.fromkeys(f"{each.path}:{each.line}" for each in setback.secrets)
     why = phrase(tx, "setback", cause=setback.cause, places=", ".join(places))
-    if _failed_landings(tx, task) < FAILED_LANDINGS:
-        say(tx, phrase(tx, "being-reworked", task=task.name, why=why), task, loud=False)
+    ahead = ""
+    if setback.cause == "conflict":
+        record(tx, task, HQ, CONFLICTED, " ".join(own_landings))
+        ahead = ", ".join(each.name for each in wait_for_turn(tx, task))
+    if own_landings or _failed_landings(tx, task) < FAILED_LANDINGS:
+        key = "reworked-after" if ahead else "being-reworked"
+        say(tx, phrase(tx, key, task=task.name, why=why, others=ahead), task, loud=False)
         return
     options = {"again": phrase(tx, "try-again"), "cancel": phrase(tx, "cancel-task")}
     if setback.secrets:
@@ -100,6 +109,12 @@ def decide_landings(tx: Tx, question: Question, key: str) -> None:
 
 def harmless_secrets(tx: Tx, task: Task) -> set[str]:
     return allowances(tx, task, GIVING_UP, NO_SECRET)
+
+
+def _new_own_landings(tx: Tx, task: Task, commits: Sequence[str]) -> list[str]:
+    """Each excuses one conflict, so a role that never resolves it does not go round for ever."""
+    met = (event.detail.split() for event in history_of(tx, task) if event.what == CONFLICTED)
+    return sorted(landed_by_hq(tx, task.surface_id, commits).difference(*met))
 
 
 def _failed_landings(tx: Tx, task: Task) -> int:

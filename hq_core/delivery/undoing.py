@@ -1,17 +1,18 @@
-"""Taking a merge back. The task reopens, and nobody works on it until the owner says so."""
+"""Taking a merge back. A done task reopens, and nobody works on it until the owner says so."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from hq_core.actions.after_landing import offer_after_landing
 from hq_core.chat.language import phrase
-from hq_core.chat.outbox import say
+from hq_core.chat.outbox import edit, say
 from hq_core.chat.questions import ask, close_question, open_questions
 from hq_core.chat.tables import Question
 from hq_core.delivery.calling_off import withdraw_calling_off
-from hq_core.delivery.merge_line import MERGE, message_of
-from hq_core.delivery.merging import UNDO, Landing
-from hq_core.delivery.operations import operations_of, request_operation, settle
-from hq_core.delivery.surfaces import merge_queue
+from hq_core.delivery.landings import standing_merges, title_of
+from hq_core.delivery.merge_line import message_of
+from hq_core.delivery.merging import Landing
+from hq_core.delivery.operations import UNDO, operations_of, request_operation, settle
 from hq_core.delivery.tables import Operation, Stage, Surface
 from hq_core.errors import Refused
 from hq_core.inbox.notices import file_notice
@@ -25,37 +26,70 @@ from hq_core.tasks.tables import State, Task
 from hq_core.tasks.transitions import Move, move
 from hq_core.texts import render
 
+CONFIRM_UNDO = "confirm undo"
 AFTER_UNDO = "after undo"
+KEEP = "keep"
+# After this a question may have scrolled out of sight, so another tap asks it again.
+IN_SIGHT = timedelta(minutes=1)
 
 
-def standing_merge(tx: Tx, task: Task) -> Operation | None:
-    """The task's last merge, unless that was undone."""
-    landed = [
-        o for o in operations_of(tx, task) if o.kind in (MERGE, UNDO) and o.stage is Stage.DONE
-    ]
-    return landed[-1] if landed and landed[-1].kind == MERGE else None
+def merge_to_undo(tx: Tx, task: Task, merge_id: int | None = None) -> Operation:
+    """The merge of that id, or else the task's last that still stands."""
+    standing = standing_merges(tx, task)
+    if merge_id:
+        commit = tx.get_one(Operation, merge_id).result["after"]
+        standing = [each for each in standing if each.result["after"] == commit]
+    if not standing:
+        raise Refused(phrase(tx, "nothing-to-undo", task=task.name))
+    return standing[-1]
 
 
-def request_undo(tx: Tx, task: Task, actor: Actor = OWNER, waived: Sequence[str] = ()) -> Operation:
-    if not (merge := standing_merge(tx, task)):
-        raise Refused(f"{task.name} has no merge to undo.")
-    if task.state is not State.DONE:
-        raise Refused(f"{task.name} was reopened and is in {task.state}: say what should change.")
+def request_undo(
+    tx: Tx,
+    task: Task,
+    actor: Actor = OWNER,
+    waived: Sequence[str] = (),
+    merge_id: int | None = None,
+) -> Operation:
+    merge = merge_to_undo(tx, task, merge_id)
     operation, _ = request_operation(
         tx,
         task,
         actor,
         kind=UNDO,
         key=f"undo {merge.name}",
-        target=merge_queue(task),
+        target=merge.target,
         arguments={"merge": merge.id, "waived": list(waived)},
         verifier=None,
     )
+    operation.surface_id = merge.surface_id  # the task may have moved to another since
     return operation
 
 
+def ask_before_undo(tx: Tx, task: Task, merge_id: int | None = None) -> None:
+    """In a message of its own: Undo takes Merge's place, so a double tap can reach it."""
+    merge = merge_to_undo(tx, task, merge_id)
+    for asked in _questions_about(tx, task, merge):
+        if asked.kind == CONFIRM_UNDO:
+            if tx.now - asked.asked_at < IN_SIGHT:
+                return
+            close_question(tx, asked)
+    line = phrase(tx, "undo-sure", **_facts(tx, task, merge))
+    options = {UNDO: phrase(tx, "undo-yes"), KEEP: phrase(tx, "undo-no")}
+    ask(tx, CONFIRM_UNDO, line, options, task, data={"merge": merge.id}, holds=False, loud=False)
+
+
 def tap_undo(tx: Tx, question: Question, key: str) -> str:
-    request_undo(tx, tx.get_one(Task, question.task_id), waived=question.data.get("waives", ()))
+    ask_before_undo(tx, tx.get_one(Task, question.task_id), question.data["merge"])
+    return phrase(tx, "undo-asked")
+
+
+def confirm_undo(tx: Tx, question: Question, key: str) -> str | None:
+    close_question(tx, question, key)
+    if key == KEEP:
+        return None
+    task, waived = tx.get_one(Task, question.task_id), question.data.get("waives", ())
+    request_undo(tx, task, waived=waived, merge_id=question.data["merge"])
     return phrase(tx, "undoing")
 
 
@@ -68,27 +102,29 @@ def earlier_revert(tx: Tx, operation: Operation) -> int | None:
 
 def undone(tx: Tx, operation: Operation, landing: Landing) -> None:
     task = tx.get_one(Task, operation.task_id)
-    buttons = [each for each in open_questions(tx, task) if each.kind == UNDO]
-    settle(tx, operation, Stage.DONE, before=landing[0], after=landing[1])
-    move(tx, task, Move.REOPEN, HQ, f"undone by {landing[1]}")
     merge = tx.get_one(Operation, operation.arguments["merge"])
+    settle(tx, operation, Stage.DONE, before=landing[0], after=landing[1])
+    asked = _questions_about(tx, task, merge)
+    for question in asked:
+        close_question(tx, question)
+    button = message_of(tx, next((each for each in asked if each.kind == UNDO), None))
     text = render(
         "notices/undone_comment.md", before=merge.result["before"], after=merge.result["after"]
     )
     add_comment(tx, task, HQ, "undo", text)
-    line = phrase(
-        tx,
-        "undone",
-        task=task.name,
-        title=one_line(task.title, 100),
-        surface=tx.get_one(Surface, task.surface_id).name,
-    )
+    line = phrase(tx, "undone", **_facts(tx, task, merge))
     if waived := operation.arguments["waived"]:
         line += " · " + phrase(tx, "checks-waived", checks=one_line(", ".join(waived), 80))
-    options = {"redo": phrase(tx, "redo"), "cancel": phrase(tx, "cancel-task")}
-    message = message_of(tx, next(iter(buttons), None))
-    ask(tx, AFTER_UNDO, f"{line}. {phrase(tx, 'what-next')}", options, task, in_place_of=message)
-    offer_after_landing(tx, task, landing[1])
+    if button:
+        edit(tx, button, line)
+    # The owner has answered at the end of the chat, so that is where they are told.
+    if task.state is State.DONE:
+        move(tx, task, Move.REOPEN, HQ, f"undone by {landing[1]}")
+        options = {"redo": phrase(tx, "redo"), "cancel": phrase(tx, "cancel-task")}
+        ask(tx, AFTER_UNDO, f"{line}. {phrase(tx, 'what-next')}", options, task)
+    else:
+        say(tx, f"{line}. {phrase(tx, 'still-open', task=task.name)}", task)
+    offer_after_landing(tx, task, merge.surface_id, landing[1])
 
 
 def decide_after_undo(tx: Tx, question: Question, key: str) -> None:
@@ -115,5 +151,18 @@ def undo_fails_checks(tx: Tx, operation: Operation, commands: Sequence[str]) -> 
     settle(tx, operation, Stage.FAILED, reason=reason)
     withdraw_calling_off(tx, task)
     line = phrase(tx, "undo-fails", task=task.name, checks=one_line(checks, 160))
-    waives = {"waives": [*operation.arguments["waived"], *commands]}
-    ask(tx, UNDO, line, {UNDO: phrase(tx, "undo-anyway")}, task, data=waives, holds=False)
+    asked = operation.arguments
+    data = {"merge": asked["merge"], "waives": [*asked["waived"], *commands]}
+    ask(tx, CONFIRM_UNDO, line, {UNDO: phrase(tx, "undo-anyway")}, task, data=data, holds=False)
+
+
+def _questions_about(tx: Tx, task: Task, merge: Operation) -> list[Question]:
+    return [each for each in open_questions(tx, task) if each.data.get("merge") == merge.id]
+
+
+def _facts(tx: Tx, task: Task, merge: Operation) -> dict[str, str]:
+    return {
+        "task": task.name,
+        "title": one_line(title_of(merge, task), 100),
+        "surface": tx.get_one(Surface, merge.surface_id).name,
+    }

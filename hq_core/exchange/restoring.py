@@ -20,6 +20,7 @@ from hq_core.delivery.merge_all import MERGE_ALL
 from hq_core.delivery.merging import UNDO, merge_operation, merged
 from hq_core.delivery.operations import settle
 from hq_core.delivery.tables import Operation, Stage
+from hq_core.delivery.undoing import CONFIRM_UNDO
 from hq_core.forges.publishing import PUBLISH
 from hq_core.goals.naming import find_goal
 from hq_core.jobs.endings import Cause, Ending
@@ -37,7 +38,7 @@ from hq_core.texts import render
 
 RESTORED = Ending(Cause.INTERRUPTED, "HQ was restored from a backup")
 # Nothing waits for these buttons, and offering them all again would flood the chat.
-LAPSING = (DROP_RULE, MERGE_ALL, UNDO)
+LAPSING = (DROP_RULE, MERGE_ALL, UNDO, CONFIRM_UNDO)
 
 
 class LaterAction(BaseModel):

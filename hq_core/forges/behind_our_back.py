@@ -8,14 +8,22 @@ from sqlalchemy import exists, select
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.questions import WAITS_FOR_OWNER, open_questions, withdraw_questions
-from hq_core.delivery.merging import Landing, merge_operation, merged, offer_when_ready
-from hq_core.delivery.operations import settle
+from hq_core.delivery.landings import standing_merges
+from hq_core.delivery.merging import (
+    MERGE,
+    Landing,
+    merge_operation,
+    merged,
+    offer_when_ready,
+    record_landing,
+)
+from hq_core.delivery.operations import request_operation, settle
 from hq_core.delivery.people import ON_THE_FORGE
 from hq_core.delivery.sending_back import clash, send_back
 from hq_core.delivery.snapshots import add_snapshot
-from hq_core.delivery.surfaces import recipe_of
+from hq_core.delivery.surfaces import merge_queue, recipe_of
 from hq_core.delivery.tables import Operation, Stage, Submission, Surface
-from hq_core.delivery.undoing import request_undo, standing_merge, undone
+from hq_core.delivery.undoing import request_undo, undone
 from hq_core.delivery.work import Change, Work
 from hq_core.forges.feedback import file_feedback
 from hq_core.forges.publishing import PUBLISH, request_publishing
@@ -59,16 +67,36 @@ def merged_there(tx: Tx, pull: PullRequest, landing: Landing) -> None:
     record(tx, task, HQ, "merged on the forge", pull.url)
     note_merge(tx, pull, landing[1])
     if pull.undoes:
-        merge = standing_merge(tx, task)
-        if task.state is State.DONE and merge and merge.id == pull.undoes:
-            undone(tx, request_undo(tx, task, HQ), landing)
+        if any(merge.id == pull.undoes for merge in standing_merges(tx, task)):
+            undone(tx, request_undo(tx, task, HQ, merge_id=pull.undoes), landing)
     elif is_on_offer(tx, pull):
         merged(tx, merge_operation(tx, task, HQ), landing)
     else:
+        record_landing(tx, _early_merge(tx, task, pull), landing)
+        if task.state is State.CANCELLED:
+            move(tx, task, Move.MERGE_ANYWAY, HQ, landing[1])
+            task.snapshot_id = task.branch = None
+            return
         file_feedback(tx, pull, "merged_early")
         if task.state is State.ACCEPTED:
             withdraw_questions(tx, task)
             request_publishing(tx, task)
+
+
+def _early_merge(tx: Tx, task: Task, pull: PullRequest) -> Operation:
+    """Someone merged what the pull request held, though the task had moved on."""
+    offered = select(Submission.id).filter_by(task_id=task.id, snapshot_id=pull.snapshot_id)
+    operation, _ = request_operation(
+        tx,
+        task,
+        HQ,
+        kind=MERGE,
+        key=f"merge pull request {pull.id}",
+        target=merge_queue(task),
+        arguments={"submission": tx.scalar(offered) or task.submission_id},
+        verifier=None,
+    )
+    return operation
 
 
 def closed_there(tx: Tx, pull: PullRequest) -> None:

@@ -17,8 +17,8 @@ OUTCOME_CHARACTERS = 20_000
 WORD = re.compile(r"\w+")
 
 
-def public_title(tx: Tx, task: Task) -> str:
-    return f"{without_quotations(task.title, _owners_words(tx, task))} ({task.name})"
+def public_title(tx: Tx, task: Task, title: str = "") -> str:
+    return f"{without_quotations(title or task.title, _owners_words(tx, task))} ({task.name})"
 
 
 def public_body(tx: Tx, task: Task, submission: Submission) -> str:

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import func, select
 
+from hq_core.delivery.tables import Operation
 from hq_core.forges.tables import PullRequest, Standing
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
@@ -26,7 +27,7 @@ def start_pull(tx: Tx, task: Task, undoes: int | None = None) -> PullRequest:
     is_taken = tx.scalar(select(PullRequest.id).filter_by(branch=stem))
     pull = PullRequest(
         task_id=task.id,
-        surface_id=task.surface_id,
+        surface_id=tx.get_one(Operation, undoes).surface_id if undoes else task.surface_id,
         undoes=undoes,
         branch=f"{stem}-{(earlier or 0) + 1}" if is_taken else stem,
         standing=Standing.OPEN,

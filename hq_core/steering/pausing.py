@@ -12,7 +12,7 @@ from hq_core.goals.naming import active_goals, find_active_goal, find_goal
 from hq_core.goals.tables import Goal
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER
-from hq_core.tasks.graph import with_parts
+from hq_core.tasks.graph import give_up_turn, with_parts
 from hq_core.tasks.records import TASK_NAME, find_task, record
 from hq_core.tasks.tables import CLOSED, State, Task
 from hq_core.team.stopping import Stop, stop_incarnation
@@ -26,6 +26,7 @@ def stop_task(tx: Tx, task: Task) -> None:
         record(tx, each, OWNER, "stopped")
         stop_incarnation(tx, each, Stop.NOW, "the owner stopped it")
         withdraw_operations(tx, each, MERGE)
+        give_up_turn(tx, each)
 
 
 def resume_task(tx: Tx, task: Task) -> None:

@@ -5,6 +5,7 @@ from sqlalchemy import select
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import say
 from hq_core.chat.questions import close_question, open_questions
+from hq_core.delivery.landings import standing_merges, title_of
 from hq_core.delivery.operations import withdraw_operations
 from hq_core.errors import Refused
 from hq_core.inbox.notices import file_notice
@@ -34,18 +35,21 @@ def close(tx: Tx, task: Task, how: Move, actor: Actor, detail: str = "") -> None
 
 
 def cancel(tx: Tx, task: Task, actor: Actor, reason: str = "") -> None:
-    """Cancels its children too. Their snapshots stay."""
-    close(tx, task, Move.CANCEL, actor, reason)
+    """Cancels its children too. Their snapshots stay, and so does whatever has landed."""
+    close(tx, task, _cancelling(tx, task), actor, reason)
     cancelled = [task]
     for each in cancelled:
         withdraw_operations(tx, each)
         stop_incarnation(tx, each, Stop.NOW, "the task was cancelled")
         for follower in (*unclosed_children(tx, each), *_own_items(tx, each)):
-            move(tx, follower, Move.CANCEL, HQ, f"with {each.name}")
+            move(tx, follower, _cancelling(tx, follower), HQ, f"with {each.name}")
             cancelled.append(follower)
     for each in cancelled:
         _warn_dependents(tx, each)
-        if each.origin is Origin.OWNER and (actor.who is not Who.OWNER or each is not task):
+        if each.state is State.DONE:
+            _return_to_landing(tx, each)
+            say(tx, phrase(tx, "follow-up-cancelled", task=each.name, reason=reason).strip(), each)
+        elif each.origin is Origin.OWNER and (actor.who is not Who.OWNER or each is not task):
             say(tx, phrase(tx, "cancelled", task=each.name, title=each.title, reason=reason), each)
 
 
@@ -77,6 +81,20 @@ def fold(tx: Tx, task: Task, survivor: Task, producer: Actor) -> None:
             if "question" in question.data:
                 close_question(tx, question)
         say(tx, phrase(tx, "folded", into=survivor.name), task, loud=False)
+
+
+def _cancelling(tx: Tx, task: Task) -> Move:
+    has_landed = task.state not in CLOSED and standing_merges(tx, task)
+    return Move.CANCEL_FOLLOW_UP if has_landed else Move.CANCEL
+
+
+def _return_to_landing(tx: Tx, task: Task) -> None:
+    """The task shows what it merged, and not the follow-up that was dropped."""
+    merge = standing_merges(tx, task)[-1]
+    task.title, task.surface_id = title_of(merge, task), merge.surface_id
+    task.submission_id = merge.arguments["submission"]
+    task.snapshot_id = task.branch = None
+    task.stopped = False
 
 
 def _own_items(tx: Tx, task: Task) -> list[Task]:

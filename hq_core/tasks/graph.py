@@ -14,18 +14,25 @@ _UNCLOSED_CHILDREN = select(Task).where(_IS_UNCLOSED_CHILD).order_by(Task.id)
 _HAS_UNCLOSED_CHILD = select(exists().where(_IS_UNCLOSED_CHILD))
 
 
-def add_blocker(tx: Tx, task: Task, blocker: Task) -> None:
+def add_blocker(tx: Tx, task: Task, blocker: Task, *, is_turn: bool = False) -> None:
     if blocker.state is State.CANCELLED:
         raise Refused(f"{blocker.name} was cancelled, so {task.name} would wait for ever.")
     if would_wait_on(tx, blocker, task):
         raise Refused(f"{task.name} cannot wait for {blocker.name}, which waits for it.")
-    tx.merge(Edge(task_id=task.id, blocker_id=blocker.id))
+    tx.merge(Edge(task_id=task.id, blocker_id=blocker.id, is_turn=is_turn))
     recount(tx, Task.id == task.id)
 
 
 def remove_blocker(tx: Tx, task: Task, blocker: Task) -> None:
     tx.execute(delete(Edge).filter_by(task_id=task.id, blocker_id=blocker.id))
     recount(tx, Task.id == task.id)
+
+
+def give_up_turn(tx: Tx, task: Task) -> None:
+    """Frees the tasks that waited only to be reworked after this one."""
+    turns = delete(Edge).filter_by(blocker_id=task.id, is_turn=True).returning(Edge.task_id)
+    if freed := tx.scalars(turns).all():
+        recount(tx, Task.id.in_(freed))
 
 
 def would_wait_on(tx: Tx, waiter: Task, target: Task) -> bool:

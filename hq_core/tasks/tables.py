@@ -122,6 +122,8 @@ class Edge(Base):
     __tablename__ = "edges"
     task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), primary_key=True)
     blocker_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), primary_key=True, index=True)
+    # HQ's own, between tasks that conflict. It goes once the blocker is closed or set aside.
+    is_turn: Mapped[bool] = mapped_column(server_default="false")
 
 
 class Comment(Base):

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from hq_core.chat.questions import close_question, open_questions
+from hq_core.chat.questions import close_question, questions_on_work
 from hq_core.errors import Refused
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import HQ, Actor, Who
-from hq_core.tasks.graph import recount_dependents
+from hq_core.tasks.graph import give_up_turn, recount_dependents
 from hq_core.tasks.records import record
 from hq_core.tasks.tables import CLOSED, State, Task
 
@@ -48,6 +48,9 @@ class Move(Enum):
     COMMISSION = Rule("commissioned", {INBOX}, OPEN, {Who.HQ})
     REPORT = Rule("reported", {WORKING}, DONE, {Who.HQ})
     CANCEL = Rule("cancelled", UNCLOSED, CANCELLED, {Who.PRODUCER, Who.OWNER, Who.HQ})
+    # A task whose work is in the base is never shown as cancelled.
+    CANCEL_FOLLOW_UP = Rule("follow-up cancelled", UNCLOSED, DONE, CANCEL.by)
+    MERGE_ANYWAY = Rule("merged after all", {CANCELLED}, DONE, {Who.HQ})
 
 
 RUN_MOVES = (Move.HIRE, Move.LET_GO, Move.SUBMIT)
@@ -68,9 +71,13 @@ def move(
         task.failures, task.rebirths, task.not_before = 0, 0, None
     record(tx, task, actor, rule.what, detail, rule.target)
     # A button belongs to the state in which it was offered, but a question outlasts a run.
-    for question in open_questions(tx, task):
+    for question in questions_on_work(tx, task):
         if not (how in RUN_MOVES and "question" in question.data):
             close_question(tx, question)
+    if rule.target in (*CLOSED, BACKLOG) and task.submission_id:
+        give_up_turn(tx, task)
+    if how is Move.REOPEN and task.branch is None:
+        task.snapshot_id = None  # a cancelled follow-up's run may have left one as it ended
     if frees_or_blocks:
         recount_dependents(tx, task)
     if how is Move.REOPEN and task.parent_id:

@@ -71,11 +71,11 @@ class Rig:
                     abandon(tx, job, Ending(Cause.OUTAGE, str(failure)))
             self.scene.dispatch()
 
-    def work_on(self, name, script):
-        """What a role would do, in a clone on the host."""
+    def work_on(self, name, script, afresh=False):
+        """What a role would do, in a clone on the host. `afresh` starts from the present base."""
         run = self.scene.start(name)
         with self.scene.on(name) as (tx, task):
-            so_far, _ = starting_point(tx, task)
+            so_far = None if afresh else starting_point(tx, task)[0]
         mirror, base = fetch_base(self.db, self.settings, self.surface)
         folder = Path(tempfile.mkdtemp(dir=self.settings.home))
         lay(folder / ".git", mirror.folder, bare=False)
@@ -90,10 +90,10 @@ class Rig:
             incarnations.close_incarnation(tx, live, "submitted")
         return tip
 
-    def deliver(self, script=FIX, name=None, **specification):
+    def deliver(self, script=FIX, name=None, afresh=False, **specification):
         """A task, taken as far as acceptance."""
         name = name or self.scene.specify(**specification)
-        self.tip = self.work_on(name, script)
+        self.tip = self.work_on(name, script, afresh)
         self.run()
         self.scene.accept(name)
         self.run()
@@ -107,7 +107,7 @@ class Rig:
         return reply
 
     def undo(self):
-        self.tap("Undo")
+        self.tap("Undo"), self.tap("Yes, undo it")
 
     def state(self, name="T1"):
         return self.scene.task(name).state

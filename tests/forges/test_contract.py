@@ -64,7 +64,7 @@ def test_pull_request_feedback_rework_line_merge_and_undo(rig, forge, shop):
         "The base's CI failed after T1 was merged: deploy"
     ]
 
-    rig.tap("Undo"), rig.run(minutes=1)
+    rig.undo(), rig.run(minutes=1)
     assert rig.state() == "done" and rig.told("The undo of T1 waits") == 1
     rig.tap("Call it off")
     forge.report(rig.pulls()[1].head, "success")
@@ -72,7 +72,7 @@ def test_pull_request_feedback_rework_line_merge_and_undo(rig, forge, shop):
     assert rig.state() == "done" and {each["state"] for each in forge.pulls()} == {"closed"}
 
     forge.report(rig.pulls()[1].head, "pending")
-    rig.tap("Undo")
+    rig.undo()
     forge.report(rig.pulls()[2].head, "success")
     rig.until(lambda: rig.state() == "open")
     assert rig.operations("undo") == ["withdrawn", "done"] and "Call it off" not in rig.buttons()
@@ -153,7 +153,7 @@ def test_a_rebase_on_the_forge_after_a_renaming_is_reflected_and_undone_whole(ri
     rig.until(lambda: "Merge" in rig.buttons())  # there is no CI to wait for
     forge.merge(rig.pulls()[0].number, "rebase")
     rig.until(lambda: rig.state() == "done")
-    rig.tap("Undo"), rig.until(lambda: rig.state() == "open")
+    rig.undo(), rig.until(lambda: rig.state() == "open")
     assert on_base(shop, "cat pay.conf; ls", "stable") == "declined\nnotes.txt\npay.conf\ntheirs"
 
 

@@ -47,10 +47,14 @@ def test_undo_reverts_once_and_nothing_is_redone_until_owner_and_producer_say_so
     shop.sh(add("later.txt"))
     button = rig.buttons()["Undo"]
     rig.press(button), rig.press(button), rig.run()
+    assert not rig.operations("undo") and rig.told("Take T1 (Accept card payments) back") == 1
+    rig.tap("Keep it"), rig.press(button)
+    yes = rig.buttons()["Yes, undo it"]
+    rig.press(yes), rig.press(yes), rig.run()
     assert shop.sh("cat pay.conf later.txt; git status -s") == "declined\nlater.txt"
     assert rig.operations("undo") == ["done"]
     assert "out of date" in rig.press(button)
-    assert rig.told("Undone: T1") == 1
+    assert rig.told("Undone: T1 Accept card payments · shop. Reply") == 1
     assert rig.state() == "open" and rig.start("T1") is None
     with rig.on("T1") as (tx, task), pytest.raises(Refused, match="no merge to undo"):
         request_undo(tx, task)
@@ -67,7 +71,7 @@ def test_undo_reverts_once_and_nothing_is_redone_until_owner_and_producer_say_so
 
 def test_an_undo_that_fails_a_check_needs_the_owners_waiver(scene, shop):
     rig = Rig(scene, shop.path, "grep -q accepted pay.conf")
-    rig.deliver(), rig.tap("Merge"), rig.tap("Undo")
+    rig.deliver(), rig.tap("Merge"), rig.undo()
     assert (rig.state(), shop.sh("cat pay.conf")) == ("done", "accepted")
     rig.tap("Undo anyway")
     assert shop.sh("cat pay.conf") == "declined"
@@ -80,7 +84,7 @@ def test_an_undo_that_later_work_builds_on_changes_nothing(scene, shop):
     rig = Rig(scene, shop.path)
     rig.deliver(), rig.tap("Merge")
     before = shop.sh(f"echo accepted twice > pay.conf; {COMMIT}; git rev-parse HEAD")
-    rig.tap("Undo")
+    rig.undo()
     assert (rig.state(), shop.head()) == ("done", before)
     assert rig.told("Later changes to pay.conf build on it")
 
@@ -95,7 +99,7 @@ def test_an_undo_whose_reply_was_lost_is_read_back(scene, shop, monkeypatch):
         raise Unavailable("The line dropped.")
 
     monkeypatch.setattr(Bench, "land", land_and_lose_the_reply)
-    rig.tap("Undo")
+    rig.undo()
     landed = shop.head()
     rig.run(seconds=4)
     assert (rig.state(), shop.head(), shop.sh("cat pay.conf")) == ("open", landed, "declined")
@@ -137,7 +141,7 @@ def test_a_surfaces_action_is_offered_after_a_merge_and_an_undo(scene, shop, tmp
     assert rig.told(f"On shop at {shop.head()[:12]}") and not live.exists()
     rig.tap("Run it")
     assert live.read_text() == "accepted\n"
-    rig.tap("Undo"), rig.tap("Cancel the task"), rig.tap("Run it")
+    rig.undo(), rig.tap("Cancel the task"), rig.tap("Run it")
     assert live.read_text() == "declined\n" and rig.operations("action") == ["done"] * 2
 
 
@@ -219,7 +223,7 @@ def test_an_undo_brings_back_no_secret_that_was_purged_from_the_history(scene, s
     mirror_of(rig.settings, rig.surface).fetch()  # so this host keeps what is purged
     purge = "git update-ref refs/heads/main $(git commit-tree -m Purge main^{tree})"
     purged = shop.sh(f"cd ../far.git; {purge}; git rev-parse main")
-    rig.tap("Undo")
+    rig.undo()
     assert "put a secret back into key.py" in rig.texts()[-1]
     assert shop.sh("git -C ../far.git rev-parse main") == purged
 

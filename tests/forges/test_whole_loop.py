@@ -45,6 +45,7 @@ def test_from_words_through_a_pull_request_to_merged_and_undone(world, forge, sh
     assert pull["html_url"] in world.hq("show", "T1")
 
     world.tap("Undo")
+    world.tap("Yes, undo it")
     undoing = world.wait(lambda: forge.pulls()[1:])[0]
     forge.report(undoing["head"]["sha"], "success")
     world.await_button("Do it again")

@@ -58,7 +58,7 @@ def _merge(context: JobContext) -> Result:
                 kept = squash(bench.owner, work, people, title)
             return lander.land(PlainGit(bench, kept), base, merged)
         except Conflict as found:
-            return partial(send_back, setback=conflict(found.paths))
+            return partial(send_back, setback=conflict(found.paths, found.commits))
         except ChecksFailed as failed:
             return partial(send_back, setback=failing(failed.outcomes))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
-from hq_core.delivery.sending_back import conflict, rework
+from hq_core.delivery.sending_back import Setback, conflict, rework
 from hq_core.delivery.snapshots import work_of
 from hq_core.delivery.tables import Snapshot, Surface
 from hq_core.delivery.work import Work
@@ -101,7 +101,7 @@ class Poll:
         logs = new_logs(self.forge, seen, sight.checks)
         with self.context.db.read() as tx:
             is_offered = is_on_offer(tx, seen)
-        conflicts = self._conflicts(seen) if is_offered and not is_moved else None
+        setback = self._conflict(seen) if is_offered and not is_moved else None
 
         def news(tx: Tx, pull: PullRequest) -> None:
             hear(tx, pull, sight, logs)
@@ -109,15 +109,15 @@ class Poll:
                 return
             if is_moved:
                 pushed_there(tx, pull)
-            elif conflicts is not None:
-                rework(tx, tx.get_one(Task, pull.task_id), conflict(conflicts))
+            elif setback:
+                rework(tx, tx.get_one(Task, pull.task_id), setback)
             else:
                 pull.clean_on = self.base
                 offer_or_withhold(tx, pull, obstacle_to(tx, pull, sight, self.mirror.branch))
 
         return news
 
-    def _conflicts(self, pull: PullRequest) -> list[str] | None:
+    def _conflict(self, pull: PullRequest) -> Setback | None:
         """git is asked, as a forge's own answer is late and at times wrong."""
         if pull.clean_on == self.base:
             return None
@@ -126,7 +126,7 @@ class Poll:
                 if not bench.contained_in(self.base):
                     bench.tree_on(self.base)
             except Conflict as found:
-                return found.paths
+                return conflict(found.paths, found.commits)
         return None
 
     def _work(self, pull: PullRequest) -> Work:

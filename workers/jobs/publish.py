@@ -124,7 +124,7 @@ class Publisher:
             if not self.bench.contained_in(self.base):
                 self.bench.tree_on(self.base)
         except Conflict as found:
-            return partial(send_back, setback=conflict(found.paths))
+            return partial(send_back, setback=conflict(found.paths, found.commits))
         scanned = find_secrets(self.bench, self.context.scratch, f"{self.title}\n{self.body}", head)
         secrets = [each for each in scanned if each.digest not in self.allowed]
         return partial(send_back, setback=leaking(secrets)) if secrets else None

@@ -3,6 +3,7 @@
 from functools import partial
 
 from hq_core.delivery.calling_off import offer_calling_off
+from hq_core.delivery.landings import title_of
 from hq_core.delivery.operations import controlled
 from hq_core.delivery.snapshots import add_snapshot, work_of
 from hq_core.delivery.tables import History, Operation, Snapshot, Submission, Surface
@@ -53,7 +54,8 @@ def _undo(context: JobContext) -> Result:
         task = tx.get_one(Task, operation.task_id)
         surface = tx.get_one(Surface, operation.surface_id)
         merge = tx.get_one(Operation, operation.arguments["merge"])
-        title, is_hosted = f"Undo: {public_title(tx, task)}", tx.get(Hosting, surface.id)
+        title = f"Undo: {public_title(tx, task, title_of(merge, task))}"
+        is_hosted = tx.get(Hosting, surface.id)
     mirror, base = fetch_base(context.db, context.settings, surface)
     body = f"This reverts {merge.result['after']}, the merge of HQ task {task.name}."
     snapshot_id, work = _revert(context, mirror, base, merge, f"{title}\n\n{body}")
@@ -91,8 +93,6 @@ def _revert(
         held = Work.none_on(base)
     except Refused:
         # A rebase has replaced the landing, and git has dropped it. The work is still in Postgres.
-        if "submission" not in merge.arguments:
-            raise
         with context.db.read() as tx:
             held = work_of(tx, tx.get_one(Submission, merge.arguments["submission"]).snapshot)
         before, after = held.base, held.tip

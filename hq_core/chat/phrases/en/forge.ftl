@@ -8,14 +8,25 @@ setback = { $cause ->
        *[secret] it holds what looks like a secret ({ $places }), so it was not pushed
     }
 being-reworked = { $task } is not merged: { $why }. It is being reworked.
+reworked-after = { $task } is not merged: { $why }. It will be reworked after { $others }.
+unchanged = { $task } ended with nothing changed in { $surface }: { $title }
 three-landings = { $task } ({ $title }) has failed to land three times. This time { $why }.
 try-again = Try again
 no-secret = It is no secret
 
 undo = Undo
+menu-undo = Take a merge back: /undo T12
+undo-which = Say which task: /undo T12, or send /undo as a reply to its message.
+nothing-to-undo = { $task } has no merge to undo.
+undo-sure = Take { $task } ({ $title }) back out of { $surface }?
+undo-asked = Confirm it below.
+undo-yes = Yes, undo it
+undo-no = Keep it
 undoing = Undoing…
 undone = Undone: { $task } { $title } · { $surface }
 what-next = Reply with what was wrong, then choose.
+still-open = The task is still open: /cancel { $task } closes it.
+follow-up-cancelled = The further work on { $task } is cancelled. What was merged stays, and /undo { $task } takes it back. { $reason }
 redo = Do it again
 undo-held-up = { $task } is not undone. { $reason }
 undo-fails = { $task } is not undone: without it, { $checks } fails.

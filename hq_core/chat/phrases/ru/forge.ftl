@@ -8,14 +8,25 @@ setback = { $cause ->
        *[secret] в коммитах есть похожее на секрет ({ $places }), поэтому они не отправлены
     }
 being-reworked = { $task } не слита: { $why }. Задача на доработке.
+reworked-after = { $task } не слита: { $why }. Доработаем её после { $others }.
+unchanged = { $task } закрыта, но в { $surface } ничего не изменилось: { $title }
 three-landings = { $task } ({ $title }) не удалось влить три раза. На этот раз { $why }.
 try-again = Попробовать ещё
 no-secret = Это не секрет
 
 undo = Откатить
+menu-undo = Откатить слияние: /undo T12
+undo-which = Укажите задачу: /undo T12, или отправьте /undo в ответ на её сообщение.
+nothing-to-undo = У { $task } нет слияния, которое можно откатить.
+undo-sure = Откатить { $task } ({ $title }) в { $surface }?
+undo-asked = Подтвердите ниже.
+undo-yes = Да, откатить
+undo-no = Оставить
 undoing = Откатываю…
 undone = Откачено: { $task } { $title } · { $surface }
 what-next = Ответьте, что было не так, и выберите.
+still-open = Задача по-прежнему открыта. Закрыть её: /cancel { $task }
+follow-up-cancelled = Доработка { $task } отменена. То, что уже слито, остаётся; откатить можно командой /undo { $task }. { $reason }
 redo = Сделать заново
 undo-held-up = { $task } не откачена. { $reason }
 undo-fails = { $task } не откачена: без неё падает { $checks }.

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from sqlalchemy import select
 
-from hq_core.delivery.operations import MERGE, UNDO, operations_of
+from hq_core.delivery.merge_line import MERGE
+from hq_core.delivery.operations import UNDO, operations_of
 from hq_core.delivery.tables import Operation, Stage
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task

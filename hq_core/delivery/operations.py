@@ -15,7 +15,7 @@ from hq_core.tasks.actors import HQ, Actor
 from hq_core.tasks.records import record
 from hq_core.tasks.tables import Task, task_name
 
-MERGE, UNDO = "merge", "undo"
+UNDO = "undo"
 
 _UNSETTLED = select(Operation).where(Operation.settled_at.is_(None)).order_by(Operation.id)
 

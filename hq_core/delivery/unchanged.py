@@ -8,7 +8,7 @@ from hq_core.tasks.tables import State, Task
 
 
 def unchanged_surfaces(tx: Tx, task: Task) -> list[str]:
-    """The surfaces of the task and its parts. Empty if any of those delivered a file or a change."""
+    """The surfaces of the task and its parts. Empty if any of those changed a file."""
     parts = [task]
     for part in parts:
         parts += children_of(tx, part)

@@ -33,9 +33,7 @@ def test_each_is_reworked_once_on_the_base_that_holds_the_one_before(scene, shop
 
 
 @pytest.mark.parametrize("step_aside", [stop_task, lambda tx, task: cancel(tx, task, OWNER)])
-def test_a_task_waits_neither_for_other_files_nor_for_one_that_is_set_aside(
-    scene, shop, step_aside
-):
+def test_no_task_waits_for_other_files_or_for_a_task_set_aside(scene, shop, step_aside):
     rig = Rig(scene, shop.path)
     names = [rig.deliver(note(n, file)) for n, file in enumerate(["a", "a", "a", "b", "b"])]
     rig.tap("Merge all")

@@ -19,14 +19,13 @@ def test_a_landing_is_one_commit_and_leaves_nothing_else(shop):
     with shop.bench(work) as bench:
         combined = bench.combine(before, '--title "$(x)"\n\n# body')
         assert combined.same_tree
-        assert not bench.contained_in(before)
+        assert not bench.landing_in(before)
     with shop.bench(work) as bench:
         bench.land(combined)
         bench.land(combined)
-        assert bench.contained_in(shop.mirror.fetch())
         assert bench.landing_in(shop.head()) == (before, shop.head())
     assert shop.sh("git log -1 --format=%P/%an/%B") == (
-        f'{before} {work.tip}/Olga/--title "$(x)"\n\n# body'
+        f'{before}/Olga/--title "$(x)"\n\n# body\n\nHQ-Work: {work.tip}'
     )
     assert shop.sh("cat pay.conf notes.txt") == "accepted\nmine"
     assert (shop.sh("git status --short"), shop.sh("ls .git; git branch -a")) == (status, inner)

@@ -12,7 +12,7 @@ from workers.git import partial_clones
 from workers.git.command import ANY_EXIT, Git, Reply, as_text, require_git
 from workers.git.errors import BranchGone
 from workers.git.location import Location
-from workers.git.repository import WORK_REF, commit_id, lay, signature
+from workers.git.repository import WORK_REF, commit_id, lay
 
 BASE_REF = WORK_REF  # what HEAD names, where git-lfs looks for .lfsconfig
 TAGS = "+refs/tags/*:refs/tags/*"
@@ -126,15 +126,6 @@ class Mirror:
         where = {"GIT_WORK_TREE": str(folder), "GIT_INDEX_FILE": str(index)}
         self.git("read-tree", "--reset", "-u", commit, env=where)
         index.unlink()
-
-    def owners_signature(self) -> dict[str, str]:
-        """The owner's git identity for this surface, or else HQ's."""
-        place = self.location
-        git = place.inside(place.path) if place.path else Git(self.folder, place.env)
-        found = git("config", "-z", "--get-regexp", r"^user\.(name|email)$", ok=ANY_EXIT)
-        user = dict(as_text(record).partition("\n")[::2] for record in found.records)
-        name, email = user.get("user.name"), user.get("user.email")
-        return signature(name, email) if name and email else signature()
 
     def _known(self) -> str:
         return self._read(BASE_REF)

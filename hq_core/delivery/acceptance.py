@@ -7,6 +7,7 @@ from hq_core.chat.tables import Form, Question
 from hq_core.delivery.freeze import submission_of
 from hq_core.delivery.merging import offer_when_ready
 from hq_core.delivery.tables import Submission
+from hq_core.delivery.unchanged import unchanged_surfaces
 from hq_core.errors import Refused
 from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
@@ -125,7 +126,9 @@ def _unwaived(submission: Submission) -> list[str]:
 
 def _deliver(tx: Tx, task: Task, submission: Submission | None, reason: str) -> None:
     is_step = task.origin is not Origin.OWNER and bool(task.parent_id or dependents_of(tx, task))
-    heading = phrase(tx, "delivered", task=task.name, title=task.title)
+    surfaces = ", ".join(unchanged_surfaces(tx, task))
+    key = "unchanged" if surfaces else "delivered"
+    heading = phrase(tx, key, task=task.name, title=task.title, surface=surfaces)
     result = submission.summary if submission else reason
     say(tx, f"{heading}\n\n{result}", task, form=Form.MARKDOWN, loud=not is_step)
     for name, blob in submission.files.items() if submission else ():

@@ -138,3 +138,42 @@ CREATE TABLE secrets (
     sealed BYTEA NOT NULL,
     CONSTRAINT secrets_key PRIMARY KEY (name)
 );
+
+-- A task lands as one commit, unless its surface keeps the role's commits.
+ALTER TABLE surfaces ADD COLUMN history varchar(20) DEFAULT 'squash' NOT NULL
+    CONSTRAINT surfaces_history CHECK (history IN ('squash', 'keep'));
+
+-- Tasks that conflict are reworked in turn.
+ALTER TABLE edges ADD COLUMN is_turn boolean DEFAULT 'false' NOT NULL;
+
+-- An Undo button names its merge, and a task whose merge stands is not cancelled.
+CREATE TEMPORARY TABLE last_merges ON COMMIT DROP AS
+SELECT DISTINCT ON (task_id) id, task_id, surface_id, (arguments ->> 'submission')::bigint AS submission_id
+FROM operations AS merge
+WHERE kind = 'merge' AND stage = 'done' AND NOT EXISTS (
+    SELECT FROM operations WHERE key = 'undo OP-' || merge.id AND stage = 'done'
+)
+ORDER BY task_id, id DESC;
+
+UPDATE questions SET
+    kind = CASE WHEN data -> 'waives' IS NULL THEN 'undo' ELSE 'confirm undo' END,
+    data = json_strip_nulls(json_build_object('merge', merge.id, 'waives', data -> 'waives'))
+FROM last_merges AS merge
+WHERE kind = 'undo' AND closed_at IS NULL AND questions.task_id = merge.task_id;
+
+WITH landed AS (
+    UPDATE tasks SET
+        state = 'done', surface_id = merge.surface_id, submission_id = merge.submission_id,
+        snapshot_id = NULL, branch = NULL, stopped = false
+    FROM last_merges AS merge
+    WHERE state = 'cancelled' AND tasks.id = merge.task_id
+    RETURNING tasks.id, moved_at
+)
+INSERT INTO history (task_id, actor, what, detail, state, at)
+SELECT id, 'hq', 'follow-up cancelled', 'its merge stands', 'done', moved_at FROM landed;
+
+UPDATE tasks SET unmet = (
+    SELECT count(*) FROM edges JOIN tasks AS blocker ON blocker.id = blocker_id
+    WHERE task_id = tasks.id AND blocker.state <> 'done'
+)
+WHERE id IN (SELECT edges.task_id FROM edges JOIN last_merges ON blocker_id = last_merges.task_id);

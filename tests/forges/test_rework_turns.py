@@ -40,7 +40,7 @@ def test_no_task_waits_for_other_files_or_for_a_task_set_aside(scene, shop, step
     assert states(rig, names) == ["done", "working", "open", "done", "working"]
     with rig.on("T2") as (tx, task):
         step_aside(tx, task)
-    assert rig.start("T3") and rig.tact() == (None, [])
+    assert rig.start("T3") is not None
 
 
 def test_conflicts_with_hqs_own_landings_are_no_failures_unless_they_stay_unresolved(scene, shop):

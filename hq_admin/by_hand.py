@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hq_admin.commands.shared import echo
 from hq_admin.connect import database
+from hq_core.delivery.packs import store_packs
 from hq_core.delivery.snapshots import latest_snapshot, surface_of, work_of
 from hq_core.delivery.surfaces import recipe_of
 from hq_core.delivery.work import Work
@@ -17,7 +18,7 @@ from hq_core.tasks.records import find_task
 from hq_core.team.hiring import name_branch
 from workers.git.handover import give, take_back
 from workers.mirrors import mirror_if_any
-from workers.weighing import weigh_work
+from workers.weighing import store_files, weigh_work
 
 POLL_SECONDS = 0.2
 
@@ -55,17 +56,22 @@ def release_from(name: str, folder: Path | None, note: str, finished: bool) -> N
         with db.read() as tx:
             takeover.require_taken(task := find_task(tx, name))
             surface, taken = surface_of(tx, task), preference(tx, f"taken {task.name}")
+            snapshot = latest_snapshot(tx, task)
+            given = work_of(tx, snapshot) if snapshot else None
         if taken is None:
             raise Refused(f"The branch of {task.name} was never fetched: run `hq take` again.")
         mirror = mirror_if_any(settings, surface)
-        kept_out = list(recipe_of(surface).files)
-        work = take_back(folder or Path(taken["folder"]), mirror, taken["base"], kept_out)
+        test_only, folder = list(recipe_of(surface).files), folder or Path(taken["folder"])
+        work = take_back(folder, mirror, taken["base"], test_only, given)
         with tempfile.TemporaryDirectory() as scratch:
             weighed = weigh_work(Path(scratch), mirror, work) if finished else None
+        files = store_files(db, weighed[1]) if weighed else {}
+        with db.read() as tx:
+            store_packs(tx, work.packs)
         with db.write() as tx:
             task = find_task(tx, name)
             if weighed:
-                takeover.release_finished(tx, task, work, note, *weighed)
+                takeover.release_finished(tx, task, work, note, weighed[0], files)
             else:
                 takeover.release(tx, task, work, note)
             set_preference(tx, f"taken {task.name}", None)

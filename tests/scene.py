@@ -22,6 +22,7 @@ from hq_core.jobs.hosts import report_in
 from hq_core.jobs.tables import Job
 from hq_core.settings import Settings
 from hq_core.steering.phases import begin_work
+from hq_core.storage.blobs import store_blob
 from hq_core.storage.database import Database
 from hq_core.tasks import specification
 from hq_core.tasks.actors import Actor, Who
@@ -53,7 +54,7 @@ def spec(**changes):
 
 def some_work():
     tip = f"{next(_commits):040x}"
-    return Work("0" * 40, tip, tip, tip.encode())
+    return Work("0" * 40, tip, tip)
 
 
 class Scene:
@@ -154,7 +155,8 @@ class Scene:
     def submit(self, run, paths=("pay.conf",), files=None):
         with self.as_run(run) as (tx, live):
             change = Change(list(paths), 1, 1, "+card = accepted")
-            incarnations.submit(tx, live, "Cards work.", some_work(), change, files or {})
+            blobs = {name: store_blob(tx, content) for name, content in (files or {}).items()}
+            incarnations.submit(tx, live, "Cards work.", some_work(), change, blobs)
             incarnations.close_incarnation(tx, live, "submitted")
 
     def check(self, exit_code=0, on_base=0):

@@ -36,13 +36,15 @@ class Workshop:
         scratch: Path,
         surface: Surface | None,
         work: Work,
-        branch: str = "check",
+        branch: str = "",
         author: str = "HQ",
     ) -> "Workshop":
         folder = Path(tempfile.mkdtemp(prefix="clone-", dir=scratch))
         mirror = mirror_if_any(settings, surface)
         is_owners = work.tip == work.base
-        clone = Clone.make(folder, mirror, work.base, branch, author, None if is_owners else work)
+        if not branch:  # with no role at work, the clone holds only what would land
+            branch, work = "check", work.alone()
+        clone = Clone.make(folder, mirror, work.base, branch, author, work)
         cache = surface_folder(settings, surface) / "setup" if surface else folder
         site = Site(cache, folder, clone.path, clone.mounts, recipe_of(surface))
         return cls(db, surface, mirror, clone, site, is_owners)
@@ -67,9 +69,6 @@ class Workshop:
 
     def run_checks(self) -> list[Outcome]:
         return self.site.run_checks(Reach(self.named_hosts))
-
-    def snapshot(self, message: str) -> Work:
-        return self.clone.snapshot(message, self.site.kept_out)
 
     @property
     def named_hosts(self) -> frozenset[str]:

@@ -13,7 +13,6 @@ from hq_core.jobs.endings import Ending
 from hq_core.jobs.leases import add_job, has_live_job
 from hq_core.jobs.tables import Queue
 from hq_core.settings import Settings
-from hq_core.storage.blobs import store_blob
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import HQ, Actor
 from hq_core.tasks.records import record
@@ -38,9 +37,9 @@ def freeze(
     summary: str,
     work: Work,
     change: Change,
-    files: Mapping[str, bytes],
+    files: Mapping[str, str],
 ) -> Submission:
-    """What was left uncommitted is part of the frozen commit."""
+    """What was left uncommitted is part of the frozen commit. `files` maps names to blobs."""
     snapshot = add_snapshot(tx, task, author.name, work)
     snapshot.head = work.tip
     submission = Submission(
@@ -51,7 +50,7 @@ def freeze(
         added=change.added,
         removed=change.removed,
         diff=change.diff,
-        files={name: store_blob(tx, content) for name, content in files.items()},
+        files=dict(files),
         at=tx.now,
     )
     surface = surface_of(tx, task)

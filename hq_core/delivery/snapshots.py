@@ -1,8 +1,8 @@
 """Work is kept as snapshots, which nothing deletes."""
 
+from hq_core.delivery.packs import Pack, store_packs
 from hq_core.delivery.tables import Snapshot, Submission, Surface
 from hq_core.delivery.work import Work
-from hq_core.storage.blobs import load_blob, store_blob
 from hq_core.storage.database import Tx
 from hq_core.tasks.graph import blockers_of
 from hq_core.tasks.tables import Task
@@ -12,21 +12,28 @@ from hq_core.team.reviews import submission_to_review
 def keep_work(tx: Tx, task: Task, author: str, work: Work) -> Snapshot | None:
     """The task's snapshot after this. An untouched clone needs none."""
     last = latest_snapshot(tx, task)
-    if last and (last.base, last.head, last.tip) == (work.base, work.head, work.tip):
+    held = (work.base, work.head, work.tip, work.refs)
+    if last and (last.base, last.head, last.tip, last.refs) == held:
+        # A successor that has done nothing yet must not wipe out what it was told.
+        if work.findings or last.author == author:
+            last.findings = dict(work.findings)
         return last
-    if last is None and work.tip == work.base:
+    if last is None and work.tip == work.base and not (work.refs or work.findings):
         return None
     return add_snapshot(tx, task, author, work)
 
 
 def add_snapshot(tx: Tx, task: Task, author: str, work: Work) -> Snapshot:
+    store_packs(tx, work.packs)
     snapshot = Snapshot(
         task_id=task.id,
         author=author,
         base=work.base,
         head=work.head,
         tip=work.tip,
-        bundle=store_blob(tx, work.bundle, work.digest),
+        packs=[pack.entry for pack in work.packs],
+        refs=dict(work.refs),
+        findings=dict(work.findings),
         at=tx.now,
     )
     tx.add(snapshot)
@@ -50,7 +57,7 @@ def starting_point(tx: Tx, task: Task) -> tuple[Work | None, bool]:
     waited for another task's merge, moves to the new base.
     """
     if frozen := submission_to_review(tx, task):
-        return work_of(tx, frozen.snapshot), False
+        return work_of(tx, frozen.snapshot).alone(), False
     snapshot = latest_snapshot(tx, task)
     if snapshot is None:
         return None, True
@@ -63,4 +70,5 @@ def starting_point(tx: Tx, task: Task) -> tuple[Work | None, bool]:
 
 
 def work_of(tx: Tx, snapshot: Snapshot) -> Work:
-    return Work(snapshot.base, snapshot.head, snapshot.tip, load_blob(tx, snapshot.bundle))
+    packs = tuple(Pack.stored(tx, entry) for entry in snapshot.packs)
+    return Work(snapshot.base, snapshot.head, snapshot.tip, packs, snapshot.refs, snapshot.findings)

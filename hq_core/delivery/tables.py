@@ -40,8 +40,10 @@ class Snapshot(Base):
     base: Mapped[str]
     head: Mapped[str]
     tip: Mapped[str]
-    bundle: Mapped[str] = mapped_column(ForeignKey("blobs.digest"))
     at: Mapped[datetime]
+    packs: Mapped[list[Any]]  # each with its size, and the blobs that are its pieces
+    refs: Mapped[dict[str, Any]]
+    findings: Mapped[dict[str, Any]]
 
 
 class Submission(Base):

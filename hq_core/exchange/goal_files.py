@@ -12,6 +12,7 @@ from hq_core.board.report import board_lines
 from hq_core.board.view import board_of
 from hq_core.budgets.transcript import lines_after, readable
 from hq_core.chat.time_zone import owner_zone
+from hq_core.delivery.snapshots import work_of
 from hq_core.delivery.tables import Snapshot, Submission
 from hq_core.exchange.beads_export import beads_issues
 from hq_core.exchange.files import EXPORTED_TASKS
@@ -47,6 +48,11 @@ def goal_files(tx: Tx, goal: Goal) -> Iterator[File]:
     for path, blob in _stored(tx, goal):
         if content := load_blob(tx, blob):
             yield ["files", *path], [content]
+    latest = select(Snapshot).join(Task, Snapshot.id == Task.snapshot_id)
+    unlanded = latest.where(Task.goal_id == goal.id, Task.state != State.DONE)
+    for snapshot in tx.scalars(unlanded).all():
+        if (work := work_of(tx, snapshot)).packs:
+            yield ["files", task_name(snapshot.task_id), "work.bundle"], work.as_bundle()
 
 
 def _registry(tx: Tx, goal: Goal) -> bytes:
@@ -73,7 +79,7 @@ def _transcript(tx: Tx, run: Run) -> Iterator[bytes]:
 
 
 def _stored(tx: Tx, goal: Goal) -> Iterator[tuple[list[str], str]]:
-    """What the owner attached, what was delivered, and work that has not landed."""
+    """What the owner attached, and what was delivered."""
     in_goal = Task.goal_id == goal.id
     attached = select(Task.id, Attachment.id, Attachment.name, Attachment.blob)
     for task, number, name, blob in tx.execute(attached.join(Attachment).where(in_goal)).all():
@@ -85,6 +91,3 @@ def _stored(tx: Tx, goal: Goal) -> Iterator[tuple[list[str], str]]:
     for task, files in tx.execute(delivered.where(in_goal)).all():
         for name, blob in files.items():
             yield [task_name(task), "delivered", *name.split("/")], blob
-    work = select(Task.id, Snapshot.bundle).join(Snapshot, Snapshot.id == Task.snapshot_id)
-    for task, blob in tx.execute(work.where(in_goal, Task.state != State.DONE)).all():
-        yield [task_name(task), "work.bundle"], blob

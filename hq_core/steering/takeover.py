@@ -49,7 +49,7 @@ def release(tx: Tx, task: Task, work: Work, note: str) -> None:
 
 
 def release_finished(
-    tx: Tx, task: Task, work: Work, note: str, change: Change, files: Mapping[str, bytes]
+    tx: Tx, task: Task, work: Work, note: str, change: Change, files: Mapping[str, str]
 ) -> None:
     require_taken(task)
     freeze(tx, task, OWNER, note or "Finished by the owner.", work, change, files)

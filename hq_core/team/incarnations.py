@@ -55,7 +55,7 @@ def comment(tx: Tx, run: Run, text: str) -> None:
 
 
 def submit(
-    tx: Tx, run: Run, summary: str, work: Work, change: Change, files: Mapping[str, bytes]
+    tx: Tx, run: Run, summary: str, work: Work, change: Change, files: Mapping[str, str]
 ) -> None:
     task = own_task(tx, run)
     if submission_to_review(tx, task):

@@ -177,3 +177,21 @@ UPDATE tasks SET unmet = (
     WHERE task_id = tasks.id AND blocker.state <> 'done'
 )
 WHERE id IN (SELECT edges.task_id FROM edges JOIN last_merges ON blocker_id = last_merges.task_id);
+
+-- A snapshot is a list of packs, which it shares with the snapshots before it.
+ALTER TABLE snapshots ADD COLUMN packs json, ADD COLUMN refs json, ADD COLUMN findings json;
+UPDATE snapshots SET
+    packs = CASE WHEN length(content) = 0 THEN '[]' ELSE json_build_array(
+        json_build_object('size', length(content), 'pieces', json_build_array(digest))
+    ) END,
+    refs = json_strip_nulls(json_build_object('refs/large-files', substring(
+        split_part(encode(substring(content FOR 65536), 'escape'), E'\n\n', 1)
+        FROM '(?n)^([0-9a-f]{40}) refs/large-files$'
+    ))),
+    findings = '{}'
+FROM blobs WHERE digest = bundle;
+ALTER TABLE snapshots
+    DROP COLUMN bundle,
+    ALTER COLUMN packs SET NOT NULL,
+    ALTER COLUMN refs SET NOT NULL,
+    ALTER COLUMN findings SET NOT NULL;

@@ -8,13 +8,14 @@ from click.testing import CliRunner
 from hq_admin.commands import board as commands
 from hq_core.delivery.snapshots import keep_work
 from hq_core.delivery.tables import Surface
-from hq_core.delivery.work import Work
 from hq_core.tasks.records import add_comment
 from hq_core.team.runs import archive
 from tests.board import shop
 from tests.board.conftest import ADMIN, app_of
 from tests.git.shop import COMMIT, sh
 from tests.scene import PRODUCER
+from workers.git.command import Git
+from workers.git.repository import bundled
 
 
 def get(scene, path, **options):
@@ -82,12 +83,12 @@ def test_a_working_tasks_diff_comes_from_its_snapshot(scene, tmp_path):
     (folder := tmp_path / "shop").mkdir()
     base = sh(folder, f"git init -qb main; echo no > pay.conf; {COMMIT}; git rev-parse HEAD")
     fix = f"git switch -qc work; echo yes > pay.conf; {COMMIT}"
-    tip = sh(folder, f"{fix}; git bundle create -q ../bundle main..HEAD; git rev-parse HEAD")
+    tip = sh(folder, f"{fix}; git rev-parse HEAD")
     run = scene.start(name := scene.specify())
     assert hq(scene, commands.show, name, "--diff") == ""
     with scene.on(name) as (tx, task):
         tx.get_one(Surface, task.surface_id).location = str(folder)
-        keep_work(tx, task, run.name, Work(base, tip, tip, (tmp_path / "bundle").read_bytes()))
+        keep_work(tx, task, run.name, bundled(Git(folder / ".git"), base, tip))
     history = scene.history(name)
     assert hq(scene, commands.show, name, "--diff").endswith("-no\n+yes\n")
     page = get(scene, f"/tasks/{name}").text

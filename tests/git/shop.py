@@ -52,10 +52,11 @@ class Shop:
         folder = self.root / f"clone {next(self._numbers)}"
         return Clone.make(folder, self.mirror, self.mirror.fetch(), "hq/t1", "coder-1", work)
 
-    def work(self, script=FIX, kept_out=()):
+    def work(self, script=FIX, test_only=(), made_by_setup=()):
         clone = self.clone()
+        clone.keeper.keep_out(test_only, made_by_setup)
         inside(clone, script)
-        return clone.snapshot("Unfinished", kept_out)
+        return clone.snapshot("Unfinished")
 
     def bench(self, work):
         return Bench.open(self.root / "scratch", self.mirror, work)

@@ -8,7 +8,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from hq_core.delivery.work import Change
+from hq_core.delivery.work import Change, Work
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
 from hq_core.team.incarnations import own_task
@@ -52,7 +52,7 @@ class RoleSeat(Seat):
     # Set by a tool that ends the work. It is carried out once every process has ended.
     last_word: "LastWord | None" = None
     heard_packet: bool = False
-    weighed: dict[str, tuple[Change, dict[str, bytes]]] = field(default_factory=dict)
+    weighed: dict[str, tuple[Change, dict[str, str]]] = field(default_factory=dict)
 
     @contextmanager
     def working(
@@ -66,6 +66,7 @@ class RoleSeat(Seat):
 class LastWord:
     is_submission: bool
     text: str
+    work: Work  # as it was stored at that moment
 
 
 class HqTool(Tool):

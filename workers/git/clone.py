@@ -2,8 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -28,10 +27,9 @@ class Clone:
 
     path: Path
     mounts: tuple[Mount, ...]
-    base: str
-    _keeper: Keeper
+    keeper: Keeper
     _start: Work
-    _parents: list[str]  # where the files stand if the clone's own history is lost
+    warnings: set[str] = field(default_factory=set)  # what its role has been told of it
 
     @classmethod
     def make(
@@ -44,11 +42,11 @@ class Clone:
         work: Work | None = None,
     ) -> Self:
         """With `work` the clone stands on that work's own base, until `merge_in`."""
-        work = work or Work(base, base, base, b"")
+        work = work or Work.none_on(base)
         path = folder.absolute() / "files"
         if path.exists():
             raise Refused(f"{folder} already holds a clone: give each clone a folder of its own.")
-        keeper = Keeper(path.with_name("keeper"), path, mirror, author)
+        keeper = Keeper(path.with_name("keeper"), path, mirror, author, branch, work, work.base, [])
         if mirror:
             mirror.ensure(work.base)
         own = path / ".git"
@@ -60,16 +58,16 @@ class Clone:
             if mirror:
                 mirror.share_tags(own)
                 write_ref(own, f"refs/remotes/origin/{mirror.branch}", work.base)
-            tree, parents = lay_out(Git(path), mirror, branch, work)
+            tree, keeper.parents = lay_out(Git(path), mirror, branch, work)
             if (own / "lfs").exists():
-                keeper = replace(keeper, large_files=True)
+                keeper.large_files = True
                 with (own / "config").open("a") as config:
                     config.write(lfs.FILTER)
             keeper.lay()
             if tree:
-                keeper.remember(work.tip, tree, parents)
-            for part in (*own.glob("index"), *own.glob("objects/pack/*")):
-                shutil.copy2(part, keeper.folder / part.relative_to(own))
+                keeper.remember(work.tip, tree, keeper.parents)
+            if (own / "index").exists():
+                shutil.copy2(own / "index", keeper.folder)
             mounts = keeper.mounts
             if mirror:
                 filled = submodules.fill(path, Git(path), mirror, work.base, work.tip)
@@ -82,24 +80,28 @@ class Clone:
             for made in (path, keeper.folder):
                 shutil.rmtree(made, ignore_errors=True)
             raise
-        return cls(path, mounts, work.base, keeper, work, parents)
+        return cls(path, mounts, keeper, work)
 
-    def snapshot(self, message: str, kept_out: Sequence[str] = ()) -> Work:
-        """Everything in the clone but ignored files and the files or folders in `kept_out`."""
-        return self._keeper.snapshot(self.base, self._parents, message, kept_out)
+    @property
+    def base(self) -> str:
+        return self.keeper.base
+
+    def snapshot(self, message: str) -> Work:
+        """Everything in the clone but what git ignores and what the keeper keeps out."""
+        return self.keeper.snapshot(message)
 
     def merge_in(self, new_base: str) -> list[str]:
         """Merges a moved base, before the agent starts. Returns the paths left in conflict."""
-        mirror = self._keeper.mirror
+        mirror = self.keeper.mirror
         if not mirror or new_base == self.base:
             return []
         mirror.ensure(new_base)
-        if self._keeper.large_files:
+        if self.keeper.large_files:
             lfs.fetch(mirror, new_base)
         with tempfile.TemporaryDirectory(dir=self.path.parent) as name:
             out = Path(name)
             mounts = (Mount(self.path, WORKSPACE, True), Mount(out, "/hq-git/out", True))
-            outcome = Box(mounts=(*mounts, *self._keeper.mounts), env=NO_CONFIG, plain=True).run(
+            outcome = Box(mounts=(*mounts, *self.keeper.mounts), env=NO_CONFIG, plain=True).run(
                 MERGE_SCRIPT.read_text(),
                 *(self.base, new_base, self._start.head, self._start.tip, mirror.branch),
                 timeout=limits.GIT_TIME,
@@ -110,7 +112,7 @@ class Clone:
                     "try again in a fresh clone."
                 )
             conflicts = read_plain(out / "conflicts").split(b"\0")[:-1]
-        self.base, self._parents = new_base, [new_base]
+        self.keeper.base, self.keeper.parents = new_base, [new_base]
         return list(map(as_text, conflicts))
 
 

@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from hq_core import limits
 from hq_core.errors import Refused, Unavailable
@@ -121,11 +122,16 @@ class Git:
     def __call__(
         self,
         *arguments: str,
-        feed: bytes = b"",
+        feed: bytes | IO[bytes] = b"",
+        into: IO[bytes] | None = None,
         ok: Container[int] = (0,),
         env: Mapping[str, str] | None = None,
     ) -> Reply:
-        with self._start(arguments, env or {}, None if feed else self.lock) as process:
+        """What may be too large to hold comes from a file as `feed`, or goes `into` one."""
+        stdin = None if feed else self.lock
+        if not isinstance(feed, bytes):
+            stdin, feed = feed.fileno(), b""
+        with self._start(arguments, env or {}, stdin, into) as process:
             try:
                 raw, errors = process.communicate(feed, limits.GIT_TIME.total_seconds())
             except subprocess.TimeoutExpired:
@@ -135,7 +141,7 @@ class Git:
             finally:
                 if process.poll() is None:
                     os.killpg(process.pid, signal.SIGTERM)
-        reply = Reply(process.returncode, raw, as_text(errors))
+        reply = Reply(process.returncode, raw or b"", as_text(errors))
         # A full disk must not pass for a conflict, a refusal or a bad bundle.
         if reply.code not in ok or (reply.code and DISK_FULL.search(reply.errors)):
             raise Unavailable(
@@ -155,7 +161,11 @@ class Git:
         return start
 
     def _start(
-        self, arguments: Sequence[str], more: Mapping[str, str], stdin: int | None = None
+        self,
+        arguments: Sequence[str],
+        more: Mapping[str, str],
+        stdin: int | None = None,
+        stdout: IO[bytes] | None = None,
     ) -> subprocess.Popen[bytes]:
         quiet = as_options(*QUIET_SETTINGS) if self.env else []
         env = self.env or {"PATH": os.environ.get("PATH", os.defpath), **NO_CONFIG}
@@ -163,7 +173,7 @@ class Git:
             return subprocess.Popen(
                 [*self.launcher, "git", "-C", str(self.folder), *quiet, *arguments],
                 stdin=subprocess.PIPE if stdin is None else stdin,
-                stdout=subprocess.PIPE,
+                stdout=stdout or subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 env={**env, **more},
                 start_new_session=True,  # with no terminal, ssh cannot ask for a password

@@ -5,14 +5,16 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from hq_core.delivery.findings import amiss, bars_submitting
 from hq_core.delivery.work import Work
 from hq_core.errors import Refused
 from workers.git import lfs
 from workers.git.checkout import lay_out
-from workers.git.command import ANY_EXIT, Git, owners_environment
+from workers.git.command import Git, owners_environment
 from workers.git.mirror import Mirror
+from workers.git.owners_rules import global_ignore_rules, ignore_rules
 from workers.git.repository import is_ancestor, share_horizon
-from workers.git.snapshot import Keeper
+from workers.git.snapshot import SCOPES, Keeper
 
 
 def give(work: Work, mirror: Mirror | None, branch: str, folder: Path) -> None:
@@ -53,7 +55,13 @@ def give(work: Work, mirror: Mirror | None, branch: str, folder: Path) -> None:
         raise
 
 
-def take_back(folder: Path, mirror: Mirror | None, base: str, kept_out: Sequence[str] = ()) -> Work:
+def take_back(
+    folder: Path,
+    mirror: Mirror | None,
+    base: str,
+    test_only: Sequence[str] = (),
+    given: Work | None = None,
+) -> Work:
     """The owner's commits and uncommitted files. Their folder is only read."""
     folder = folder.absolute()
     if not (folder / ".git").is_dir():
@@ -66,13 +74,26 @@ def take_back(folder: Path, mirror: Mirror | None, base: str, kept_out: Sequence
             newest = now
     with tempfile.TemporaryDirectory(prefix="hq-handover-") as scratch:
         large_files = mirror is not None and (mirror.folder / "lfs").exists()
-        keeper = Keeper(Path(scratch) / "keeper", folder, mirror, "HQ", large_files)
-        keeper.lay(ignored=_owners_ignore_rules())
-        return keeper.snapshot(newest, None, "Keep the owner's uncommitted files", kept_out)
+        keeper = Keeper(
+            folder=Path(scratch) / "keeper",
+            files=folder,
+            mirror=mirror,
+            author="HQ",
+            branch="",
+            last=given or Work.none_on(base),
+            base=newest,
+            parents=[],
+            large_files=large_files,
+        )
+        keeper.lay()
+        keeper.ignore(ignore_rules(mirror) if mirror else _global_ignore_rules())
+        keeper.keep_out(test_only)
+        # The owner is there to put right what cannot be saved, so nothing is given up.
+        work = keeper.snapshot("Keep the owner's uncommitted files", SCOPES[:1])
+    if bars_submitting(work):
+        raise Refused(amiss(work, "", submitting=True))
+    return work
 
 
-def _owners_ignore_rules() -> bytes:
-    env = owners_environment()
-    named = Git(Path("/"), env)("config", "--path", "core.excludesFile", ok=ANY_EXIT).text
-    rules = Path(named or Path(env.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git/ignore"))
-    return rules.read_bytes() if rules.is_file() else b""
+def _global_ignore_rules() -> bytes:
+    return global_ignore_rules(Git(Path("/"), owners_environment()))

@@ -1,10 +1,12 @@
-"""Git LFS. The base's large files are kept beside the mirror, and new ones ride in the bundle."""
+"""Git LFS. The base's large files are kept beside the mirror, and new ones ride with the work."""
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from hq_core.delivery.work import LARGE_FILES_ASIDE_REF
 from hq_core.errors import Refused
 from workers.git.command import ANY_EXIT, NO_CONFIG, Git
 from workers.git.location import Location
@@ -24,6 +26,7 @@ skipDownloadErrors = true
 [alias]
 lfs = !{PROGRAM}
 """
+DAMAGED = "A Git LFS file of the work is damaged: add that file again."
 HOOKS = ("pre-push", "post-checkout", "post-commit", "post-merge")
 
 
@@ -56,7 +59,8 @@ def fill(clone: Git, mirror: Mirror, base: str) -> None:
         (own / "hooks" / hook).write_text("#!/bin/sh\n")
         (own / "hooks" / hook).chmod(0o755)
     (own / "lfs").mkdir(exist_ok=True)
-    _unpack(Git(own), own / "lfs")
+    for ref in (LARGE_FILES_REF, LARGE_FILES_ASIDE_REF):
+        _unpack(Git(own), own / "lfs", ref)
     git = Git(clone.folder, _with_lfs({"PATH": os.environ.get("PATH", os.defpath), **NO_CONFIG}))
     filters = ("filter.lfs.process=git-lfs filter-process", "filter.lfs.clean=git-lfs clean -- %f")
     for store in (mirror.folder / "lfs", own / "lfs"):
@@ -86,18 +90,21 @@ def upload(bench: Git, place: Location, base: str) -> None:
         raise place.unreachable(sent.errors)
 
 
-def _unpack(git: Git, store: Path) -> list[Path]:
-    if not (git.folder / LARGE_FILES_REF).exists():
+def _unpack(git: Git, store: Path, ref: str = LARGE_FILES_REF) -> list[Path]:
+    if not (git.folder / ref).exists():
         return []
     files = []
-    for row in git("ls-tree", LARGE_FILES_REF).text.splitlines():
+    for row in git("ls-tree", ref).text.splitlines():
         *_, blob, name = row.split()
-        content = git("cat-file", "blob", blob).raw
-        if hashlib.sha256(content).hexdigest() != name:
-            raise Refused("A Git LFS file of the work is damaged: add that file again.")
+        if not re.fullmatch("[0-9a-f]{64}", name):
+            raise Refused(DAMAGED)
         file = store / "objects" / name[:2] / name[2:4] / name
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content)
+        with file.open("w+b") as content:
+            git("cat-file", "blob", blob, into=content)
+            content.seek(0)
+            if hashlib.file_digest(content, "sha256").hexdigest() != name:
+                raise Refused(DAMAGED)
         files.append(file)
     return files
 

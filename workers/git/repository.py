@@ -1,17 +1,20 @@
-"""HQ's own repositories, and work going into and out of them as bundles."""
+"""HQ's own repositories, and work going into and out of them as packs."""
 
 import re
 import shutil
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from hq_core.delivery.packs import Pack, write_joined
+from hq_core.delivery.work import LARGE_FILES_REF as LARGE_FILES_REF
+from hq_core.delivery.work import WORK_REF as WORK_REF
 from hq_core.delivery.work import Work
 from hq_core.errors import Refused
 from workers.git.command import ANY_EXIT, Git, as_text, reason
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
-WORK_REF = "refs/heads/work"
-LARGE_FILES_REF = "refs/large-files"  # a tree of new Git LFS files, each named by its SHA-256
+PACK_OBJECTS = ("pack-objects", "-q", "--revs", "--thin", "--delta-base-offset", "--stdout")
 
 # Nothing is ever pruned, and no process outlives its command.
 CONFIG = """\
@@ -56,27 +59,36 @@ def share_horizon(lender: Path, folder: Path) -> None:
         shutil.copyfile(lender / "shallow", folder / "shallow")
 
 
-def unbundle(git: Git, work: Work) -> None:
-    """Adds the work's objects, each checked for its form and for all that it refers to."""
-    for commit in filter(None, (work.base, work.head, work.tip)):
-        commit_id(commit)
-    if not work.bundle:
+def add_packs(git: Git, packs: Sequence[Pack], *options: str) -> None:
+    """Adds their objects, each checked for its form and for all that it refers to."""
+    if not packs:
         return
-    # `git fetch` ignores `transfer.fsckObjects` for a bundle before git 2.46.
-    header, _, pack = work.bundle.partition(b"\n\n")
-    read = git("index-pack", "--stdin", "--fix-thin", "--strict", feed=pack, ok=ANY_EXIT)
+    with tempfile.TemporaryFile(dir=git.folder) as joined:
+        write_joined(packs, joined)
+        index = ("index-pack", "--stdin", "--fix-thin", "--strict", *options)
+        read = git(*index, feed=joined, ok=ANY_EXIT)
     if read.code:
         raise Refused(f"git rejects this work ({reason(read.errors)}): correct or remove that.")
-    if large := re.search(rf"^([0-9a-f]{{40}}) {LARGE_FILES_REF}$".encode(), header, re.M):
-        git("update-ref", LARGE_FILES_REF, large[1].decode())
+
+
+def unbundle(git: Git, work: Work) -> None:
+    for commit in filter(None, (work.base, work.head, work.tip, *work.refs.values())):
+        commit_id(commit)
+    add_packs(git, work.packs)
+    if large := work.refs.get(LARGE_FILES_REF):
+        git("update-ref", LARGE_FILES_REF, large)
 
 
 def bundled(git: Git, base: str, commit: str) -> Work:
     """A commit of a bare repository as work on `base`."""
     (git.folder / WORK_REF).write_text(f"{commit}\n")
-    large = [LARGE_FILES_REF] if (git.folder / LARGE_FILES_REF).exists() else []
-    bundle = git("bundle", "create", "-q", "-", WORK_REF, *large, f"^{base}").raw
-    return Work(base=base, head=commit, tip=commit, bundle=bundle)
+    large = git.folder / LARGE_FILES_REF
+    refs = {LARGE_FILES_REF: large.read_text().strip()} if large.exists() else {}
+    wanted = "".join(f"{name}\n" for name in (commit, *refs.values(), f"^{base}"))
+    with tempfile.TemporaryFile(dir=git.folder) as file:
+        git(*PACK_OBJECTS, feed=wanted.encode(), into=file)
+        file.seek(0)
+        return Work(base, commit, commit, (Pack.copied_from(file, git.folder),), refs)
 
 
 def is_ancestor(git: Git, older: str, newer: str) -> bool:

@@ -3,34 +3,49 @@
 import fcntl
 import os
 import re
-import shutil
-import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from hq_core import limits
-from hq_core.delivery.work import Work
+from hq_core.delivery.packs import CHECKSUM_BYTES, HEADER_BYTES, Pack
+from hq_core.delivery.work import (
+    BRANCHES,
+    CHECKPOINTS,
+    LARGE_FILES_ASIDE_REF,
+    LARGE_FILES_REF,
+    STASHES,
+    Work,
+)
 from hq_core.errors import Refused, Unavailable
+from workers.disk import FULL_DISK_BYTES
 from workers.git import lfs
-from workers.git.command import NO_CONFIG, reason
+from workers.git.command import DISK_FULL, NO_CONFIG, Git, as_text, reason
 from workers.git.mirror import Mirror
 from workers.git.repository import (
+    add_packs,
     as_message,
     borrow,
-    is_ancestor,
+    commit_id,
     lay,
     share_horizon,
     signature,
-    unbundle,
 )
-from workers.sandbox.box import WORKSPACE, Box, Mount
+from workers.sandbox.box import TIMED_OUT, WORKSPACE, Box, Limits, Mount
 
 MIRROR_OBJECTS = "/hq-git/objects"
 KEEPER = "/hq-git/keeper"
 SCRIPT = Path(__file__).with_name("snapshot.sh")
 # Files have another owner inside a sandbox, which git would take for a change to each.
 PORTABLE_INDEX = "[core]\ncheckStat = minimal\n"
+NAMED_PATHS = 20
+FINDINGS = (
+    *("unreadable", "too_large", "rejected", "test_only", "passed_over"),
+    *("under_way", "left_off"),
+)
 
 
 class TooLarge(Refused):
@@ -41,19 +56,46 @@ class TooLarge(Refused):
         )
 
 
+@dataclass(frozen=True)
+class Scope:
+    """How much one attempt at a snapshot takes."""
+
+    share: float  # of the size limit, for uncommitted files
+    aside: bool = True
+    history: bool = True
+
+
+# Each gives up something that may have made the one before it fail.
+SCOPES = (
+    Scope(0.98),
+    Scope(0.05),
+    Scope(0.98, aside=False),
+    Scope(0.05, aside=False),
+    Scope(0),
+    Scope(0.98, aside=False, history=False),
+    Scope(0.05, aside=False, history=False),
+)
+
+
 def object_mounts(mirror: Mirror | None) -> tuple[Mount, ...]:
     return (Mount(mirror.folder / "objects", MIRROR_OBJECTS),) if mirror else ()
 
 
-def read_plain(path: Path) -> bytes:
+def open_plain(path: Path) -> IO[bytes]:
     """A file that a sandbox wrote, which might be a link, a pipe or huge."""
-    with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
-        if os.fstat(file.fileno()).st_size > limits.BUNDLE_BYTES:
-            raise TooLarge
+    file = os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb")
+    if os.fstat(file.fileno()).st_size > limits.BUNDLE_BYTES:
+        file.close()
+        raise TooLarge
+    return file
+
+
+def read_plain(path: Path) -> bytes:
+    with open_plain(path) as file:
         return file.read()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Keeper:
     """A repository of HQ's own beside the files, which the agent never sees."""
 
@@ -61,7 +103,12 @@ class Keeper:
     files: Path
     mirror: Mirror | None
     author: str
+    branch: str  # the task's; with none, the work is whatever HEAD holds
+    last: Work  # the next snapshot stores only what this one lacks
+    base: str
+    parents: list[str]  # where the files stand if their own history is of no use
     large_files: bool = False
+    _store_holds_last: bool = field(default=False, init=False)
 
     @property
     def mounts(self) -> tuple[Mount, ...]:
@@ -69,82 +116,209 @@ class Keeper:
         large = lfs.mounts(self.mirror) if self.mirror and self.large_files else ()
         return (*object_mounts(self.mirror), *large)
 
-    def lay(self, ignored: bytes = b"") -> None:
+    def lay(self) -> None:
         lay(self.folder, bare=False)
         (self.folder / "made").mkdir()
-        (self.folder / "ignored").write_bytes(ignored)
         with (self.folder / "config").open("a") as config:
             config.write(f"{PORTABLE_INDEX}excludesFile = {KEEPER}/ignored\nsafecrlf = false\n")
             config.write(lfs.FILTER if self.large_files else "")
+        self.keep_out()
+
+    def ignore(self, rules: bytes) -> None:
+        (self.folder / "ignored").write_bytes(rules)
+
+    def keep_out(self, test_only: Sequence[str] = (), made_by_setup: Sequence[str] = ()) -> None:
+        """Test-only files never leave. What setup made leaves only if it was added on purpose."""
+        patterns = ""
+        for name, given in (("test-only", test_only), ("made-by-setup", made_by_setup)):
+            paths = [str(PurePosixPath(path.lstrip("/"))) for path in given]
+            (self.folder / name).write_bytes(os.fsencode("".join(f"{path}\0" for path in paths)))
+            patterns += "".join(f"/{_as_pattern(path)}\n" for path in paths)
+        (self.folder / "kept-out").write_bytes(os.fsencode(patterns))
 
     def remember(self, tip: str, tree: str, parents: Sequence[str]) -> None:
         """Makes `tip` the commit that a snapshot of this tree on these parents gives."""
         (self.folder / "made" / "-".join([tree, *parents])).write_text(tip)
 
-    def snapshot(
-        self, base: str, parents: Sequence[str] | None, message: str, kept_out: Sequence[str]
-    ) -> Work:
-        """The files as work. They go on `parents`, if given, when their own history is unsound."""
-        paths = [str(PurePosixPath(path.lstrip("/"))) for path in kept_out]
-        patterns = "".join("/" + re.sub(r"([\\*?\[ ])", r"\\\1", path) + "\n" for path in paths)
+    def snapshot(self, message: str, scopes: Sequence[Scope] = SCOPES) -> Work:
+        """All that can be saved. The work's findings name the rest."""
         with (self.folder / "writer").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             (self.folder / "message").write_bytes(as_message(message))
-            (self.folder / "kept-out").write_text(patterns)
-            if self.mirror:
-                share_horizon(self.mirror.folder, self.folder)
-            try:
-                return self._take(base, parents or (), paths, history=True)
-            except TooLarge:
-                raise
-            except (Refused, Unavailable):
-                if parents is None:
-                    raise
-                (self.folder / "index").unlink(missing_ok=True)
-                return self._take(base, parents, paths, history=False)
+            store = self._store()
+            failures: list[Exception] = []
+            for scope in scopes:
+                try:
+                    work = self._take_within_limit(store, scope)
+                except Refused as failure:
+                    failures.append(failure)
+                    (self.folder / "index").unlink(missing_ok=True)
+                    continue
+                lost = _lost(scope, failures)
+                self.last = replace(work, findings={**work.findings, **lost})
+                return self.last
+            raise failures[0]
 
-    def _take(
-        self, base: str, parents: Sequence[str], kept_out: Sequence[str], *, history: bool
-    ) -> Work:
-        for left in ("result", "bundle", "index.lock"):
+    def _store(self) -> Git:
+        """Where the host checks each pack. Its kept packs are exactly those of `last`."""
+        folder = self.folder.with_name("store")
+        if not self._store_holds_last:
+            lay(folder, self.mirror.folder if self.mirror else None)
+            _unkeep(folder)
+            add_packs(Git(folder), self.last.packs, "--keep")
+            self._store_holds_last = True
+        if self.mirror:
+            for borrower in (folder, self.folder):
+                share_horizon(self.mirror.folder, borrower)
+        return Git(folder)
+
+    def _take_within_limit(self, store: Git, scope: Scope) -> Work:
+        try:
+            return self._take(store, scope, self.last)
+        except TooLarge:
+            if not self.last.packs:
+                raise
+            # Only what the clone holds now counts against the limit, so earlier snapshots go.
+            return self._take(store, scope, Work.none_on(self.base))
+
+    def _take(self, store: Git, scope: Scope, last: Work) -> Work:
+        said = self._run(store, scope, last)
+        base, head, tip = (said[name][0] for name in ("base", "head", "tip"))
+        refs = dict(_refs(said, last, tip))
+        for commit in filter(None, (base, head, tip, *refs.values())):
+            commit_id(commit)
+        packs = () if "whole" in said else last.packs
+        pack = self._new_pack()
+        if sum(each.size for each in (*packs, *pack)) > limits.BUNDLE_BYTES:
+            raise TooLarge
+        work = Work(base, head, tip, (*packs, *pack), refs, _findings(said))
+        if work.packs != self.last.packs or (tip, refs) != (self.last.tip, self.last.refs):
+            self._verify(store, work, pack)
+        self.parents = said["parents"][0].split()
+        return work
+
+    def _run(self, store: Git, scope: Scope, last: Work) -> dict[str, list[str]]:
+        for left in ("result", "pack", "index.lock"):
             (self.folder / left).unlink(missing_ok=True)
-        mounts = object_mounts(self.mirror)
-        theirs = [f"{WORKSPACE}/.git/objects"] if history else []
-        borrow(self.folder, *(mount.target for mount in mounts), *theirs)
+        theirs = [f"{WORKSPACE}/.git/objects"] if scope.history else []
+        borrow(self.folder, *(mount.target for mount in object_mounts(self.mirror)), *theirs)
+        earlier = " ".join(_earlier(last))
+        room = limits.BUNDLE_BYTES // limits.KIB
         box = Box(
-            mounts=(Mount(self.files, WORKSPACE), Mount(self.folder, KEEPER, True), *self.mounts),
+            mounts=(
+                Mount(self.files, WORKSPACE),
+                Mount(self.folder, KEEPER, True),
+                Mount(store.folder / "objects/pack", f"{KEEPER}/objects/pack"),
+                *self.mounts,
+            ),
             env={
                 "GIT_DIR": KEEPER,
                 "GIT_WORK_TREE": WORKSPACE,
                 **NO_CONFIG,
                 **signature(self.author),
+                "base": self.base,
+                "branch": self.branch,
+                "known": " ".join(self.parents),
+                "history": "1" if scope.history else "",
+                "aside": "1" if scope.aside else "",
+                "allowance": str(int(scope.share * limits.BUNDLE_BYTES)),
+                "room": str(room),
+                "continues": "1" if last.packs else "",
+                "stored_base": last.base,
+                "earlier": earlier,
             },
             plain=True,
+            # A run that was ended for filling the disk must still get its last snapshot.
+            limits=Limits(spare_disk_bytes=FULL_DISK_BYTES),
         )
-        outcome = box.run(
-            SCRIPT.read_text(),
-            *(base, " ".join(parents), "history" if history else ""),
-            *(str(limits.BUNDLE_BYTES // limits.KIB), *kept_out),
-            timeout=limits.GIT_TIME,
-        )
-        if "File too large" in outcome.output and not outcome.passed:
-            raise TooLarge
+        outcome = box.run(SCRIPT.read_text(), timeout=limits.GIT_TIME)
         if not outcome.passed:
-            raise Unavailable(
-                f"The files could not be saved ({reason(outcome.output)}): correct that first."
-            )
-        base, head, tip = read_plain(self.folder / "result").decode().strip().split(",")
-        work = Work(base, head, tip, read_plain(self.folder / "bundle") if tip != base else b"")
-        if work.bundle:
-            self._verify(work)
-        return work
+            cause = f"The files could not be saved ({reason(outcome.output)}): correct that first."
+            if outcome.exit_code == TIMED_OUT or DISK_FULL.search(outcome.output):
+                raise Unavailable(cause)
+            raise TooLarge if "File too large" in outcome.output else Refused(cause)
+        said = defaultdict(list)
+        for record in read_plain(self.folder / "result").split(b"\0")[:-1]:
+            kind, _, value = as_text(record).partition(" ")
+            said[kind].append(value)
+        return said
 
-    def _verify(self, work: Work) -> None:
-        scratch = Path(tempfile.mkdtemp(dir=self.folder.parent))
+    def _new_pack(self) -> tuple[Pack, ...]:
+        with suppress(FileNotFoundError), open_plain(self.folder / "pack") as file:
+            pack = Pack.copied_from(file, self.folder.parent)
+            (self.folder / "pack").unlink()
+            return (pack,) if pack.size > HEADER_BYTES + CHECKSUM_BYTES else ()
+        return ()
+
+    def _verify(self, store: Git, work: Work, new: Sequence[Pack]) -> None:
+        """The agent could have forged the objects that the sandbox read."""
+        self._store_holds_last = False
         try:
-            git = lay(scratch, self.mirror.folder if self.mirror else None)
-            unbundle(git, work)
-            if work.base and not is_ancestor(git, work.base, work.tip):
-                raise Refused("The work does not stand on its base: merge the base into it.")
-        finally:
-            shutil.rmtree(scratch)
+            if len(work.packs) == len(new):
+                _unkeep(store.folder)
+            add_packs(store, new, "--keep")
+            _require_whole(store, work)
+        except Refused:
+            self._store()
+            raise
+        self._store_holds_last = True
+
+
+def _require_whole(store: Git, work: Work) -> None:
+    """Each object that it names is there, and the tip contains the base."""
+    if work.tip == work.base and not work.refs:
+        return
+    # This lists nothing if the tip contains the base, and fails if a name has no object.
+    names = [*filter(None, [work.base]), *(f"^{name}" for name in filter(None, [work.tip]))]
+    present = [f"^{name}^{{tree}}" for name in filter(None, (work.head, *work.refs.values()))]
+    feed = "".join(f"{name}\n" for name in (*names, *present)).encode()
+    listed = store("rev-list", "-1", "--stdin", feed=feed, ok=(0, 128))
+    if listed.code or listed.raw:
+        raise Refused("The work does not stand on its base: merge the base into it.")
+
+
+def _unkeep(store: Path) -> None:
+    for mark in store.glob("objects/pack/*.keep"):
+        mark.unlink()
+
+
+def _as_pattern(path: str) -> str:
+    """A pattern cannot hold a line break, so `?` stands for one."""
+    return re.sub(r"[\r\n]", "?", re.sub(r"([\\*?\[ ])", r"\\\1", path))
+
+
+def _earlier(last: Work) -> list[str]:
+    """Every commit that a snapshot has named, the oldest first."""
+    named = (last.under(CHECKPOINTS), last.under(BRANCHES), last.under(STASHES))
+    commits = (*(commit for refs in named for commit in refs.values()), last.tip)
+    return [commit for commit in dict.fromkeys(commits) if commit != last.base]
+
+
+def _refs(said: dict[str, list[str]], last: Work, tip: str) -> Iterator[tuple[str, str]]:
+    branches = {name: commit for commit, name in (row.split(" ", 1) for row in said["branch"])}
+    yield from ((BRANCHES + name, branches[name]) for name in sorted(branches))
+    yield from ((f"{STASHES}{n}", commit) for n, commit in enumerate(said["stash"]))
+    current = {tip, *branches.values(), *said["stash"]}
+    earlier = (commit for commit in _earlier(last) if commit not in current)
+    yield from ((f"{CHECKPOINTS}{n}", commit) for n, commit in enumerate(earlier))
+    for kind, ref in (("large", LARGE_FILES_REF), ("large_aside", LARGE_FILES_ASIDE_REF)):
+        yield from ((ref, tree) for tree in said[kind] if tree)
+
+
+def _findings(said: dict[str, list[str]]) -> dict[str, list[str]]:
+    found = {kind: list(dict.fromkeys(said[kind])) for kind in FINDINGS if said[kind]}
+    return {
+        kind: [*names[:NAMED_PATHS], f"and {rest} more"] if rest > 0 else names
+        for kind, names in found.items()
+        for rest in [len(names) - NAMED_PATHS]
+    }
+
+
+def _lost(scope: Scope, failures: Sequence[Exception]) -> dict[str, list[str]]:
+    if scope.aside:
+        return {}
+    if scope.history:
+        return {"aside_lost": [str(failures[0])]}
+    # An unsound history costs no file, and nothing that the role could do would mend it.
+    is_too_large = any(isinstance(failure, TooLarge) for failure in failures)
+    return {"commits_too_large" if is_too_large else "history_lost": [str(failures[0])]}

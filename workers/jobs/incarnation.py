@@ -1,6 +1,5 @@
 """One incarnation, from a fresh clone to the freeze point."""
 
-import pickle
 from collections.abc import Container, Sequence
 
 from hq_core.delivery.recipe import Outcome
@@ -17,9 +16,8 @@ from hq_core.team.hiring import hand_next
 from hq_core.team.roles import Role, find_role
 from hq_core.team.runs import live_run
 from hq_core.team.tables import Run
-from workers.agents import prompts
+from workers.agents import keeping, prompts
 from workers.agents.handouts import Handouts
-from workers.agents.keeping import keep, weigh
 from workers.agents.steered_session import SteeredSession
 from workers.agents.toolbox import RoleSeat, RoleTool, tools_for
 from workers.gateway.reach import Reach
@@ -29,8 +27,6 @@ from workers.sandbox.scratch import remove
 from workers.workshop import Workshop
 
 GAVE_UP = Ending(Cause.FAILED, "it ended its turn without submitting")
-# Lies beside the clone, where no agent reaches.
-FOR_SALVAGE = "clone.pickle"
 GUIDANCE = ("AGENTS.md", "CLAUDE.md")
 
 
@@ -64,10 +60,7 @@ def run(context: JobContext) -> None:
 
 def salvage(context: JobContext) -> None:
     """The job failed or its worker died, but its clone is still there."""
-    saved = context.scratch / FOR_SALVAGE
-    if saved.exists():
-        clone, kept_out, title = pickle.loads(saved.read_bytes())
-        keep(context, clone.snapshot(title, kept_out))
+    keeping.salvage(context)
 
 
 def _sit_down(
@@ -91,8 +84,7 @@ def _sit_down(
         workshop.require_set_up()
     else:
         failed_setup = workshop.set_up()
-    state = (workshop.clone, workshop.site.kept_out, task.title)
-    (context.scratch / FOR_SALVAGE).write_bytes(pickle.dumps(state))
+    keeping.begin(context, workshop)
     mirror = workshop.mirror
     found = (mirror.read(base, name) for name in GUIDANCE) if mirror else ()
     guidance = next(filter(None, found), b"").decode("utf-8-sig", errors="replace")
@@ -117,23 +109,23 @@ def _sit_down(
 
 
 def _conclude(seat: RoleSeat, ending: Ending, *, may_go_on: bool) -> Run | None:
-    """Every process has ended, so this snapshot is final. Returns a run that has a next task."""
+    """Every process has ended. Returns a run that has a next task."""
     context, word = seat.context, seat.last_word
-    try:
-        keep(context, work := seat.workshop.snapshot(seat.title))
-        weighed = weigh(seat, work) if word and word.is_submission else None
-    except Superseded:
-        raise
-    except Refused as refusal:
-        word, ending = None, Ending(Cause.FAILED, one_line(str(refusal), 400))
-    (context.scratch / FOR_SALVAGE).unlink()
+    if word is None:  # a submission or a question has stored the work already
+        try:
+            keeping.save(seat)
+        except Superseded:
+            raise
+        except Refused as refusal:
+            ending = Ending(Cause.FAILED, one_line(str(refusal), 400))
+    keeping.end(context)
     with context.write() as tx:
         ended = live_run(tx, context.job.id)
         if word is None or tx.get_one(Task, ended.task_id).controller != ended.name:
             stopped = Ending(Cause.INTERRUPTED, ended.reason)
             incarnations.end_incarnation(tx, ended.id, stopped if word else ending)
-        elif weighed:
-            incarnations.submit(tx, ended, word.text, work, *weighed)
+        elif word.is_submission:
+            incarnations.submit(tx, ended, word.text, word.work, *seat.weighed[word.work.tip])
             if may_go_on and hand_next(tx, context.settings, ended, seat.role):
                 return ended
             incarnations.close_incarnation(tx, ended, "submitted")

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 
 from pydantic import Field
 
+from hq_core.delivery.findings import amiss
 from hq_core.delivery.surfaces import all_surfaces, recipe_of
 from hq_core.errors import Refused
 from hq_core.steering.phases import announce_phase, hear_before_submitting
@@ -14,7 +15,7 @@ from hq_core.tasks.specification import Text
 from hq_core.team.incarnations import comment
 from hq_core.team.roles import Role
 from hq_core.team.tables import Run
-from workers.agents.keeping import keep, weigh
+from workers.agents.keeping import keep_out, require_tidy, save, weigh
 from workers.agents.owners_words import with_new_words
 from workers.agents.toolbox import LastWord, RoleSeat, RoleTool
 from workers.sandbox.box import WORKSPACE
@@ -30,11 +31,10 @@ class Comment(RoleTool):
     text: Text
 
     def run(self, seat: RoleSeat) -> str:
-        work = seat.workshop.snapshot(seat.title)
-        keep(seat.context, work)
-        with seat.working(self.task) as (tx, run, _):
+        work = save(seat)
+        with seat.working(self.task) as (tx, run, task):
             comment(tx, run, self.text)
-        return "Saved."
+        return f"Saved.\n{amiss(work, task.branch or '')}".strip()
 
 
 class Phase(RoleTool):
@@ -64,8 +64,10 @@ class Ask(RoleTool):
     question: Text
 
     def run(self, seat: RoleSeat) -> str:
+        work = save(seat)
+        require_tidy(seat, work, submitting=False)
         with seat.working(self.task):
-            seat.last_word = LastWord(is_submission=False, text=self.question)
+            seat.last_word = LastWord(is_submission=False, text=self.question, work=work)
         return "Asked."
 
 
@@ -77,16 +79,16 @@ class Submit(RoleTool):
     summary: Text
 
     def run(self, seat: RoleSeat) -> str:
-        work = seat.workshop.snapshot(seat.title)
+        work = save(seat)
+        require_tidy(seat, work, submitting=True)
         weigh(seat, work)
         with seat.working(self.task) as (tx, run, task):
             if packet := hear_before_submitting(tx, run, task):
                 packet = with_new_words(tx, task, seat.handouts, packet)
         if packet:
-            keep(seat.context, work)
             seat.heard_packet = True
             return f"Not submitted, as there is steering that you have not heard.\n{packet}"
-        seat.last_word = LastWord(is_submission=True, text=self.summary)
+        seat.last_word = LastWord(is_submission=True, text=self.summary, work=work)
         return "Submitted."
 
 
@@ -104,6 +106,7 @@ class RunSetup(RoleTool):
         with seat.working(self.task):
             pass
         outcome = seat.workshop.site.set_up_again(seat.workshop.setup_reach).outcome
+        keep_out(seat.workshop)
         if outcome is None:
             raise Refused("This task has no setup command, so nothing can be installed.")
         output = seat.handouts.inline(outcome.output, "setup.log", OUTPUT_CHARACTERS, from_end=True)

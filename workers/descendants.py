@@ -2,10 +2,11 @@
 
 import os
 import select
-import signal
 from contextlib import suppress
 
 import psutil
+
+from workers.system_calls import kill_by_handle, process_handle
 
 DEATH_SECONDS = 10
 
@@ -15,10 +16,10 @@ def end_descendants() -> None:
     handles = []
     for process in psutil.Process().children(recursive=True):
         with suppress(ProcessLookupError):
-            handles.append(os.pidfd_open(process.pid))
+            handles.append(process_handle(process.pid))
     for handle in handles:
         with suppress(ProcessLookupError):
-            signal.pidfd_send_signal(handle, signal.SIGKILL)
+            kill_by_handle(handle)
     for handle in handles:
         # A sandbox's first process is the last in it to go, so this covers any that were missed.
         exited = select.poll()

@@ -22,6 +22,7 @@ from hq_core.tasks.tables import Task
 from workers.disk import free_bytes
 from workers.git.command import require_git
 from workers.sandbox.probe import require_sandbox
+from workers.sandbox_tools.probe import require_tools
 
 AMPLE_DISK_BYTES = 5 * GIB
 
@@ -50,6 +51,7 @@ def redis(settings: Settings) -> str:
 def sandbox() -> str:
     version = require_git()
     require_sandbox()
+    require_tools()
     return f"A sandbox starts, and git is {version}."
 
 

@@ -20,7 +20,7 @@ from hq_core.limits import BASH_LOG_BYTES, BASH_LOGS, BASH_OUTPUT_CHARACTERS
         ("yes | head -1", "y", False),
         ("set -x; : hello", "++ : hello", False),
         ("ls /proc/self/fd", "0\n1\n2\n3", False),
-        (r"printf '\e[31mred\e[0m\n1%%\r100%%\r\na\0b\xff'", "red\n100%\na␀b\ufffd", False),
+        (r"printf '\e[31mred\e[0m\n1%%\r100%%\r\na\0b\xff'", "red\n1%\n100%\na␀b\ufffd", False),
         pytest.param(f"echo {'x' * 300_000} | wc -c", "300001", False, id="long"),
     ],
 )

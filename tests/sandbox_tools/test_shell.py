@@ -8,6 +8,8 @@ import pytest
 from hq_core.errors import Unavailable
 from hq_core.limits import MIB
 from workers.sandbox.box import WORKSPACE, Box, Daemon, Limits, Mount
+from workers.sandbox_tools import equipment
+from workers.sandbox_tools.probe import require_tools
 
 STUBBORN = """
 setsid sleep 901 &
@@ -111,6 +113,13 @@ def test_a_sandbox_that_cannot_start_is_hqs_failure(agent):
     agent.use(Box((Mount(agent.folder / "absent", WORKSPACE),)))
     with pytest.raises(Unavailable, match=r"could not start.*absent"):
         agent("Bash", command="true")
+
+
+def test_the_doctor_names_an_interpreter_that_does_not_work_inside(monkeypatch):
+    require_tools()
+    monkeypatch.setattr(equipment, "START", "import a_missing_library")
+    with pytest.raises(Unavailable, match=r"a_missing_library.*install HQ with the system's"):
+        require_tools()
 
 
 def test_work_done_follows_commands_but_not_services(agent):

@@ -20,6 +20,7 @@ from hq_core.limits import COMMAND_OUTPUT_BYTES, DELIVERABLE_BYTES, KIB, MIB
 from hq_core.proxy import proxy_variables
 from hq_core.settings import Settings
 from workers.actions.secrets import blanked, known_secrets, own_credentials, variables_for
+from workers.system_calls import process_handle
 
 # More than the longest form of any secret.
 MARGIN_BYTES = 256 * KIB
@@ -96,7 +97,7 @@ class Runner:
             except OSError as failure:
                 raise Refused(f"{words[0]} could not start ({failure.strerror}).") from None
             deadline = time.monotonic() + self._definition.seconds
-            with process, os.fdopen(os.pidfd_open(process.pid)) as handle:
+            with process, os.fdopen(process_handle(process.pid)) as handle:
                 exited, ended = select.poll(), False
                 exited.register(handle, select.POLLIN)
                 try:

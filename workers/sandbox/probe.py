@@ -19,8 +19,9 @@ DOCKER_OPTIONS = " ".join(
 
 
 def require_sandbox() -> None:
-    """Also works out the host's toolchains, so that a process forked later starts at once."""
+    """Also fetches ripgrep and finds the host's toolchains, so that a later run starts at once."""
     bubblewrap = program("sandbox", "bwrap")
+    program("ripgrep", "rg")
     try:
         Box().run("true", timeout=timedelta(seconds=30))
     except Unavailable as failure:

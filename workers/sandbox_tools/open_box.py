@@ -13,6 +13,7 @@ from hq_core.limits import KIB
 from workers.descendants import DEATH_SECONDS
 from workers.sandbox.capture import START_TIME
 from workers.sandbox_tools.inside.processes import children_by_parent, status, with_descendants
+from workers.system_calls import kill_by_handle
 
 
 class OpenBox:
@@ -110,7 +111,7 @@ class OpenBox:
                 os.killpg(self._process.pid, signal.SIGKILL)
             if self._init is not None:
                 with suppress(ProcessLookupError):
-                    signal.pidfd_send_signal(self._init, signal.SIGKILL)
+                    kill_by_handle(self._init)
                 await _readable(self._init, DEATH_SECONDS)
             assert self._process.stderr
             errors = self._process.stderr.fileno()

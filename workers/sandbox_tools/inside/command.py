@@ -1,6 +1,5 @@
 """Runs one Bash command, in a process that adopts whatever the command leaves behind."""
 
-import ctypes
 import os
 import select
 import signal
@@ -11,9 +10,8 @@ from hq_core.limits import BASH_FLOOD_BYTES, GIB, MIB
 from workers.sandbox_tools.inside.call import Answer, Call
 from workers.sandbox_tools.inside.output import Output
 from workers.sandbox_tools.inside.processes import children_by_parent, with_descendants
+from workers.system_calls import adopt_orphans, memory_file
 
-PRCTL = ctypes.CDLL(None).prctl
-SET_CHILD_SUBREAPER = 36
 TIDY_UP_SECONDS = 0.5
 STRAGGLER_SECONDS = 0.05
 
@@ -60,11 +58,11 @@ class Command:
         self.exit_code: int | None = None
         self.has_writers = True
         # Orphans now come here, so neither `setsid` nor a double fork hides a descendant.
-        PRCTL(SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        adopt_orphans()
         self._deaths, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         signal.signal(signal.SIGCHLD, lambda *_: None)
         signal.set_wakeup_fd(wake, warn_on_full_buffer=False)
-        text, self._folder = os.memfd_create("command"), os.memfd_create("folder")
+        text, self._folder = memory_file(), memory_file()
         os.write(text, command.encode(errors="replace"))
         own = f"/proc/{os.getpid()}/fd"
         script = SCRIPT.format(command=f"{own}/{text}", folder=f"{own}/{self._folder}")
@@ -74,7 +72,7 @@ class Command:
             ["bash", "--norc", "-c", script],
             os.environ,
             file_actions=[(os.POSIX_SPAWN_DUP2, sink, 1), (os.POSIX_SPAWN_DUP2, sink, 2)],
-            setsid=True,
+            setpgroup=0,
             setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT, signal.SIGQUIT),
         )
         os.close(sink)

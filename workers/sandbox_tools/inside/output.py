@@ -67,12 +67,11 @@ class Output:
 
 
 def _plain(output: bytes) -> str:
-    """Without colours, and with only the last state of a progress bar."""
+    """Without colours. A lone CR ends a line, as what it would overwrite may be data."""
     text = output.decode(errors="replace")
     if "\x1b" in text:
         text = re.sub(ESCAPES, "", text)
-    lines = (line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
-    return "\n".join(lines).rstrip("\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n")
 
 
 def _drop_old_logs(folder: str) -> None:

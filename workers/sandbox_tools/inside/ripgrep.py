@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from hq_core.errors import Refused
 from hq_core.limits import KIB
 from workers.sandbox_tools.inside.files import missing
+from workers.system_calls import memory_file
 
 RIPGREP = "/run/hq/ripgrep/bin/rg"
 ALWAYS = ("--no-config", "--no-messages", "--no-ignore-messages", "--null", "--hidden", "-g!.git")
@@ -15,7 +16,7 @@ ALWAYS = ("--no-config", "--no-messages", "--no-ignore-messages", "--null", "--h
 def search(options: list[str], root: str, shape: bytes) -> Iterator[re.Match[bytes]]:
     """Its output as it comes, in records of the given shape."""
     argv = ["rg", *ALWAYS, *options, *(["--no-ignore"] if _is_ignored(root) else []), "--", root]
-    (pipe, sink), errors = os.pipe(), os.memfd_create("errors")
+    (pipe, sink), errors = os.pipe(), memory_file()
     actions = [(os.POSIX_SPAWN_DUP2, sink, 1), (os.POSIX_SPAWN_DUP2, errors, 2)]
     os.posix_spawn(RIPGREP, argv, {}, file_actions=actions)
     os.close(sink)

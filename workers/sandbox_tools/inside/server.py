@@ -12,6 +12,7 @@ from hq_core.errors import Refused
 from hq_core.limits import FILE_TOOL_MEMORY_BYTES
 from workers.sandbox_tools.inside import command, edit, find_files, grep, read
 from workers.sandbox_tools.inside.call import Answer, Call
+from workers.system_calls import process_handle
 
 FILE_TOOLS: dict[str, Callable[..., Answer]] = {
     "Read": read.read,
@@ -27,7 +28,7 @@ def serve() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The kernel then reaps the calls' processes.
     # Process 1 is the last to go, so with this the worker can end the sandbox and see it ended.
-    socket.send_fds(control, [b"."], [os.pidfd_open(1)])
+    socket.send_fds(control, [b"."], [process_handle(1)])
     while handles := socket.recv_fds(control, 1, 1)[1]:
         with socket.socket(fileno=handles[0]) as line, suppress(BlockingIOError):
             if os.fork() == 0:

@@ -20,17 +20,16 @@ def transcript(name: str, follow: bool, full: bool, as_json: bool) -> None:
     from hq_admin.connect import database
     from hq_core.budgets.money import dollars
     from hq_core.budgets.transcript import lines_after, readable
-    from hq_core.chat.time_zone import owner_time, owner_zone
-    from hq_core.tasks.tables import task_name
+    from hq_core.chat.time_zone import owner_zone
+    from hq_core.team.batches import run_heading
     from hq_core.team.runs import find_run
 
     with database() as (_, db):
         with db.read() as tx:
             run, zone = find_run(tx, name), owner_zone(tx)
-            hired = owner_time(tx, run.hired_at)
+            heading = run_heading(tx, run)
         if not as_json:
-            about = f" on {task_name(run.task_id)}" if run.task_id else ""
-            echo(f"{run.name}{about}, {run.model}, hired {hired:%Y-%m-%d %H:%M}\n")
+            echo(f"{heading}\n")
         last = 0
         while True:
             # The run is read first, so that no line written before its end is missed.

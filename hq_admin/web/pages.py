@@ -20,6 +20,7 @@ from hq_core.errors import HQError, Refused
 from hq_core.goals.tables import Goal
 from hq_core.tasks.records import find_task
 from hq_core.tasks.tables import Task
+from hq_core.team.batches import tasks_of_runs
 from hq_core.team.runs import find_run
 from hq_core.team.tables import Activity
 
@@ -96,7 +97,8 @@ def runs() -> Response:
     with reading() as tx:
         goal, page = asked_goal(tx), page_number()
         rows = newest_runs(tx, goal.id, ROWS + 1, (page - 1) * ROWS)
-        return show(tx, "runs", goal, runs=rows[:ROWS], page=page, more=len(rows) > ROWS)
+        tasks, more = tasks_of_runs(tx, [run for run, _ in rows]), len(rows) > ROWS
+        return show(tx, "runs", goal, runs=rows[:ROWS], tasks=tasks, page=page, more=more)
 
 
 @pages.get("/runs/<name>")
@@ -108,7 +110,8 @@ def run(name: str) -> Response:
         page = page_number(1 if found.ended_at else last)
         lines = transcript_of(tx, found, TRANSCRIPT_LINES, (page - 1) * TRANSCRIPT_LINES)
         goal = tx.get_one(Goal, found.goal_id)
-        return show(tx, "run", goal, run=found, lines=lines, page=page, more=page < last)
+        tasks, more = tasks_of_runs(tx, [found])[found.id], page < last
+        return show(tx, "run", goal, run=found, tasks=tasks, lines=lines, page=page, more=more)
 
 
 @pages.get(f"/lines/<int(max={2**63 - 1}):number>")

@@ -19,6 +19,7 @@ from hq_core.plain_text import one_line
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import PARTS, Comment, Edge, Event, State, Task, task_name
 from hq_core.tasks.waiting import waits_for
+from hq_core.team.batches import runs_on
 from hq_core.team.tables import Activity, Run
 
 RECENT_ACTIVITY = 8
@@ -86,7 +87,7 @@ def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
         query = select(Task.id, Task.title, Task.state, *more).where(which).order_by(Task.id)
         return [row | {"id": task_name(row["id"])} for row in rows(name, query, edges)]
 
-    def latest(name: str, table: type[Comment | Event | Run], *columns: Any) -> list[Row]:
+    def latest(name: str, table: type[Comment | Event], *columns: Any) -> list[Row]:
         query = select(*columns).where(table.task_id == task.id).order_by(table.id.desc())
         return rows(name, query)[::-1]
 
@@ -94,8 +95,6 @@ def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
     dependents = select(Edge.task_id).filter_by(blocker_id=task.id)
     submission, snapshot = submission_of(tx, task), latest_snapshot(tx, task)
     parts, balance = told(tx, task).parts, task_balance(tx, task)
-    run_name = func.concat(Run.role, "-", Run.number).label("name")
-    spent = (Run.model, Run.tokens, Run.usd, Run.hired_at, Run.ended_at)
     return Dossier(
         id=task.name,
         title=task.title,
@@ -130,7 +129,7 @@ def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
             "comments", Comment, Comment.at, Comment.author, Comment.kind, Comment.text
         ),
         activity=_activity(tx, task) if task.state is State.WORKING else [],
-        runs=latest("runs", Run, run_name, Run.state, Run.reason, *spent),
+        runs=rows("runs", runs_on(task.id))[::-1],
         history=latest("history", Event, Event.at, Event.actor, Event.what, Event.detail),
         usd=balance.spent,
         plan_usd=balance.on_plan,

@@ -19,11 +19,13 @@ from hq_core.budgets.tally_tables import DayTally, Tally
 from hq_core.goals.tables import Goal
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import State, Task
+from hq_core.team.batches import HAD_EARLIER_TASKS
 from hq_core.team.tables import Run
 
 DAYS = 30
 TASKS = 10
 PACE_DAYS = 7
+_LEFT_NOTHING = ~Run.left_trace & Run.ended_at.is_not(None) & ~HAD_EARLIER_TASKS
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def costs_view(tx: Tx, goal_id: int | None = None, days: int = DAYS, tasks: int 
     goals = dict(tx.execute(select(Goal.id, Goal.name).order_by(Goal.id)).all())
 
     is_tact, returned = Tally.task_id == NO_TASK, Tally.round < Task.round
-    is_empty = ~is_tact & ~Run.left_trace & Run.ended_at.is_not(None)
+    is_empty = ~is_tact & _LEFT_NOTHING
     sums = tx.execute(
         select(
             *(Tally.day, Tally.goal_id, Run.role, Run.model, Tally.on_plan),
@@ -112,7 +114,7 @@ def costs_view(tx: Tx, goal_id: int | None = None, days: int = DAYS, tasks: int 
         for name in ("usd", "estimated", "tacts", "start_up", "returned", "empty")
     )
     ticks, empty_ticks = tx.execute(
-        select(func.count(), func.count().filter(~Run.left_trace, Run.ended_at.is_not(None))).where(
+        select(func.count(), func.count().filter(_LEFT_NOTHING)).where(
             Run.id.in_(select(Tally.run_id).where(within, ~is_tact))
         )
     ).one()

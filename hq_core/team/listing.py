@@ -7,17 +7,21 @@ from sqlalchemy import select, true
 from hq_core.budgets.providers import is_on_plan
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import task_name
+from hq_core.team.batches import tasks_of_runs
 from hq_core.team.tables import Run
 
 
 def run_rows(tx: Tx, goal_id: int | None = None) -> list[dict[str, Any]]:
     runs = select(Run).where(Run.goal_id == goal_id if goal_id else true()).order_by(Run.id)
+    found = tx.scalars(runs).all()
+    tasks = tasks_of_runs(tx, found)
     return [
         {
             "name": run.name,
             "role": run.role,
             "role_version": run.role_version,
             "task": run.task_id and task_name(run.task_id),
+            "tasks": tasks[run.id],
             "state": run.state,
             "reason": run.reason,
             "model": run.model,
@@ -27,5 +31,5 @@ def run_rows(tx: Tx, goal_id: int | None = None) -> list[dict[str, Any]]:
             "hired_at": run.hired_at.isoformat(),
             "ended_at": run.ended_at and run.ended_at.isoformat(),
         }
-        for run in tx.scalars(runs)
+        for run in found
     ]

@@ -11,12 +11,10 @@ from multiprocessing.process import BaseProcess
 import structlog
 
 from hq_core.jobs.tables import Queue
-from workers.heartbeat import Heartbeat
+from workers.heartbeat import LOOKS_UNTIL_FROZEN, Heartbeat
 
 PR_SET_PDEATHSIG = 1
 STOPS = (signal.SIGTERM, signal.SIGINT)
-# At a look every five seconds, the lease of a worker that missed so many has run out anyway.
-LOOKS_UNTIL_FROZEN = 3
 
 log = structlog.get_logger()
 

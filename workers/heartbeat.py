@@ -1,14 +1,16 @@
-"""How the pool tells a frozen worker from a busy one, with no help from Postgres or Redis."""
+"""How a parent tells a frozen fork from a busy one, with no help from Postgres or Redis."""
 
 import mmap
 import threading
 import time
 
 BEAT_SECONDS = 2
+# At a look every five seconds, the lease of a worker that missed so many has run out anyway.
+LOOKS_UNTIL_FROZEN = 3
 
 
 class Heartbeat:
-    """One byte that both sides of a fork share. The worker sets it, and the pool clears it."""
+    """One byte that both sides of a fork share. The child sets it, and the parent clears it."""
 
     def __init__(self) -> None:
         self._byte = mmap.mmap(-1, 1)

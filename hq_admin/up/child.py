@@ -13,6 +13,7 @@ import psutil
 
 from hq_admin.up.link import kill_family
 from hq_admin.up.part import run_linked
+from workers.heartbeat import Heartbeat
 
 STEADY_SECONDS = 10
 LONGEST_PAUSE_SECONDS = 10
@@ -27,11 +28,12 @@ class Child:
 
     def start(self) -> None:
         self.link, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self.heartbeat = Heartbeat()
         # A stop signal that reached the fork too early would run this process's handler there.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         with theirs:
             if not (pid := os.fork()):
-                _become(self.name, theirs)
+                _become(self.name, theirs, self.heartbeat)
         self.process = psutil.Process(pid)
         self.ready = False
         self.restart_at = None
@@ -57,7 +59,7 @@ class Child:
         return pause
 
 
-def _become(name: str, link: socket.socket) -> NoReturn:
+def _become(name: str, link: socket.socket, heartbeat: Heartbeat) -> NoReturn:
     code = 1
     try:
         # Ctrl-C reaches `hq up` alone, which stops the parts before their servers.
@@ -66,6 +68,7 @@ def _become(name: str, link: socket.socket) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.closerange(3, link.fileno())
         os.closerange(link.fileno() + 1, os.sysconf("SC_OPEN_MAX"))
+        heartbeat.start()  # before the signals are let in, so that its thread takes none
         for stop in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
             signal.signal(stop, signal.SIG_DFL)
         signal.pthread_sigmask(signal.SIG_SETMASK, ())

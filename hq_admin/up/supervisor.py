@@ -10,12 +10,14 @@ import structlog
 
 from hq_admin.servers.embedded import EmbeddedServer
 from hq_admin.up.child import Child
-from hq_admin.up.link import Word, receive, send
+from hq_admin.up.link import Word, kill_family, receive, send
 from hq_core.errors import HQError, Unavailable
+from workers.heartbeat import LOOKS_UNTIL_FROZEN
 
 # It opens the home because it has the code for that loaded anyway.
 OPENER = "dispatcher"
 LOOK_SECONDS = 0.5
+HEARTBEAT_LOOK_SECONDS = 5
 STOP_SECONDS = 20
 STARTS_BEFORE_GIVING_UP = 3
 
@@ -27,6 +29,7 @@ class Supervisor:
         self._servers = servers
         self._children: list[Child] = []
         self._opened = self._up = False
+        self._looked_at = time.monotonic()
 
     def start(self, parts: Iterable[str]) -> None:
         """The parts import the rest of their code side by side, and serve once the home is open."""
@@ -40,6 +43,7 @@ class Supervisor:
             links = [child.link for child in self._running()]
             select.select(links, [], [], LOOK_SECONDS)
             self._revive_servers()
+            self._kill_the_frozen()
             for child in self._children:
                 self._tend(child)
             if not self._up and all(child.ready for child in self._children):
@@ -76,6 +80,15 @@ class Supervisor:
                 except Unavailable as failure:
                     log.error(str(failure))
                     time.sleep(2)
+
+    def _kill_the_frozen(self) -> None:
+        """Each is then started again, like any part that has died."""
+        if time.monotonic() - self._looked_at >= HEARTBEAT_LOOK_SECONDS:
+            self._looked_at = time.monotonic()
+            for child in self._running():
+                if child.heartbeat.look() >= LOOKS_UNTIL_FROZEN:
+                    log.warning("froze", name=child.name)
+                    kill_family(child.process.pid)
 
     def _tend(self, child: Child) -> None:
         if child.restart_at is not None:

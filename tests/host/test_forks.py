@@ -19,7 +19,7 @@ from tests.crew import PROCESSES
 from tests.host.processes import alive, those, until
 from tests.standins.model import honest_coder
 from workers import heartbeat, pool
-from workers.forks import LOOKS_UNTIL_FROZEN, Forks
+from workers.forks import Forks
 from workers.queues import ENTRY, open_queue
 from workers.worker import Worker, serve
 
@@ -59,7 +59,7 @@ def test_a_beat_clears_the_missed_looks():
 def test_a_frozen_worker_is_killed_and_its_place_is_free_at_once(forks):
     forks.grow(1)
     freeze(frozen := forks.processes[0])
-    for _ in range(LOOKS_UNTIL_FROZEN - 1):
+    for _ in range(heartbeat.LOOKS_UNTIL_FROZEN - 1):
         forks.kill_the_frozen()
     forks.grow(1)
     assert forks.processes == [frozen]
@@ -87,13 +87,14 @@ def test_a_frozen_worker_does_not_keep_the_pool_from_stopping(forks, monkeypatch
     assert forks.processes[0].exitcode == -signal.SIGKILL
 
 
-def test_work_goes_on_when_a_frozen_worker_has_the_only_place(world):
+def test_work_goes_on_after_the_only_worker_and_the_dispatcher_freeze(world):
     world.env["HQ_WORKERS"] = "1"
     world.open_shop()
     freeze(frozen := world.wait(lambda: workers_of(world, "incarnations"))[0])
+    freeze(dispatcher := world.part("dispatcher"))
     world.chat.say("card payments fail")
     world.await_button()
-    assert not alive([frozen])
+    assert not alive([frozen, dispatcher])
 
 
 def test_one_worker_stands_by_and_a_second_job_gets_its_own(world):

@@ -1,6 +1,7 @@
 """The owner's brakes, and the steering report."""
 
 from bot.commands import command, slow_command
+from hq_core.board.showing import show_money_buttons
 from hq_core.chat.language import phrase
 from hq_core.steering import pausing
 from hq_core.steering.report import report_text, steering_report
@@ -27,7 +28,7 @@ def pause(tx: Tx, argument: str) -> str:
 @command("resume", "menu-resume")
 def resume(tx: Tx, argument: str) -> str:
     pausing.resume_named(tx, argument)
-    return phrase(tx, "resumed")
+    return phrase(tx, "resumed-short-of-money" if show_money_buttons(tx) else "resumed")
 
 
 @slow_command("steering", "menu-steering")

@@ -46,11 +46,13 @@ def pause(goal: str | None) -> None:
 @goal_option
 def resume(task: str | None, goal: str | None) -> None:
     """Go on after a pause, or with a stopped task."""
+    from hq_core.budgets.shortages import offer_money_again
     from hq_core.steering.pausing import resume_named
 
     with writing() as tx:
         resume_named(tx, task or goal)
-    echo("Work goes on.")
+        short = [question.line for question in offer_money_again(tx)]
+    echo("\n".join(short) or "Work goes on.")
 
 
 @hq.command()

@@ -6,6 +6,7 @@ from hq_core.board.graph import graph_of
 from hq_core.board.lanes import Lane
 from hq_core.board.report import board_lines, graph_caption
 from hq_core.board.view import board_of, waiting_questions
+from hq_core.budgets.shortages import offer_money_again
 from hq_core.chat.language import phrase
 from hq_core.chat.outbox import edit, say, show_picture
 from hq_core.chat.questions import buttons_of, open_questions
@@ -28,6 +29,13 @@ def show_board(tx: Tx, goal: Goal) -> None:
     buttons = [(phrase(tx, f"board-{key}"), f"{key}:{goal.id}") for key in offered if offered[key]]
     say(tx, text, buttons=buttons, loud=False, goal_id=goal.id)
     _bring_back(tx, waiting_questions(tx, goal, BUTTONS_AT_ONCE))
+    offer_money_again(tx, goal.id)
+
+
+def show_money_buttons(tx: Tx) -> bool:
+    """False if no work waits for money."""
+    _bring_back(tx, questions := offer_money_again(tx))
+    return bool(questions)
 
 
 def show_more_buttons(tx: Tx, goal_id: int) -> str:

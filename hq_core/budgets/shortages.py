@@ -1,6 +1,7 @@
 """When a budget runs out, work under it waits, and the owner is asked once."""
 
 import math
+from datetime import datetime
 from decimal import Decimal
 
 from sqlalchemy import select
@@ -14,11 +15,13 @@ from hq_core.chat.questions import ask, close_question
 from hq_core.chat.tables import Question
 from hq_core.chat.time_zone import owner_time
 from hq_core.goals.tables import Goal
+from hq_core.inbox.tables import Words
 from hq_core.settings import Settings
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import CLOSED, Task, task_name
 
 OUT_OF_MONEY = "out of money"
+LATEST_WORDS = 100
 OFFERED_SHARE = {
     Scope.TASK: Decimal("0.5"),
     Scope.DAY: Decimal("0.5"),
@@ -59,11 +62,7 @@ def lift_shortages(tx: Tx, _: Settings | None = None) -> None:
     """The day has turned, the budget has risen, or the task is closed."""
     for shortage in tx.scalars(select(Shortage)).all():
         task = tx.get_one(Task, shortage.subject_id) if shortage.scope is Scope.TASK else None
-        balance = next(
-            each
-            for each in balances(tx, shortage.goal_id, task.id if task else None)
-            if (each.scope, each.subject_id) == (shortage.scope, shortage.subject_id)
-        )
+        balance = _balance_of(tx, shortage)
         if balance.left(for_tact=True) >= (shortage.tacts_need or 0):
             shortage.tacts_need = None
         if balance.left(for_tact=False) >= (shortage.roles_need or 0):
@@ -75,6 +74,49 @@ def lift_shortages(tx: Tx, _: Settings | None = None) -> None:
             if question.closed_at is None:
                 close_question(tx, question)
             tx.delete(shortage)
+        elif question.closed_at and _has_owner_written(tx, shortage, question.closed_at):
+            _ask_again(tx, shortage, loud=True)
+
+
+def offer_money_again(tx: Tx, goal_id: int | None = None) -> list[Question]:
+    """The question of each budget that holds back this goal, or any. A closed one is renewed."""
+    lift_shortages(tx)
+    shortages = tx.scalars(select(Shortage).order_by(Shortage.question_id)).all()
+    questions = []
+    for shortage in shortages:
+        if shortage.scope is Scope.MONTH or goal_id in (None, shortage.goal_id):
+            if tx.get_one(Question, shortage.question_id).closed_at:
+                _ask_again(tx, shortage, loud=False)
+            questions.append(tx.get_one(Question, shortage.question_id))
+    return questions
+
+
+def _balance_of(tx: Tx, shortage: Shortage) -> Balance:
+    task_id = shortage.subject_id if shortage.scope is Scope.TASK else None
+    return next(
+        each
+        for each in balances(tx, shortage.goal_id, task_id)
+        if (each.scope, each.subject_id) == (shortage.scope, shortage.subject_id)
+    )
+
+
+def _has_owner_written(tx: Tx, shortage: Shortage, since: datetime) -> bool:
+    """Only words under this budget count, so that one spent task does not answer every message."""
+    latest = (
+        select(Words.task_id, Words.at).order_by(Words.id.desc()).limit(LATEST_WORDS).subquery()
+    )
+    written = select(Task.id).join(latest, latest.c.task_id == Task.id).where(latest.c.at > since)
+    if shortage.scope is Scope.DAY:
+        written = written.where(Task.goal_id == shortage.subject_id)
+    elif shortage.scope is Scope.TASK:
+        named = shortage.subject_id
+        written = written.where((Task.id == named) | (Task.about_id == named))
+    return tx.scalar(written.limit(1)) is not None
+
+
+def _ask_again(tx: Tx, shortage: Shortage, *, loud: bool) -> None:
+    need = max(shortage.roles_need or Decimal(0), shortage.tacts_need or Decimal(0))
+    shortage.question_id = _ask(tx, shortage.goal_id, _balance_of(tx, shortage), need, loud=loud).id
 
 
 def answer_shortage(tx: Tx, question: Question, key: str) -> None:
@@ -88,6 +130,15 @@ def answer_shortage(tx: Tx, question: Question, key: str) -> None:
 
 
 def _announce(tx: Tx, goal_id: int, balance: Balance, need: Decimal) -> Shortage:
+    question = _ask(tx, goal_id, balance, need, loud=True)
+    shortage = Shortage(
+        scope=balance.scope, subject_id=balance.subject_id, goal_id=goal_id, question_id=question.id
+    )
+    tx.add(shortage)
+    return shortage
+
+
+def _ask(tx: Tx, goal_id: int, balance: Balance, need: Decimal, *, loud: bool) -> Question:
     scope, subject_id = balance.scope, balance.subject_id
     enough = (balance.spent + 2 * need) / (1 - KEPT_FOR_TACTS) - balance.budget
     if scope is not Scope.DAY:
@@ -106,9 +157,4 @@ def _announce(tx: Tx, goal_id: int, balance: Balance, need: Decimal) -> Shortage
         "wait": phrase(tx, "money-wait"),
     }
     data = {"scope": scope, "subject": subject_id, "usd": str(offer)}
-    question = ask(tx, OUT_OF_MONEY, line, options, data=data, holds=False)
-    shortage = Shortage(
-        scope=scope, subject_id=subject_id, goal_id=goal_id, question_id=question.id
-    )
-    tx.add(shortage)
-    return shortage
+    return ask(tx, OUT_OF_MONEY, line, options, data=data, holds=False, loud=loud)

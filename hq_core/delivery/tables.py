@@ -28,6 +28,8 @@ class Surface(Base):
     wants_review: Mapped[bool] = mapped_column(default=False)
     preview: Mapped[str] = mapped_column(default="")
     history: Mapped[History] = mapped_column(default=History.SQUASH, server_default=History.SQUASH)
+    # Why `setup` failed when it last ran on the base. Empty once it passes.
+    setup_failure: Mapped[str] = mapped_column(server_default="")
 
 
 class Snapshot(Base):

@@ -18,6 +18,7 @@ class Update(Base):
     raw: Mapped[dict[str, Any]]
     at: Mapped[datetime]
     handled: Mapped[bool] = mapped_column(server_default="false")
+    message_id: Mapped[int | None] = mapped_column(index=True)  # of a message, new or edited
 
     __table_args__ = (Index("updates_unhandled", "id", postgresql_where="NOT handled"),)
 

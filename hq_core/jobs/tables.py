@@ -47,3 +47,4 @@ class Host(Base):
     slots: Mapped[int]  # incarnations at once; none while it drains
     unseen_surfaces: Mapped[list[str]]  # local paths that are not on this machine
     seen_at: Mapped[datetime]
+    free_disk_bytes: Mapped[int | None]

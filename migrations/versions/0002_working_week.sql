@@ -195,3 +195,16 @@ ALTER TABLE snapshots
     ALTER COLUMN packs SET NOT NULL,
     ALTER COLUMN refs SET NOT NULL,
     ALTER COLUMN findings SET NOT NULL;
+
+-- A host that is short of disk takes no job that would fail for it.
+ALTER TABLE hosts ADD COLUMN free_disk_bytes bigint;
+
+-- A setup that fails on the base is shown wherever its surface is.
+ALTER TABLE surfaces ADD COLUMN setup_failure text DEFAULT '' NOT NULL;
+
+-- An edit is compared with the message's last version. JSON operators fail on an escaped NUL, so
+-- old rows are read as text, in which a message's own id comes before that of any message in it.
+ALTER TABLE updates ADD COLUMN message_id bigint;
+UPDATE updates SET message_id = substring(raw::text FROM '"message_id": ?([0-9]{1,18})')::bigint
+    WHERE raw::text ~ '"(edited_)?message": ?[{]' AND raw::text !~ '"callback_query": ?[{]';
+CREATE INDEX updates_message_id_index ON updates (message_id);

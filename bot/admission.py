@@ -22,7 +22,8 @@ def store_updates(tx: Tx, updates: list[Json], owner: int | None) -> None:
             owner = sender
         if sender == owner:
             digest = hashlib.sha256(json.dumps(raw, sort_keys=True).encode()).hexdigest()
-            rows.append({"digest": digest, "raw": raw, "at": tx.now})
+            message_id = message_in(raw).get("message_id")
+            rows.append({"digest": digest, "raw": raw, "at": tx.now, "message_id": message_id})
     if rows:
         tx.execute(insert(Update).on_conflict_do_nothing(), rows)
 
@@ -30,6 +31,11 @@ def store_updates(tx: Tx, updates: list[Json], owner: int | None) -> None:
 def body_of(raw: Json) -> Json:
     """An update holds its id and one object, whatever its kind."""
     return next((value for value in raw.values() if isinstance(value, dict)), {})
+
+
+def message_in(raw: Json) -> Json:
+    """New or edited. It is empty for any other kind of update."""
+    return raw.get("message") or raw.get("edited_message") or {}
 
 
 def _private_sender(raw: Json) -> int | None:

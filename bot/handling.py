@@ -8,7 +8,7 @@ from itertools import groupby
 
 from sqlalchemy import select, update
 
-from bot.admission import body_of
+from bot.admission import body_of, message_in
 from bot.api import Json
 from bot.commands import replying_to
 from bot.door import log
@@ -56,7 +56,7 @@ def handle_stored(tx: Tx) -> Afterwards:
     tx.execute(update(Update).where(Update.id.in_(id for id, _ in stored)).values(handled=True))
     _follow_language(tx, body_of(stored[-1].raw))
     after = Afterwards(len(stored))
-    read = [(raw, _plain_message(raw)) for _, raw in stored]
+    read = [(raw, _plain_message(raw)) for id, raw in stored if not _repeats_command(tx, id, raw)]
     for are_plain, pairs in groupby(read, lambda pair: pair[1] is not None):
         run = list(pairs)
         new = [(raw, message) for raw, message in run if message and "message" in raw]
@@ -66,6 +66,19 @@ def handle_stored(tx: Tx) -> Afterwards:
         for raw, _ in run:
             _handle_alone(tx, raw, after)
     return after
+
+
+def _repeats_command(tx: Tx, update_id: int, raw: Json) -> bool:
+    """A first reaction to a message can arrive as an edit that changes nothing."""
+    edited = raw.get("edited_message")
+    if not edited or _plain_message(raw):
+        return False
+    earlier = select(Update.raw).filter_by(message_id=edited.get("message_id"))
+    last = tx.scalar(earlier.where(Update.id < update_id).order_by(Update.id.desc()).limit(1))
+    with suppress(Exception):  # reported when it is handled alone
+        old, new = read_message(message_in(last or {})), read_message(edited)
+        return old is not None and new is not None and old.text == new.text
+    return False
 
 
 def _plain_message(raw: Json) -> Incoming | None:

@@ -5,11 +5,9 @@ from pathlib import Path
 
 from hq_core.delivery.recipe import Outcome
 from hq_core.errors import Unavailable
-from hq_core.limits import KIB, MIB, SANDBOX_SPARE_DISK_BYTES
+from hq_core.limits import FULL_DISK_BYTES, KIB, MIB, SANDBOX_SPARE_DISK_BYTES
 from hq_core.settings import Settings
 from workers.sandbox.guard import OUT_OF_DISK
-
-FULL_DISK_BYTES = 16 * MIB
 
 
 def free_bytes(folder: Path) -> int:

@@ -28,6 +28,7 @@ from hq_core.team.roles import all_roles, model_for
 from hq_core.texts import templates
 from workers import dispatcher, jobs
 from workers.agents.toolbox import load_tools
+from workers.disk import free_bytes
 from workers.forks import STOPS, Forks
 from workers.models.connect import trusted_certificates
 from workers.models.rehearsal import rehearse
@@ -133,5 +134,5 @@ def _report(db: Database, settings: Settings) -> None:
     with db.read() as tx:
         require_same_release(tx)
         unseen = [each.name for each in all_surfaces(tx) if not is_in_sight(each.location)]
-        if report_in(tx, host_name(settings), settings.workers, unseen):
+        if report_in(tx, host_name(settings), settings.workers, unseen, free_bytes(settings.home)):
             tx.notify(CHANGED)

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hq_core.delivery.recipe import Outcome
-from hq_core.delivery.surfaces import learn_hosts, recipe_of
+from hq_core.delivery.surfaces import learn_hosts, note_setup, recipe_of
 from hq_core.delivery.tables import Surface
 from hq_core.delivery.work import Work
 from hq_core.errors import Unavailable
-from hq_core.plain_text import one_line
+from hq_core.plain_text import ending, one_line
 from hq_core.settings import Settings
 from hq_core.storage.database import Database
 from workers.gateway.reach import Reach
@@ -17,6 +17,8 @@ from workers.git.clone import Clone
 from workers.git.mirror import Mirror
 from workers.mirrors import mirror_if_any, surface_folder
 from workers.sandbox.site import Site
+
+CAUSE_CHARACTERS = 200
 
 
 @dataclass
@@ -56,14 +58,23 @@ class Workshop:
         if self.surface and self.is_owners and not setup.hosts <= set(self.surface.learned_hosts):
             with self.db.write(wake=False) as tx:
                 self.surface.learned_hosts = learn_hosts(tx, self.surface.id, setup.hosts)
-        return setup.outcome if setup.outcome and not setup.outcome.passed else None
+        failed = setup.outcome if setup.outcome and not setup.outcome.passed else None
+        # A code below zero means that HQ itself killed the sandbox, which says nothing of `setup`.
+        if self.surface and self.is_owners and not (failed and failed.exit_code < 0):
+            self._note_setup(self.surface, _cause(failed) if failed else "")
+        return failed
+
+    def _note_setup(self, surface: Surface, failure: str) -> None:
+        if failure != surface.setup_failure:
+            with self.db.write(wake=False) as tx:
+                note_setup(tx, surface.id, failure)
+            surface.setup_failure = failure
 
     def require_set_up(self) -> None:
         """For the owner's own commit, where a failure is no role's fault."""
         if (failed := self.set_up()) and self.surface:
-            last_line = failed.output.strip().rpartition("\n")[2]
             raise Unavailable(
-                f"The setup of {self.surface.name} fails on its base ({one_line(last_line)}): "
+                f"The setup of {self.surface.name} fails on its base ({_cause(failed)}): "
                 f"see `hq surface check {self.surface.name}`."
             )
 
@@ -78,3 +89,9 @@ class Workshop:
     def setup_reach(self) -> Reach:
         """On an agent's commit: what `setup` reached on the owner's, and the named hosts."""
         return Reach(self.named_hosts.union(self.surface.learned_hosts if self.surface else ()))
+
+
+def _cause(failed: Outcome) -> str:
+    """The last line alone is often only a pointer to a log."""
+    said = one_line(ending(failed.output.strip(), CAUSE_CHARACTERS), CAUSE_CHARACTERS)
+    return f"exit {failed.exit_code}, {said}" if said else f"exit {failed.exit_code}"

@@ -3,20 +3,26 @@ import re
 from bot.commands import command
 from hq_core.chat.language import phrase
 from hq_core.delivery.surfaces import all_surfaces, recipe_of
+from hq_core.delivery.tables import Surface
 from hq_core.storage.database import Tx
 
 
 @command("surfaces", "menu-surfaces")
 def surfaces(tx: Tx, argument: str) -> str:
-    lines = [
-        phrase(
-            tx,
-            "surface-line",
-            name=surface.name,
-            location=re.sub(r"://[^/]*@", "://", surface.location),  # which can hold a token
-            branch=surface.branch,
-            checks=len(recipe_of(surface).checks),
-        )
-        for surface in all_surfaces(tx)
-    ]
-    return "\n".join(lines) or phrase(tx, "first-surface")
+    return "\n".join(_described(tx, each) for each in all_surfaces(tx)) or phrase(
+        tx, "first-surface"
+    )
+
+
+def _described(tx: Tx, surface: Surface) -> str:
+    line = phrase(
+        tx,
+        "surface-line",
+        name=surface.name,
+        location=re.sub(r"://[^/]*@", "://", surface.location),  # which can hold a token
+        branch=surface.branch,
+        checks=len(recipe_of(surface).checks),
+    )
+    if not surface.setup_failure:
+        return line
+    return f"{line}\n{phrase(tx, 'surface-setup-fails', cause=surface.setup_failure)}"

@@ -136,7 +136,9 @@ def list_surfaces(as_json: bool, goal: str | None) -> None:
             | {"history": each.history}
             | {"forge": hosting.kind if (hosting := tx.get(Hosting, each.id)) else None}
             | recipe_of(each).model_dump(mode="json", exclude={"env", "files"})
+            | {"setup_failure": each.setup_failure}
             for each in all_surfaces(tx)
         ]
     columns = ("name", "location", "branch", "forge", "checks")
-    echo_rows(rows, columns, as_json, "No surfaces yet: `hq surface add NAME LOCATION`.")
+    failing = ("setup_failure",) if any(row["setup_failure"] for row in rows) else ()
+    echo_rows(rows, columns + failing, as_json, "No surfaces yet: `hq surface add NAME LOCATION`.")

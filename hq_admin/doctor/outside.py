@@ -57,7 +57,12 @@ def surface(settings: Settings, found: Surface, hosting: Hosting | None) -> Iter
     if listing.code:
         raise place.unreachable(listing.errors)
     token = f", and {check_token(settings, found, hosting)}" if hosting else ""
-    yield Finding(Level.OK, subject, f"{place} has the branch {found.branch}{token}.")
+    if found.setup_failure:
+        what = f"Its setup failed when it last ran on the base ({found.setup_failure})."
+        fix = f"correct that, and run `hq surface check {found.name}`."
+        yield Finding(Level.FAULT, subject, what, fix)
+    else:
+        yield Finding(Level.OK, subject, f"{place} has the branch {found.branch}{token}.")
     if not recipe_of(found).checks:
         fix = f"hq surface set {found.name} --check COMMAND"
         yield Finding(Level.ADVICE, subject, "It has no check, so work on it lands untried.", fix)

@@ -10,6 +10,7 @@ from hq_core.storage.database import Tx
 from hq_core.tasks.tables import Task
 
 BAR = 10
+WAIT_CHARACTERS = 220  # room for a failing provider's own message
 
 
 def board_lines(tx: Tx, board: Board, width: int) -> list[str]:
@@ -23,7 +24,7 @@ def board_lines(tx: Tx, board: Board, width: int) -> list[str]:
         lines += ["", phrase(tx, "lane-heading", lane=phrase(tx, f"lane-{lane}"), count=count)]
         lines += [one_line(line, 2 * width) for line in about]
         for card in column.cards:
-            waits = f" — {one_line(card.waits, 2 * width)}" if card.waits else ""
+            waits = f" — {one_line(card.waits, WAIT_CHARACTERS)}" if card.waits else ""
             lines.append(f"{card.id} {one_line(card.title, width)}{waits}")
     return lines
 

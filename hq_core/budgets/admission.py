@@ -79,19 +79,23 @@ def may_start(
     return can_afford(tx, goal.id, task.id if task else None, need, on_plan=provider.is_plan)
 
 
-def held_back_by(tx: Tx, task: Task) -> str | None:
-    """For a task that is otherwise ready for a run: the phrase for what it waits for."""
+def unhirable_for(tx: Tx, task: Task) -> Unhirable | None:
+    """For a task that is otherwise ready for a run: why the role that it needs cannot start."""
     for_tact = task.state is not State.OPEN
     role = PRODUCER if for_tact else task.role
-    held = select(Unhirable.why).filter_by(goal_id=task.goal_id, role=role)
+    held = select(Unhirable).filter_by(goal_id=task.goal_id, role=role)
     held = held.where(Unhirable.tried_at > tx.now - STILL_WANTED)
     if task.model and not for_tact:
         held = held.filter_by(model=task.model)
     else:  # a model that only some of the role's tasks name holds back no others
         named = select(Task.model).filter_by(goal_id=task.goal_id, role=role, state=State.OPEN)
         held = held.where(~named.where(Task.model == Unhirable.model).exists())
-    if why := tx.scalar(held.limit(1)):
-        return f"waits-{why}"
+    return tx.scalar(held.limit(1))
+
+
+def spent_budget_above(tx: Tx, task: Task) -> str | None:
+    """For a task that is otherwise ready for a run: the phrase for the budget that it waits for."""
+    for_tact = task.state is not State.OPEN
     short = {
         (each.scope, each.subject_id)
         for each in tx.scalars(select(Shortage))

@@ -24,6 +24,7 @@ REFRESHED = 50
 UNDER_WAY = (State.WORKING, State.REVIEW, State.ACCEPTED)
 
 _CARDS = select(Message).where(Message.form == Form.CARD)
+_INBOX = select(Task).where(Task.state == State.INBOX, Task.origin == Origin.OWNER)
 _LIVE = (
     select(Task)
     .join(Message, Message.task_id == Task.id)
@@ -46,15 +47,17 @@ def follow_history(tx: Tx) -> bool:
 
 
 def refresh_live_cards(tx: Tx) -> None:
-    """A cost, a phase or a pause changes with no history."""
-    _update(tx, tx.scalars(_LIVE.order_by(Task.moved_at.desc()).limit(REFRESHED)).all())
+    """A cost, a phase or a pause changes with no history, and so does what holds up the inbox."""
+    live = tx.scalars(_LIVE.order_by(Task.moved_at.desc()).limit(REFRESHED)).all()
+    newest = tx.scalars(_INBOX.order_by(Task.id.desc()).limit(INBOX_CARDS)).all()
+    _update(tx, sorted({*live, *newest}, key=lambda task: task.id))
 
 
 def _update(tx: Tx, tasks: Iterable[Task]) -> None:
     by_id = {task.id: task for task in tasks}
     cards = {card.task_id: card for card in tx.scalars(_CARDS.where(Message.task_id.in_(by_id)))}
     room = LIVE_CARDS - len(tx.scalars(_LIVE.with_only_columns(Task.id).limit(LIVE_CARDS)).all())
-    # Of a backlog in the inbox, the newest few are enough to show that money or a pause holds it.
+    # Of a backlog in the inbox, the newest few are enough to show what holds it up.
     inbox = [task.id for task in by_id.values() if task.state is State.INBOX]
     passed_over = set(inbox[:-INBOX_CARDS]) - cards.keys()
     for task in (task for task in by_id.values() if task.id not in passed_over):
@@ -79,7 +82,7 @@ def _is_worth_a_card(tx: Tx, task: Task) -> bool:
     if task.state is not State.INBOX:
         return task.state not in CLOSED
     wait = waits_for(tx, task)
-    return wait is not None and (wait.on is For.MONEY or wait.key == "waits-paused")
+    return wait is not None and (wait.on in (For.MONEY, For.OUTAGE) or wait.key == "waits-paused")
 
 
 def card_text(tx: Tx, task: Task) -> str:

@@ -67,6 +67,11 @@ def learn_hosts(tx: Tx, surface_id: int, hosts: Iterable[str]) -> list[str]:
     return surface.learned_hosts
 
 
+def note_setup(tx: Tx, surface_id: int, failure: str) -> None:
+    """What came of `setup` on the base: why it failed, or nothing."""
+    tx.get_one(Surface, surface_id).setup_failure = failure
+
+
 def is_remote(surface: Surface) -> bool:
     return not surface.location.startswith("/")
 

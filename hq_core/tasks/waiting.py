@@ -7,20 +7,27 @@ from enum import StrEnum
 
 from sqlalchemy import select
 
-from hq_core.budgets.admission import held_back_by
+from hq_core.budgets.admission import spent_budget_above, unhirable_for
+from hq_core.budgets.providers import provider_name
+from hq_core.budgets.tables import Trouble
 from hq_core.chat.questions import open_questions
 from hq_core.delivery.freeze import submission_of
 from hq_core.delivery.operations import operations_of
 from hq_core.delivery.tables import Stage
 from hq_core.goals.tables import Goal
+from hq_core.jobs.hosts import is_short_of_disk
+from hq_core.jobs.tables import Queue
+from hq_core.plain_text import one_line
 from hq_core.steering.phases import phase_of
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER
 from hq_core.tasks.tables import CLOSED, Edge, State, Task, task_name
 from hq_core.team.reviews import reviewer_at_work
-from hq_core.team.runs import incarnation_of
+from hq_core.team.runs import LIVE, incarnation_of
+from hq_core.team.tables import Run
 
 NAMED = 5
+PROVIDER_MESSAGE_CHARACTERS = 160
 
 
 class For(StrEnum):
@@ -28,6 +35,7 @@ class For(StrEnum):
     TIME = "time"
     TASK = "task"
     MONEY = "money"
+    OUTAGE = "outage"  # a failing provider, or a low disk
     PRODUCER = "producer"
     OWNER = "owner"
 
@@ -54,9 +62,11 @@ def _under_way(tx: Tx, task: Task) -> Wait | None:
     if task.controller == OWNER.name:
         return Wait(For.OWNER, "waits-taken")
     if task.state is State.WORKING and (run := incarnation_of(tx, task)):
+        if failing := _failing_provider(tx, run.model):
+            return failing
         if phase := phase_of(tx, run):
             return Wait(For.RUN, "waits-phase", run.name, phase.name, phase.checkpoint_at)
-        return Wait(For.RUN, "waits-start", run.name)
+        return _low_disk(tx, Queue.INCARNATIONS) or Wait(For.RUN, "waits-start", run.name)
     for operation in operations_of(tx, task):
         if operation.settled_at is None and operation.stage is not Stage.ASKED:
             return Wait(For.RUN, "waits-operation", what=operation.kind)
@@ -100,13 +110,32 @@ def _first_awaited(tx: Tx, task: Task) -> Sequence[int]:
 def _next_run(tx: Tx, task: Task) -> Wait:
     submission = submission_of(tx, task)
     if task.state is State.REVIEW and submission and submission.checked_at is None:
-        return Wait(For.RUN, "waits-checks")
+        return _low_disk(tx, Queue.CHECKS) or Wait(For.RUN, "waits-checks")
     if task.state is State.ACCEPTED:
         return Wait(For.RUN, "waits-forge")
     if tx.get_one(Goal, task.goal_id).paused:
         return Wait(For.OWNER, "waits-paused")
-    if key := held_back_by(tx, task):
+    if unhirable := unhirable_for(tx, task):
+        failing = _failing_provider(tx, unhirable.model) if unhirable.why == "provider" else None
+        return failing or Wait(For.MONEY, f"waits-{unhirable.why}")
+    if key := spent_budget_above(tx, task):
         return Wait(For.MONEY, key)
     if task.state is State.OPEN:
-        return Wait(For.RUN, "waits-worker", task.role or "")
-    return Wait(For.PRODUCER, "waits-producer")
+        return _low_disk(tx, Queue.INCARNATIONS) or Wait(For.RUN, "waits-worker", task.role or "")
+    tact = select(Run.model).where(Run.goal_id == task.goal_id, Run.task_id.is_(None), LIVE)
+    if (model := tx.scalar(tact)) and (failing := _failing_provider(tx, model)):
+        return failing
+    return _low_disk(tx, Queue.TACTS) or Wait(For.PRODUCER, "waits-producer")
+
+
+def _failing_provider(tx: Tx, model: str) -> Wait | None:
+    """None once a probe has got through, though its reply may still be on the way."""
+    trouble = tx.get(Trouble, provider_name(model))
+    if trouble is None or not (trouble.stopped or trouble.until):
+        return None
+    message = one_line(trouble.message or trouble.kind, PROVIDER_MESSAGE_CHARACTERS)
+    return Wait(For.OUTAGE, "waits-failing-provider", trouble.provider, message)
+
+
+def _low_disk(tx: Tx, queue: Queue) -> Wait | None:
+    return Wait(For.OUTAGE, "waits-disk") if is_short_of_disk(tx, queue) else None

@@ -11,7 +11,9 @@ from pathlib import Path
 
 import psutil
 
-SIZE = 768 * 2**20
+from hq_core.limits import SANDBOX_SPARE_DISK_BYTES
+
+SIZE = 768 * 2**20 + SANDBOX_SPARE_DISK_BYTES
 PLACE = "SMALL_DISK"
 UNSHARE = (
     *("setpriv", "--pdeathsig", "KILL"),

@@ -1,19 +1,76 @@
 """A low disk is named to the owner, and never blamed on the work."""
 
 import shutil
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
+from sqlalchemy import select
 
+from hq_core.chat.cards import card_text
 from hq_core.delivery.recipe import Outcome
 from hq_core.errors import Unavailable
+from hq_core.jobs.hosts import present_hosts, report_in
+from hq_core.jobs.leases import WAITING
+from hq_core.jobs.tables import Job
 from hq_core.limits import MIB
+from hq_core.team.hiring import hire
 from tests.forges.rig import Rig
 from tests.git.conftest import shop
 from workers.disk import rule_out_low_disk
+from workers.queues import queues_for
 from workers.sandbox.guard import OUT_OF_DISK
 
 __all__ = ["shop"]
+
+
+def report(scene, mib, host="here"):
+    with scene.db.write() as tx:
+        report_in(tx, host, 4, free_disk_bytes=mib * MIB)
+
+
+def routes(scene):
+    with scene.db.read() as tx:
+        waiting = tx.scalars(select(Job).where(WAITING)).all()
+        return {job.kind: queues_for(tx, job, present_hosts(tx)) for job in waiting}
+
+
+def waits_for_disk(scene, name):
+    with scene.on(name) as (tx, task):
+        return "waits for free disk space" in card_text(tx, task)
+
+
+def test_the_owner_is_told_once_though_the_disk_hovers_around_the_limit(scene):
+    for mib in (600, 450, 12, 520, 500):
+        report(scene, mib)
+        scene.now += timedelta(minutes=20)
+    (told,) = scene.messages()
+    assert told.loud and "has only 450 MiB free" in told.text
+    scene.now += timedelta(days=1)
+    report(scene, 300)
+    assert "300 MiB" in scene.messages()[-1].text
+
+
+def test_nobody_is_hired_until_there_is_room(scene):
+    name = scene.specify()
+    for mib, is_hired in ((450, False), (600, True)):
+        report(scene, mib)
+        with scene.db.write() as tx:
+            hire(tx, scene.settings)
+        assert (bool(scene.live_runs()), waits_for_disk(scene, name)) == (is_hired, not is_hired)
+
+
+def test_a_job_goes_only_to_a_host_with_room_for_it(scene):
+    scene.submit(scene.start(checked := scene.specify()))
+    asked = scene.say()
+    scene.dispatch(), report(scene, 450)
+    assert routes(scene) == {"check": [], "tact": ["tacts"]}
+    assert waits_for_disk(scene, checked) and not waits_for_disk(scene, asked)
+    report(scene, 12)
+    assert routes(scene) == {"check": [], "tact": []} and waits_for_disk(scene, asked)
+    report(scene, 9000, "far")
+    assert routes(scene) == {"check": ["checks.far"], "tact": ["tacts.far"]}
+    assert not waits_for_disk(scene, checked)
 
 
 def test_a_check_that_fails_on_a_low_disk_is_run_again(scene, shop, monkeypatch):

@@ -21,7 +21,7 @@ from hq_core.delivery.work import (
     Work,
 )
 from hq_core.errors import Refused, Unavailable
-from workers.disk import FULL_DISK_BYTES
+from hq_core.limits import FULL_DISK_BYTES
 from workers.git import lfs
 from workers.git.command import DISK_FULL, NO_CONFIG, Git, as_text, reason
 from workers.git.mirror import Mirror

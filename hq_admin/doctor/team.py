@@ -72,7 +72,9 @@ def skills(tx: Tx) -> Iterator[Finding]:
         return
     given = {name for _, role in roles_everywhere(tx) for name in role.skills}
     opened = func.unnest(func.regexp_matches(Activity.text, r"/files/skills/([\w:.-]+)", "g"))
-    calls = select(opened).where(Activity.kind == EventKind.CALL, Activity.text.contains("/files/skills/"))
+    calls = select(opened).where(
+        Activity.kind == EventKind.CALL, Activity.text.contains("/files/skills/")
+    )
     used = set(tx.scalars(calls.distinct()))
     yield Finding(Level.OK, "skills", f"{len(installed)} installed, {len(given)} given to roles.")
     mend = "and run `hq skill add` again."

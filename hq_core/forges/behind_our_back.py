@@ -71,7 +71,7 @@ def merged_there(tx: Tx, pull: PullRequest, landing: Landing) -> None:
             undone(tx, request_undo(tx, task, HQ, merge_id=pull.undoes), landing)
     elif is_on_offer(tx, pull):
         merged(tx, merge_operation(tx, task, HQ), landing)
-    else:
+    elif all(merge.result["after"] != landing[1] for merge in standing_merges(tx, task)):
         record_landing(tx, _early_merge(tx, task, pull), landing)
         if task.state is State.CANCELLED:
             move(tx, task, Move.MERGE_ANYWAY, HQ, landing[1])

@@ -152,4 +152,6 @@ class Cancel(ProducerTool):
     def run(self, seat: ProducerSeat) -> str:
         with seat.deciding(self.task) as (tx, tact, task):
             cancel(tx, task, tact.actor, self.reason)
+            if task.state is State.DONE:
+                return f"The follow-up is cancelled. What {task.name} merged before stays."
             return f"{task.name} is cancelled."

@@ -117,6 +117,9 @@ def test_no_hook_of_the_owners_runs_on_the_host(shop, named):
     for event in (*HOOK_EVENTS, "monitor"):
         (hooks / event).write_text(f"#!/bin/sh\necho {event} >> {ran}; exit 1\n")
         (hooks / event).chmod(0o755)
+    for event in HOOK_EVENTS:  # A newer git also takes hooks from its settings.
+        shop.sh(f"git config --global --add hook.mine.event {event}")
+    shop.sh(f"git config --global hook.mine.command 'echo >> {ran} #'")
     shop.sh(f"git config core.fsmonitor \"'{hooks}/monitor'\"")
     if named:
         shop.sh(f"git config {named} {hooks}")

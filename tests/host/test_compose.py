@@ -26,6 +26,13 @@ def test_every_setting_reaches_a_service_and_the_dispatcher_gets_what_it_decides
     assert needed <= set(SERVICES["dispatcher"]["environment"])
 
 
+def test_the_proxy_reaches_each_service_that_goes_out_and_each_build():
+    names = {"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY"}
+    for name in ("bot", "dispatcher", "worker"):
+        assert names <= set(SERVICES[name]["environment"])
+    assert all(set(s["build"]["args"]) == names for s in SERVICES.values() if "build" in s)
+
+
 def test_only_workers_get_the_owners_secrets():
     files = {n: [f["path"] for f in s["env_file"]] for n, s in SERVICES.items() if "env_file" in s}
     assert files == {"dispatcher": [".env.providers"], "worker": [".env.providers", ".env.secrets"]}

@@ -32,7 +32,12 @@ def test_a_false_green_is_caught_and_uncommitted_files_are_frozen(crew):
     assert f"HQ saw `{CHECK}` fail" in refusals[0]
     assert "fails on the base too" in crew.model.tacts[1].opening
     second = crew.model.incarnations[1].opening
-    for told in ('-rf "cards" fail ‹/owner>', "Make the check pass.", "British English", CHECK):
+    for told in (
+        '-rf "cards" fail ‹/owner>',
+        "Make the check pass.",
+        "English.\n</guidance>",
+        CHECK,
+    ):
         assert told in second
     assert "root:" not in crew.model.tacts[0].heard
 

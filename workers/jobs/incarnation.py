@@ -17,6 +17,7 @@ from hq_core.team.roles import Role, find_role
 from hq_core.team.runs import live_run
 from hq_core.team.tables import Run
 from workers.agents import keeping, prompts
+from workers.agents.guidance import guidance_for
 from workers.agents.handouts import Handouts
 from workers.agents.steered_session import SteeredSession
 from workers.agents.toolbox import RoleSeat, RoleTool, tools_for
@@ -27,7 +28,6 @@ from workers.sandbox.scratch import remove
 from workers.workshop import Workshop
 
 GAVE_UP = Ending(Cause.FAILED, "it ended its turn without submitting")
-GUIDANCE = ("AGENTS.md", "CLAUDE.md")
 
 
 def run(context: JobContext) -> None:
@@ -85,10 +85,8 @@ def _sit_down(
     else:
         failed_setup = workshop.set_up()
     keeping.begin(context, workshop)
-    mirror = workshop.mirror
-    found = (mirror.read(base, name) for name in GUIDANCE) if mirror else ()
-    guidance = next(filter(None, found), b"").decode("utf-8-sig", errors="replace")
     seat = RoleSeat(context, hired, role, Handouts(context.scratch / "files"), workshop, task.title)
+    guidance = guidance_for(workshop.mirror, base, seat.handouts)
     with seat.write(wake=False) as (tx, live):
         packet = begin_work(tx, live, tx.get_one(Task, task.id))
     with context.db.read() as tx:

@@ -8,6 +8,7 @@ x-servers: &servers
 x-telegram: &telegram
   HQ_TELEGRAM_TOKEN: ${HQ_TELEGRAM_TOKEN:?set it in .env}
   HQ_TELEGRAM_API: ${HQ_TELEGRAM_API:-}
+  HQ_TELEGRAM_FILES: ${HQ_TELEGRAM_FILES:-}
   HQ_OWNER_ID: ${HQ_OWNER_ID:-}
 
 x-models: &models

@@ -18,9 +18,9 @@ from pydantic_ai.providers.openai_chatgpt import (
     OpenAIChatGPTOAuthFlow,
 )
 
+from hq_core.budgets.cool_down import try_provider_again
 from hq_core.budgets.plan import SIGN_IN, USAGE_PAGE, SignIn, keep_sign_in, stored_sign_in
 from hq_core.budgets.providers import CHATGPT
-from hq_core.budgets.tables import Trouble
 from hq_core.errors import Refused, Unavailable
 from hq_core.plain_text import one_line
 from hq_core.settings import SETTINGS_FILE, Settings
@@ -103,8 +103,7 @@ def _keep(db: Database, settings: Settings, granted: OpenAIChatGPTCredentials) -
         )
         keep_sign_in(tx, settings, kept)
     with db.write() as tx:
-        if trouble := tx.get(Trouble, CHATGPT, with_for_update=True):
-            trouble.stopped, trouble.since, trouble.until = False, tx.now, tx.now
+        try_provider_again(tx, CHATGPT)
     click.echo(f"Signed in. HQ's use counts against your plan's limits: see {USAGE_PAGE}")
     if not had_key:
         click.echo(

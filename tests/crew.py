@@ -63,6 +63,11 @@ class Crew(Scene):
         with self._between_passes:
             return super().specify(name, **changes)
 
+    def use_settings(self, settings):
+        """No pass that began with the old ones is still under way."""
+        with self._between_passes:
+            self.settings = settings
+
     def set_recipe(self, **values):
         with self.db.write() as tx:
             surface = find_surface(tx, "shop")

@@ -5,7 +5,8 @@ from enum import StrEnum
 
 from sqlalchemy import select
 
-from hq_core.budgets.providers import key_setting
+from hq_core.budgets.plan import USAGE_PAGE
+from hq_core.budgets.providers import CHATGPT, key_setting
 from hq_core.budgets.tables import Trouble
 from hq_core.chat.language import phrase
 from hq_core.chat.questions import ask, close_question
@@ -17,6 +18,8 @@ PAUSES = tuple(timedelta(seconds=seconds) for seconds in (1, 2, 4, 8, 15, 30, 60
 LONGEST_PAUSE = timedelta(hours=24)
 # A probe whose worker died is replaced after this long. Until then, nothing starts.
 PROBE_TIME = timedelta(seconds=10)
+# OpenAI does not say when a spent plan renews, and a refused request costs nothing.
+PLAN_PAUSE = timedelta(minutes=15)
 WORTH_TELLING = timedelta(minutes=20)
 
 
@@ -26,6 +29,7 @@ class Fault(StrEnum):
     KEY = "key"
     CREDIT = "credit"
     ACCOUNT = "account"  # such as a missing model, or a hold
+    PLAN_SPENT = "plan spent"
 
     @property
     def needs_owner(self) -> bool:
@@ -57,7 +61,8 @@ def note_fault(
     trouble = locked(tx, provider) or Trouble(provider=provider, failures=0, since=tx.now)
     is_new = by_probe or trouble.until is None
     trouble.failures += is_new
-    pause = PAUSES[min(trouble.failures, len(PAUSES)) - 1]
+    is_spent = fault is Fault.PLAN_SPENT
+    pause = PLAN_PAUSE if is_spent else PAUSES[min(trouble.failures, len(PAUSES)) - 1]
     until = tx.now + min(max(retry_after or pause, PAUSES[0]), LONGEST_PAUSE)
     trouble.until = until if by_probe else max(until, trouble.until or until)
     if not trouble.stopped:
@@ -65,7 +70,8 @@ def note_fault(
     tx.add(trouble)
     told = tx.get(Question, trouble.question_id) if trouble.question_id else None
     already = told is not None and (told.data["stopped"] or not trouble.stopped)
-    if not already and (trouble.stopped or trouble.until - trouble.since > WORTH_TELLING):
+    is_lasting = trouble.stopped or is_spent or trouble.until - trouble.since > WORTH_TELLING
+    if is_lasting and not already:
         _withdraw(tx, trouble)
         _tell(tx, trouble)
 
@@ -91,7 +97,13 @@ def try_providers_again(tx: Tx, _: datetime | None = None) -> None:
 
 def answer_trouble(tx: Tx, question: Question, key: str) -> None:
     close_question(tx, question, key)
-    if trouble := locked(tx, question.data["provider"]):
+    try_provider_again(tx, question.data["provider"])
+
+
+def try_provider_again(tx: Tx, provider: str) -> None:
+    """The owner has acted, so they are told again if it still fails."""
+    if trouble := locked(tx, provider):
+        _withdraw(tx, trouble)
         trouble.stopped, trouble.question_id = False, None
         trouble.since = trouble.until = tx.now
 
@@ -103,8 +115,12 @@ def locked(tx: Tx, provider: str) -> Trouble | None:
 def _tell(tx: Tx, trouble: Trouble) -> None:
     name = trouble.provider
     key = f"provider-{trouble.kind}" if trouble.stopped else "provider-down"
-    line = phrase(tx, key, provider=name, setting=key_setting(name))
-    if trouble.message:
+    if trouble.kind == Fault.PLAN_SPENT:
+        key = "plan-spent"
+    elif trouble.kind == Fault.KEY and name == CHATGPT:
+        key = "plan-signed-out"
+    line = phrase(tx, key, provider=name, setting=key_setting(name), address=USAGE_PAGE)
+    if trouble.message and key != "plan-spent":
         line += " " + phrase(tx, "provider-says", message=trouble.message)
     options = {"retry": phrase(tx, "provider-retry")}
     data = {"provider": name, "stopped": trouble.stopped}
@@ -112,5 +128,6 @@ def _tell(tx: Tx, trouble: Trouble) -> None:
 
 
 def _withdraw(tx: Tx, trouble: Trouble) -> None:
-    if trouble.question_id:
-        close_question(tx, tx.get_one(Question, trouble.question_id))
+    told = tx.get(Question, trouble.question_id) if trouble.question_id else None
+    if told and told.closed_at is None:
+        close_question(tx, told)

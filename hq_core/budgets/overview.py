@@ -97,10 +97,13 @@ def _state(tx: Tx, name: str) -> str:
     trouble = tx.get(Trouble, name)
     if trouble and trouble.stopped:
         if trouble.kind == Fault.KEY:
-            return f"stopped: it refuses {key_setting(name)}"
-        return "stopped: no credit"
+            return f"stopped: it refuses {'the sign-in' if name == CHATGPT else key_setting(name)}"
+        return (
+            "stopped: no credit" if trouble.kind == Fault.CREDIT else f"stopped: {trouble.message}"
+        )
     if trouble and is_cooling(tx, trouble):
-        return f"cooling down until {owner_time(tx, trouble.until):%H:%M:%S}"
+        state = "spent, and not tried" if trouble.kind == Fault.PLAN_SPENT else "cooling down"
+        return f"{state} until {owner_time(tx, trouble.until):%H:%M:%S}"
     return "no known trouble"
 
 

@@ -1,20 +1,22 @@
 """One run's dealings with the ledger. Each method is a transaction, so it is called in a thread."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
 
+from pydantic import SecretStr
 from sqlalchemy import bindparam, exists, select
 
 from hq_core.budgets import cool_down, ledger
 from hq_core.budgets.cool_down import Fault
+from hq_core.budgets.fallback import fallback_for
 from hq_core.budgets.ledger import REPLY_FLOOR, Blocked, Demand, Grant, Short
 from hq_core.budgets.prices import Price, price_of
-from hq_core.budgets.providers import find_provider, provider_name
+from hq_core.budgets.providers import Provider, find_provider, provider_name
 from hq_core.budgets.rebirth import out_of_money
 from hq_core.budgets.shortages import can_afford
 from hq_core.budgets.tables import Trouble
-from hq_core.errors import Refused
+from hq_core.errors import Refused, Unavailable
 from hq_core.jobs.endings import Cause, Ending
 from hq_core.jobs.leases import HELD
 from hq_core.jobs.tables import Job
@@ -26,10 +28,14 @@ from hq_core.team.runs import live_run
 from hq_core.team.tables import Run
 from workers.models.attempt import Bill
 from workers.models.faults import Failure
+from workers.plan_tokens import access_token
 
 # After money above a run has stopped it, the next needs room to do more than start and hand over.
 OPENINGS_FOR_A_SUCCESSOR = 3
 PROVIDER_STOPPED = Ending(Cause.INTERRUPTED, "the model provider refuses the account")
+PLAN_SPENT = Ending(Cause.INTERRUPTED, "the plan has reached its limit")
+FALLS_BACK = Ending(Cause.INTERRUPTED, "the model provider is down, so the fallback takes over")
+PROVIDER_ENDINGS = (PROVIDER_STOPPED, PLAN_SPENT, FALLS_BACK)
 
 _STANDING = select(Run, exists().where(Trouble.provider == bindparam("provider"))).where(
     Run.job_id == bindparam("job"), exists().where(Job.id == bindparam("job"), HELD)
@@ -53,7 +59,7 @@ class Cooling:
 class Account:
     def __init__(self, db: Database, settings: Settings, run: Run, role: Role) -> None:
         assert run.job_id
-        self._db, self._job_id, self._own_budget = db, run.job_id, role.usd
+        self._db, self._settings, self._job_id, self._role = db, settings, run.job_id, role
         self.provider = find_provider(settings, provider_name(run.model))
         with db.read() as tx:
             price = price_of(tx, self.provider, run.model)
@@ -74,8 +80,14 @@ class Account:
             if trouble and trouble.stopped:
                 return PROVIDER_STOPPED
             if trouble and trouble.until and cool_down.is_cooling(tx, trouble):
-                return Cooling(trouble.until - tx.now)
-            match ledger.reserve(tx, run, self._own_budget, self.price, demand):
+                # A probe that is under way may end the pause in a moment.
+                if (left := trouble.until - tx.now) > cool_down.PROBE_TIME:
+                    if trouble.kind == Fault.PLAN_SPENT:
+                        return PLAN_SPENT
+                    if fallback_for(tx, self._role, self._settings, run.model):
+                        return FALLS_BACK
+                return Cooling(left)
+            match ledger.reserve(tx, run, self._role.usd, self.price, demand):
                 case Grant() as grant:
                     is_probe = trouble is not None and cool_down.take_probe(tx, trouble)
                     return Permit(grant, Fault(trouble.kind) if trouble else None, is_probe)
@@ -84,12 +96,22 @@ class Account:
                 case Short(scope):
                     return out_of_money(scope)
 
+    def signed_in(self) -> Provider | Failure:
+        """The plan's provider, with a token for its key. Each request asks, as tokens expire."""
+        try:
+            return replace(self.provider, key=SecretStr(access_token(self._db, self._settings)))
+        except Refused as refusal:
+            return Failure(Fault.KEY, str(refusal))
+        except Unavailable as outage:
+            return Failure(Fault.BUSY, str(outage))
+
     def note_shortage(self) -> None:
         """A budget above the run has ended it."""
         assert self._opening is not None
         with self._db.write(wake=False) as tx:
             run = live_run(tx, self._job_id)
-            can_afford(tx, run.goal_id, run.task_id, self._opening * OPENINGS_FOR_A_SUCCESSOR)
+            need = self._opening * OPENINGS_FOR_A_SUCCESSOR
+            can_afford(tx, run.goal_id, run.task_id, need, on_plan=self.provider.is_plan)
 
     def settle(self, grant: Grant, bill: Bill) -> None:
         with self._db.write(lock=LEDGER_LOCK, wake=False) as tx:

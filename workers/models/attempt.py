@@ -6,7 +6,7 @@ from decimal import Decimal
 
 import structlog
 from pydantic_ai import exceptions as ai
-from pydantic_ai.messages import ModelResponse
+from pydantic_ai.messages import ModelResponse, PartDeltaEvent, ToolCallPartDelta
 from pydantic_ai.models import StreamedResponse
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.usage import RequestUsage
@@ -21,6 +21,8 @@ from workers.models.conversation import Conversation
 from workers.models.faults import Failure, Rejection, failure_of
 
 CUT = Failure(Fault.DROPPED, "The reply broke off before its end.")
+# Fewer than prose or code has, so that a reply is stopped before its limit and not after.
+BYTES_A_TOKEN = 3
 
 OnOutput = Callable[[], Awaitable[None]]
 
@@ -89,12 +91,19 @@ class Attempt:
         model, parameters = self._connection.model, conversation.parameters
         messages = model.prepare_messages(conversation.messages, parameters)
         self._may_cost_more = True
+        # A plan takes no limit on a reply, so HQ hangs up on one that passes its reservation.
+        is_plan = self._connection.provider.is_plan
+        room = BYTES_A_TOKEN * settings["max_tokens"] if is_plan else 0
         async with model.request_stream(messages, settings, parameters) as self._stream:
-            async for _ in self._stream:
+            async for event in self._stream:
                 if not self.has_output:
                     self.has_output, self._opening_usage = True, self.usage
                     await on_output()
+                if is_plan and (room := room - _bytes_in(event)) < 0:
+                    break
             response = self._stream.get()
+        if room < 0:
+            response = replace(response, state="complete", finish_reason="length")
         if response.finish_reason == "content_filter":
             why = (response.provider_details or {}).get("refusal") or "It gave no reason."
             self.response, self.failure = response, Failure(Rejection.UNSAFE, one_line(str(why)))
@@ -102,6 +111,14 @@ class Attempt:
             self.response = response
         else:
             self.failure = CUT
+
+
+def _bytes_in(event: object) -> int:
+    if not isinstance(event, PartDeltaEvent):
+        return 0
+    delta = event.delta
+    field = "args_delta" if isinstance(delta, ToolCallPartDelta) else "content_delta"
+    return len(str(getattr(delta, field, None) or "").encode(errors="replace"))
 
 
 def _usage_of(reported: RequestUsage) -> Usage:

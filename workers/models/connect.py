@@ -179,6 +179,10 @@ def _responses(provider: Provider, name: str, cache_key: str, http: httpx2.Async
     settings = OpenAIResponsesModelSettings(
         cache=True, openai_store=False, openai_prompt_cache_key=cache_key
     )
+    if provider.is_plan:
+        from workers.models.plan_model import plan_model
+
+        return plan_model(name, client, _ALWAYS | settings)
     served_by = OpenAIProvider(openai_client=client)
     return OpenAIResponsesModel(name, provider=served_by, settings=_ALWAYS | settings)
 

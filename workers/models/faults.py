@@ -11,6 +11,7 @@ from hq_core.budgets.cool_down import LONGEST_PAUSE, Fault
 from hq_core.plain_text import one_line
 
 MESSAGE_CHARACTERS = 300
+PLAN_SPENT = "subscription_sharing_usage_limit_exceeded"
 
 
 class Rejection(Enum):
@@ -63,6 +64,8 @@ def failure_of(error: ai.ModelAPIError, key: str) -> Failure:
 
 def _cause(error: ai.ModelAPIError, message: str) -> Fault | Rejection:
     status = error.status_code if isinstance(error, ai.ModelHTTPError) else None
+    if error.provider_error_code == PLAN_SPENT:
+        return Fault.PLAN_SPENT
     is_too_long = isinstance(error, ai.ModelContextWindowExceededError) or status == 413
     if is_too_long or _TOO_LONG.search(message):
         return Rejection.CONTEXT_TOO_LONG

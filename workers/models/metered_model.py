@@ -13,7 +13,7 @@ from pydantic_ai.settings import ModelSettings
 
 from hq_core.budgets.cool_down import WORTH_TELLING, Fault
 from hq_core.budgets.ledger import LONGEST_REPLY, REPLY_FLOOR, Blocked, Demand
-from hq_core.budgets.providers import wire_name
+from hq_core.budgets.providers import ANTHROPIC, wire_name
 from hq_core.budgets.rebirth import CONTEXT_FULL, money_nearly_spent
 from hq_core.errors import Unavailable
 from hq_core.jobs.endings import Cause, Ended, Ending
@@ -21,7 +21,7 @@ from hq_core.settings import Settings
 from hq_core.storage.database import Database
 from hq_core.team.roles import Role
 from hq_core.team.tables import Run
-from workers.models.account import PROVIDER_STOPPED, Account, Cooling, Permit
+from workers.models.account import PROVIDER_ENDINGS, Account, Cooling, Permit
 from workers.models.attempt import Attempt
 from workers.models.connect import Connection
 from workers.models.conversation import Conversation, Turn
@@ -35,6 +35,7 @@ CUT_REPLIES_IN_A_ROW = 2
 LAST_REPLY_SECONDS = 5
 PROVIDER_DOWN = Ending(Cause.INTERRUPTED, "the model provider is failing")
 NO_ANSWER = Failure(Fault.DROPPED, "Nothing answers at its address.")
+NO_KEY = Failure(Fault.KEY, "")
 
 T = TypeVar("T")
 log = structlog.get_logger()
@@ -126,7 +127,7 @@ class MeteredModel:
             if isinstance(answer, Permit):
                 return answer
             if isinstance(answer, Ending):
-                is_money = answer is not PROVIDER_STOPPED
+                is_money = answer not in PROVIDER_ENDINGS
                 raise await self.ended_by_budget(answer) if is_money else Ended(answer)
             await _pause(answer, give_up_at)
         raise Ended(PROVIDER_DOWN)
@@ -136,9 +137,21 @@ class MeteredModel:
         knocks = permit.is_probe and permit.after is Fault.DROPPED
         if knocks and not await self._connection.answers():
             attempt.failure = NO_ANSWER
+        elif failure := await self._authorize():
+            attempt.failure = failure
         elif not self._is_closing:
             settings = self._settings | ModelSettings(max_tokens=permit.grant.max_tokens)
             await attempt.make(conversation, settings, partial(self._let_others_follow, permit))
+
+    async def _authorize(self) -> Failure | None:
+        provider = self._account.provider
+        if provider.is_plan:
+            signed_in = await asyncio.to_thread(self._account.signed_in)
+            if isinstance(signed_in, Failure):
+                return signed_in
+            self._connection.provider = signed_in
+        # A model that names no provider goes to Anthropic, whom the owner may never have chosen.
+        return NO_KEY if provider.api == ANTHROPIC and not provider.key else None
 
     async def _let_others_follow(self, permit: Permit) -> None:
         if permit.is_probe:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hq_admin.commands.shared import echo
 from hq_admin.connect import database
-from hq_core.delivery.packs import store_packs
+from hq_core.delivery.packs import store_packs_ahead
 from hq_core.delivery.snapshots import latest_snapshot, surface_of, work_of
 from hq_core.delivery.surfaces import recipe_of
 from hq_core.delivery.work import Work
@@ -66,8 +66,7 @@ def release_from(name: str, folder: Path | None, note: str, finished: bool) -> N
         with tempfile.TemporaryDirectory() as scratch:
             weighed = weigh_work(Path(scratch), mirror, work) if finished else None
         files = store_files(db, weighed[1]) if weighed else {}
-        with db.read() as tx:
-            store_packs(tx, work.packs)
+        store_packs_ahead(db, work.packs)
         with db.write() as tx:
             task = find_task(tx, name)
             if weighed:

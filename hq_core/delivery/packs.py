@@ -13,7 +13,7 @@ from sqlalchemy.exc import DBAPIError
 
 from hq_core.limits import KIB, MIB
 from hq_core.storage.blobs import load_blob, store_blob
-from hq_core.storage.database import Tx, unreachable
+from hq_core.storage.database import Database, Tx, unreachable
 from hq_core.storage.tables import Blob
 
 PIECE_BYTES = 2 * MIB
@@ -31,9 +31,9 @@ class Pack:
     read: Callable[[str], bytes] = field(compare=False, repr=False)
 
     @classmethod
-    def copied_from(cls, source: IO[bytes], folder: Path | None = None) -> Self:
+    def copied_from(cls, source: IO[bytes], folder: Path) -> Self:
         """The copy has no name on the disk of `folder`, and lasts as long as the pack."""
-        copy = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=folder)  # noqa: SIM115
+        copy = tempfile.SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(folder))  # noqa: SIM115
         starts: dict[str, int] = {}
         pieces = []
         while piece := source.read(PIECE_BYTES):
@@ -74,12 +74,18 @@ class Pack:
 
 
 def store_packs(tx: Tx, packs: Sequence[Pack]) -> None:
-    """Needs no write lock: call it in a `read()` of its own, before the use case."""
     holders = {digest: pack for pack in packs for digest in pack.pieces}
     if holders:
         stored = set(tx.scalars(select(Blob.digest).where(Blob.digest.in_(holders))))
         for digest in holders.keys() - stored:
             store_blob(tx, holders[digest].read(digest), digest)
+
+
+def store_packs_ahead(db: Database, packs: Sequence[Pack]) -> None:
+    """Before the write that adds a snapshot, so that a large one does not hold the write lock."""
+    if packs:
+        with db.read() as tx:
+            store_packs(tx, packs)
 
 
 def write_joined(packs: Sequence[Pack], file: IO[bytes]) -> None:

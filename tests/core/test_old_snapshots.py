@@ -21,9 +21,8 @@ def test_a_bundle_of_the_first_schema_opens_and_is_built_on(databases, tmp_path)
     shop = Shop(tmp_path)
     base = shop.mirror.fetch()
     tip = shop.sh(f"git switch -qc work; {FIX}; git rev-parse HEAD")
-    large = shop.sh(
-        "git update-ref refs/large-files $(git mktree </dev/null); git mktree </dev/null"
-    )
+    large = shop.sh("git mktree </dev/null")
+    shop.sh(f"git update-ref refs/large-files {large}")
     shop.sh("git bundle create -q ../bundle work refs/large-files ^main; git switch -q main")
     db = Database(databases.fresh("template0"))
     with db.write() as tx:

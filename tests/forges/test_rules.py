@@ -1,4 +1,3 @@
-import pickle
 import subprocess
 
 import pytest
@@ -62,7 +61,6 @@ def test_git_gives_the_token_to_its_own_host_and_stores_it_nowhere(shop, tmp_pat
     assert f"password={TOKEN}" in given
     credential("approve", given)
     assert not (tmp_path / "stored").exists()
-    assert TOKEN.encode() not in pickle.dumps(place)
 
 
 def test_only_quotations_of_the_owner_are_left_out():

@@ -24,3 +24,14 @@ def test_large_files_are_content_in_a_clone_and_land_as_pointers(shop, monkeypat
     assert inside(shop.clone(combined.work), "cat new.bin") == "new"
     assert shop.sh("cat new.bin; git status --short") == "new"
     assert "oid sha256:" in shop.sh("git show main:new.bin")
+
+
+def test_a_stashed_large_file_reaches_the_successor_and_not_the_owner(shop, monkeypatch):
+    program = installed("git-lfs", ("git-lfs >=3.7.1",)) / "bin"
+    monkeypatch.setenv("PATH", f"{program}:{os.environ['PATH']}")
+    shop.mirror = Mirror(shop.root / "other", str(shop.path), "main")
+    shop.sh(f"git lfs install; git lfs track '*.bin'; echo old > old.bin; {COMMIT}")
+    work = shop.work("echo idea > idea.bin; git stash -u; touch new")
+    assert inside(shop.clone(work), "git stash pop >/dev/null; cat idea.bin") == "idea"
+    shop.land(work)
+    assert shop.sh("find .git/lfs/objects -type f -exec cat {} +") == "old"

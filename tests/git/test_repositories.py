@@ -73,3 +73,17 @@ def test_work_goes_to_the_owner_and_comes_back(shop):
     back = take_back(folder, shop.mirror, work.base)
     assert shop.changed(back) == ["draft", "mine", "pay.conf"]
     assert inside(shop.clone(back), "git status --short") == "?? mine"
+
+
+def test_the_owner_gets_the_stash_and_hears_of_what_cannot_come_back(shop):
+    work, folder = shop.work(f"{FIX}; touch idea; git stash -u"), shop.root / "mine"
+    give(work, shop.mirror, "hq/t1", folder)
+    sh(folder, "git stash pop; ln -s pay.conf .gitmodules")
+    with pytest.raises(Refused, match=r"Not saved.*\.gitmodules"):
+        take_back(folder, shop.mirror, work.base, given=work)
+    sh(folder, "rm .gitmodules")
+    back = take_back(folder, shop.mirror, work.base, given=work)
+    assert (shop.changed(back), back.packs[0]) == (["idea", "pay.conf"], work.packs[0])
+    sh(folder, "git checkout -q --orphan other; git commit -qm root")
+    with pytest.raises(Refused, match="shares no history"):
+        take_back(folder, shop.mirror, work.base)

@@ -233,7 +233,7 @@ def test_an_untouched_file_with_the_wrong_line_ends_is_no_change(shop, then):
 
 def test_a_damaged_pack_is_refused_and_leaves_no_clone(shop):
     work = shop.work()
-    cut = Pack.copied_from(io.BytesIO(b"".join(work.packs[0])[:-30]))
+    cut = Pack.copied_from(io.BytesIO(b"".join(work.packs[0])[:-30]), shop.root)
     with pytest.raises(Refused, match="git rejects"):
         shop.clone(replace(work, packs=(cut,)))
     assert list((shop.root / "clone 1").iterdir()) == []

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from hq_core.delivery.findings import amiss, bars_submitting
-from hq_core.delivery.packs import store_packs
+from hq_core.delivery.packs import store_packs_ahead
 from hq_core.delivery.snapshots import starting_point, surface_of
 from hq_core.delivery.work import Change, Work
 from hq_core.errors import Refused
@@ -127,9 +127,7 @@ def _excluded(clone: Path) -> bytes:
 
 
 def _keep(context: JobContext, work: Work) -> None:
-    if work.packs:
-        with context.db.read() as tx:
-            store_packs(tx, work.packs)
+    store_packs_ahead(context.db, work.packs)
     with context.write(wake=False) as tx:
         store_work(tx, live_run(tx, context.job.id), work)
 

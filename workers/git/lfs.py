@@ -79,7 +79,8 @@ def upload(bench: Git, place: Location, base: str) -> None:
     if place.path:
         theirs = place.inside(place.path)
         for file in files:
-            theirs("lfs", "clean", feed=file.read_bytes(), env=_with_lfs(place.env))
+            with file.open("rb") as content:
+                theirs("lfs", "clean", feed=content, env=_with_lfs(place.env))
         return
     # git-lfs takes its server from HEAD's .lfsconfig, which must be the owner's, not the agent's.
     (bench.folder / WORK_REF).write_text(f"{base}\n")

@@ -35,10 +35,6 @@ class Location:
         self.access = dict(env or {})
         self.env = {**owners_environment(), **self.access}
 
-    def __reduce__(self) -> tuple[type["Location"], tuple[str]]:
-        """A copy that is saved to disk holds no token."""
-        return Location, (self.address,)
-
     def __str__(self) -> str:
         return shown(self.address)
 

@@ -1,11 +1,10 @@
 """Finding secrets in commits before they leave this machine, with MongoDB's Kingfisher."""
 
 import hashlib
-import io
 import json
 import re
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from hq_core import limits
@@ -37,38 +36,47 @@ def find_secrets(
     new = [(name, path) for name, gap, path in (row.partition(" ") for row in listed) if gap]
     old = [(f"{commit}:{path}", path) for commit in public for path in {path for _, path in new}]
     messages = git("log", "--format=%B", *span).raw
-    files = [
-        (True, "the commit messages", messages),
-        (True, "the task's title or outcome", text.encode()),
-        *((True, path, content) for path, content in _blobs(git, new)),
-        *((False, path, content) for path, content in _blobs(git, old)),
-    ]
     with tempfile.TemporaryDirectory(prefix="scan-", dir=scratch) as name:
-        for number, (_, path, content) in enumerate(files):
-            folder = Path(name, "files", str(number))
+        files: list[tuple[bool, str]] = []
+
+        def add(is_new: bool, path: str, pieces: Iterable[bytes]) -> None:
+            folder = Path(name, "files", str(len(files)))
             folder.mkdir(parents=True)
             # Some rules go by the file's name, and some names (.svg, go.sum) are skipped.
-            (folder / "nameless").write_bytes(content)
+            with (folder / "nameless").open("wb") as file:
+                file.writelines(pieces)
             (folder / f"_{PurePosixPath(path).name[-60:]}").hardlink_to(folder / "nameless")
+            files.append((is_new, path))
+
+        add(True, "the commit messages", [messages])
+        add(True, "the task's title or outcome", [text.encode()])
+        for is_new, named in ((True, new), (False, old)):
+            for path, pieces in _blobs(git, named):
+                add(is_new, path, pieces)
         found = [(files[number], secret) for number, secret in _scan(Path(name))]
-    known = {digest for (is_new, _, _), (_, _, digest) in found if not is_new}
+    known = {digest for (is_new, _), (_, _, digest) in found if not is_new}
     secrets = {
         Secret(kind, path, line, digest)
-        for (_, path, _), (kind, line, digest) in found
+        for (_, path), (kind, line, digest) in found
         if digest not in known
     }
     return sorted(secrets, key=lambda secret: (secret.path, secret.line, secret.kind))
 
 
-def _blobs(git: Git, named: list[tuple[str, str]]) -> Iterable[tuple[str, bytes]]:
+def _blobs(git: Git, named: list[tuple[str, str]]) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """Each path with its content, in pieces that must be read before the next path is."""
     asked = "".join(f"{name}\n" for name, _ in named).encode()
-    replies = io.BytesIO(git("cat-file", "--batch=%(objectsize) %(objecttype)", feed=asked).raw)
-    for _, path in named:
-        size, _, kind = as_text(replies.readline()).strip().rpartition(" ")
-        if kind in ("blob", "tree"):
-            content = replies.read(int(size) + 1)[:-1]
-            if kind == "blob":
-                yield path, content
+    with tempfile.TemporaryFile(dir=git.folder) as replies:
+        git("cat-file", "--batch=%(objectsize) %(objecttype)", feed=asked, into=replies)
+        replies.seek(0)
+        for _, path in named:
+            size, _, kind = as_text(replies.readline()).strip().rpartition(" ")
+            if kind in ("blob", "tree"):
+                end = replies.tell() + int(size)
+                if kind == "blob":
+                    starts = range(replies.tell(), end, limits.MIB)
+                    yield path, map(replies.read, [min(limits.MIB, end - at) for at in starts])
+                replies.seek(end + 1)
 
 
 def _scan(folder: Path) -> Iterable[tuple[int, tuple[str, int, str]]]:

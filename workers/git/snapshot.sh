@@ -67,6 +67,7 @@ contained() {
 # would silently undo its newer commits. Fails if these commits share no history with it.
 lower_base() {
     [[ $base && $base != "${1:-}" ]] || return 0
+    (($#)) || return 1
     local shared
     shared=$(git merge-base "$base" "$@") || { (($? == 1)) || exit 1; return 1; }
     base=$shared
@@ -269,6 +270,7 @@ declare -A branches=()
 if [[ $own ]] && ! contained "$own"; then away=1; fi
 if [[ $away ]] && ! lower_base "$own"; then branches[unrelated-${own:0:8}]=$own away=''; fi
 if [[ -z $away ]] && ! lower_base "${parents[@]}"; then
+    [[ $known ]] || { echo 'HEAD shares no history with the base' >&2; exit 1; }
     branches[unrelated-${parents[0]:0:8}]=${parents[0]}
     read -ra parents <<<"$known"
     lower_base "${parents[@]}"

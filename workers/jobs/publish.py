@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from hq_core.delivery.operations import begin_again, begin_effect, controlled, settle
+from hq_core.delivery.packs import store_packs_ahead
 from hq_core.delivery.people import contributions_to
 from hq_core.delivery.sending_back import conflict, harmless_secrets, leaking, send_back
 from hq_core.delivery.snapshots import add_snapshot, work_of
@@ -145,6 +146,7 @@ class Publisher:
         work, conflicts = branches.joined(self.bench, head, self.base, replaces=replaces)
         with Bench.open(self.context.scratch, self.mirror, work) as bench:
             change = conflicts or bench.change()
+        store_packs_ahead(self.context.db, work.packs)
         return partial(take_in, pull_id=pull.id, head=head, work=work, change=change)
 
 

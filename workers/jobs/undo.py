@@ -5,6 +5,7 @@ from functools import partial
 from hq_core.delivery.calling_off import offer_calling_off
 from hq_core.delivery.landings import title_of
 from hq_core.delivery.operations import controlled
+from hq_core.delivery.packs import store_packs_ahead
 from hq_core.delivery.snapshots import add_snapshot, work_of
 from hq_core.delivery.tables import History, Operation, Snapshot, Submission, Surface
 from hq_core.delivery.undoing import earlier_revert, undo_fails_checks, undo_held_up, undone
@@ -100,6 +101,7 @@ def _revert(
         work = revert(bench, before, after, base, message)
     if not mirror.location.path:
         _require_no_secret(context, mirror, work, before)
+    store_packs_ahead(context.db, work.packs)
     with context.write(wake=False) as tx:
         operation, task = controlled(tx, context.job.id), tx.get_one(Task, merge.task_id)
         own = task.snapshot_id

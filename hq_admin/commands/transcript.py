@@ -19,6 +19,7 @@ def transcript(name: str, follow: bool, full: bool, as_json: bool) -> None:
     """Show the archive of a run, such as coder-7. Watching never touches it."""
     from hq_admin.connect import database
     from hq_core.budgets.money import dollars
+    from hq_core.budgets.providers import is_on_plan
     from hq_core.budgets.transcript import lines_after, readable
     from hq_core.chat.time_zone import owner_zone
     from hq_core.team.batches import run_heading
@@ -48,4 +49,5 @@ def transcript(name: str, follow: bool, full: bool, as_json: bool) -> None:
                 time.sleep(POLL_SECONDS)
     if not as_json:
         why = f" ({run.reason})" if run.reason else ""
-        echo(f"\n{run.state}{why}: {run.tokens:,} tokens, {dollars(run.usd)}")
+        paid_by = " on the plan" if is_on_plan(run.model) else ""
+        echo(f"\n{run.state}{why}: {run.tokens:,} tokens, {dollars(run.usd)}{paid_by}")

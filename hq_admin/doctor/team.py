@@ -10,6 +10,7 @@ from hq_admin.doctor.findings import Finding, Level, attempt, some
 from hq_core.budgets.admission import OPENING_TOKENS
 from hq_core.budgets.ledger import REPLY_FLOOR
 from hq_core.budgets.money import dollars
+from hq_core.budgets.providers import CHATGPT
 from hq_core.budgets.tables import Trouble
 from hq_core.goals.tables import Goal
 from hq_core.limits import SKILL_DESCRIPTION_CHARACTERS
@@ -39,7 +40,9 @@ def roles(tx: Tx, settings: Settings, goal_id: int | None) -> Iterator[Finding]:
     for trouble in tx.scalars(select(Trouble)):
         level = Level.FAULT if trouble.stopped else Level.WARNING
         what = f"The provider {trouble.provider} has been failing ({trouble.kind})."
-        fix = "check its key and credit, then tap Retry in the chat or start `hq up` again."
+        fix = "check its key and credit, then tap Try again in the chat or restart `hq up`."
+        if trouble.provider == CHATGPT:
+            fix = "check the account's plan, then run `hq login chatgpt`."
         yield Finding(level, "models", what, fix if trouble.stopped else "wait: HQ tries again.")
 
 

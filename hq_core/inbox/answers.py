@@ -9,6 +9,7 @@ from hq_core.chat.tables import Form, Question
 from hq_core.errors import Refused
 from hq_core.inbox.notices import file_notice
 from hq_core.plain_text import one_line
+from hq_core.steering.late_words import announce_late_words
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import OWNER, Actor
 from hq_core.tasks.closing import close
@@ -24,6 +25,7 @@ LABEL_CHARACTERS = 60
 def answer(tx: Tx, task: Task, producer: Actor, text: str) -> None:
     close(tx, task, Move.ANSWER, producer)
     add_comment(tx, task, producer, "answer", text)
+    announce_late_words(tx, task, producer)
     if task.origin in (Origin.OWNER, Origin.ROUTINE):
         say(tx, text, task, form=Form.MARKDOWN)
     elif task.about_id:

@@ -9,6 +9,7 @@ from hq_core.delivery.landings import standing_merges, title_of
 from hq_core.delivery.operations import withdraw_operations
 from hq_core.errors import Refused
 from hq_core.inbox.notices import file_notice
+from hq_core.steering.late_words import announce_late_words
 from hq_core.storage.database import Tx
 from hq_core.tasks.actors import HQ, Actor, Who
 from hq_core.tasks.graph import (
@@ -72,6 +73,7 @@ def fold(tx: Tx, task: Task, survivor: Task, producer: Actor) -> None:
     survivor.priority = min(survivor.priority, task.priority)
     close(tx, task, Move.FOLD, producer, f"into {survivor.name}")
     add_comment(tx, survivor, producer, "folded in", f"{task.name}: {task.body or task.title}")
+    announce_late_words(tx, task, producer)
     if task.origin is Origin.OWNER:
         if survivor.state is State.ACCEPTED:
             withdraw_operations(tx, survivor)

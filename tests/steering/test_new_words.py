@@ -1,5 +1,8 @@
 """A packet brings what the owner has said and attached since the role last heard from them."""
 
+import pytest
+
+from hq_core.inbox.answers import answer
 from hq_core.inbox.tables import Attachment, Fetch, Words
 from hq_core.inbox.words import file_words, words_of
 from hq_core.jobs.tables import Job
@@ -67,3 +70,21 @@ def test_a_part_hears_new_words_on_the_whole_though_no_field_changes(scene, tmp_
     with scene.on(part) as (tx, task):
         specify(tx, task, PRODUCER, spec(), for_owner=True)
     assert "keep the old logo" in take_packet(seat)
+
+
+@pytest.mark.parametrize("revises", [True, False])
+@pytest.mark.parametrize("closes", ["fold", "answer"])
+def test_words_that_join_a_task_after_its_revision_follow_it(scene, tmp_path, revises, closes):
+    seat = seated(scene, name := scene.specify(), tmp_path)
+    scene.wait(seconds=1)
+    reply = scene.say("keep the old logo", about=name)
+    scene.wait(seconds=1)
+    if revises:
+        scene.specify(name, outcome="With the logo.")
+        assert "With the logo." in take_packet(seat)
+    with scene.on(reply) as (tx, item):
+        if closes == "fold":
+            fold(tx, item, find_task(tx, name), PRODUCER)
+        else:
+            answer(tx, item, PRODUCER, "Noted.")
+    assert ("keep the old logo" in (take_packet(seat) or "")) is revises

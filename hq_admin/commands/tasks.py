@@ -92,5 +92,7 @@ def runs(as_json: bool, goal: str | None) -> None:
 
     with reading() as tx:
         rows = run_rows(tx, goal_id(tx, goal))
+    if not as_json:
+        rows = [row | {"task": " ".join(row["tasks"])} for row in rows]
     columns = ("name", "task", "state", "model", "tokens", "usd")
     echo_rows(rows, columns, as_json, "No agent has run yet.")

@@ -23,6 +23,7 @@ from hq_core.plain_text import printable
 from hq_core.storage.blobs import load_blob
 from hq_core.storage.database import Tx
 from hq_core.tasks.tables import State, Task, task_name
+from hq_core.team.batches import run_heading
 from hq_core.team.listing import run_rows
 from hq_core.team.tables import Run
 
@@ -32,7 +33,7 @@ BOARD_CARDS = 200
 TITLE_WIDTH = 120
 REGISTRY = (
     *("name", "role", "role_version", "task", "state", "reason", "model", "tokens", "usd"),
-    *("hired_at", "ended_at"),
+    *("hired_at", "ended_at", "tasks"),
 )
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 
@@ -65,14 +66,13 @@ def _registry(tx: Tx, goal: Goal) -> bytes:
 
 
 def _as_text(cell: object) -> object:
+    cell = " ".join(cell) if isinstance(cell, list) else cell
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
 def _transcript(tx: Tx, run: Run) -> Iterator[bytes]:
     zone, last = owner_zone(tx), 0
-    about = f" on {task_name(run.task_id)}" if run.task_id else ""
-    hired = run.hired_at.astimezone(zone)
-    yield f"{run.name}{about}, {run.model}, hired {hired:%Y-%m-%d %H:%M}\n\n".encode()
+    yield f"{run_heading(tx, run)}\n\n".encode()
     while lines := lines_after(tx, run.id, last):
         last = lines[-1].id
         yield "".join(printable(readable(line, zone, whole=True)) + "\n" for line in lines).encode()

@@ -1,4 +1,4 @@
-"""The line means: checks are green on the forge too, and remarks are dealt with."""
+"""The line means: checks are green on the forge too, remarks are dealt with, and it may merge."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -62,6 +62,11 @@ def obstacle_to(tx: Tx, pull: PullRequest, sight: Sight, base: str) -> Obstacle 
     is_unweighed = not sight.pull.is_weighed and age < WEIGHING_TIME
     if is_early or is_unweighed or sight.pull.head != pull.head:
         return Obstacle("early", will_pass=True)
+    if sight.pull.is_blocked:  # An admin's token could merge past the rule.
+        # The pull request is read before its checks, which may have ended in between.
+        if first_time(pull, f"blocked {pull.head}"):
+            return Obstacle("early", will_pass=True)
+        return Obstacle("protected")
     return None
 
 
@@ -76,5 +81,6 @@ def offer_or_withhold(tx: Tx, pull: PullRequest, obstacle: Obstacle | None) -> N
     if not obstacle.will_pass:
         withdraw_line(tx, task)
     if obstacle.cause != "remarks" and first_time(pull, f"told {pull.head} {obstacle.cause}"):
-        why = obstacle.told(tx)
-        say(tx, phrase(tx, "waits-there", task=task.name, why=why, link=pull.url), task, loud=False)
+        line = phrase(tx, "waits-there", task=task.name, why=obstacle.told(tx), link=pull.url)
+        # Under protection this comes in place of the line, and only people can help.
+        say(tx, line, task, loud=obstacle.cause == "protected")

@@ -28,22 +28,31 @@ class OnGitHub:
         status = {"state": state, "context": name, "description": "2 of 9"}
         self.there.statuses[commit][name] = status
 
-    def run_job(self, commit, conclusion, log=""):
+    def run_job(self, commit, conclusion, log="", name="build", suite=1):
         job = next(self.there.ids)
         self.there.logs[job] = log
-        self.there.runs[commit]["build"] = {
+        self.there.runs[commit][suite, name] = {
             "id": job,
-            "name": "build",
+            "name": name,
+            "check_suite": {"id": suite},
             "conclusion": conclusion,
             "status": "completed" if conclusion else "in_progress",
             "app": {"slug": "github-actions", "owner": None},
         }
 
-    def review(self, number, who, event, text="", inline=()):
+    def run_workflow(self, commit, workflow, conclusion, event="pull_request", jobs=("build",)):
+        """Each start is a check suite of its own, whose jobs stay listed."""
+        suite = next(self.there.ids)
+        run = {"id": suite, "check_suite_id": suite, "workflow_id": workflow, "event": event}
+        self.there.workflow_runs[commit].append(run | {"conclusion": conclusion})
+        for name in jobs:
+            self.run_job(commit, conclusion, name=name, suite=suite)
+
+    def review(self, number, who, event, text="", inline=(), inline_by=None):
         review = self._said(who, text) | {"state": STATES[event]}
         self.there.reviews[number].append(review)
         place = {"path": "pay.conf", "line": 1, "pull_request_review_id": review["id"]}
-        self.there.inline[number] += [self._said(who, body) | place for body in inline]
+        self.there.inline[number] += [self._said(inline_by or who, body) | place for body in inline]
 
     def comment(self, number, who, text):
         self.there.comments[number].append(self._said(who, text) | {"created_at": WHEN})

@@ -98,11 +98,18 @@ def test_a_push_at_the_last_instant_before_the_merge_does_not_land(rig, forge, s
 
 def test_protection_and_the_allowed_method_are_respected(rig, forge, shop):
     forge.allow_only_squash(), forge.protect()
-    pull = rig.ready(f"{FIX}; {add('more')}")
-    rig.tap("Merge"), rig.until(lambda: rig.told("T1 is not merged"))
+    rig.deliver(f"{FIX}; {add('more')}")
+    forge.report(rig.tip, "success")
+    if forge.kind == "gitea":  # It does not tell of its protection beforehand.
+        rig.until(lambda: "Merge" in rig.buttons())
+        rig.tap("Merge"), rig.until(lambda: rig.told("T1 is not merged"))
+    else:
+        rig.until(lambda: rig.told("protection"))
+    (pull,) = rig.pulls()
     assert on_base(shop, "cat pay.conf") == "declined"
 
     forge.review(pull.number, "colleague", "APPROVE")
+    rig.until(lambda: "Merge" in rig.buttons())
     moved = push_to(shop, "trunk", add("theirs"))
     forge.await_behind(pull.number)
     rig.tap("Merge"), rig.until(lambda: rig.pulls()[0].head != pull.head)

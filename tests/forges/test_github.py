@@ -2,12 +2,14 @@
 
 import pytest
 
+from hq_core.forges.tables import Hosting
 from hq_core.tasks.actors import OWNER
 from hq_core.tasks.closing import cancel
 from workers.forges.issues import open_issues
 
 pytestmark = pytest.mark.parametrize("forge", ["github"], indirect=True)
 
+COPILOT = "copilot-pull-request-reviewer[bot]"
 LOG = "".join(
     f"2030-03-04T09:00:00.1234567Z {line}\n"
     for line in (
@@ -86,3 +88,55 @@ def test_a_task_can_be_cancelled_while_its_pull_request_waits_out_a_limit(rig, f
     rig.run(hours=1)
     assert rig.operations("publish") == ["withdrawn"] and not forge.pulls()
     assert [(each.standing, each.poll_at) for each in rig.pulls()] == [("closed", None)]
+
+
+PUSH, UNEXPANDED = {"event": "push"}, {"jobs": ["build (${{ matrix.os }})"]}
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later", "is_offered"),
+    [
+        ((1, "cancelled", {}), (1, "success", {}), True),
+        ((1, "cancelled", PUSH | UNEXPANDED), (1, "success", {}), True),
+        ((1, "failure", {}), (1, "success", {}), True),
+        ((1, "failure", {}), (2, "success", {}), False),
+        ((1, "failure", PUSH), (1, "success", {}), False),
+        ((1, "success", {}), (1, "cancelled", {}), False),
+        ((1, "failure", {}), (1, None, {"jobs": []}), False),
+    ],
+    ids=["cancelled", "matrix", "run again", "namesake", "other event", "cancelled last", "queued"],
+)
+def test_only_a_superseded_run_is_passed_over(rig, forge, earlier, later, is_offered):
+    rig.deliver()
+    for workflow, conclusion, more in (earlier, later):
+        forge.run_workflow(rig.tip, workflow, conclusion, **more)
+    rig.run(minutes=5)
+    assert ("Merge" in rig.buttons(), not rig.items()) == (is_offered, is_offered)
+
+
+def test_no_line_stands_while_protection_would_refuse_the_merge(rig, forge):
+    forge.there.needs_approval = True
+    rig.deliver()
+    forge.report(rig.tip, "success")
+    for _ in range(3):
+        rig.run(minutes=5)
+    (told,) = [each for each in rig.messages() if "protection" in each.text]
+    assert told.loud and "Merge" not in rig.buttons()
+    forge.review(number := rig.pulls()[0].number, "colleague", "APPROVE")
+    rig.run(minutes=5)
+    forge.there.reviews[number].clear()
+    rig.tap("Merge"), rig.run(minutes=1)
+    assert rig.state() == "accepted" and "Merge" not in rig.buttons()
+    assert rig.told("T1 is not merged")
+
+
+@pytest.mark.parametrize("named", [COPILOT, "copilot", "lint-bot"])
+def test_copilots_inline_comments_are_heard_if_it_is_named(rig, forge, named):
+    with rig.db.write() as tx:
+        tx.get_one(Hosting, rig.surface.id).bots = [named]
+    number = rig.ready().number
+    forge.review(number, COPILOT, "COMMENT", "1 comment", ["Off by one."], inline_by="Copilot")
+    forge.review(number, "colleague", "APPROVE", inline=["Add my key."], inline_by="stranger")
+    rig.run(minutes=5)
+    heard = ["Off by one." in item.body for item in rig.items()]
+    assert heard == ([] if named == "lint-bot" else [True])

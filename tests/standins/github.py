@@ -42,6 +42,7 @@ class Repository:
         self.url = f"{site}/owner/{folder.stem}"
         self.pulls, self.issues, self.logs = {}, [], {}
         self.statuses, self.runs = defaultdict(dict), defaultdict(dict)
+        self.workflow_runs = defaultdict(list)
         self.reviews, self.inline, self.comments = (defaultdict(list) for _ in range(3))
         self.methods = {"merge", "squash", "rebase"}
         self.needs_base = self.needs_approval = False
@@ -155,6 +156,11 @@ class Repository:
     @route("GET", "/commits/{ref}/check-runs")
     def list_runs(self, ref):
         return {"total_count": len(self.runs[ref]), "check_runs": list(self.runs[ref].values())}
+
+    @route("GET", "/actions/runs")
+    def list_workflow_runs(self):
+        runs = self.workflow_runs[request.args["head_sha"]]
+        return {"total_count": len(runs), "workflow_runs": runs}
 
     @route("GET", "/actions/jobs/{job_id}/logs")
     def read_log(self, job):
@@ -275,7 +281,7 @@ class GitHub:
 
 def _page_of(body, headers):
     if isinstance(body, dict):
-        lists = {"statuses", "check_runs"} & set(body)
+        lists = {"statuses", "check_runs", "workflow_runs"} & set(body)
         return body | {name: _page_of(body[name], headers) for name in lists}
     size, page = min(request.args.get("per_page", 30, int), 100), request.args.get("page", 1, int)
     if len(body) > size * page:

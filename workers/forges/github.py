@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from pydantic import AliasPath, BaseModel, Field
-
 from hq_core.errors import Refused
-from hq_core.forges.sight import Check, Pull, Review, Verdict
+from hq_core.forges.sight import Check, Pull, Review
 from workers.forges.address import GITHUB
 from workers.forges.api import Declined, NotYet
+from workers.forges.check_runs import standing_check_runs
 from workers.forges.forge import LOG_BYTES, STANCES, Forge, by_preference
-from workers.forges.replies import InlineReply, ReviewReply
+from workers.forges.replies import InlineReply, ReviewReply, logins_of
 
 METHODS = {
     "merge": "allow_merge_commit",
@@ -21,27 +20,6 @@ METHODS = {
 }
 # A branch's rules can forbid a method that the repository allows.
 WRONG_METHOD = re.compile("merges? (commits )?are not allowed|not contain merge commits", re.I)
-
-
-class CheckRunReply(BaseModel):
-    id: int
-    name: str
-    conclusion: str | None
-    html_url: str | None
-    app: str = Field("", validation_alias=AliasPath("app", "slug"))
-    summary: str | None = Field(None, validation_alias=AliasPath("output", "summary"))
-    text: str | None = Field(None, validation_alias=AliasPath("output", "text"))
-
-    def check(self) -> Check:
-        passed = self.conclusion in ("success", "neutral", "skipped")
-        ended = Verdict.PASSED if passed else Verdict.FAILED
-        return Check(
-            self.name,
-            ended if self.conclusion else Verdict.RUNNING,
-            self.html_url or "",
-            "\n".join(filter(None, (self.conclusion, self.summary, self.text))),
-            self.id if self.app == "github-actions" else None,
-        )
 
 
 class GitHub(Forge):
@@ -59,8 +37,7 @@ class GitHub(Forge):
         return self._pull(found[0]) if found else None
 
     def checks(self, commit: str) -> list[Check]:
-        runs = self.api.pages(f"{self.root}/commits/{commit}/check-runs", "check_runs")
-        return super().checks(commit) + [CheckRunReply(**each).check() for each in runs]
+        return super().checks(commit) + standing_check_runs(self.api, self.root, commit)
 
     def log(self, check: Check, commit: str) -> str:
         if check.job is None:
@@ -92,13 +69,13 @@ class GitHub(Forge):
         raise refusal
 
     def _reviews(self, number: int, listed: Sequence[ReviewReply]) -> list[Review]:
-        remarks = defaultdict(list)
+        logins, remarks = {r.id: logins_of(r.author) for r in listed}, defaultdict(list)
         for raw in self.api.pages(f"{self.root}/pulls/{number}/comments") if listed else ():
             inline = InlineReply(**raw)
-            remarks[inline.pull_request_review_id, inline.author].append(inline.remark())
+            review = inline.pull_request_review_id
+            if review in logins and inline.author in logins[review]:
+                remarks[review].append(inline.remark())
         return [
-            Review(
-                f"review {r.id}", r.author, STANCES[r.state], r.body or "", remarks[r.id, r.author]
-            )
+            Review(f"review {r.id}", r.author, STANCES[r.state], r.body or "", remarks[r.id])
             for r in listed
         ]

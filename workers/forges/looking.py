@@ -11,6 +11,7 @@ from hq_core.forges.tables import PullRequest
 from hq_core.plain_text import ending, printable
 from workers.forges.api import Throttled
 from workers.forges.forge import Forge
+from workers.forges.replies import logins_of
 
 LOG_CHARACTERS = 3000
 NOISE = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[\d;]*[A-Za-z]", re.M)
@@ -22,7 +23,8 @@ def look(forge: Forge, pull: PullRequest, there: Pull, bots: Sequence[str]) -> S
 
     @cache
     def has_a_say(login: str) -> bool:
-        return login.casefold() in named or forge.can_write(login)
+        is_named = any(each.casefold() in named for each in logins_of(login))
+        return is_named or forge.can_write(login)
 
     reviews = forge.reviews(there.number)
     says = {

@@ -101,9 +101,6 @@ class PullRoute:
             why = obstacle and f"{(told := obstacle.told(tx))[0].upper()}{told[1:]}: {pull.url}"
         if obstacle and why:
             raise NotYet(why, CI_SECONDS) if obstacle.will_pass else Refused(why)
-        # An admin's token could merge past the rule.
-        if there.is_blocked:
-            raise Refused(f"The base's protection does not allow it yet: see {pull.url}")
 
     def combine(self, base: str, title: str) -> Combined:
         """A merge, as it goes onto the branch where that must be up to date."""

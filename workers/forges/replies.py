@@ -7,6 +7,12 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field
 from hq_core.forges.sight import Check, Remark, Verdict
 
 STATUS_VERDICTS = {"pending": Verdict.RUNNING, "failure": Verdict.FAILED, "error": Verdict.FAILED}
+# Copilot's reviews carry the first login, and their inline comments the second.
+SECOND_LOGINS = {"copilot-pull-request-reviewer[bot]": "Copilot"}
+
+
+def logins_of(author: str) -> set[str]:
+    return {author, SECOND_LOGINS.get(author, author)}
 
 
 class Said(BaseModel):

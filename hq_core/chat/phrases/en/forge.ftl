@@ -46,6 +46,7 @@ obstacle = { $cause ->
         [objection] { $names } has asked for changes and not yet approved
         [retargeted] its pull request now points at { $names }
         [draft] its pull request is a draft
+        [protected] the base's protection does not allow the merge yet, which usually means that it needs an approval
         [running] CI is still running ({ $names })
        *[early] the forge has yet to take it in
     }

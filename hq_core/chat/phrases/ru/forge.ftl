@@ -46,6 +46,7 @@ obstacle = { $cause ->
         [objection] { $names } просит изменений, и одобрения пока нет
         [retargeted] pull request теперь направлен в { $names }
         [draft] pull request помечен как черновик
+        [protected] защита основной ветки пока не разрешает слияние: обычно не хватает одобрения
         [running] CI ещё идёт ({ $names })
        *[early] сервер ещё не обработал коммит
     }

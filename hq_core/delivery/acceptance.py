@@ -29,7 +29,7 @@ def accept(tx: Tx, task: Task, producer: Actor, reason: str) -> None:
     if submission and (failed := _unwaived(submission)):
         raise Refused(
             f"{task.name} cannot be accepted: HQ saw `{failed[0]}` fail. Use return_task, "
-            "or ask_waiver if the failure is not this work's fault."
+            "recheck if it looks flaky, or ask_waiver if the failure is not this work's fault."
         )
     if blocked := waits_for_tasks(tx, task):
         raise Refused(f"{task.name} waits for {blocked.who}: a later tact will judge it.")
@@ -78,6 +78,21 @@ def decide_last_round(tx: Tx, question: Question, key: str) -> None:
         spend_round(tx, task, OWNER, "one more round")
     else:
         add_comment(tx, task, OWNER, "answer", "One more round.")
+
+
+def recheck(tx: Tx, task: Task, producer: Actor) -> None:
+    """All the checks run again, as one may build on another. A commit gets one second try."""
+    submission = _under_review(tx, task)
+    if not submission or not _unwaived(submission):
+        raise Refused(f"No check of {task.name} is failing, so there is nothing to run again.")
+    if submission.failed_at_first:
+        raise Refused(f"{task.name} has failed twice: use return_task or ask_waiver.")
+    if any(question.holds for question in open_questions(tx, task)):
+        raise Refused(f"The owner has yet to answer a question about {task.name}.")
+    record(tx, task, producer, "had the checks run again", ", ".join(submission.failed))
+    submission.failed_at_first, submission.checked_at = submission.failed, None
+    submission.outcomes, submission.failed, submission.failed_on_base = [], [], []
+    task.revision += 1
 
 
 def ask_waiver(tx: Tx, task: Task, producer: Actor, why: str) -> None:

@@ -27,7 +27,7 @@ def offer_line(tx: Tx, task: Task, link: str = "") -> None:
         files=len(submission.paths),
         added=submission.added,
         removed=submission.removed,
-        checks=_checks(tx, submission),
+        checks=_checks(tx, submission) + _second_try(tx, submission),
     )
     options = {MERGE: phrase(tx, "merge"), **extra_options(tx)}
     line = f"{line} · {link}" if link else line
@@ -57,3 +57,10 @@ def _checks(tx: Tx, submission: Submission) -> str:
     if submission.waived:
         return phrase(tx, "checks-waived", checks=one_line(", ".join(submission.waived), 80))
     return phrase(tx, "checks-passed", count=len(submission.outcomes))
+
+
+def _second_try(tx: Tx, submission: Submission) -> str:
+    flaky = [command for command in submission.failed_at_first if command not in submission.failed]
+    if not flaky:
+        return ""
+    return " · " + phrase(tx, "checks-second-try", checks=one_line(", ".join(flaky), 80))

@@ -67,6 +67,8 @@ class Submission(Base):
     failed: Mapped[list[str]] = mapped_column(default=list)
     failed_on_base: Mapped[list[str]] = mapped_column(default=list)
     waived: Mapped[list[str]] = mapped_column(default=list)
+    # What failed in the first run, if the producer had the checks run once more.
+    failed_at_first: Mapped[list[str]] = mapped_column(server_default="{}")
 
     snapshot: Mapped[Snapshot] = relationship(lazy="joined", innerjoin=True)
 

@@ -208,3 +208,6 @@ ALTER TABLE updates ADD COLUMN message_id bigint;
 UPDATE updates SET message_id = substring(raw::text FROM '"message_id": ?([0-9]{1,18})')::bigint
     WHERE raw::text ~ '"(edited_)?message": ?[{]' AND raw::text !~ '"callback_query": ?[{]';
 CREATE INDEX updates_message_id_index ON updates (message_id);
+
+-- A submission's checks can be run once more.
+ALTER TABLE submissions ADD COLUMN failed_at_first text[] DEFAULT '{}' NOT NULL;

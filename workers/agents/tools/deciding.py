@@ -131,6 +131,17 @@ class AskOwner(ProducerTool):
             return f"Asked. {task.name} needs nothing more from you in this tact."
 
 
+class Recheck(ProducerTool):
+    """Run a flaky check once more."""
+
+    task: str
+
+    def run(self, seat: ProducerSeat) -> str:
+        with seat.deciding(self.task) as (tx, tact, task):
+            acceptance.recheck(tx, task, tact.actor)
+            return f"The checks run again. {task.name} needs nothing more from you in this tact."
+
+
 class AskWaiver(ProducerTool):
     """Ask the owner to waive a failing check that is not this work's fault."""
 

@@ -28,6 +28,7 @@ checks-passed = { $count ->
         [one] 1 check passed
        *[other] { $count } checks passed
     }
+checks-second-try = passed only on a second try: { $checks }
 checks-waived = failing check waived: { $checks }
 merging = Merging…
 merged = Merged: { $task } { $title } · { $surface }

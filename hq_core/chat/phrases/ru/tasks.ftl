@@ -30,6 +30,7 @@ checks-passed = { $count ->
         [few] { $count } проверки пройдены
        *[many] { $count } проверок пройдено
     }
+checks-second-try = только со второй попытки: { $checks }
 checks-waived = пропущена упавшая проверка: { $checks }
 merging = Сливаю…
 merged = Слито: { $task } { $title } · { $surface }

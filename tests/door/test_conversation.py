@@ -2,7 +2,7 @@ import pytest
 
 from hq_core.chat.merge_buttons import CHANGES, DETAILS, tap_extra
 from hq_core.chat.questions import open_questions
-from hq_core.delivery.merging import request_merge
+from hq_core.delivery.merging import merged, request_merge
 from hq_core.errors import Refused
 from hq_core.inbox.answers import answer, ask_owner
 from hq_core.inbox.reading import recent_exchanges
@@ -141,6 +141,16 @@ def test_commands_hints_and_paths(bot, chat, scene):
     assert "/settings" in bot.shown("colleague").text
     (menu,) = until(lambda: [fields for method, fields in chat.calls if method == "setMyCommands"])
     assert {"board", "cancel", "help"} <= {each["command"] for each in menu["commands"]}
+
+
+def test_undo_by_command_asks_first(bot, chat, scene):
+    with scene.on(scene.accepted()) as (tx, task):
+        merged(tx, request_merge(tx, task), ("a" * 40, "b" * 40))
+    scene.say()
+    for text in ("/undo", "/undo T2", "/undo T1"):
+        chat.say(text)
+    assert bot.shown("Say which task") and bot.shown("T2 has no merge to undo")
+    assert list(bot.shown("back out of shop?").buttons) == ["Yes, undo it", "Keep it"]
 
 
 def test_a_russian_owner_meets_no_english(bot, chat, scene):

@@ -7,7 +7,7 @@ from itertools import pairwise
 from sqlalchemy import func, select
 
 from hq_core.budgets.tables import Entry
-from hq_core.chat.tables import Message
+from hq_core.chat.tables import Form, Message
 from hq_core.tasks.listing import task_rows
 from hq_core.tasks.tables import Comment, Origin, State, Task, task_name
 
@@ -61,7 +61,7 @@ def words(flow, tx):
 
 
 def landings(flow, tx):
-    """Each commit of a base's own line is one landing, of the task whose files it brings."""
+    """Each commit of a base is one landing, of the task whose files it brings."""
     gits = {"shop": flow.world.git}
     if flow.forge:
         gits["site"] = lambda *words: flow.forge.people.there.git(" ".join(("git", *words)))
@@ -73,6 +73,8 @@ def landings(flow, tx):
             landed.update((task, surface) for task in tasks)
             if len(tasks) != 1:
                 yield f"{commit[:8]} on {surface} lands {len(tasks)} tasks"
+        if merges := git("rev-list", "--merges", "main").split():
+            yield f"{merges[0][:8]} on {surface} brings a role's own commits"
         files |= set(git("ls-tree", "--name-only", "main").split())
     for row in task_rows(tx):
         if row["words"] and (times := landed[row["id"], flow.surface_of.get(row["id"])]) != 1:
@@ -123,7 +125,9 @@ def chat(flow, tx):
     flow.repeats = [each for each in sent if each.id not in recorded]
     yield from (f"sent twice: {each.text}" for each in flow.repeats if each.id not in excused)
     shown = {each.id: each for each in sent}
-    yield from (f"never sent: {each.text}" for each in messages if each.telegram_id not in shown)
+    # A card that waits until its task is done is dropped on purpose.
+    due = (each for each in messages if each.telegram_id or each.form is not Form.CARD)
+    yield from (f"never sent: {each.text}" for each in due if each.telegram_id not in shown)
     told = Counter(
         task_name(each.task_id)
         for each in messages

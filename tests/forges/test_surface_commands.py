@@ -42,7 +42,9 @@ def test_set_and_token(rig, forge, shop, monkeypatch, tmp_path_factory):
         return [row[name] for name in names]
 
     assert "would show secrets" in surface("set", "shop", "--share", str(rig.settings.home))
-    assert listed("shares") == [[]]
+    assert listed("shares", "history") == [[], "squash"]
+    surface("set", "shop", "--history", "keep")
+    assert listed("history") == ["keep"]
 
     data = tmp_path_factory.mktemp("data")
     shop.sh("git push -q origin trunk:next")

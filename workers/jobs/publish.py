@@ -54,6 +54,8 @@ def _publish(context: JobContext) -> Result:
                 committer = bench.owner if is_hosted else Committer(bench.git, signature())
                 people = peoples_commits(bench.git, work, contributions)
                 work = bundled(bench.git, work.base, squash(committer, work, people, title))
+                if is_hosted:
+                    store_packs_ahead(context.db, work.packs)
     with context.write(wake=False) as tx:
         controlled(tx, context.job.id)
         task, submission = tx.get_one(Task, task.id), tx.get_one(Submission, submission.id)

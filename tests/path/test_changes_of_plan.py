@@ -64,3 +64,20 @@ def test_the_checks_of_a_cancelled_task_give_up_their_worker(crew):
         cancel(tx, task, OWNER)
     crew.await_rest()
     assert crew.history("T1")[-1] == "cancelled"
+
+
+def test_a_check_that_failed_for_an_outside_reason_passes_on_its_second_try(crew):
+    check = 'test "$BANK" = up'
+
+    def producer(talk):
+        if "on a second try" in talk.opening:
+            yield hq("accept", task="T1", reason="It does the job.")
+        else:
+            crew.set_recipe(checks=[check], env={"BANK": "up"})
+            yield hq("recheck", task="T1")
+
+    crew.set_recipe(checks=[check], env={"BANK": "down"})
+    crew.model.producer = producer
+    crew.specify()
+    assert f"passed only on a second try: {check}" in crew.await_button().text
+    assert len(crew.runs("coder")) == 1 and "failed" not in crew.history("T1")

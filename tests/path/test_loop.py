@@ -92,7 +92,7 @@ def test_a_circle_of_several_calls_counts_and_a_test_after_each_edit_does_not():
 
 def test_nothing_runs_after_a_submission_in_the_same_turn(crew):
     def coder(talk):
-        yield [bash(FIX), hq("submit", task="T1", summary="Done."), bash("touch late.txt")]
+        yield [bash(FIX), hq("submit", summary="Done."), bash("touch late.txt")]
 
     crew.model.role = coder
     crew.specify()

@@ -11,13 +11,12 @@ CONCLUDING = ("specify", "accept", "answer")
 
 
 class TactSession(Session):
-    _has_undecided = True
-
     async def is_done(self, results: Results) -> bool:
-        had_undecided, self._has_undecided = self._has_undecided, bool(await self._undecided())
-        if self._has_undecided or any(reply.failed for _, reply in results):
+        concludes = not results or any(call.tool in CONCLUDING for call, _ in results)
+        # After a refusal the model gets a turn, so that it can correct the call.
+        if not concludes or any(reply.failed for _, reply in results):
             return False
-        return not results or (had_undecided and any(c.tool in CONCLUDING for c, _ in results))
+        return not await self._undecided()
 
     async def reminder(self) -> str:
         return render("reminder_for_tact.md", items=await self._undecided())

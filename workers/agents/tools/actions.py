@@ -37,7 +37,7 @@ class Lookup(RoleTool):
 
     model_config = NUMBERS_AS_TEXT
     only_reads: ClassVar[bool] = True
-    task: str
+    task: str | None = None
     name: str
     arguments: dict[str, str] = Field(default_factory=dict)
 
@@ -75,7 +75,7 @@ class RequestAction(RoleTool):
     runs only after your task is done, the producer has verified it and the owner has tapped."""
 
     model_config = NUMBERS_AS_TEXT
-    task: str
+    task: str | None = None
     action: str
     arguments: dict[str, str] = Field(default_factory=dict)
     changes: Text = Field(max_length=ACTION_CLAIM_CHARACTERS)

@@ -27,7 +27,7 @@ class Comment(RoleTool):
     """Leave a checkpoint after each verified piece: what is done, what you learned, what is next.
     It also saves your files. A successor starts from these, and from nothing else of yours."""
 
-    task: str
+    task: str | None = None
     text: Text
 
     def run(self, seat: RoleSeat) -> str:
@@ -41,7 +41,7 @@ class Phase(RoleTool):
     """Before a long stretch of work, say what it is and in how many minutes you will comment.
     Until then nobody asks you anything."""
 
-    task: str
+    task: str | None = None
     name: Text
     minutes: float = Field(gt=0, lt=1e6)
     kind: PhaseKind = Field(PhaseKind.BUILD, description="diagnostic when hunting for a cause.")
@@ -60,7 +60,7 @@ class Ask(RoleTool):
     """Ask the producer what you cannot find out or safely assume. This ends your run: your files
     are kept, and a successor goes on with the answer. So say where you stand, too."""
 
-    task: str
+    task: str | None = None
     question: Text
 
     def run(self, seat: RoleSeat) -> str:
@@ -75,7 +75,7 @@ class Submit(RoleTool):
     """Hand in the finished work. This ends your run. Uncommitted files are included. summary
     is for the owner and replaces any earlier one, so describe the whole work."""
 
-    task: str
+    task: str | None = None
     summary: Text
 
     def run(self, seat: RoleSeat) -> str:
@@ -96,7 +96,7 @@ class RunSetup(RoleTool):
     """Run the surface's setup command again, after you changed its dependencies. Unlike your
     shell, it can reach the package registries."""
 
-    task: str
+    task: str | None = None
 
     @classmethod
     def offered(cls, tx: Tx, run: Run, role: Role) -> bool:

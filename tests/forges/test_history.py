@@ -18,6 +18,7 @@ from tests.git.shop import COMMIT, FIX, Shop, sh
 from tests.git.test_secret_scan import made_up_token
 from workers.git.bench import Bench
 from workers.git.handover import give, take_back
+from workers.git.mirror import Mirror
 from workers.mirrors import mirror_of
 
 OLGA = "git config --global user.name Olga; git config --global user.email olga@example.com"
@@ -53,6 +54,22 @@ def test_a_key_that_cannot_sign_holds_the_merge_up(scene, shop):
     shop.sh("mv ../away ../key")
     rig.tap("Merge")
     assert shop.sh("git log -1 --format=%G?") == "G"
+
+
+@pytest.mark.skipif(not shutil.which("gpg"), reason="needs GnuPG")
+def test_gpg_finds_the_key_by_a_name_that_is_not_ascii(shop, monkeypatch):
+    with tempfile.TemporaryDirectory() as home:  # short enough for the agent's socket
+        monkeypatch.setenv("GNUPGHOME", home)
+        shop.sh("git config user.name Ольга; git config user.email o@example.com")
+        shop.sh("git config commit.gpgsign true")
+        new_key = "--batch --passphrase '' --quick-gen-key 'Ольга <o@example.com>' ed25519"
+        try:
+            shop.sh(f"gpg --utf8-strings {new_key}")
+            shop.mirror = Mirror(shop.mirror.folder, str(shop.path), "main")
+            shop.land(shop.work())
+            assert shop.sh("git log -1 --format='%an %G?'") == "Ольга G"
+        finally:
+            shop.sh("gpgconf --kill gpg-agent")
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")

@@ -43,6 +43,14 @@ def test_no_task_waits_for_other_files_or_for_a_task_set_aside(scene, shop, step
     assert rig.start("T3") is not None
 
 
+def test_a_conflict_with_a_folder_that_hq_renamed_is_no_failure(scene, shop):
+    shop.sh(f"mkdir docs; {note('old', 'docs/old')}")
+    rig = Rig(scene, shop.path)
+    rig.deliver(f"mv docs manual; {COMMIT}"), rig.deliver(note("new", "docs/new"))
+    rig.tap("Merge all")
+    assert {"conflicted", "could not land"} & set(rig.history("T2")) == {"conflicted"}
+
+
 def test_conflicts_with_hqs_own_landings_are_no_failures_unless_they_stay_unresolved(scene, shop):
     rig = Rig(scene, shop.path)
     name = rig.specify()

@@ -147,7 +147,9 @@ class Bench:
         tree, paths = merge_trees(git, base, work.tip)
         if paths:
             since = ("rev-list", "--first-parent", base, f"^{work.base}")
-            raise Conflict(paths, commits=git(*since, "--", *paths[:TRACED_PATHS]).text.split())
+            # After a rename, the path in conflict may be one that no commit has touched.
+            commits = git(*since, "--", *paths[:TRACED_PATHS]).text or git(*since).text
+            raise Conflict(paths, commits=commits.split())
         return tree
 
     def combine(self, base: str, message: str, kept: str = "") -> Combined:

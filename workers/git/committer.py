@@ -57,7 +57,8 @@ class Committer:
         with tempfile.TemporaryDirectory(prefix="hq-signing-") as objects:
             if signer.launcher:
                 os.chown(objects, signer.folder.stat().st_uid, -1)
-            env = {**by, "GIT_OBJECT_DIRECTORY": objects}
+            # gpg finds a key by the owner's name, which under locale C it cannot read.
+            env = {**by, "GIT_OBJECT_DIRECTORY": objects, "LC_ALL": "C.UTF-8"}
             signer("unpack-objects", "-q", feed=pack, env=env)
             arguments = ("-c", "i18n.commitEncoding=UTF-8", "commit-tree", "-S", *options, tree)
             made = signer(*arguments, feed=as_message(message), env=env, ok=ANY_EXIT)

@@ -110,6 +110,12 @@ def test_what_is_committed_in_a_folder_that_setup_made_stays_and_the_rest_is_nam
     assert not bars_submitting(work)
 
 
+def test_a_change_to_a_test_only_file_is_named(shop):
+    work = shop.work("touch -d tomorrow .env; touch -d yesterday .key", [".env", ".key"])
+    assert work.tip == work.base
+    assert amiss(work, "hq/t1").endswith("will not see them: .env.")
+
+
 STRAYS = {
     "echo x > locked; chmod 0 locked": {"unreadable": ["locked"]},
     "echo x >> notes.txt; chmod 0 notes.txt": {"unreadable": ["notes.txt"]},

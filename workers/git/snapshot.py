@@ -43,9 +43,9 @@ SCRIPT = Path(__file__).with_name("snapshot.sh")
 PORTABLE_INDEX = "[core]\ncheckStat = minimal\n"
 NAMED_PATHS = 20
 FINDINGS = (
-    *("unreadable", "too_large", "rejected", "test_only", "passed_over"),
-    *("under_way", "left_off"),
-)
+    "unreadable", "too_large", "rejected", "test_only", "test_only_changed", "passed_over",
+    "under_way", "left_off",
+)  # fmt: skip
 
 
 class TooLarge(Refused):
@@ -307,11 +307,10 @@ def _refs(said: dict[str, list[str]], last: Work, tip: str) -> Iterator[tuple[st
 
 def _findings(said: dict[str, list[str]]) -> dict[str, list[str]]:
     found = {kind: list(dict.fromkeys(said[kind])) for kind in FINDINGS if said[kind]}
-    return {
-        kind: [*names[:NAMED_PATHS], f"and {rest} more"] if rest > 0 else names
-        for kind, names in found.items()
-        for rest in [len(names) - NAMED_PATHS]
-    }
+    for names in found.values():
+        if len(names) > NAMED_PATHS:
+            names[NAMED_PATHS:] = [f"and {len(names) - NAMED_PATHS} more"]
+    return found
 
 
 def _lost(scope: Scope, failures: Sequence[Exception]) -> dict[str, list[str]]:
@@ -319,6 +318,5 @@ def _lost(scope: Scope, failures: Sequence[Exception]) -> dict[str, list[str]]:
         return {}
     if scope.history:
         return {"aside_lost": [str(failures[0])]}
-    # An unsound history costs no file, and nothing that the role could do would mend it.
     is_too_large = any(isinstance(failure, TooLarge) for failure in failures)
     return {"commits_too_large" if is_too_large else "history_lost": [str(failures[0])]}

@@ -209,10 +209,13 @@ add_files() {
     return 1
 }
 
-# Names what was written in the folders that setup made, where only HQ has git look away.
+# Names what was written since setup in the places where only HQ has git look away.
 name_passed_over() {
-    ((${#made_by_setup[@]})) || return 0
     local path
+    for path in "${test_only[@]}"; do
+        if [[ $path -nt $GIT_DIR/kept-out ]]; then say test_only_changed "$path"; fi
+    done
+    ((${#made_by_setup[@]})) || return 0
     while IFS= read -rd '' path; do
         if [[ $path != */ && $path -nt $GIT_DIR/kept-out ]]; then say passed_over "$path"; fi
     done < <(git ls-files -z --others --exclude-standard --exclude=__pycache__ --exclude=.cache \

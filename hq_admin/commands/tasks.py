@@ -95,4 +95,8 @@ def runs(as_json: bool, goal: str | None) -> None:
     if not as_json:
         rows = [row | {"task": " ".join(row["tasks"])} for row in rows]
     columns = ("name", "task", "state", "model", "tokens", "usd")
+    if not as_json:
+        rows = [
+            row | {"usd": f"{row['usd']} on the plan"} if row["on_plan"] else row for row in rows
+        ]
     echo_rows(rows, columns, as_json, "No agent has run yet.")

@@ -229,10 +229,11 @@ def test_the_branch_is_the_work_when_head_is_elsewhere(shop, state):
     assert inside(shop.clone(work), seen) == "hq/t1\nlast"
 
 
-@pytest.mark.parametrize("then", [":", "touch dos.bat", COMMIT])
-def test_an_untouched_file_with_the_wrong_line_ends_is_no_change(shop, then):
+@pytest.mark.parametrize("rule", ["text", "eol=lf", "text=auto eol=lf"])
+@pytest.mark.parametrize("then", ["touch dos.bat", COMMIT])
+def test_an_untouched_file_with_the_wrong_line_ends_is_no_change(shop, rule, then):
     shop.sh(rf"printf 'a\r\n' | tee dos.bat > 'old one'; {COMMIT}")
-    shop.sh("echo '* text eol=lf' > .gitattributes; git add .gitattributes; git commit -qm Ends")
+    shop.sh(f"echo '* {rule}' > .gitattributes; git add .gitattributes; git commit -qm Ends")
     assert shop.changed(shop.work(f"touch new; {then}")) == ["new"]
     assert shop.changed(shop.work("echo b >> dos.bat")) == ["dos.bat"]
 

@@ -13,6 +13,8 @@ from workers.git.refs import branch_ref, write_ref
 from workers.git.repository import unbundle
 
 NO_COMMIT = "0" * 40
+# `text=auto` leaves a committed CRLF alone, so most repositories have few such files to read.
+ALWAYS_CONVERTED = (":(attr:text)", ":(attr:!text eol=lf)", ":(attr:!text eol=crlf)")
 
 
 def lay_out(git: Git, mirror: Mirror | None, branch: str, work: Work) -> tuple[str, list[str]]:
@@ -81,7 +83,8 @@ def _leave_line_ends_alone(git: Git) -> None:
     own = git.folder / ".git"
     if b".gitattributes" not in (own / "index").read_bytes():
         return
-    if paths := git("ls-files", "-z", "--modified").records:
+    listing = ("diff-files", "-z", "--name-only", "--", *ALWAYS_CONVERTED)
+    if paths := git(*listing, env={"GIT_LITERAL_PATHSPECS": "0"}).records:
         patterns = (re.sub(rb"\s", b"?", re.sub(rb"([\\*?\[])", rb"\\\1", path)) for path in paths)
         (own / "info").mkdir(exist_ok=True)
         (own / "info/attributes").write_bytes(b"".join(b"/%s -text\n" % each for each in patterns))

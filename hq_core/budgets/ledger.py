@@ -31,7 +31,6 @@ class Demand:
 
     context: int
     max_tokens: int
-    hour_cache: bool = False
     start_up: bool = False
     handoff_to_come: bool = False
 
@@ -65,18 +64,18 @@ def reserve(
     tightest = min(above, key=lambda balance: balance.left(for_tact=for_tact))
     left = tightest.left(for_tact=for_tact)
     free = min(balance.free(for_tact=for_tact) for balance in above)
-    context, hour_cache = demand.context, demand.hour_cache
+    context = demand.context
     most = min(demand.max_tokens, LONGEST_REPLY)
     floor = min(most, REPLY_FLOOR)
-    least = price.worst(context, floor, hour_cache=hour_cache)
+    least = price.worst(context, floor)
     if left < least:
         return Short(tightest.scope)
     if free < least:
         return Blocked()
     handoff = price.worst(context + most, REPLY_FLOOR) if demand.handoff_to_come else 0
     spendable = min(free, left - handoff)
-    reply = max(floor, price.longest_reply(spendable, context, most, hour_cache=hour_cache))
-    usd = price.worst(context, reply, hour_cache=hour_cache)
+    reply = max(floor, price.longest_reply(spendable, context, most))
+    usd = price.worst(context, reply)
     entry = {
         "run_id": run.id,
         "goal_id": run.goal_id,

@@ -62,20 +62,17 @@ class Price:
             + usage.hour_cache_write * rates.hour_cache_write
         )
 
-    def worst(self, context: int, output: int, *, hour_cache: bool = False) -> Decimal:
+    def worst(self, context: int, output: int) -> Decimal:
         """No cache hit is counted on, as a provider promises none."""
         reached = self._reached(context)
-        dearest = max(
-            max(r.input, r.cache_read, r.cache_write, r.hour_cache_write if hour_cache else ZERO)
-            for r in reached
-        )
+        dearest = max(max(r.input, r.cache_read, r.cache_write) for r in reached)
         return self._usd(context * dearest + output * max(r.output for r in reached))
 
-    def longest_reply(self, usd: Decimal, context: int, most: int, *, hour_cache: bool) -> int:
+    def longest_reply(self, usd: Decimal, context: int, most: int) -> int:
         """How many output tokens `usd` is sure to pay for, up to `most`."""
-        if usd >= self.worst(context, most, hour_cache=hour_cache):
+        if usd >= self.worst(context, most):
             return most
-        spare = usd - self.worst(context, 0, hour_cache=hour_cache) - SMALLEST
+        spare = usd - self.worst(context, 0) - SMALLEST
         rate = max(rates.output for rates in self._reached(context))
         return int(spare * MILLION / rate) if spare > 0 else 0
 

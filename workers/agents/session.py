@@ -22,7 +22,7 @@ from workers.agents.handouts import FILES
 from workers.agents.tool import Reply, Tool
 from workers.agents.toolbox import HqTool, Seat
 from workers.descendants import end_descendants
-from workers.models.conversation import Call, Conversation
+from workers.models.conversation import Call, Conversation, Turn
 from workers.models.metered_model import MeteredModel
 from workers.sandbox.box import Box, Mount
 from workers.sandbox_tools.shell import Shell
@@ -123,21 +123,25 @@ class Session:
     async def _loop(self) -> None:
         circles, was_reminded = Circles(), False
         while True:
-            results = await self._take_turn()
+            turn = await self.model.reply(self.conversation)
+            results = await self._take_turn(turn)
             is_done = await self.is_done(results)
             heard_more = await self.hand_back(results)
             if is_done:
                 return
             if results:
                 self._break_circle(circles, results)
+            elif turn.mishap:
+                if circles.repeats([turn.mishap]) >= ENDED_AT:
+                    raise Ended(Ending(Cause.FAILED, f"its replies kept arriving {turn.mishap}"))
+                self.tell(render("unusable_reply.md", mishap=turn.mishap))
             elif not heard_more:
                 if was_reminded:
                     return
                 self.tell(await self.reminder())
                 was_reminded = True
 
-    async def _take_turn(self) -> Results:
-        turn = await self.model.reply(self.conversation)
+    async def _take_turn(self, turn: Turn) -> Results:
         for kind, text in ((EventKind.THOUGHT, turn.thought), (EventKind.SAID, turn.said)):
             if text.strip():
                 self._note(Event(kind, text))

@@ -15,6 +15,7 @@ from hq_core.budgets.cool_down import Fault
 from hq_core.budgets.ledger import Grant
 from hq_core.budgets.money import ZERO
 from hq_core.budgets.prices import Price, Usage
+from hq_core.budgets.providers import setting_of
 from hq_core.plain_text import one_line
 from workers.models.connect import Connection
 from workers.models.conversation import Conversation
@@ -66,12 +67,17 @@ class Attempt:
             # The clients raise all sorts of errors at a reply that is not as their API defines it.
             log.exception("a reply could not be read")
             self.failure = Failure(Fault.DROPPED, one_line(f"Its reply is unreadable: {error!r}"))
+        if self.failure and self._connection.is_misdirected and not self.has_output:
+            setting = setting_of(self._connection.provider.name, "API")
+            message = f"A redirect or a web page came in place of a reply. Check {setting}."
+            self.failure, self._may_cost_more = Failure(Fault.ACCOUNT, message), False
 
     @property
     def usage(self) -> Usage:
         usage = _usage_of(self._stream.usage) if self._stream else Usage()
         # Some proxies repeat the input as zero at the end, which tells nothing.
-        return usage if usage.context else replace(self._opening_usage, output=usage.output)
+        opening = replace(self._opening_usage, output=usage.output)
+        return opening if not usage.context or usage == replace(opening, input=0) else usage
 
     def bill(self, price: Price, grant: Grant) -> Bill:
         usage = self.usage

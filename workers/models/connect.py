@@ -45,6 +45,7 @@ class Connection:
         self.provider = provider
         self.bytes_received = 0
         self.charged = ZERO  # for the latest reply, if the provider states a price as routers do
+        self.is_misdirected = False  # the latest answer was a redirect or a web page
         self._http = httpx2.AsyncClient(
             verify=trusted_certificates(),
             transport=transport,
@@ -68,12 +69,15 @@ class Connection:
         return True
 
     async def _sign(self, request: httpx2.Request) -> None:
+        self.is_misdirected = False
         for header in KEY_HEADERS:
             request.headers.pop(header, None)
         request.headers.update({**self.provider.headers, "accept-encoding": "identity"})
 
     async def _watch(self, response: httpx2.Response) -> None:
         assert isinstance(response.stream, httpx2.AsyncByteStream)
+        is_page = response.headers.get("content-type", "").startswith("text/html")
+        self.is_misdirected = response.is_redirect or (response.is_success and is_page)
         self.charged, response.stream = ZERO, _Watched(response.stream, self)
 
 
@@ -126,8 +130,10 @@ def _without_vendor_variables() -> Iterator[None]:
         os.environ.update(hidden)
 
 
-# Each try is reserved and settled, so no client may retry. Nor may the library add words.
-_ALWAYS = ModelSettings(max_retries=0, timeout=PATIENCE.read or 0, framing_announcement="never")
+# The library may add no words. Each try is reserved and settled, so no client retries either.
+# That is set on the clients: as a setting it makes a client for each request, which reads the
+# vendor's variables again.
+_ALWAYS = ModelSettings(timeout=PATIENCE.read or 0, framing_announcement="never")
 
 
 def _messages(provider: Provider, name: str, _: str, http: httpx2.AsyncClient) -> Model:
@@ -135,7 +141,9 @@ def _messages(provider: Provider, name: str, _: str, http: httpx2.AsyncClient) -
     from pydantic_ai.models.anthropic import AnthropicModel, AnthropicModelSettings
     from pydantic_ai.providers.anthropic import AnthropicProvider
 
-    client = AsyncAnthropic(api_key=PLACEHOLDER, base_url=provider.api, http_client=http)
+    client = AsyncAnthropic(
+        api_key=PLACEHOLDER, base_url=provider.api, http_client=http, max_retries=0
+    )
     # Marks on blocks are understood by more of the services that speak this API.
     settings = AnthropicModelSettings(
         anthropic_cache_instructions=True, anthropic_cache_messages=True
@@ -153,7 +161,9 @@ def _chat(provider: Provider, name: str, _: str, http: httpx2.AsyncClient) -> Mo
     from pydantic_ai.providers.openai import OpenAIProvider
     from pydantic_ai.providers.openrouter import OpenRouterProvider
 
-    client = AsyncOpenAI(api_key=PLACEHOLDER, base_url=provider.api, http_client=http)
+    client = AsyncOpenAI(
+        api_key=PLACEHOLDER, base_url=provider.api, http_client=http, max_retries=0
+    )
     host = urlsplit(provider.api).hostname or ""
     settings = _ALWAYS | ModelSettings(cache=True)
     profile = OpenAIModelProfile(
@@ -175,7 +185,9 @@ def _responses(provider: Provider, name: str, cache_key: str, http: httpx2.Async
     from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
     from pydantic_ai.providers.openai import OpenAIProvider
 
-    client = AsyncOpenAI(api_key=PLACEHOLDER, base_url=provider.api, http_client=http)
+    client = AsyncOpenAI(
+        api_key=PLACEHOLDER, base_url=provider.api, http_client=http, max_retries=0
+    )
     settings = OpenAIResponsesModelSettings(
         cache=True, openai_store=False, openai_prompt_cache_key=cache_key
     )
@@ -192,7 +204,7 @@ def _gemini(provider: Provider, name: str, _: str, http: httpx2.AsyncClient) -> 
     from pydantic_ai.providers.google import GoogleProvider
 
     served_by = GoogleProvider(api_key=PLACEHOLDER, base_url=provider.api, http_client=http)
-    return GoogleModel(name, provider=served_by, settings=_ALWAYS)
+    return GoogleModel(name, provider=served_by, settings=_ALWAYS | {"max_retries": 0})
 
 
 _OPENERS = {

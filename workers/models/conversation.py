@@ -4,8 +4,8 @@ So the provider's cache holds, and so do the signatures on the model's thinking.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 from pydantic_ai import messages as ai
 from pydantic_ai.models import ModelRequestParameters
@@ -32,6 +32,8 @@ class Turn:
     thought: str
     said: str
     calls: tuple[Call, ...]
+    # Why a reply with no call may have been meant to make one: some providers drop a broken call.
+    mishap: Literal["cut", "broken"] | None = None
 
 
 class Conversation:
@@ -72,7 +74,7 @@ class Conversation:
 
     def add_response(self, response: ai.ModelResponse, usage: Usage | None) -> Turn:
         """`usage` is None if the provider reported none."""
-        self._answered, self._news = [*self.messages, response], []
+        self._answered, self._news = [*self.messages, _without_last_thoughts(response)], []
         if usage:
             counted = usage.context + usage.output
             self.size = Size(counted, counted)
@@ -83,7 +85,18 @@ class Conversation:
             Call(call.tool_call_id, call.tool_name, _arguments(call), is_cut=call is cut)
             for call in response.tool_calls
         )
-        return Turn(response.thinking or "", response.text or "", tuple(calls))
+        turn = Turn(response.thinking or "", response.text or "", tuple(calls))
+        if turn.calls or response.finish_reason not in ("length", "error"):
+            return turn
+        return replace(turn, mishap="cut" if response.finish_reason == "length" else "broken")
+
+
+def _without_last_thoughts(response: ai.ModelResponse) -> ai.ModelResponse:
+    """Anthropic and OpenAI refuse to be shown thinking that led to nothing."""
+    parts = list(response.parts)
+    while parts and isinstance(parts[-1], ai.ThinkingPart):
+        parts.pop()
+    return replace(response, parts=parts)
 
 
 def _arguments(call: ai.ToolCallPart) -> dict[str, Any] | str:

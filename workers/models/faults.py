@@ -18,6 +18,7 @@ class Rejection(Enum):
     """The provider is well, and will not take this one request."""
 
     CONTEXT_TOO_LONG = auto()
+    NO_ROOM_FOR_REPLY = auto()  # the context is too long with the reply that was allowed
     REPLY_TOO_LONG = auto()  # the model cannot write as many tokens as were allowed
     UNSAFE = auto()
     INVALID = auto()
@@ -43,8 +44,12 @@ _SPENDING_CAP = _says("spend(ing)?[ _](limit|cap)", "usage limit", "credit")
 _TOO_LONG = _says(
     "^(prompt|input) is too long", "maximum context length", "exceeds? (the )?(\\w+ )?context",
     "context[ _](length|window|size)[ _](has been )?exceeded", "input token count.* exceeds",
+    "^request too large for",  # for a whole minute's allowance, so no pause would help
 )  # fmt: skip
 _REPLY_LIMIT = _says("max_?(completion_|output_?)?tokens")
+_COUNTS_REPLY = _says(
+    _REPLY_LIMIT.pattern, "in the (completion|output)", "output tokens", "^request too large for"
+)
 _UNSAFE = _says("moderat", "flagged", "content[ _](policy|filter|management)", "safety system")
 _ACCOUNT = _says(
     "workspace[- ]id", "(organi[sz]ation|account|project|workspace) .{0,40}(disabled|suspended)",
@@ -68,11 +73,12 @@ def _cause(error: ai.ModelAPIError, message: str) -> Fault | Rejection:
         return Fault.PLAN_SPENT
     is_too_long = isinstance(error, ai.ModelContextWindowExceededError) or status == 413
     if is_too_long or _TOO_LONG.search(message):
-        return Rejection.CONTEXT_TOO_LONG
+        counts_reply = _COUNTS_REPLY.search(message)
+        return Rejection.NO_ROOM_FOR_REPLY if counts_reply else Rejection.CONTEXT_TOO_LONG
     if (
         isinstance(error, ai.ModelQuotaExceededError)
         or status == 402
-        or error.provider_error_type in ("billing_error", "budget_exceeded")
+        or error.provider_error_type in ("billing_error", "billing_not_active", "budget_exceeded")
         or _NO_CREDIT.search(message)
         or (status == 429 and error.retry_after is None and _SPENDING_CAP.search(message))
     ):
@@ -81,7 +87,7 @@ def _cause(error: ai.ModelAPIError, message: str) -> Fault | Rejection:
         return Rejection.UNSAFE
     if status == 401 or (status != 403 and isinstance(error, ai.ModelAuthenticationError)):
         return Fault.KEY
-    if status in (403, 404, 405, *range(300, 400)) or isinstance(error, ai.ModelNotFoundError):
+    if status in (403, 404, 405) or isinstance(error, ai.ModelNotFoundError):
         return Fault.ACCOUNT
     if not isinstance(error, ai.ModelRequestRejectedError):
         was_answered = status is not None or error.in_stream

@@ -109,7 +109,7 @@ class MeteredModel:
                 is_exact = await asyncio.shield(self._close_books(attempt, permit))
             if failure := attempt.failure:
                 self._end_if_hopeless(failure)
-                cut_replies += attempt.has_output
+                cut_replies += not is_exact
             elif attempt.response:
                 usage = attempt.usage if is_exact else None
                 return conversation.add_response(attempt.response, usage)
@@ -176,11 +176,12 @@ class MeteredModel:
         return bill.is_exact
 
     def _end_if_hopeless(self, failure: Failure) -> None:
+        can_shorten = self._longest_reply > REPLY_FLOOR
         match failure.cause:
-            case Rejection.CONTEXT_TOO_LONG:
-                raise Ended(CONTEXT_FULL)
-            case Rejection.REPLY_TOO_LONG if self._longest_reply > REPLY_FLOOR:
+            case Rejection.REPLY_TOO_LONG | Rejection.NO_ROOM_FOR_REPLY if can_shorten:
                 self._longest_reply = max(REPLY_FLOOR, self._longest_reply // 2)
+            case Rejection.CONTEXT_TOO_LONG | Rejection.NO_ROOM_FOR_REPLY:
+                raise Ended(CONTEXT_FULL)
             case Rejection.UNSAFE:
                 reason = f"the model refused on grounds of safety: {failure.message}"
                 raise Ended(Ending(Cause.FAILED, reason))

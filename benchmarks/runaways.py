@@ -1,4 +1,4 @@
-"""A hundred seeded trials of sixteen runaways on one budget. Each asserts it."""
+"""A hundred seeded trials of sixteen runaways on one budget, on each kind of API in turn."""
 
 import asyncio
 import tempfile
@@ -10,6 +10,7 @@ from hq_admin.servers.postgres import Postgres
 from tests.conftest import Databases
 from tests.money.runaways import trial
 from tests.scene import Scene
+from tests.standins.provider import KINDS
 
 
 def measure(seeds: range = range(100)) -> dict[str, float]:
@@ -21,7 +22,7 @@ def measure(seeds: range = range(100)) -> dict[str, float]:
     ):
         for seed in seeds:
             with closing(Scene(databases.fresh(), Path(folder))) as scene:
-                results.append(asyncio.run(trial(scene, seed)))
+                results.append(asyncio.run(trial(scene, KINDS[seed % len(KINDS)], seed)))
     budgets, booked, billed, requests, lost = zip(*results, strict=True)
     return {
         "trials": len(results),

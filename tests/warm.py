@@ -5,11 +5,13 @@ import gc
 
 import sqlalchemy.dialects.postgresql.psycopg  # noqa: F401
 
-import tests.conftest  # noqa: F401
+import tests.conftest
+import tests.money.runaways  # noqa: F401
 from hq_core.budgets.providers import Kind
 from workers.models.rehearsal import rehearse_kind
 from workers.pool import warm_up
 
 warm_up()
-asyncio.run(rehearse_kind(Kind.MESSAGES, "claude-sonnet-5-5"))
+for kind in Kind:
+    asyncio.run(rehearse_kind(kind, "claude-sonnet-5-5"))
 gc.freeze()

@@ -1,9 +1,7 @@
-import tempfile
-from pathlib import Path
-
 import pytest
 
 from tests.money.till import Till
+from workers.models import metered_model
 
 
 @pytest.fixture
@@ -12,8 +10,13 @@ def anyio_backend():
 
 
 @pytest.fixture
-async def till(scene):
-    # A socket's address is short, and pytest's own folders are not.
-    with tempfile.TemporaryDirectory() as folder:
-        async with Till(scene, Path(folder)) as made:
-            yield made
+def kind():
+    return "messages"
+
+
+@pytest.fixture
+async def till(scene, kind, monkeypatch):
+    monkeypatch.setattr(metered_model, "POLL_SECONDS", 0.01)
+    async with Till(scene, kind) as made:
+        yield made
+    assert made.provider.violations == []

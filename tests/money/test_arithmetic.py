@@ -1,6 +1,5 @@
 """Amounts, prices, bounds and usage, as functions of plain values."""
 
-import json
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -9,31 +8,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import SecretStr
-from workers.gateway.first_step import has_taken_a_step
-from workers.gateway.meter import Meter
-from workers.gateway.request import parse_request
-from workers.gateway.size import IMAGE_TOKENS, Sizes
+from pydantic_ai.messages import ModelResponse, TextPart
 
 from hq_core.budgets.money import parse_usd
 from hq_core.budgets.prices import Usage, listed_price
 from hq_core.budgets.providers import ANTHROPIC, Provider, find_provider, provider_name, wire_name
 from hq_core.errors import Refused
 from hq_core.settings import Settings
-from tests.money.provider import MODEL
-from tests.money.till import request
+from workers.agents.first_step import only_looks
+from workers.agents.tool import Picture, Reply
+from workers.models.conversation import Call, Conversation
+from workers.models.size import PICTURE_TOKENS
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
+MODEL = "claude-sonnet-5-5"
 MODELS = st.sampled_from([MODEL, "claude-opus-5-5", "claude-haiku-5-5", "claude-sonnet-4-5"])
 TOKENS = st.integers(0, 120_000)
-WINDOW = 10**6
 
 
 def price(model, api=ANTHROPIC):
     return listed_price(Provider("main", api, SecretStr("")), model, NOW)
-
-
-def parsed(*texts, **changes):
-    return parse_request(json.dumps(request(*texts, **changes)).encode(), MODEL)
 
 
 def test_amounts_are_read_as_people_write_them():
@@ -62,12 +56,13 @@ def test_a_cost_is_the_librarys_and_never_above_the_worst(model, plain, out, rea
     )
     cost = price(model).cost(usage)
     assert cost == genai_prices.calc_price(theirs, model, provider_id="anthropic").total_price
-    assert cost <= price(model).worst(usage.context, out, hour_cache=hour > 0)
+    # HQ never asks for the hour's cache, which is dearer.
+    assert hour or cost <= price(model).worst(usage.context, out)
 
 
 @given(MODELS, TOKENS, st.decimals(0, 3, places=4))
 def test_the_longest_reply_is_paid_for_and_little_is_left_over(model, context, usd):
-    reply = price(model).longest_reply(usd, context, 32_000, hour_cache=False)
+    reply = price(model).longest_reply(usd, context, 32_000)
     assert reply == 0 or price(model).worst(context, reply) <= usd
     assert reply == 32_000 or price(model).worst(context, reply + 2) > usd
 
@@ -109,49 +104,24 @@ def test_a_providers_key_comes_only_from_its_own_setting(tmp_path, monkeypatch):
 
 
 def test_the_bound_is_the_last_usage_plus_what_was_appended():
-    sizes, long = Sizes(), "word " * 40_000
-    marked = [{"type": "text", "text": long, "cache_control": {"type": "ephemeral"}}]
-    first = sizes.measure(parsed(marked), WINDOW)
-    assert first.most > 200_000
-    sizes.learn(first, Usage(40_000, 10))
-    sizes.learn(sizes.measure(parsed("a side request"), WINDOW), Usage(9, 9))
+    def most(reply, usage=Usage(40_000, 10)):  # noqa: B008
+        conversation = Conversation("A brief.", [])
+        conversation.tell("word " * 40_000)
+        assert conversation.size.most > 200_000
+        conversation.add_response(ModelResponse([TextPart("ok")]), usage)
+        conversation.add_result(Call("1", "Read", {}), reply)
+        return conversation.size.most
 
-    def most(*texts, **changes):
-        return sizes.measure(parsed(*texts, **changes), WINDOW).most
-
-    assert 42_000 < most(long, "ok", "я" * 1000) < 42_300
-    picture = {"type": "image", "source": {"type": "base64", "data": "QUJD" * 100_000}}
-    assert 0 < most(long, "ok", [picture]) - 40_000 - IMAGE_TOKENS < 300
-    assert most(long, "ok", "\ufdfa" * 1000) > 70_000
-    assert most(long.replace("word", "w0rd"), "ok", "more") > 200_000
-    assert most(long, "ok", "more", system="Another brief.") > 200_000
-
-
-@given(st.integers(1, 60), st.sampled_from(["\n", "\r\n"]))
-def test_usage_is_read_however_the_stream_is_split(step, newline):
-    written = {
-        "cache_creation_input_tokens": 30,
-        "cache_creation": {"ephemeral_1h_input_tokens": 9},
-    }
-    events = [
-        {"type": "message_start", "message": {"usage": {"input_tokens": 7, **written}}},
-        {"type": "content_block_delta", "delta": {"text": '\ndata: {"type":"message_stop"}'}},
-        {"type": "message_delta", "usage": {"input_tokens": 0, "output_tokens": 55, "cost": 0.1}},
-        {"type": "message_stop"},
-    ]
-    stream = "".join(f"data: {json.dumps(event)}{newline * 2}" for event in events).encode()
-    meter = Meter(streamed=True, hour_cache=False)
-    for start in range(0, len(stream), step):
-        meter.feed(stream[start : start + step])
-        assert meter.is_exact or not meter.ended
-    assert (meter.usage, meter.charged) == (Usage(7, 55, 0, 21, 9), Decimal("0.1"))
-    assert meter.is_exact
+    assert 42_000 < most(Reply("я" * 1000)) < 42_300
+    picture = Picture(b"ABC" * 100_000, "image/png")
+    assert 0 < most(Reply("", pictures=(picture,))) - 40_000 - PICTURE_TOKENS < 300
+    assert most(Reply("\ufdfa" * 1000)) > 70_000
+    assert most(Reply("more"), usage=None) > 200_000
 
 
 def test_start_up_lasts_while_an_agent_only_looks():
     def stepped(name, command=""):
-        call = {"type": "tool_use", "name": name, "input": {"command": command}}
-        return has_taken_a_step(parsed("go", [call], "result"))
+        return not only_looks(Call("1", name, {"command": command}))
 
     assert not stepped("Read")
     assert not stepped("Bash", "cd src && git log -3 2>&1 | head")

@@ -1,110 +1,97 @@
-"""Reserve, then settle, through the gateway's socket."""
+"""Reserve, then settle. `tests/contract` has what differs between the kinds of API."""
 
 import asyncio
+import threading
 from decimal import Decimal
 
-import aiohttp
 import pytest
 
+from hq_core.budgets.rebirth import CONTEXT_FULL
 from hq_core.budgets.spending import cost_of_task
+from hq_core.errors import Superseded
 from hq_core.jobs.endings import Cause, Ending
 from hq_core.team.incarnations import end_incarnation
 from hq_core.team.tables import Run
-from tests.money.provider import KEY, Turn, failure
-from tests.money.till import PDF, request, set_day, until
+from tests.money.till import Agent, set_day, until
+from tests.standins.model import KEY
+from tests.standins.provider import Turn
+from tests.standins.vendors.common import Failure, Tokens, named_line
 
 pytestmark = pytest.mark.anyio
 
 
-async def test_a_reply_is_booked_from_its_usage_with_the_cache(till, scene):
-    agent = await till.agent()
-    cached = {"cache_read_input_tokens": 600, "cache_creation_input_tokens": 200}
-    till.provider.turns = [Turn(1000, {"input_tokens": 100, **cached}), Turn(50)]
-    assert (await agent.ask())[0] == (await agent.ask(stream=False))[0] == 200
+async def held(till, agent, text="Go on."):
+    """A request whose reply has begun, and the event that lets it go on."""
+    till.provider.turns = [Turn(hold=(rest := threading.Event()))]
+    asked = asyncio.create_task(agent.ask(text))
+    await until(lambda: agent.model.bytes_received)
+    return asked, rest
 
-    first, _ = await till.settled()
-    assert first.usd == Decimal("0.01076")
+
+async def test_replies_add_up_on_the_run_and_its_task(till, scene):
+    agent = await till.agent()
+    till.provider.turns = [Turn(1000, Tokens(100, 600, 200)), Turn(50, Tokens(1000))]
+    assert await agent.ask()
+    assert await agent.ask()
     run = till.registered(agent)
-    assert run.usd == till.provider.billed
-    assert run.tokens > 1950
+    assert (run.usd, run.tokens) == (till.provider.billed, 2950)
     with scene.on("T1") as (tx, task):
         assert cost_of_task(tx, task) == run.usd
-    assert {headers["x-api-key"] for headers in till.provider.headers} == {KEY}
 
 
-async def test_it_streams_and_holds_the_worst_case_meanwhile(till):
+async def test_the_worst_case_is_held_while_a_reply_streams(till):
     agent = await till.agent()
-    till.provider.turns = [Turn(hold=(rest := asyncio.Event()))]
-    async with agent.post(request()) as answer:
-        assert b"message_start" in await answer.content.readline()
-        (entry,) = till.entries()
-        assert (entry.booking, agent.gateway.in_flight) == ("reserved", 1)
-        assert Decimal("0.32") < entry.usd < Decimal("0.33")
-        assert till.registered(agent).usd == 0
-        rest.set()
-        assert b"message_stop" in await answer.read()
-
-
-async def test_a_caller_that_hangs_up_pays_only_what_the_reply_cost(till):
-    agent = await till.agent()
-    till.provider.turns = [Turn(hold=(rest := asyncio.Event()))]
-    async with agent.post(request()) as answer:
-        answer.close()
-    await until(lambda: agent.gateway.in_flight == 0)
+    asked, rest = await held(till, agent)
+    (entry,) = till.entries()
+    assert (entry.booking, agent.model.is_waiting) == ("reserved", True)
+    assert Decimal("0.32") < entry.usd < Decimal("0.33")
+    assert till.registered(agent).usd == 0
     rest.set()
-    (entry,) = await till.settled()
+    assert await asked
+
+
+async def test_a_run_that_ends_in_mid_reply_pays_only_what_the_reply_cost(till, scene):
+    agent = Agent(scene.db, scene.settings, scene.start(scene.specify()))
+    async with agent.model.connected():
+        asked, rest = await held(till, agent)
+        asked.cancel()
+        await asyncio.wait([asked])
+        rest.set()
+    (entry,) = till.entries()
     assert (entry.booking, entry.usd) == ("settled", till.provider.billed)
 
 
 async def test_a_cut_stream_is_booked_as_the_longest_reply(till):
     agent = await till.agent()
-    till.provider.turns = [Turn(9000, {"cache_read_input_tokens": 1000}, cut_after=2)]
-    with pytest.raises(aiohttp.ClientPayloadError):
-        await agent.ask()
-    (entry,) = await till.settled()
+    till.provider.turns = [Turn(9000, Tokens(cache_read=1000), cut_after=3)]
+    await till.through_pauses(agent.ask())
+    entry, _ = till.entries()
     assert (entry.booking, entry.usd) == ("estimated", Decimal("0.3201"))
 
 
 async def test_a_dead_workers_reservation_is_spent_until_its_reply_says_otherwise(till, scene):
     agent = await till.agent()
-    till.provider.turns = [Turn(hold=(rest := asyncio.Event()))]
-    async with agent.post(request()) as answer:
-        scene.wait(seconds=11, workers_live=False)
-        scene.dispatch()
-        (entry,) = till.entries()
-        assert (entry.booking, entry.usd) == ("estimated", till.registered(agent).usd)
-        assert entry.usd > till.provider.billed
-        rest.set()
-        await answer.read()
-    await until(lambda: till.registered(agent).usd == till.provider.billed)
-
-
-async def test_max_tokens_falls_to_what_is_left_and_then_the_run_stops(till):
-    agent = await till.agent(usd=Decimal("0.25"))
-    till.provider.usual = lambda body: Turn(10**6)
-    thinking = {"type": "enabled", "budget_tokens": 31_999}
-    while (await agent.ask(thinking=thinking))[0] == 200:
-        pass
-    sent = till.provider.requests
-    assert len(sent) > 1, "nothing was held back for the handoff"
-    assert all(4096 <= body["max_tokens"] < 25_000 for body in sent)
-    assert all(body["thinking"]["budget_tokens"] < body["max_tokens"] for body in sent)
-    assert Decimal("0.2") < till.provider.billed <= Decimal("0.25")
-    assert agent.endings == [Ending(Cause.EXHAUSTED, "its own budget is spent")]
+    asked, rest = await held(till, agent)
+    scene.wait(seconds=11, workers_live=False)
+    scene.dispatch()
+    (entry,) = till.entries()
+    assert (entry.booking, entry.usd) == ("estimated", till.registered(agent).usd)
+    assert entry.usd > till.provider.billed
+    rest.set()
+    await asked
+    assert till.registered(agent).usd == till.provider.billed
 
 
 async def test_a_request_that_is_blocked_only_by_a_reservation_waits(till, scene):
     first, second = await till.agent(), await till.agent()
     set_day(scene, "0.25")
-    first.gateway.take_notice()
-    till.provider.turns = [Turn(hold=(rest := asyncio.Event()))]
-    async with first.post(request()):
-        waiting = asyncio.create_task(second.ask("x" * 45_000))
-        await asyncio.sleep(0.4)
-        assert len(till.provider.requests) == 1
-        rest.set()
-        assert (await waiting)[0] == 200
-    assert second.endings == []
+    first.model.handoff_to_come = False
+    _, rest = await held(till, first)
+    waiting = asyncio.create_task(second.ask("x" * 45_000))
+    await asyncio.sleep(0.2)
+    assert len(till.provider.requests) == 1
+    rest.set()
+    assert await waiting
 
 
 async def test_each_request_is_booked_to_the_task_that_the_run_has_then(till, scene):
@@ -115,65 +102,57 @@ async def test_each_request_is_booked_to_the_task_that_the_run_has_then(till, sc
         run = tx.get_one(Run, agent.run.id)
         run.task_id, run.round = other.id, 2
     await agent.ask()
-    assert [(e.task_id, e.round) for e in await till.settled()] == [(1, 0), (other.id, 2)]
+    assert [(e.task_id, e.round) for e in till.entries()] == [(1, 0), (other.id, 2)]
 
 
 async def test_a_superseded_run_gets_no_request_out(till, scene):
     agent = await till.agent()
     with scene.db.write() as tx:
         end_incarnation(tx, agent.run.id, Ending(Cause.FAILED, "its worker died"))
-    async with agent.post(request(), "/v1/messages/count_tokens") as answer:
-        assert answer.status == 400
-    assert (await agent.ask())[0] == 400
-    assert (till.provider.requests, till.provider.counts) == ([], 0)
-
-
-async def test_what_has_no_bounded_cost_is_refused_by_name(till):
-    agent = await till.agent()
-    by_address = {"type": "image", "source": {"type": "url", "url": "https://example.org/a.png"}}
-    nested = {"type": "tool_result", "content": [PDF | {"source": {"type": "file"}}]}
-    for named, body in {
-        "may call no other": request(model="claude-opus-5-5"),
-        "speed": request(speed="fast"),
-        "mcp_servers": request(mcp_servers=[]),
-        "plugins": request(plugins=[{"id": "web"}]),
-        "web_search": request(tools=[{"type": "web_search_20250305", "name": "web_search"}]),
-        "compact": request(context_management={"edits": [{"type": "compact_20260112"}]}),
-        "image by url": request([by_address]),
-        "document by file": request([nested]),
-        "container_upload": request([{"type": "container_upload"}]),
-        "max_tokens": request(max_tokens=-1),
-        "content block": request([{"text": "no type"}]),
-        "not a Messages API request": [],
-    }.items():
-        async with agent.post(body) as answer:
-            assert (answer.status, named in await answer.text()) == (400, True), named
-    async with agent.post(request(), "/v1/messages/batches") as answer:
-        assert answer.status == 404
-    assert (till.provider.requests, till.entries(), agent.endings) == ([], [], [])
+    with pytest.raises(Superseded):
+        await agent.ask()
+    assert (till.provider.headers, till.entries()) == ([], [])
 
 
 async def test_a_request_that_the_provider_finds_wrong_is_free_and_shows_no_key(till):
     agent = await till.agent()
-    till.provider.turns = [failure(400, message=f"messages.0: your credit balance, {KEY}")]
-    status, text = await agent.ask()
-    assert (status, KEY in text, "messages.0" in text) == (400, False, True)
-    assert [entry.usd for entry in await till.settled()] == [0]
-    assert (await agent.ask())[0] == 200
+    wrong = Failure(
+        400, "messages.0: your credit balance, {key}", {"type": "invalid_request_error"}
+    )
+    till.provider.turns = [Turn(failure=wrong)]
+    assert await agent.ask() is None
+    assert agent.ending.cause is Cause.FAILED
+    assert ("messages.0" in agent.ending.reason, KEY in agent.ending.reason) == (True, False)
+    assert ([entry.usd for entry in till.entries()], till.trouble()) == ([0], None)
 
 
-async def test_the_provider_counts_what_the_bound_cannot_decide(till):
-    agent = await till.agent(context_tokens=40_000, usd=Decimal(1))
-    assert (await agent.ask("word " * 2_000))[0] == 200
-    assert till.provider.counts == 0
-    assert (await agent.ask([PDF]))[0] == 200
-    assert (await agent.ask("word " * 30_000))[0] == 200
-    assert (await agent.ask("word " * 33_000))[0] == 400
-    assert agent.endings == [Ending(Cause.EXHAUSTED, "its context is full")]
+async def test_the_context_budget_is_held_to_the_providers_own_count(till):
+    agent = await till.agent(context_tokens=40_000)
+    for _ in range(3):
+        assert await agent.ask("word " * 9_000)
+    assert await agent.ask("word " * 9_000) is None
+    assert (agent.ending, len(till.provider.requests)) == (CONTEXT_FULL, 3)
 
 
-async def test_a_pdf_that_nobody_can_count_must_be_paid_for_as_a_whole_window(till):
-    agent = await till.agent(usd=Decimal(1))
-    till.provider.can_count = False
-    assert (await agent.ask([PDF]))[0] == 400
-    assert till.provider.requests == []
+@pytest.mark.parametrize(("step", "newline"), [(1, "\n"), (7, "\r\n"), (60, "\n")])
+async def test_usage_and_a_stated_price_are_read_however_the_stream_is_split(
+    till, monkeypatch, step, newline
+):
+    def lines(reply):
+        start, *middle, delta, stop = till.provider.vendor.events(reply)
+        start["message"]["usage"]["cache_creation"] = {
+            "ephemeral_1h_input_tokens": 9,
+            "ephemeral_5m_input_tokens": 21,
+        }
+        # As some proxies do, it repeats the input as zero.
+        delta["usage"] |= {"input_tokens": 0, "cost": 0.1}
+        stream = "".join(map(named_line, [start, *middle, delta, stop])).replace("\n", newline)
+        return [stream[at : at + step] for at in range(0, len(stream), step)]
+
+    monkeypatch.setattr(till.provider.vendor, "lines", lines)
+    agent = await till.agent()
+    till.provider.turns = [Turn(55, Tokens(7, 0, 30), says=['\ndata: {"usage":{"cost":9}}\n'])]
+    assert await agent.ask()
+    (entry,) = till.entries()
+    tokens = (entry.input_tokens, entry.cache_write_tokens, entry.output_tokens)
+    assert (entry.booking, entry.usd, *tokens) == ("settled", Decimal("0.1"), 7, 30, 55)

@@ -1,64 +1,73 @@
 """The one notice, the handoff, and the end that follows it."""
 
-from decimal import Decimal
+from contextlib import closing
+from itertools import count
 
 import pytest
 
-from hq_core.jobs.endings import Cause, Ending
+from hq_core.jobs.endings import Cause
 from hq_core.team import incarnations
-from tests.money.provider import Turn
+from tests.host.processes import until
 from tests.money.till import set_day
-
-pytestmark = pytest.mark.anyio
-
-
-def comment(scene, agent):
-    with scene.as_run(agent.run) as (tx, run):
-        incarnations.comment(tx, run, "Half done.")
+from tests.roles.shelf import change_role
+from tests.standins.model import bash, hq
+from tests.standins.provider import Provider, Turn
 
 
-async def test_it_is_told_once_and_ends_after_its_handoff(till, scene):
-    agent = await till.agent(context_tokens=40_000)
-    texts, notices = ["start"], []
-    while not any(notices):
-        texts += ["ok", "word " * 3000]
-        comment(scene, agent)
-        assert (await agent.ask(*texts))[0] == 200
-        notices.append(agent.gateway.take_notice())
-    assert len(notices) == 8
-    assert "handoff" in notices[-1]
-
-    for step in ("reads the notice", "finishes a command"):
-        texts += ["ok", step]
-        assert (await agent.ask(*texts))[0] == 200
-        assert agent.gateway.take_notice() is None
-    comment(scene, agent)
-    assert (await agent.ask(*texts))[0] == 400
-    assert agent.endings == [Ending(Cause.EXHAUSTED, "its context is full")]
+def first_life(crew, coder, output=100, **limits):
+    """The first incarnation's conversation and run, once it has ended."""
+    with closing(Provider("messages")) as provider:
+        crew.settings = provider.settings_for(crew.settings, crew.db)
+        provider.role, provider.usual = coder, lambda request: Turn(output)
+        with crew.db.write() as tx:
+            change_role(tx, 1, "coder", limits)
+        crew.specify()
+        until(lambda: any(run.ended_at for run in crew.runs("coder")))
+        return provider.incarnations[0], crew.runs("coder")[0]
 
 
-@pytest.mark.parametrize("output", [300, 10**6])
-async def test_the_handoff_is_paid_for_however_long_the_replies(till, output):
-    agent = await till.agent(usd=Decimal("0.6"))
-    till.provider.usual = lambda body: Turn(output)
-    texts = ["start"]
-    while not agent.gateway.take_notice():
-        assert (await agent.ask(*texts))[0] == 200
-        texts += ["ok", "word " * 2000]
-    assert (await agent.ask(*texts))[0] == 200
+def test_it_is_told_once_and_ends_after_its_handoff(crew):
+    def coder(talk):
+        for step in count():
+            note = hq("comment", task=talk.task, text=f"Step {step}.")
+            if "budget is ending" in (yield [bash(f"seq {step} 2000"), note]):
+                break
+        yield bash("echo finishes a command")
+        yield hq("comment", task=talk.task, text="The handoff.")
+        yield hq("comment", task=talk.task, text="A turn too many.")
+
+    talk, run = first_life(crew, coder, context_tokens=30_000)
+    assert talk.heard.count("budget is ending") == 1
+    assert "finishes a command" in talk.heard
+    assert "The handoff." in crew.comments()
+    assert "A turn too many." not in crew.comments()
+    assert (run.state, run.reason) == ("exhausted", "its context is full")
 
 
+@pytest.mark.parametrize("output", [3000, 10**6])
+def test_the_handoff_is_paid_for_however_long_the_replies(crew, output):
+    def coder(talk):
+        for step in count():
+            if "budget is ending" in (yield bash(f"seq {step} 2000")):
+                yield hq("comment", task=talk.task, text="The handoff.")
+
+    _, run = first_life(crew, coder, output, usd="0.6")
+    assert "The handoff." in crew.comments()
+    assert (run.state, run.reason) == ("exhausted", "its own budget is spent")
+
+
+@pytest.mark.anyio
 async def test_a_run_that_the_day_stops_is_not_hired_again_until_it_could_start(till, scene):
     set_day(scene, "0.4")
     agent = await till.agent()
-    assert (await agent.ask("word " * 30_000))[0] == 400
-    assert [ending.cause for ending in agent.endings] == [Cause.INTERRUPTED]
+    assert await agent.ask("word " * 30_000) is None
+    assert agent.ending.cause is Cause.INTERRUPTED
     with scene.db.write() as tx:
-        incarnations.end_incarnation(tx, agent.run.id, *agent.endings)
+        incarnations.end_incarnation(tx, agent.run.id, agent.ending)
     scene.wait(minutes=5)
     assert scene.start("T1") is None
 
     scene.tap("Add $3.00")
     successor = await till.agent(scene.start("T1"))
-    assert (await successor.ask("word " * 30_000))[0] == 200
+    assert await successor.ask("word " * 30_000)
     assert scene.task("T1").failures == 0

@@ -1,52 +1,28 @@
-"""The real `hq up` and the real agent CLI."""
+"""The real `hq up`, with two providers."""
 
 import json
 import subprocess
 import threading
 from contextlib import closing
 
-from flask import Response, request
-
 from tests.host.admin import HQ
-from tests.standins.model import FIX, ModelApi, bash, hq
+from tests.standins.model import FIX, bash, hq
+from tests.standins.provider import Provider, Turn
 
 
-class Watched(ModelApi):
-    """Remembers every key that it is shown, and can cut a stream short."""
-
-    def __init__(self, key):
-        self.keys, self.cuts = set(), 0
-        super().__init__(key)
-
-    def refusal(self):
-        shown = (request.headers.get(name, "") for name in ("x-api-key", "authorization"))
-        self.keys |= {key.removeprefix("Bearer ") for key in shown}
-        return super().refusal()
-
-    def reply(self):
-        if not self.cuts:
-            return super().reply()
-        self.cuts -= 1
-        usage = {"input_tokens": 10, "output_tokens": 1}
-        message = {"id": "cut", "role": "assistant", "content": [], "usage": usage}
-        events = [
-            {"type": "message_start", "message": message},
-            {"type": "content_block_start", "index": 0, "content_block": TEXT},
-            {"type": "content_block_stop", "index": 0},
-        ]
-        stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
-        return Response(stream, mimetype="text/event-stream")
+def keys_shown_to(provider):
+    return {
+        value.removeprefix("Bearer ")
+        for headers in provider.headers
+        for name, value in headers.items()
+        if name.lower() in ("x-api-key", "authorization")
+    }
 
 
-TEXT = {"type": "text", "text": "Let me"}
-
-
-def start_of(talk):
+def starts_of(provider):
     """What the provider caches across conversations, in the order and form that it was sent."""
-    first = talk.requests[0]
-    return json.dumps(
-        [first.get(part) for part in ("tools", "system", "thinking", "output_config")]
-    )
+    parts = ("tools", "system", "thinking", "output_config")
+    return {json.dumps([body.get(part) for part in parts]) for body in provider.bodies}
 
 
 def test_a_handoff_across_two_providers_with_a_stable_start(world):
@@ -57,7 +33,7 @@ def test_a_handoff_across_two_providers_with_a_stable_start(world):
             yield bash("echo half-done > draft.txt")
             watching.wait(60)
             while "budget is ending" not in talk.heard:
-                yield bash("seq 100000 102000")
+                yield bash(f"seq 100000 102000 # {len(talk.requests)}")
             yield hq("comment", task=talk.task, text="The draft is in draft.txt.")
             found.append("a turn after the handoff")
         else:
@@ -65,7 +41,8 @@ def test_a_handoff_across_two_providers_with_a_stable_start(world):
             yield bash(FIX)
             yield hq("submit", task=talk.task, summary="Done.")
 
-    with closing(Watched("main-key")) as main, closing(Watched("router-key")) as router:
+    main, router = Provider("messages", "main-key"), Provider("messages", "router-key")
+    with closing(main), closing(router):
         router.role = coder
         world.env |= {
             "HQ_MODEL_API": main.url,
@@ -86,7 +63,7 @@ def test_a_handoff_across_two_providers_with_a_stable_start(world):
         world.await_button()
 
     assert "$30.00 a day" in world.log.read_text()
-    assert (main.keys, router.keys) == ({"main-key"}, {"router-key"})
+    assert (keys_shown_to(main), keys_shown_to(router)) == ({"main-key"}, {"router-key"})
     assert main.incarnations == router.tacts == []
     first, second = router.incarnations
     assert first.requests[0]["model"] == "anthropic/claude-sonnet-5.5"
@@ -96,11 +73,10 @@ def test_a_handoff_across_two_providers_with_a_stable_start(world):
     assert "command: seq 100000 102000" in followed
     assert "exhausted (its context is full)" in followed
 
-    assert start_of(first) == start_of(second)
     assert len(main.tacts) > 1
-    assert len({start_of(tact) for tact in main.tacts}) == 1
-    for talk in (first, *main.tacts):
-        assert "cache_control" in talk.requests[0]["system"][-1]
+    assert len(starts_of(main)) == len(starts_of(router)) == 1
+    assert all("cache_control" in body["system"][-1] for body in main.bodies + router.bodies)
+    assert main.violations == router.violations == []
 
     world.chat.say("/costs")
     picture = world.wait(lambda: next((s for s in world.chat.sent if s.content), None))
@@ -108,15 +84,11 @@ def test_a_handoff_across_two_providers_with_a_stable_start(world):
     world.wait(lambda: any("Orchestration tax: " in sent.text for sent in world.chat.sent))
 
 
-def test_cut_streams_cost_a_real_agent_no_retry(world):
-    with closing(Watched("router-key")) as router:
-        router.cuts = 3
-        world.env |= {
-            "HQ_PROVIDER_LAB_API": router.url,
-            "HQ_PROVIDER_LAB_KEY": "router-key",
-            "HQ_ROLE_MODEL": "claude-sonnet-5-5@lab",
-        }
-        world.open_shop()
-        world.chat.say("cards fail")
-        world.await_button()
-    assert "failed" not in world.history()
+def test_cut_streams_cost_a_task_no_retry(crew):
+    with closing(Provider("messages")) as provider:
+        crew.settings = provider.settings_for(crew.settings, crew.db)
+        provider.turns = [Turn(cut_after=3)] * 2
+        crew.specify()
+        crew.await_button()
+    assert [run.state for run in crew.runs("coder")] == ["interrupted", "submitted"]
+    assert "failed" not in crew.history("T1")

@@ -1,29 +1,26 @@
-"""Real gateways on the real ledger, with a plain HTTP client in each agent's place."""
+"""A run's metered model on the real ledger, with a test in the loop's place."""
 
 import asyncio
 import time
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, closing
+from datetime import timedelta
 from decimal import Decimal
 
-import aiohttp
-from pydantic import SecretStr
 from sqlalchemy import select
-from workers.gateway.model import ModelGateway
 
 from hq_core.budgets import allowances
-from hq_core.budgets.tables import Entry
+from hq_core.budgets.tables import Entry, Trouble
 from hq_core.goals.naming import find_goal
+from hq_core.jobs.endings import Ended
 from hq_core.team.roles import find_role
 from hq_core.team.tables import Run
-from tests.money.provider import KEY, MODEL, Provider
+from tests.standins.provider import Provider
+from workers.agents.tool import Reply
+from workers.models.conversation import Conversation
+from workers.models.metered_model import MeteredModel
+from workers.sandbox_tools.tools import Bash
 
-PDF = {"type": "document", "source": {"type": "base64", "data": "QUJD" * 10_000}}
-
-
-def request(*texts, **changes):
-    roles = ("user", "assistant")
-    messages = [{"role": roles[n % 2], "content": text} for n, text in enumerate(texts or ["hi"])]
-    return {"model": MODEL, "max_tokens": 128_000, "stream": True, "messages": messages} | changes
+SECONDS = 60
 
 
 def set_day(scene, usd):
@@ -32,7 +29,7 @@ def set_day(scene, usd):
 
 
 async def until(probe):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + SECONDS
     while not (found := probe()):
         assert time.monotonic() < deadline
         await asyncio.sleep(0.01)
@@ -40,37 +37,40 @@ async def until(probe):
 
 
 class Agent:
-    def __init__(self, run, gateway, client, endings):
-        self.run, self.gateway, self.client, self.endings = run, gateway, client, endings
+    def __init__(self, db, settings, run, **role_changes):
+        with db.read() as tx:
+            role = find_role(tx, run.goal_id, run.role).model_copy(update=role_changes)
+        self.run, self.model = run, MeteredModel(db, settings, run, role)
+        self.conversation = Conversation("You are a coder.", [Bash.spec()])
+        self.ending, self._calls = None, ()
 
-    def post(self, body, path="/v1/messages"):
-        return self.client.post(f"http://gateway{path}", json=body, headers={"x-api-key": "own"})
-
-    async def ask(self, *texts, **changes):
-        async with self.post(request(*texts, **changes)) as answer:
-            return answer.status, await answer.text()
+    async def ask(self, text="Go on."):
+        """The text is the result of the model's calls, if it made any. None if the run ends."""
+        for call in self._calls:
+            self.conversation.add_result(call, Reply(text))
+        if not self._calls:
+            self.conversation.tell(text)
+        try:
+            turn = await asyncio.wait_for(self.model.reply(self.conversation), SECONDS)
+        except Ended as ended:
+            self.ending = ended.ending
+            return None
+        self._calls = turn.calls
+        return turn
 
 
 class Till(AsyncExitStack):
-    def __init__(self, scene, folder):
+    def __init__(self, scene, kind="messages"):
         super().__init__()
-        self.scene, self._folder = scene, folder
-
-    async def __aenter__(self):
-        self.provider = await self.enter_async_context(Provider())
-        served = {"model_api": self.provider.url, "model_key": SecretStr(KEY)}
-        self.settings = self.scene.settings.model_copy(update=served)
-        return self
+        self.scene, self.provider = scene, self.enter_context(closing(Provider(kind)))
+        self.provider.role = lambda talk: (nothing for nothing in ())
+        scene.settings = self.provider.settings_for(scene.settings, scene.db)
 
     async def agent(self, run=None, **role_changes):
         run = run or self.scene.start(self.scene.specify())
-        with self.scene.db.read() as tx:
-            role = find_role(tx, run.goal_id, run.role).model_copy(update=role_changes)
-        endings, socket = [], self._folder / f"{run.id}.sock"
-        gateway = ModelGateway(self.scene.db, self.settings, run, role, endings.append)
-        await self.enter_async_context(gateway.serving(socket))
-        client = aiohttp.ClientSession(connector=aiohttp.UnixConnector(str(socket)))
-        return Agent(run, gateway, await self.enter_async_context(client), endings)
+        agent = Agent(self.scene.db, self.scene.settings, run, **role_changes)
+        await self.enter_async_context(agent.model.connected())
+        return agent
 
     def entries(self):
         with self.scene.db.read() as tx:
@@ -83,3 +83,22 @@ class Till(AsyncExitStack):
     def registered(self, agent):
         with self.scene.db.read() as tx:
             return tx.get_one(Run, agent.run.id)
+
+    def trouble(self):
+        with self.scene.db.read() as tx:
+            return tx.get(Trouble, self.provider.name)
+
+    async def pause(self, failures=1):
+        """How long HQ leaves the provider alone after this many failures."""
+        await until(lambda: (trouble := self.trouble()) and trouble.failures == failures)
+        return self.trouble().until - self.scene.now
+
+    async def through_pauses(self, asking):
+        """Moves the clock past each pause, once the failed request is settled."""
+        task = asyncio.ensure_future(asking)
+        while not (await asyncio.wait([task], timeout=0.01))[0]:
+            trouble = self.trouble()
+            if trouble and trouble.until and trouble.until - self.scene.now > timedelta(0):
+                await self.settled()
+                self.scene.now = max(self.scene.now, trouble.until)
+        return task.result()

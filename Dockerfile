@@ -17,6 +17,6 @@ WORKDIR /home/hq
 ENV HQ_HOME=/var/lib/hq
 
 # Fetched now, so that a new worker starts with no download.
-RUN /opt/hq/bin/python -c "from workers.programs import program; program('sandbox', 'bwrap'); program('ripgrep', 'rg'); program('postgres-18', 'pg_dump')"
+RUN /opt/hq/bin/python -c "from workers.base.programs import program; program('sandbox', 'bwrap'); program('ripgrep', 'rg'); program('postgres-18', 'pg_dump')"
 
 CMD ["hq", "--help"]

@@ -9,13 +9,13 @@ from pathlib import Path
 from statistics import median
 
 from hq_admin.servers.postgres import Postgres
-from hq_core.actions.definition import Definition
-from hq_core.actions.sweeps import tend_requests
+from hq_core.records.actions.definition import Definition
+from hq_core.rules.actions.upkeep import tend_requests
 from tests.actions.desk import Desk
 from tests.conftest import Databases
 from tests.scene import Scene
-from workers.actions.defining import query_definition
-from workers.actions.running import Runner
+from workers.actions.definitions import query_definition
+from workers.actions.runner import Runner
 from workers.actions.secrets import store_secret
 
 ROWS = "select n, md5(n::text), n * 0.01 from generate_series(1, {}) n"

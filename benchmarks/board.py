@@ -16,7 +16,7 @@ from sqlalchemy import text
 
 from bot.commands import all_commands
 from hq_admin.servers.postgres import Postgres
-from hq_core.board.stemming import index_batch
+from hq_core.views.board.search_index import index_batch
 from tests.board import shop
 from tests.board.conftest import ADMIN, app_of
 from tests.conftest import Databases

@@ -16,25 +16,26 @@ from sqlalchemy import func, select, text
 
 from benchmarks.rig import fill, fresh_database, median_ms
 from hq_admin.servers.valkey import Valkey
-from hq_core.budgets import allowances, ledger
-from hq_core.budgets.prices import Usage, price_of
-from hq_core.budgets.providers import MAIN, find_provider
-from hq_core.goals.naming import find_goal
-from hq_core.jobs import leases
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.jobs.hosts import report_in
-from hq_core.jobs.tables import Job
-from hq_core.steering.phases import begin_work
-from hq_core.storage.database import Database
-from hq_core.storage.locks import LEDGER_LOCK
-from hq_core.team import incarnations
-from hq_core.team.runs import live_run
-from hq_core.team.tables import Run
+from hq_core.base.storage.database import Database
+from hq_core.base.storage.locks import LEDGER_LOCK
+from hq_core.model.jobs import Job
+from hq_core.model.team import Run
+from hq_core.records.budgets import allowances
+from hq_core.records.budgets.prices import Usage, price_of
+from hq_core.records.budgets.providers import MAIN, find_provider
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.jobs import leases
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.jobs.hosts import report_in
+from hq_core.records.team.runs import live_run
+from hq_core.rules.budgets import ledger
+from hq_core.rules.steering.phases import begin_work
+from hq_core.rules.team import incarnations
 from tests.host.admin import HQ
 from tests.scene import Scene
-from workers.dispatcher import take_steps
-from workers.performing import BEAT_SECONDS
-from workers.queues import connect_redis, enqueue_waiting, open_queue
+from workers.processes.dispatcher import take_steps
+from workers.processes.job_runner import BEAT_SECONDS
+from workers.processes.queues import connect_redis, enqueue_waiting, open_queue
 
 SLOTS_A_HOST = 8
 LIVE_SECONDS = 20

@@ -15,17 +15,17 @@ import psutil
 from sqlalchemy import text, update
 
 from benchmarks.rig import fill, fresh_database, median_ms
-from hq_core.goals.lifecycle import create_goal
-from hq_core.inbox.reading import recent_exchanges
-from hq_core.inbox.tables import Attachment, Fetch
-from hq_core.inbox.words import file_words
-from hq_core.storage.database import Database
+from hq_core.base.storage.database import Database
+from hq_core.model.inbox import Attachment, Fetch
+from hq_core.records.inbox.sent_parts import recent_exchanges
+from hq_core.records.inbox.words import file_words
+from hq_core.rules.goals.lifecycle import create_goal
 from tests.host.processes import until
 from tests.standins.telegram import OWNER, TOKEN, Telegram
 
 TASKS = 100_000
 BACKLOG = 1_000
-BOT = "import bot.main, hq_core.settings as s; bot.main.main(s.load_settings(), lambda: None)"
+BOT = "import bot.main, hq_core.base.settings as s; bot.main.main(s.load_settings(), lambda: None)"
 BOB = {"type": "user", "date": 0, "sender_user": {"id": 9, "first_name": "Bob"}}
 TALK = """
     INSERT INTO words (task_id, text, at, kind, source, quote)

@@ -5,15 +5,15 @@ import time
 from contextlib import closing
 
 from benchmarks.rig import SHAPES, fill, fresh_database, median_ms
-from hq_core.tasks.closing import cancel
-from hq_core.tasks.records import add_comment, comments_of, find_task
-from hq_core.tasks.specification import create_task
-from hq_core.team.hiring import hire
-from hq_core.team.incarnations import end_incarnation
-from hq_core.team.runs import incarnation_of
+from hq_core.records.tasks.records import add_comment, comments_of, find_task
+from hq_core.records.team.runs import incarnation_of
+from hq_core.rules.tasks.close import cancel
+from hq_core.rules.team.hires import hire
+from hq_core.rules.team.incarnations import end_incarnation
+from hq_core.rules.team.specification import create_task
 from tests.scene import PRODUCER, Scene, spec
-from workers.dispatcher import take_steps
-from workers.performing import STOPPED
+from workers.processes.dispatcher import take_steps
+from workers.processes.job_runner import STOPPED
 
 
 def cycle(scene):

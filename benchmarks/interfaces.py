@@ -11,7 +11,7 @@ from functools import partial
 
 from benchmarks.rig import SHAPES, fill, fresh_database, median_ms
 from bot.commands import all_commands
-from hq_core.board.stemming import index_batch
+from hq_core.views.board.search_index import index_batch
 from tests.board.conftest import ADMIN, app_of
 from tests.goals.conftest import Office, Tact
 from tests.host.admin import HQ

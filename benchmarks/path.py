@@ -11,7 +11,7 @@ import psutil
 from benchmarks.rig import fill, fresh_database, median_ms
 from tests.standins.model import FIX, agreeable_producer, bash, hq
 from tests.world import World
-from workers import worker
+from workers.processes import worker
 
 REQUESTS = 7
 IDLE_SECONDS = 30

@@ -9,8 +9,8 @@ from pathlib import Path
 from sqlalchemy import text
 
 from hq_admin.servers.postgres import Postgres
-from hq_core.storage.database import Database
-from hq_core.storage.migrate import migrate
+from hq_core.base.storage.database import Database
+from hq_core.base.storage.migrate import migrate
 
 SHAPES = {
     # Mostly finished work, as after months of use.

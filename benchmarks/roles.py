@@ -13,9 +13,9 @@ from sqlalchemy import text
 from hq_admin.doctor.graph import graph
 from hq_admin.servers.postgres import Postgres
 from hq_admin.skills import add_skills
-from hq_core.limits import RULES
-from hq_core.team.roles import find_role, working_roles
-from hq_core.team.rules import add_owners_rule
+from hq_core.base.limits import RULES
+from hq_core.records.team.roles import find_role, working_roles
+from hq_core.rules.team.rules import add_owners_rule
 from tests.conftest import Databases
 from tests.roles.shelf import change_role, write, write_skill
 from tests.scene import Scene

@@ -13,8 +13,8 @@ from pathlib import Path
 from sqlalchemy import func, select
 
 from benchmarks._footprint import footprint
-from hq_core.jobs.tables import LIVE, Job
-from hq_core.tasks.tables import State, Task
+from hq_core.model.jobs import LIVE, Job
+from hq_core.model.tasks import State, Task
 from tests.standins.model import agreeable_producer, bash, hq
 from tests.standins.telegram import Sent, Telegram
 from tests.world import World

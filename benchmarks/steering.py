@@ -3,7 +3,7 @@
 from contextlib import closing
 
 from benchmarks.rig import fill, fresh_database, median_ms
-from hq_core.steering.packets import unheard_packet
+from hq_core.rules.steering.packets import unheard_packet
 from tests.scene import Scene
 
 

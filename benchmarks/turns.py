@@ -11,8 +11,8 @@ from decimal import Decimal
 from sqlalchemy import text
 
 from benchmarks.rig import fresh_database, median_ms
-from hq_core.budgets import allowances
-from hq_core.goals.naming import find_goal
+from hq_core.records.budgets import allowances
+from hq_core.records.goals.find_goal import find_goal
 from tests.crew import Crew
 from tests.host.admin import Admin
 from tests.host.processes import until

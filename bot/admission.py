@@ -6,9 +6,9 @@ import json
 from sqlalchemy.dialects.postgresql import insert
 
 from bot.api import Json
-from hq_core.chat.owner import pair
-from hq_core.inbox.tables import Update
-from hq_core.storage.database import Tx
+from hq_core.base.storage.database import Tx
+from hq_core.model.inbox import Update
+from hq_core.records.chat.owner import pair
 
 
 def store_updates(tx: Tx, updates: list[Json], owner: int | None) -> None:

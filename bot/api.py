@@ -17,10 +17,10 @@ from aiogram.methods import GetMe, Response, TelegramMethod
 from aiogram.utils.token import TokenValidationError
 from aiohttp import ClientSession, TCPConnector
 
-from hq_core.errors import Refused, Unavailable
-from hq_core.plain_text import one_line
-from hq_core.proxy import proxy_for
-from hq_core.settings import Settings
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.base.plain_text import one_line
+from hq_core.base.proxy import proxy_for
+from hq_core.base.settings import Settings
 
 Json = dict[str, Any]
 

@@ -8,11 +8,11 @@ import structlog
 from aiogram.exceptions import AiogramError, TelegramRetryAfter
 
 from bot.api import Api
-from bot.pacing import Pace
-from hq_core.chat.owner import paired_owner
-from hq_core.errors import Unavailable
-from hq_core.settings import Settings
-from hq_core.storage.database import Database, Tx
+from bot.rate_limit import Pace
+from hq_core.base.errors import Unavailable
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database, Tx
+from hq_core.records.chat.owner import paired_owner
 
 T = TypeVar("T")
 log = structlog.get_logger()

@@ -10,12 +10,12 @@ from sqlalchemy import select
 from bot.door import Door
 from bot.local_files import TOO_BIG, NoFile, read_local_file
 from bot.wakeups import Bell
-from hq_core.chat.language import phrase
-from hq_core.inbox.attachments import downloaded, not_downloaded
-from hq_core.inbox.tables import Attachment, Fetch
-from hq_core.limits import ATTACHMENT_BYTES
-from hq_core.storage.blobs import store_blob
-from hq_core.storage.database import Tx
+from hq_core.base.limits import ATTACHMENT_BYTES
+from hq_core.base.storage.blobs import store_blob
+from hq_core.base.storage.database import Tx
+from hq_core.model.inbox import Attachment, Fetch
+from hq_core.records.chat.language import phrase
+from hq_core.rules.inbox.attachments import downloaded, not_downloaded
 
 AT_ONCE = 4
 PAUSES = (0.5, 2, 10, 30)

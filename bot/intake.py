@@ -11,15 +11,15 @@ from bot.admission import store_updates
 from bot.api import CALL_SECONDS, Json
 from bot.commands import replying_to
 from bot.door import Door, log
-from bot.handling import BATCH, Afterwards, Slow, explain, handle_stored
 from bot.receipts import Receipts
+from bot.updates import BATCH, Afterwards, Slow, explain, handle_stored
 from bot.wakeups import Bell
-from hq_core.chat.absence import note_listening
-from hq_core.chat.language import phrase
-from hq_core.chat.outbox import say
-from hq_core.chat.topics import speaking_in
-from hq_core.plain_text import clipped
-from hq_core.storage.database import CHANGED, Tx
+from hq_core.base.plain_text import clipped
+from hq_core.base.storage.database import CHANGED, Tx
+from hq_core.records.chat.absence import note_listening
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.outbox import say
+from hq_core.records.chat.topics import speaking_in
 
 POLL_SECONDS = 25
 NOTE_SECONDS = 60

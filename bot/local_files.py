@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from hq_core.limits import ATTACHMENT_BYTES
+from hq_core.base.limits import ATTACHMENT_BYTES
 
 
 @dataclass(frozen=True)

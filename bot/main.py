@@ -9,15 +9,15 @@ from bot.commands import all_commands
 from bot.door import Door
 from bot.downloads import Downloads
 from bot.intake import Intake
-from bot.pacing import KEPT_FROM_CARDS
+from bot.rate_limit import KEPT_FROM_CARDS
 from bot.receipts import Receipts
 from bot.sender import Lane
 from bot.upkeep import Upkeep
 from bot.wakeups import ring_on
-from hq_core.chat import sending
-from hq_core.chat.outbox import OUTBOX
-from hq_core.settings import Settings
-from hq_core.storage.database import CHANGED
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import CHANGED
+from hq_core.records.chat import send_queue
+from hq_core.records.chat.outbox import OUTBOX
 
 
 def main(settings: Settings, ready: Callable[[], None]) -> None:
@@ -39,9 +39,9 @@ async def serve(settings: Settings, ready: Callable[[], None]) -> None:
     try:
         await door.api.check_token()
         lanes = [
-            Lane(door, sending.TALK),
-            Lane(door, sending.FILES),
-            Lane(door, sending.CARDS, KEPT_FROM_CARDS),
+            Lane(door, send_queue.TALK),
+            Lane(door, send_queue.FILES),
+            Lane(door, send_queue.CARDS, KEPT_FROM_CARDS),
         ]
         receipts, downloads, upkeep = Receipts(door), Downloads(door), Upkeep(door)
         intake = Intake(door, receipts, [downloads.bell, *(lane.bell for lane in lanes)])

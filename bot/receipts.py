@@ -9,7 +9,7 @@ from aiogram.methods import SetMessageReaction
 from aiogram.types import ReactionTypeEmoji
 
 from bot.door import Door
-from bot.pacing import BURST, Pace
+from bot.rate_limit import BURST, Pace
 from bot.wakeups import Bell
 
 

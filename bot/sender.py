@@ -18,13 +18,13 @@ from aiogram.exceptions import (
 from aiogram.methods import TelegramMethod
 from sqlalchemy import ColumnElement
 
-from bot.composing import calls_for
 from bot.door import FIRST_PAUSE, Door, log
+from bot.message_calls import calls_for
 from bot.wakeups import Bell
-from hq_core.chat import sending
-from hq_core.chat.tables import Message
-from hq_core.errors import Unavailable
-from hq_core.storage.database import Tx
+from hq_core.base.errors import Unavailable
+from hq_core.base.storage.database import Tx
+from hq_core.model.chat import Message
+from hq_core.records.chat import send_queue
 
 LONGEST_LOOK_SECONDS = 16
 UPLOAD_SECONDS = 300
@@ -41,7 +41,7 @@ class Lane:
         pace = self._door.pace
         is_spent = pace.left() < self._reserve + 1
         # What waits for a tap never waits for the pace.
-        among = self._carries & sending.NEEDS_A_TAP if is_spent else self._carries
+        among = self._carries & send_queue.NEEDS_A_TAP if is_spent else self._carries
         if (due := await self._door.read(self._next, among)) is None:
             # A new message rings. Only one that waits for its time has to be looked for.
             self._look_seconds = min(2 * self._look_seconds, LONGEST_LOOK_SECONDS)
@@ -61,25 +61,25 @@ class Lane:
             await self._wait_for_owner(refusal.message)
         except (TelegramBadRequest, TelegramEntityTooLarge) as refusal:
             log.warning("Telegram refused a message", message=message.id, cause=refusal.message)
-            await self._note(sending.refused, message.id, message.version, refusal.message)
+            await self._note(send_queue.refused, message.id, message.version, refusal.message)
         except AiogramError as failure:
             if isinstance(failure, TelegramNetworkError) and not message.blob:
                 raise  # nothing would get through, so the order is kept
             log.warning("a message failed", message=message.id, cause=self._door.api.cause(failure))
-            await self._note(sending.failed, message.id)
+            await self._note(send_queue.failed, message.id)
             await asyncio.sleep(FIRST_PAUSE)
 
     def _next(
         self, tx: Tx, among: ColumnElement[bool]
     ) -> tuple[Message, int, list[TelegramMethod[Any]]] | None:
-        message = sending.next_due(tx, among)
+        message = send_queue.next_due(tx, among)
         if message is None or (chat := self._door.owner(tx)) is None:
             return None
         try:
             return message, chat, calls_for(tx, message, chat, plain=False)
         except (ValueError, LookupError, RecursionError) as fault:
             log.error("a message cannot be composed", message=message.id, exc_info=fault)
-            sending.refused(tx, message.id, message.version, type(fault).__name__)
+            send_queue.refused(tx, message.id, message.version, type(fault).__name__)
             return None
 
     async def _send(self, message: Message, calls: list[TelegramMethod[Any]]) -> None:
@@ -92,18 +92,18 @@ class Lane:
             )
             telegram_id = message.telegram_id or result["message_id"]
             if call is calls[-1]:
-                await self._note(sending.sent, message.id, message.version, telegram_id)
+                await self._note(send_queue.sent, message.id, message.version, telegram_id)
             else:
-                await self._note(sending.piece_sent, message.id, telegram_id)
+                await self._note(send_queue.piece_sent, message.id, telegram_id)
 
     async def _after_refusal(self, message: Message, chat: int, why: TelegramBadRequest) -> None:
         def plainly(tx: Tx) -> list[TelegramMethod[Any]]:
             return calls_for(tx, tx.get_one(Message, message.id), chat, plain=True)
 
         if "not modified" in why.message:
-            await self._note(sending.sent, message.id, message.version, message.telegram_id)
+            await self._note(send_queue.sent, message.id, message.version, message.telegram_id)
         elif "to edit not found" in why.message or "can't be edited" in why.message:
-            await self._note(sending.deleted, message.id, message.version)
+            await self._note(send_queue.deleted, message.id, message.version)
         elif "chat not found" in why.message:  # the owner has yet to open the chat
             raise TelegramForbiddenError(why.method, why.message)
         else:

@@ -4,13 +4,13 @@ import difflib
 import re
 
 from bot.commands import Command, all_commands
-from hq_core.chat.language import phrase
-from hq_core.errors import Refused
-from hq_core.inbox.grouping import SPLIT_UNITS, last_request
-from hq_core.inbox.incoming import Incoming
-from hq_core.inbox.tables import Kind
-from hq_core.skills.calling import is_callable_skill
-from hq_core.storage.database import Tx
+from hq_core.base.errors import Refused
+from hq_core.base.storage.database import Tx
+from hq_core.model.inbox import Kind
+from hq_core.records.chat.language import phrase
+from hq_core.records.inbox.incoming import Incoming
+from hq_core.rules.inbox.message_groups import SPLIT_UNITS, last_request
+from hq_core.rules.skills.chat_calls import is_callable_skill
 
 _SHAPE = re.compile(r"/([\w-]{1,64})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 

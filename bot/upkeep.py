@@ -9,9 +9,9 @@ from aiogram.types import BotCommand
 from bot.commands import menu
 from bot.door import Door
 from bot.wakeups import Bell
-from hq_core.chat.cards import follow_history, refresh_live_cards
-from hq_core.chat.digest import digest_if_due
-from hq_core.chat.welcome import lead_on
+from hq_core.views.chat.cards import follow_history, refresh_live_cards
+from hq_core.views.chat.digest import digest_if_due
+from hq_core.views.chat.welcome import lead_on
 
 # Changes gather for this long, so a quick run of them is one edit.
 GATHER_SECONDS = 0.7

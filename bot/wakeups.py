@@ -4,8 +4,8 @@ import asyncio
 import threading
 from contextlib import closing, suppress
 
-from hq_core.storage.database import Database
-from hq_core.storage.listener import Listener
+from hq_core.base.storage.database import Database
+from hq_core.base.storage.listener import Listener
 
 
 class Bell:

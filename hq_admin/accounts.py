@@ -11,7 +11,11 @@ import httpx
 from pydantic import SecretStr
 
 from hq_admin.connect import postgres
-from hq_core.budgets.providers import (
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.base.plain_text import one_line
+from hq_core.base.settings import Settings
+from hq_core.base.storage.migrate import is_behind
+from hq_core.records.budgets.providers import (
     CHATGPT,
     MAIN,
     Kind,
@@ -22,11 +26,7 @@ from hq_core.budgets.providers import (
     setting_of,
     wire_name,
 )
-from hq_core.errors import Refused, Unavailable
-from hq_core.plain_text import one_line
-from hq_core.settings import Settings
-from hq_core.storage.migrate import is_behind
-from workers.plan_tokens import access_token
+from workers.models.plan_tokens import access_token
 
 TIMEOUT_SECONDS = 20
 NOT_SERVED = (404, 405, 501)

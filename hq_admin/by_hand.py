@@ -6,19 +6,19 @@ from pathlib import Path
 
 from hq_admin.commands.shared import echo
 from hq_admin.connect import database
-from hq_core.delivery.packs import store_packs_ahead
-from hq_core.delivery.snapshots import latest_snapshot, surface_of, work_of
-from hq_core.delivery.surfaces import recipe_of
-from hq_core.delivery.work import Work
-from hq_core.dispatch import reconcile
-from hq_core.errors import Refused
-from hq_core.steering import takeover
-from hq_core.storage.preferences import preference, set_preference
-from hq_core.tasks.records import find_task
-from hq_core.team.hiring import name_branch
+from hq_core.base.errors import Refused
+from hq_core.base.storage.preferences import preference, set_preference
+from hq_core.records.delivery.packs import store_packs_ahead
+from hq_core.records.delivery.snapshots import latest_snapshot, surface_of, work_of
+from hq_core.records.delivery.surfaces import recipe_of
+from hq_core.records.delivery.work import Work
+from hq_core.records.tasks.records import find_task
+from hq_core.rules.steering import takeover
+from hq_core.rules.team.hires import name_branch
+from hq_core.wiring.dispatch import reconcile
 from workers.git.handover import give, take_back
-from workers.mirrors import mirror_if_any
-from workers.weighing import store_files, weigh_work
+from workers.workspace.diffstat import store_files, weigh_work
+from workers.workspace.mirrors import mirror_if_any
 
 POLL_SECONDS = 0.2
 

@@ -18,16 +18,16 @@ from pydantic_ai.providers.openai_chatgpt import (
     OpenAIChatGPTOAuthFlow,
 )
 
-from hq_core.budgets.cool_down import try_provider_again
-from hq_core.budgets.plan import SIGN_IN, USAGE_PAGE, SignIn, keep_sign_in, stored_sign_in
-from hq_core.budgets.providers import CHATGPT
-from hq_core.errors import Refused, Unavailable
-from hq_core.plain_text import one_line
-from hq_core.settings import SETTINGS_FILE, Settings
-from hq_core.storage.database import Database
-from hq_core.storage.preferences import preference, set_preference
-from hq_core.storage.vault import VAULT_KEY, forget_secret, vault_key
-from workers.plan_tokens import LIFETIME, revoke
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.base.plain_text import one_line
+from hq_core.base.settings import SETTINGS_FILE, Settings
+from hq_core.base.storage.database import Database
+from hq_core.base.storage.preferences import preference, set_preference
+from hq_core.base.storage.vault import VAULT_KEY, forget_secret, vault_key
+from hq_core.records.budgets.plan import SIGN_IN, USAGE_PAGE, SignIn, keep_sign_in, stored_sign_in
+from hq_core.records.budgets.providers import CHATGPT
+from hq_core.rules.budgets.cool_down import try_provider_again
+from workers.models.plan_tokens import LIFETIME, revoke
 
 OAUTH_API = "https://auth.openai.com/api/accounts/oauth"
 LOOPBACK = "127.0.0.1"

@@ -9,7 +9,7 @@ from importlib import import_module
 import click
 
 from hq_admin import commands
-from hq_core.errors import HQError
+from hq_core.base.errors import HQError
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})

@@ -10,11 +10,11 @@ from pydantic import SecretStr
 from sqlalchemy import text
 
 from hq_admin.servers.postgres import Postgres
-from hq_core.errors import Refused, Unavailable
-from hq_core.settings import Settings, load_settings
-from hq_core.storage.database import Database
-from hq_core.storage.migrate import is_behind, migrate, stored_revision
-from hq_core.storage.poolers import refuse_transaction_pooler
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.base.settings import Settings, load_settings
+from hq_core.base.storage.database import Database
+from hq_core.base.storage.migrate import is_behind, migrate, stored_revision
+from hq_core.base.storage.poolers import refuse_transaction_pooler
 
 # The preference that a restore leaves until its second half is done.
 RESTORE = "restore"
@@ -57,7 +57,7 @@ def _back_up(settings: Settings, db: Database) -> None:
     with db.read() as tx:
         if stored_revision(tx) is None or not settings.backups_kept:
             return
-    from workers.backups import carry_off, keep_backup
+    from workers.backups.automatic import carry_off, keep_backup
 
     file = keep_backup(settings, "before-migration")
     print(f"Backed up to {file}, before changing the schema.", file=sys.stderr)

@@ -4,12 +4,12 @@ from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hq_core.delivery.freeze import submission_of
-from hq_core.delivery.snapshots import work_of
-from hq_core.delivery.tables import Snapshot, Surface
-from hq_core.settings import Settings
-from hq_core.storage.database import Database
-from hq_core.tasks.tables import Task
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
+from hq_core.model.delivery import Snapshot, Surface
+from hq_core.model.tasks import Task
+from hq_core.records.delivery.snapshots import work_of
+from hq_core.rules.delivery.freeze import submission_of
 
 
 class Diffs:
@@ -29,7 +29,7 @@ class Diffs:
         return self._of_snapshot(task.snapshot_id, task.surface_id)
 
     def _read_snapshot(self, snapshot_id: int, surface_id: int | None) -> str:
-        from workers.mirrors import change_of
+        from workers.workspace.mirrors import change_of
 
         with self._db.read() as tx:
             surface = tx.get(Surface, surface_id) if surface_id else None

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime, tzinfo
 
-from hq_core.board.dossier import Dossier, Row
-from hq_core.budgets.money import dollars
-from hq_core.budgets.providers import is_on_plan
-from hq_core.plain_text import ending, one_line
+from hq_core.base.plain_text import ending, one_line
+from hq_core.records.budgets.money import dollars
+from hq_core.records.budgets.providers import is_on_plan
+from hq_core.views.board.dossier import Dossier, Row
 
 OUTPUT_CHARACTERS = 1_500
 

@@ -2,15 +2,15 @@
 
 import time
 
-from hq_core.delivery.operations import jobs_at, start_operations
-from hq_core.delivery.tables import Operation, Stage
-from hq_core.dispatch import reconcile
-from hq_core.errors import Refused
-from hq_core.logs import start_logging
-from hq_core.settings import Settings
-from hq_core.storage.database import Database
-from hq_core.tasks.tables import task_name
-from workers.performing import Performer
+from hq_core.base.errors import Refused
+from hq_core.base.logs import start_logging
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
+from hq_core.model.delivery import Operation, Stage
+from hq_core.model.tasks import task_name
+from hq_core.records.delivery.operations import jobs_at, start_operations
+from hq_core.wiring.dispatch import reconcile
+from workers.processes.job_runner import Performer
 
 POLL_SECONDS = 0.05
 PAUSE_SECONDS = 0.5  # while it waits for a forge, or for its next try

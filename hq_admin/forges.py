@@ -10,13 +10,13 @@ import click
 
 from hq_admin.commands.shared import echo
 from hq_admin.connect import database
-from hq_core.delivery.surfaces import find_surface
-from hq_core.errors import Refused
-from hq_core.forges.tables import Hosting, Kind
-from hq_core.settings import SETTINGS_FILE, Settings
-from workers.forges.address import Address, address_of
-from workers.forges.reaching import FORGES, recognise
-from workers.forges.tokens import save_token, setting_names, token_for
+from hq_core.base.errors import Refused
+from hq_core.base.settings import SETTINGS_FILE, Settings
+from hq_core.model.forges import Hosting, Kind
+from hq_core.records.delivery.surfaces import find_surface
+from workers.base.forge_tokens import save_token, setting_names, token_for
+from workers.base.git_address import Address, address_of
+from workers.forges.connect import FORGES, recognise
 
 NO_FORGE = "none"
 

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pydantic import SecretStr
 
 from hq_admin.servers.valkey import Valkey
-from hq_core.errors import Refused, Unavailable
-from hq_core.settings import Settings
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.base.settings import Settings
 
 
 @contextmanager

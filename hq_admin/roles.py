@@ -9,15 +9,15 @@ from typing import Any
 import click
 
 from hq_admin.connect import database
-from hq_core.errors import Refused
-from hq_core.goals.naming import find_goal
-from hq_core.settings import Settings
-from hq_core.storage.database import Tx
-from hq_core.team.agent_files import brief_of_agent, is_agent_file
-from hq_core.team.brief import Brief, WrongSetting, as_file, brief_on, located
-from hq_core.team.front_matter import Page, read_page
-from hq_core.team.shaping import save_role
-from hq_core.team.versions import current_version, take_upgrades, version_of
+from hq_core.base.errors import Refused
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Tx
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.team.brief import Brief, WrongSetting, as_file, brief_on, located
+from hq_core.records.team.front_matter import Page, read_page
+from hq_core.records.team.versions import current_version, take_upgrades, version_of
+from hq_core.rules.team.agent_files import brief_of_agent, is_agent_file
+from hq_core.rules.team.edit_roles import save_role
 
 
 @contextmanager

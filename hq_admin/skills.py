@@ -5,14 +5,24 @@ from collections.abc import Sequence
 
 from hq_admin.connect import database
 from hq_admin.sources import Source, opened
-from hq_core.errors import Refused
-from hq_core.limits import MIB, SKILL_DESCRIPTION_CHARACTERS, SKILLS_AT_ONCE, SKILLS_AT_ONCE_BYTES
-from hq_core.settings import load_settings
-from hq_core.skills.library import put_skill, require_lists_hold, require_same_source, store_files
-from hq_core.skills.plugin_reading import read_plugin
-from hq_core.skills.plugins import put_plugin
-from hq_core.skills.reading import Found, read_skill, skill_folders
-from hq_core.skills.tables import Plugin, Skill
+from hq_core.base.errors import Refused
+from hq_core.base.limits import (
+    MIB,
+    SKILL_DESCRIPTION_CHARACTERS,
+    SKILLS_AT_ONCE,
+    SKILLS_AT_ONCE_BYTES,
+)
+from hq_core.base.settings import load_settings
+from hq_core.model.skills import Plugin, Skill
+from hq_core.rules.skills.library import (
+    put_skill,
+    require_lists_hold,
+    require_same_source,
+    store_files,
+)
+from hq_core.rules.skills.plugin_files import read_plugin
+from hq_core.rules.skills.plugins import put_plugin
+from hq_core.rules.skills.skill_files import Found, read_skill, skill_folders
 
 
 def add_skills(location: str, path: str, only: Sequence[str], *, replace: bool) -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 from workers.git.command import ANY_EXIT, Git, shown
 from workers.git.location import URL, Location
 

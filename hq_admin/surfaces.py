@@ -8,33 +8,33 @@ from typing import Any
 from hq_admin.commands.shared import echo
 from hq_admin.connect import database
 from hq_admin.forges import ForgeWish, connect_forge
-from hq_core.delivery.recipe import Recipe
-from hq_core.delivery.surfaces import (
+from hq_core.base.errors import Refused
+from hq_core.base.plain_text import ending, one_line
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
+from hq_core.model.delivery import Surface
+from hq_core.model.forges import Hosting
+from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.surfaces import (
     add_surface,
     find_surface,
     recipe_of,
     remove_surface,
     require_new_name,
 )
-from hq_core.delivery.tables import Surface
-from hq_core.delivery.work import Work
-from hq_core.errors import Refused
-from hq_core.forges.hosting import set_branch, set_hosting
-from hq_core.forges.tables import Hosting
-from hq_core.plain_text import ending, one_line
-from hq_core.settings import Settings
-from hq_core.storage.database import Database
-from workers.forges.address import without_token
-from workers.forges.tokens import git_access
+from hq_core.records.delivery.work import Work
+from hq_core.rules.forges.forge_link import set_branch, set_hosting
+from workers.base.forge_tokens import git_access
+from workers.base.git_address import without_token
 from workers.git.branches import require_pushing
 from workers.git.location import inspect, normalised
 from workers.git.mirror import Mirror
-from workers.mirrors import fetch_base, mirror_of, surface_folder
 from workers.sandbox.host import check_share
 from workers.sandbox.probe import require_sandbox
 from workers.sandbox.proposal import propose
 from workers.sandbox.scratch import remove
-from workers.workshop import Workshop
+from workers.workspace.mirrors import fetch_base, mirror_of, surface_folder
+from workers.workspace.workshop import Workshop
 
 OWN_COLUMNS = ("about", "history", "preview", "wants_review")
 OUTPUT_CHARACTERS = 1500

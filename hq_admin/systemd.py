@@ -6,10 +6,10 @@ from pathlib import Path
 
 import platformdirs
 
-from hq_core.errors import Refused
-from hq_core.proxy import proxy_settings
-from hq_core.settings import SETTINGS_FILE, Settings
-from hq_core.settings_file import store_setting
+from hq_core.base.errors import Refused
+from hq_core.base.proxy import proxy_settings
+from hq_core.base.settings import SETTINGS_FILE, Settings
+from hq_core.base.settings_file import store_setting
 
 SYSTEM_UNITS = Path("/etc/systemd/system")
 # PATH decides which toolchains the sandbox sees. No secret belongs here: others can read a unit.

@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, settings
 from psycopg.conninfo import make_conninfo
 
 from hq_admin.servers.postgres import Postgres
-from hq_core.storage.database import Database
-from hq_core.storage.migrate import migrate
+from hq_core.base.storage.database import Database
+from hq_core.base.storage.migrate import migrate
 from tests.scene import Scene
 
 settings.register_profile(

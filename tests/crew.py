@@ -7,22 +7,22 @@ from pathlib import Path
 
 from sqlalchemy import select, update
 
-from hq_core.delivery.recipe import Recipe
-from hq_core.delivery.surfaces import find_surface
-from hq_core.jobs.hosts import report_in
-from hq_core.jobs.leases import WAITING
-from hq_core.jobs.tables import Job
-from hq_core.settings import Settings
-from hq_core.storage.database import CHANGED, Database
-from hq_core.storage.listener import Listener
-from hq_core.tasks.records import comments_of
-from hq_core.tasks.tables import Task
-from hq_core.team.tables import Run
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import CHANGED, Database
+from hq_core.base.storage.listener import Listener
+from hq_core.model.jobs import Job
+from hq_core.model.tasks import Task
+from hq_core.model.team import Run
+from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.surfaces import find_surface
+from hq_core.records.jobs.hosts import report_in
+from hq_core.records.jobs.leases import WAITING
+from hq_core.records.tasks.records import comments_of
 from tests.host.processes import until
 from tests.scene import Scene
 from tests.shop import CHECK, Shop
 from tests.standins.model import KEY, ModelApi
-from workers.dispatcher import take_steps
+from workers.processes.dispatcher import take_steps
 
 PROCESSES = multiprocessing.get_context("forkserver")
 # A process has one fork server, so every test that forks must take this one.
@@ -30,7 +30,7 @@ PROCESSES.set_forkserver_preload(["tests.warm"])
 
 
 def perform(settings, job_id):
-    from workers.performing import Performer
+    from workers.processes.job_runner import Performer
 
     Performer(Database(settings.database_url.get_secret_value()), settings).perform(job_id)
 

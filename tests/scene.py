@@ -6,32 +6,32 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import select
 
-from hq_core import dispatch
-from hq_core.chat.buttons import press
-from hq_core.chat.tables import Message
-from hq_core.delivery import acceptance
-from hq_core.delivery.freeze import record_checks
-from hq_core.delivery.recipe import Outcome, Recipe
-from hq_core.delivery.surfaces import add_surface
-from hq_core.delivery.tables import Submission
-from hq_core.delivery.work import Change, Work
-from hq_core.goals.naming import FIRST_GOAL
-from hq_core.inbox.words import file_words
-from hq_core.jobs import leases
-from hq_core.jobs.hosts import report_in
-from hq_core.jobs.tables import Job
-from hq_core.settings import Settings
-from hq_core.steering.phases import begin_work
-from hq_core.storage.blobs import store_blob
-from hq_core.storage.database import Database
-from hq_core.tasks import specification
-from hq_core.tasks.actors import Actor, Who
-from hq_core.tasks.records import find_task, history_of
-from hq_core.tasks.specification import Specification
-from hq_core.team import incarnations
-from hq_core.team.runs import LIVE, incarnation_of, live_run
-from hq_core.team.tables import Run
-from hq_core.team.tacts import hand_batch
+from hq_core.base.settings import Settings
+from hq_core.base.storage.blobs import store_blob
+from hq_core.base.storage.database import Database
+from hq_core.model.actors import Actor, Who
+from hq_core.model.chat import Message
+from hq_core.model.delivery import Submission
+from hq_core.model.jobs import Job
+from hq_core.model.team import EventKind, Run
+from hq_core.records.delivery.recipe import Outcome, Recipe
+from hq_core.records.delivery.surfaces import add_surface
+from hq_core.records.delivery.work import Change, Work
+from hq_core.records.goals.find_goal import FIRST_GOAL
+from hq_core.records.inbox.words import file_words
+from hq_core.records.jobs import leases
+from hq_core.records.jobs.hosts import report_in
+from hq_core.records.tasks.records import find_task, history_of
+from hq_core.records.team import runs
+from hq_core.records.team.runs import LIVE, incarnation_of, live_run
+from hq_core.rules.delivery import acceptance
+from hq_core.rules.delivery.freeze import record_checks
+from hq_core.rules.steering.phases import begin_work
+from hq_core.rules.team import incarnations, specification
+from hq_core.rules.team.specification import Specification
+from hq_core.rules.team.tacts import hand_batch
+from hq_core.wiring import dispatch
+from hq_core.wiring.buttons import press
 
 PRODUCER = Actor(Who.PRODUCER, "producer-0")
 CHECK = "make test"
@@ -192,3 +192,7 @@ class Scene:
     def live_runs(self):
         with self.db.read() as tx:
             return tx.scalars(select(Run).where(LIVE).order_by(Run.id)).all()
+
+
+def transcribe(tx, run_id, lines):
+    runs.archive(tx, run_id, [runs.Event(EventKind(kind), text) for kind, text in lines])

@@ -7,9 +7,9 @@ import sqlalchemy.dialects.postgresql.psycopg  # noqa: F401
 
 import tests.conftest
 import tests.money.runaways  # noqa: F401
-from hq_core.budgets.providers import Kind
+from hq_core.records.budgets.providers import Kind
 from workers.models.rehearsal import rehearse_kind
-from workers.pool import warm_up
+from workers.processes.pool import warm_up
 
 warm_up()
 for kind in Kind:

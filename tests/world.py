@@ -3,9 +3,9 @@
 import json
 
 from hq_admin.servers.postgres import Postgres
-from hq_core.storage.database import Database
-from hq_core.tasks.records import find_task, history_of
-from hq_core.tasks.tables import Task
+from hq_core.base.storage.database import Database
+from hq_core.model.tasks import Task
+from hq_core.records.tasks.records import find_task, history_of
 from tests.host.admin import Admin
 from tests.host.processes import until
 from tests.shop import CHECK, Shop

@@ -12,7 +12,7 @@ import venv
 
 import platformdirs
 
-from workers.programs import program
+from workers.base.programs import program
 
 VERSION = "0.19.0"
 # The second is the part of its `messaging` extra that Telegram needs, at the version pinned there.

@@ -16,13 +16,13 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from hq_core.chat.language import phrase
-from hq_core.chat.topics import current_topic
-from hq_core.goals.routing import goal_for
-from hq_core.goals.tables import Goal
-from hq_core.inbox.filing import task_of_message
-from hq_core.storage.database import Database, Tx
-from hq_core.tasks.tables import Task
+from hq_core.base.storage.database import Database, Tx
+from hq_core.model.goals import Goal
+from hq_core.model.tasks import Task
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.topics import current_topic
+from hq_core.records.goals.message_goal import goal_for
+from hq_core.rules.inbox.destination import task_of_message
 
 Quick = Callable[[Tx, str], str | None]
 Slow = Callable[[Database, str], str | None]

@@ -1,8 +1,8 @@
 from bot.commands import command
-from hq_core.chat.language import phrase
-from hq_core.goals.dates import future_moment, local_text
-from hq_core.routines.away import away_until, come_back, go_away
-from hq_core.storage.database import Tx
+from hq_core.base.storage.database import Tx
+from hq_core.records.chat.language import phrase
+from hq_core.records.goals.dates import future_moment, local_text
+from hq_core.records.routines.away import away_until, come_back, go_away
 
 
 @command("away", "menu-away")

@@ -1,7 +1,7 @@
 from bot.commands import asked_goal, command
-from hq_core.board.showing import show_board
-from hq_core.goals.naming import find_goal
-from hq_core.storage.database import Tx
+from hq_core.base.storage.database import Tx
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.views.board.in_chat import show_board
 
 
 @command("board", "menu-board")

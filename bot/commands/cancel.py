@@ -1,10 +1,10 @@
 from bot.commands import command, replied_task
-from hq_core.chat.language import phrase
-from hq_core.storage.database import Tx
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
-from hq_core.tasks.records import find_task
-from hq_core.tasks.tables import CLOSED, State
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import OWNER
+from hq_core.model.tasks import CLOSED, State
+from hq_core.records.chat.language import phrase
+from hq_core.records.tasks.records import find_task
+from hq_core.rules.tasks.close import cancel
 
 
 @command("cancel", "menu-cancel")

@@ -1,8 +1,8 @@
 from bot.commands import slow_command
-from hq_core.board.report import found_lines
-from hq_core.board.search import find_tasks
-from hq_core.chat.language import phrase
-from hq_core.storage.database import Database
+from hq_core.base.storage.database import Database
+from hq_core.records.chat.language import phrase
+from hq_core.views.board.report import found_lines
+from hq_core.views.board.search import find_tasks
 
 SHOWN = 10
 TITLE_CHARACTERS = 60

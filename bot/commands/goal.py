@@ -1,18 +1,18 @@
 """`/goal` and `/move`."""
 
 from bot.commands import command
-from hq_core.chat.language import phrase
-from hq_core.chat.topics import current_topic
-from hq_core.errors import Refused
-from hq_core.goals import lifecycle
-from hq_core.goals.moving import move_task
-from hq_core.goals.naming import find_active_goal, find_goal
-from hq_core.goals.overview import goal_rows
-from hq_core.plain_text import one_line
-from hq_core.steering.pausing import pause
-from hq_core.storage.database import Tx
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.records import find_task
+from hq_core.base.errors import Refused
+from hq_core.base.plain_text import one_line
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import OWNER
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.topics import current_topic
+from hq_core.records.goals.find_goal import find_active_goal, find_goal
+from hq_core.records.tasks.records import find_task
+from hq_core.rules.goals import lifecycle
+from hq_core.rules.goals.transfers import move_task
+from hq_core.rules.steering.pauses import pause
+from hq_core.views.goals import goal_rows
 
 
 @command("goal", "menu-goal")

@@ -1,7 +1,7 @@
 from bot.commands import command, menu
-from hq_core.chat.language import phrase
-from hq_core.chat.welcome import welcome
-from hq_core.storage.database import Tx
+from hq_core.base.storage.database import Tx
+from hq_core.records.chat.language import phrase
+from hq_core.views.chat.welcome import welcome
 
 
 @command("help", "menu-help")

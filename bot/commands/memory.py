@@ -1,11 +1,11 @@
 import re
 
 from bot.commands import asked_goal, command
-from hq_core.chat.language import phrase
-from hq_core.errors import Refused
-from hq_core.goals.memory import forget, notes_of, remember
-from hq_core.storage.database import Tx
-from hq_core.tasks.actors import OWNER
+from hq_core.base.errors import Refused
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import OWNER
+from hq_core.records.chat.language import phrase
+from hq_core.rules.goals.memory import forget, notes_of, remember
 
 _CHANGE = re.compile(
     r"add\s+(?P<new>.+)|edit\s+(?P<edited>[0-9]{1,18})\s+(?P<text>.+)"

@@ -1,12 +1,12 @@
 from sqlalchemy import select
 
 from bot.commands import asked_goal, command
-from hq_core.budgets.money import dollars
-from hq_core.chat.language import phrase
-from hq_core.skills.listing import is_available
-from hq_core.skills.tables import Skill
-from hq_core.storage.database import Tx
-from hq_core.team.roles import all_roles
+from hq_core.base.storage.database import Tx
+from hq_core.model.skills import Skill
+from hq_core.records.budgets.money import dollars
+from hq_core.records.chat.language import phrase
+from hq_core.records.skills.skill_list import is_available
+from hq_core.records.team.roles import all_roles
 
 
 @command("roles", "menu-roles")

@@ -1,8 +1,8 @@
 from bot.commands import command
-from hq_core.chat.language import phrase
-from hq_core.errors import Refused
-from hq_core.routines.keeping import routine_rows, stop_routine
-from hq_core.storage.database import Tx
+from hq_core.base.errors import Refused
+from hq_core.base.storage.database import Tx
+from hq_core.records.chat.language import phrase
+from hq_core.rules.routines.lifecycle import routine_rows, stop_routine
 
 
 @command("routines", "menu-routines")

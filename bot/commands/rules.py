@@ -1,8 +1,8 @@
 from bot.commands import asked_goal, command
-from hq_core.chat.language import phrase
-from hq_core.storage.database import Tx
-from hq_core.team.roles import all_roles, find_role
-from hq_core.team.rules import offer_to_drop
+from hq_core.base.storage.database import Tx
+from hq_core.records.chat.language import phrase
+from hq_core.records.team.roles import all_roles, find_role
+from hq_core.rules.team.rules import offer_to_drop
 
 # Each rule is a message, and Telegram takes about one a second.
 SHOWN_UNASKED = 8

@@ -1,7 +1,7 @@
 from bot.commands import command
-from hq_core.chat.language import phrase
-from hq_core.chat.settings import change_setting, current_settings
-from hq_core.storage.database import Tx
+from hq_core.base.storage.database import Tx
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.settings import change_setting, current_settings
 
 
 @command("settings", "menu-settings")

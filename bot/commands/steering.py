@@ -1,12 +1,12 @@
 """The owner's brakes, and the steering report."""
 
 from bot.commands import command, slow_command
-from hq_core.board.showing import show_money_buttons
-from hq_core.chat.language import phrase
-from hq_core.steering import pausing
-from hq_core.steering.report import report_text, steering_report
-from hq_core.storage.database import Database, Tx
-from hq_core.tasks.records import find_task
+from hq_core.base.storage.database import Database, Tx
+from hq_core.records.chat.language import phrase
+from hq_core.records.tasks.records import find_task
+from hq_core.rules.steering import pauses
+from hq_core.views.board.in_chat import show_money_buttons
+from hq_core.views.steering.report import report_text, steering_report
 
 DAYS = {str(days): days for days in range(1, 3651)}
 
@@ -15,19 +15,19 @@ DAYS = {str(days): days for days in range(1, 3651)}
 def stop(tx: Tx, argument: str) -> str:
     if not argument:
         return phrase(tx, "stop-which")
-    pausing.stop_task(tx, task := find_task(tx, argument))
+    pauses.stop_task(tx, task := find_task(tx, argument))
     return phrase(tx, "stopped", task=task.name)
 
 
 @command("pause", "menu-pause")
 def pause(tx: Tx, argument: str) -> str:
-    pausing.pause_named(tx, argument)
+    pauses.pause_named(tx, argument)
     return phrase(tx, "paused")
 
 
 @command("resume", "menu-resume")
 def resume(tx: Tx, argument: str) -> str:
-    pausing.resume_named(tx, argument)
+    pauses.resume_named(tx, argument)
     return phrase(tx, "resumed-short-of-money" if show_money_buttons(tx) else "resumed")
 
 

@@ -1,10 +1,10 @@
 import re
 
 from bot.commands import command
-from hq_core.chat.language import phrase
-from hq_core.delivery.surfaces import all_surfaces, recipe_of
-from hq_core.delivery.tables import Surface
-from hq_core.storage.database import Tx
+from hq_core.base.storage.database import Tx
+from hq_core.model.delivery import Surface
+from hq_core.records.chat.language import phrase
+from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
 
 
 @command("surfaces", "menu-surfaces")

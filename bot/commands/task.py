@@ -1,10 +1,10 @@
 from bot.commands import replied_task, slow_command
-from hq_core.board.showing import show_task
-from hq_core.board.task_text import describe_task
-from hq_core.chat.language import phrase
-from hq_core.storage.database import Database
-from hq_core.tasks.records import find_task
-from hq_core.tasks.tables import Task
+from hq_core.base.storage.database import Database
+from hq_core.model.tasks import Task
+from hq_core.records.chat.language import phrase
+from hq_core.records.tasks.records import find_task
+from hq_core.views.board.in_chat import show_task
+from hq_core.views.board.task_text import describe_task
 
 
 @slow_command("task", "menu-task")

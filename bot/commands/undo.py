@@ -1,8 +1,8 @@
 from bot.commands import command, replied_task
-from hq_core.chat.language import phrase
-from hq_core.delivery.undoing import ask_before_undo
-from hq_core.storage.database import Tx
-from hq_core.tasks.records import find_task
+from hq_core.base.storage.database import Tx
+from hq_core.records.chat.language import phrase
+from hq_core.records.tasks.records import find_task
+from hq_core.rules.delivery.undos import ask_before_undo
 
 
 @command("undo", "menu-undo")

@@ -16,7 +16,7 @@ from hq_admin.commands.shared import (
     reading,
     writing,
 )
-from hq_core.limits import ACTION_SECONDS
+from hq_core.base.limits import ACTION_SECONDS
 
 Decorator = Callable[[Any], Any]
 
@@ -61,10 +61,10 @@ def defining(seconds: int) -> Decorator:
 @click.option("--way-back", default="", help="How to undo it, shown after a merge.")
 def add_action(name: str, surface: str | None, after_merge: bool, **given: Any) -> None:
     """Define an action: hq action add NAME [OPTIONS] -- PROGRAM WORD..."""
-    from hq_core.actions.catalogue import add_command
-    from hq_core.actions.tables import Kind
-    from hq_core.delivery.surfaces import find_surface
-    from workers.actions.defining import definition_from
+    from hq_core.model.actions import Kind
+    from hq_core.records.actions.catalogue import add_command
+    from hq_core.records.delivery.surfaces import find_surface
+    from workers.actions.definitions import definition_from
 
     definition = definition_from(in_commit=bool(surface), **given)
     with writing() as tx:
@@ -78,9 +78,9 @@ def add_action(name: str, surface: str | None, after_merge: bool, **given: Any) 
 @click.option("--postgres", metavar="SECRET", help="In place of a command: read-only SQL there.")
 def add_lookup(name: str, postgres: str | None, **given: Any) -> None:
     """Define a lookup: hq lookup add NAME [OPTIONS] -- PROGRAM WORD..."""
-    from hq_core.actions.catalogue import add_command
-    from hq_core.actions.tables import Kind
-    from workers.actions.defining import definition_from, query_definition
+    from hq_core.model.actions import Kind
+    from hq_core.records.actions.catalogue import add_command
+    from workers.actions.definitions import definition_from, query_definition
 
     definition = query_definition(postgres, **given) if postgres else definition_from(**given)
     with writing() as tx:
@@ -96,11 +96,11 @@ def run_lookup(name: str, arguments: tuple[str, ...]) -> None:
     import tempfile
     from pathlib import Path
 
-    from hq_core.actions.catalogue import definition_of, find_command
-    from hq_core.actions.tables import Kind
-    from hq_core.plain_text import printable
-    from hq_core.settings import load_settings
-    from workers.actions.running import Runner
+    from hq_core.base.plain_text import printable
+    from hq_core.base.settings import load_settings
+    from hq_core.model.actions import Kind
+    from hq_core.records.actions.catalogue import definition_of, find_command
+    from workers.actions.runner import Runner
 
     with reading() as tx:
         definition = definition_of(find_command(tx, Kind.LOOKUP, name))
@@ -117,8 +117,8 @@ def add_list_and_remove(group: click.Group) -> None:
     @json_option
     @goal_option
     def list_them(as_json: bool, goal: str | None) -> None:
-        from hq_core.actions.catalogue import listing
-        from hq_core.actions.tables import Kind
+        from hq_core.model.actions import Kind
+        from hq_core.records.actions.catalogue import listing
 
         with reading() as tx:
             goal_id(tx, goal)
@@ -129,9 +129,9 @@ def add_list_and_remove(group: click.Group) -> None:
     @group.command("remove", help="Remove one. What has not begun will not run.")
     @click.argument("name")
     def remove(name: str) -> None:
-        from hq_core.actions.catalogue import find_command
-        from hq_core.actions.removal import remove_command
-        from hq_core.actions.tables import Kind
+        from hq_core.model.actions import Kind
+        from hq_core.records.actions.catalogue import find_command
+        from hq_core.rules.actions.removal import remove_command
 
         with writing() as tx:
             remove_command(tx, find_command(tx, Kind(str(group.name)), name))

@@ -14,9 +14,9 @@ from hq_admin.commands.shared import echo
 def backup(file: Path | None, overwrite: bool) -> None:
     """Write the whole database to FILE, or beside the daily backups. HQ may keep running."""
     from hq_admin.connect import database
-    from hq_core.errors import Refused
-    from workers.backups import carry_off, keep_backup
-    from workers.dumps import dump, is_replaceable
+    from hq_core.base.errors import Refused
+    from workers.backups.automatic import carry_off, keep_backup
+    from workers.backups.dumps import dump, is_replaceable
 
     if file and file.exists() and not (file.is_file() and (overwrite or is_replaceable(file))):
         raise Refused(f"{file} exists and is not a backup: name another, or pass --overwrite.")
@@ -34,7 +34,7 @@ def backup(file: Path | None, overwrite: bool) -> None:
 def restore(file: Path, overwrite: bool) -> None:
     """Load a backup into this home, or into HQ_DATABASE_URL. HQ must be stopped."""
     from hq_admin.exchange.restore import restore
-    from hq_core.settings import load_settings
+    from hq_core.base.settings import load_settings
 
     if saved := restore(load_settings(), file, overwrite=overwrite):
         echo(f"What was here is in {saved}.")

@@ -22,9 +22,9 @@ TITLE_WIDTH = 70
 @json_option
 def board(limit: int, goal: str | None, as_json: bool) -> None:
     """Show what is left until the goal: first what needs you."""
-    from hq_core.board.report import board_lines
-    from hq_core.board.view import board_of
-    from hq_core.goals.naming import find_goal
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.views.board.report import board_lines
+    from hq_core.views.board.view import board_of
 
     with reading() as tx:
         view = board_of(tx, find_goal(tx, goal), limit)
@@ -45,9 +45,9 @@ def show(name: str, diff: bool, goal: str | None, as_json: bool) -> None:
     from hq_admin.connect import database
     from hq_admin.diffs import Diffs
     from hq_admin.dossier_text import dossier_text
-    from hq_core.board.dossier import dossier_of
-    from hq_core.chat.time_zone import owner_zone
-    from hq_core.tasks.records import find_task
+    from hq_core.records.chat.time_zone import owner_zone
+    from hq_core.records.tasks.records import find_task
+    from hq_core.views.board.dossier import dossier_of
 
     with database() as (settings, db):
         with db.read() as tx:

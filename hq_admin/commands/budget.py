@@ -14,7 +14,7 @@ from hq_admin.commands.shared import (
     reading,
     writing,
 )
-from hq_core.budgets.money import dollars, parse_usd
+from hq_core.records.budgets.money import dollars, parse_usd
 
 # So that `-5` reaches the check that can say what is wrong with it.
 AMOUNTS = {"ignore_unknown_options": True}
@@ -32,7 +32,7 @@ def budget(context: click.Context, goal: str | None, as_json: bool) -> None:
     """
     if context.invoked_subcommand:
         return
-    from hq_core.budgets.overview import all_budgets
+    from hq_core.views.budgets.overview import all_budgets
 
     with reading() as tx:
         budgets = all_budgets(tx, goal_id(tx, goal))
@@ -47,7 +47,7 @@ def budget(context: click.Context, goal: str | None, as_json: bool) -> None:
 @click.argument("usd")
 def month(usd: str) -> None:
     """Set what the whole installation may spend in a month."""
-    from hq_core.budgets.allowances import set_monthly_budget
+    from hq_core.records.budgets.allowances import set_monthly_budget
 
     amount = parse_usd(usd, "The monthly budget")
     with writing() as tx:
@@ -60,9 +60,9 @@ def month(usd: str) -> None:
 @click.argument("usd")
 def task(name: str, usd: str) -> None:
     """Set what a task may cost, with all its rounds and children."""
-    from hq_core.budgets.allowances import set_task_budget
-    from hq_core.budgets.spending import cost_of_task
-    from hq_core.tasks.records import find_task
+    from hq_core.records.budgets.allowances import set_task_budget
+    from hq_core.records.budgets.spending import cost_of_task
+    from hq_core.records.tasks.records import find_task
 
     amount = parse_usd(usd, "A task's budget")
     with writing() as tx:
@@ -85,7 +85,7 @@ def price() -> None:
 @click.option("--cache-write", metavar="USD", help="Default: 1.25 times the input price.")
 def set_(model: str, **rates: str | None) -> None:
     """Set a model's price, in place of the listed one. Zero is a price."""
-    from hq_core.budgets.prices import set_price
+    from hq_core.records.budgets.prices import set_price
 
     given = {
         name: parse_usd(text, f"--{name.replace('_', '-')}")
@@ -101,7 +101,7 @@ def set_(model: str, **rates: str | None) -> None:
 @click.argument("model")
 def forget(model: str) -> None:
     """Go back to a model's listed price."""
-    from hq_core.budgets.prices import forget_price
+    from hq_core.records.budgets.prices import forget_price
 
     with writing() as tx:
         forget_price(tx, model)
@@ -114,7 +114,7 @@ def forget(model: str) -> None:
 def list_(goal: str | None, as_json: bool) -> None:
     """List the prices of the models that roles use, and those that you have set."""
     from hq_admin.connect import database
-    from hq_core.budgets.overview import all_prices
+    from hq_core.views.budgets.overview import all_prices
 
     with database() as (settings, db), db.read() as tx:
         prices = all_prices(tx, settings, goal_id(tx, goal))
@@ -131,7 +131,7 @@ def list_(goal: str | None, as_json: bool) -> None:
 def providers(as_json: bool) -> None:
     """List the model providers, and how each stands. No key is shown, and nothing is sent."""
     from hq_admin.connect import database
-    from hq_core.budgets.overview import all_providers
+    from hq_core.views.budgets.overview import all_providers
 
     with database() as (settings, db), db.read() as tx:
         rows = all_providers(tx, settings)

@@ -6,7 +6,7 @@ import click
 
 from hq_admin.cli import hq
 from hq_admin.commands.shared import echo, echo_json, goal_id, goal_option, json_option, reading
-from hq_core.plain_text import one_line
+from hq_core.base.plain_text import one_line
 
 BAR = 30
 
@@ -20,10 +20,10 @@ BAR = 30
 @json_option
 def costs(days: int, tasks: int, goal: str | None, as_json: bool) -> None:
     """Show spending by goal, task, role, model and day."""
-    from hq_core.budgets.costs import Share, costs_view
-    from hq_core.budgets.report import breakdowns, headlines
-    from hq_core.budgets.spending import cost_in_words
-    from hq_core.chat.language import phrase
+    from hq_core.records.budgets.spending import cost_in_words
+    from hq_core.records.chat.language import phrase
+    from hq_core.views.budgets.costs import Share, costs_view
+    from hq_core.views.budgets.report import breakdowns, headlines
 
     with reading() as tx:
         view = costs_view(tx, goal_id(tx, goal), days, tasks)

@@ -32,7 +32,7 @@ def import_(
     as_json: bool,
 ) -> None:
     """Bring in a beads export, a checklist, a CSV file, or a forge's open issues by its URL."""
-    from hq_admin.exchange.moving_in import move_in
+    from hq_admin.exchange.import_sources import move_in
 
     reports = move_in(sources, goal, form, encoding, dry_run=dry_run)
     if as_json:
@@ -51,7 +51,7 @@ def import_(
 def survey(folder: Path, as_json: bool) -> None:
     """Say what each folder in DIR holds, and how to bring it in. It changes nothing."""
     from hq_admin.exchange.survey import survey, survey_lines
-    from hq_core.plain_text import printable
+    from hq_core.base.plain_text import printable
 
     rows = survey(folder)
     if as_json:
@@ -66,8 +66,8 @@ def survey(folder: Path, as_json: bool) -> None:
 @click.option("--goal", metavar="NAME", help="Default: the current goal.")
 def export(folder: Path, goal: str | None) -> None:
     """Write a goal as readable files, which `hq import DIR` reads back."""
-    from hq_admin.exchange.moving_out import export_goal
-    from hq_core.goals.naming import find_goal
+    from hq_admin.exchange.export_goal import export_goal
+    from hq_core.records.goals.find_goal import find_goal
 
     with reading() as tx:
         export_goal(tx, found := find_goal(tx, goal), folder)

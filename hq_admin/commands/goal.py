@@ -26,7 +26,7 @@ def goal() -> None:
 @click.argument("purpose", nargs=-1)
 def add(name: str, purpose: tuple[str, ...]) -> None:
     """Create a goal. Its PURPOSE is what its producer, and the other producers, read."""
-    from hq_core.goals.lifecycle import create_goal
+    from hq_core.rules.goals.lifecycle import create_goal
 
     with writing() as tx:
         name = create_goal(tx, name, " ".join(purpose)).name
@@ -38,7 +38,7 @@ def add(name: str, purpose: tuple[str, ...]) -> None:
 @goal_option
 def list_goals(as_json: bool, goal: str | None) -> None:
     """List the goals."""
-    from hq_core.goals.overview import goal_rows
+    from hq_core.views.goals import goal_rows
 
     with reading() as tx:
         rows = goal_rows(tx, goal_id(tx, goal))
@@ -51,8 +51,8 @@ def list_goals(as_json: bool, goal: str | None) -> None:
 @click.argument("name")
 def use(name: str) -> None:
     """Make a goal the current one, which takes the messages that name no other."""
-    from hq_core.goals.lifecycle import make_current
-    from hq_core.goals.naming import find_active_goal
+    from hq_core.records.goals.find_goal import find_active_goal
+    from hq_core.rules.goals.lifecycle import make_current
 
     with writing() as tx:
         make_current(tx, found := find_active_goal(tx, name))
@@ -64,8 +64,8 @@ def use(name: str) -> None:
 @click.argument("new_name")
 def rename(name: str, new_name: str) -> None:
     """Rename a goal."""
-    from hq_core.goals.lifecycle import rename_goal
-    from hq_core.goals.naming import find_goal
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.rules.goals.lifecycle import rename_goal
 
     with writing() as tx:
         rename_goal(tx, found := find_goal(tx, name), new_name)
@@ -76,11 +76,11 @@ def rename(name: str, new_name: str) -> None:
 @click.argument("name")
 def pause(name: str) -> None:
     """Pause a goal. Running commands finish first, and the work is kept."""
-    from hq_core.goals.naming import find_goal
-    from hq_core.steering import pausing
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.rules.steering import pauses
 
     with writing() as tx:
-        pausing.pause(tx, found := find_goal(tx, name))
+        pauses.pause(tx, found := find_goal(tx, name))
     echo(f"{found.name} is paused.")
 
 
@@ -88,8 +88,8 @@ def pause(name: str) -> None:
 @click.argument("name")
 def resume(name: str) -> None:
     """End a goal's pause, or bring it back from the archive."""
-    from hq_core.goals.lifecycle import reopen_goal
-    from hq_core.goals.naming import find_goal
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.rules.goals.lifecycle import reopen_goal
 
     with writing() as tx:
         reopen_goal(tx, found := find_goal(tx, name))
@@ -100,8 +100,8 @@ def resume(name: str) -> None:
 @click.argument("name")
 def archive(name: str) -> None:
     """Put a goal away. Nothing is deleted."""
-    from hq_core.goals.lifecycle import archive_goal
-    from hq_core.goals.naming import find_goal
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.rules.goals.lifecycle import archive_goal
 
     with writing() as tx:
         archive_goal(tx, found := find_goal(tx, name))
@@ -113,10 +113,10 @@ def archive(name: str) -> None:
 @click.argument("name", metavar="GOAL")
 def move(task: str, name: str) -> None:
     """Move a task, with its parts, to another goal."""
-    from hq_core.goals.moving import move_task
-    from hq_core.goals.naming import find_active_goal
-    from hq_core.tasks.actors import OWNER
-    from hq_core.tasks.records import find_task
+    from hq_core.model.actors import OWNER
+    from hq_core.records.goals.find_goal import find_active_goal
+    from hq_core.records.tasks.records import find_task
+    from hq_core.rules.goals.transfers import move_task
 
     with writing() as tx:
         move_task(tx, found := find_task(tx, task), to := find_active_goal(tx, name), OWNER)
@@ -139,12 +139,12 @@ def change(
     quiet_diagnostic: int | None,
 ) -> None:
     """Change a goal's purpose, budgets or quiet windows, and show them."""
-    from hq_core.budgets import allowances
-    from hq_core.budgets.money import dollars, parse_usd
-    from hq_core.goals.lifecycle import set_purpose
-    from hq_core.goals.naming import find_goal
-    from hq_core.steering.quiet_window import quiet_minutes, set_quiet_minutes
-    from hq_core.steering.tables import PhaseKind
+    from hq_core.model.steering import PhaseKind
+    from hq_core.records.budgets import allowances
+    from hq_core.records.budgets.money import dollars, parse_usd
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.rules.goals.lifecycle import set_purpose
+    from hq_core.rules.steering.quiet_window import quiet_minutes, set_quiet_minutes
 
     windows = {PhaseKind.BUILD: quiet_build, PhaseKind.DIAGNOSTIC: quiet_diagnostic}
     with writing() as tx:

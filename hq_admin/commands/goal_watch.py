@@ -13,8 +13,8 @@ remove_option = click.option("--remove", is_flag=True, help="Take it off the lis
 @json_option
 def show(name: str | None, as_json: bool) -> None:
     """Show a goal's memory, requests, promises, user's path, sources and findings."""
-    from hq_core.goals.naming import find_goal
-    from hq_core.goals.overview import goal_lists
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.views.goals import goal_lists
 
     with reading() as tx:
         lists = goal_lists(tx, found := find_goal(tx, name))
@@ -36,9 +36,9 @@ def show(name: str | None, as_json: bool) -> None:
 @click.option("--forget", metavar="NUMBER", type=int, help="Drop this note.")
 def memory(name: str, text: tuple[str, ...], edit: int | None, forget: int | None) -> None:
     """Read the producer's memory, or add TEXT to it."""
-    from hq_core.goals import memory as notes
-    from hq_core.goals.naming import find_goal
-    from hq_core.tasks.actors import OWNER
+    from hq_core.model.actors import OWNER
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.rules.goals import memory as notes
 
     with writing() as tx:
         goal_id = find_goal(tx, name).id
@@ -61,9 +61,9 @@ def step(
     name: str, step: str, surface: str | None, run: str | None, role: str | None, remove: bool
 ) -> None:
     """Add a STEP to the user's path, such as "pays by card", or change it."""
-    from hq_core.blind_spots.user_path import remove_step, set_step, steps_of
-    from hq_core.delivery.surfaces import find_surface
-    from hq_core.goals.naming import find_goal
+    from hq_core.records.delivery.surfaces import find_surface
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.rules.blind_spots.user_path import remove_step, set_step, steps_of
 
     with writing() as tx:
         goal_id = find_goal(tx, name).id
@@ -83,10 +83,10 @@ def step(
 @remove_option
 def source(name: str, surface: str, path: str, about: tuple[str, ...], remove: bool) -> None:
     """List a file or folder in the index of sources, and say what it is ABOUT."""
-    from hq_core.blind_spots.sources import list_source
-    from hq_core.blind_spots.walks import walk_of
-    from hq_core.delivery.surfaces import find_surface
-    from hq_core.goals.naming import find_goal
+    from hq_core.records.delivery.surfaces import find_surface
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.rules.blind_spots.sources import list_source
+    from hq_core.rules.blind_spots.walks import walk_of
 
     if remove == bool("".join(about).strip()):
         raise click.UsageError("Say what the path holds, or give --remove.")
@@ -100,8 +100,8 @@ def source(name: str, surface: str, path: str, about: tuple[str, ...], remove: b
 @click.argument("name")
 def walk(name: str) -> None:
     """Look for blind spots now, and not at the next turn."""
-    from hq_core.blind_spots.walks import walk_soon
-    from hq_core.goals.naming import find_active_goal
+    from hq_core.records.goals.find_goal import find_active_goal
+    from hq_core.rules.blind_spots.walks import walk_soon
 
     with writing() as tx:
         walk_soon(tx, found := find_active_goal(tx, name))

@@ -13,11 +13,11 @@ def merge(task: str | None, everything: bool) -> None:
     """Merge accepted work, as its button does."""
     from hq_admin.connect import database
     from hq_admin.effects import see_through
-    from hq_core.delivery.merge_all import request_all_merges
-    from hq_core.delivery.merging import request_merge
-    from hq_core.errors import Refused
-    from hq_core.tasks.records import find_task
-    from hq_core.tasks.tables import task_name
+    from hq_core.base.errors import Refused
+    from hq_core.model.tasks import task_name
+    from hq_core.records.tasks.records import find_task
+    from hq_core.rules.delivery.merge_all import request_all_merges
+    from hq_core.rules.delivery.merges import request_merge
 
     if bool(task) == everything:
         raise click.UsageError("Name one task, or give --all.")
@@ -45,10 +45,10 @@ def undo(task: str, waive: bool) -> None:
     """Revert a task's last merge, and reopen the task if it is done."""
     from hq_admin.connect import database
     from hq_admin.effects import see_through
-    from hq_core.delivery.surfaces import recipe_of
-    from hq_core.delivery.tables import Surface
-    from hq_core.delivery.undoing import merge_to_undo, request_undo
-    from hq_core.tasks.records import find_task
+    from hq_core.model.delivery import Surface
+    from hq_core.records.delivery.surfaces import recipe_of
+    from hq_core.records.tasks.records import find_task
+    from hq_core.rules.delivery.undos import merge_to_undo, request_undo
 
     with database() as (settings, db):
         with db.write() as tx:

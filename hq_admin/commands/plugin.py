@@ -29,7 +29,7 @@ def add(location: str, path: str, replace: bool) -> None:
 def on(name: str, goal: str | None) -> None:
     """Give a goal the plugin's roles, and the use of its skills."""
     from hq_admin.roles import shaping
-    from hq_core.skills.plugins import find_plugin, roles_from, switch_on
+    from hq_core.rules.skills.plugins import find_plugin, roles_from, switch_on
 
     with shaping(goal) as (tx, settings, where):
         found = find_plugin(tx, name)
@@ -44,7 +44,7 @@ def on(name: str, goal: str | None) -> None:
 def off(name: str, goal: str | None) -> None:
     """Take a plugin out of a goal. Its roles finish the tasks that they have."""
     from hq_admin.roles import shaping
-    from hq_core.skills.plugins import find_plugin, switch_off
+    from hq_core.rules.skills.plugins import find_plugin, switch_off
 
     with shaping(goal) as (tx, settings, where):
         switch_off(tx, settings, find_plugin(tx, name), where)
@@ -56,7 +56,7 @@ def off(name: str, goal: str | None) -> None:
 def remove(name: str) -> None:
     """Switch a plugin off everywhere, and forget it."""
     from hq_admin.roles import shaping
-    from hq_core.skills.plugins import find_plugin, remove_plugin
+    from hq_core.rules.skills.plugins import find_plugin, remove_plugin
 
     with shaping(None) as (tx, settings, _):
         remove_plugin(tx, settings, find_plugin(tx, name))
@@ -70,9 +70,9 @@ def list_plugins(as_json: bool, goal: str | None) -> None:
     """List the plugins, where each is on, and what was left out."""
     from sqlalchemy import select
 
-    from hq_core.goals.tables import Goal
-    from hq_core.skills.plugins import goals_using
-    from hq_core.skills.tables import Plugin
+    from hq_core.model.goals import Goal
+    from hq_core.model.skills import Plugin
+    from hq_core.rules.skills.plugins import goals_using
 
     with reading() as tx:
         only = goal_id(tx, goal)

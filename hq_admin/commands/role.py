@@ -61,7 +61,7 @@ def edit(name: str, file: Path | None, goal: str | None) -> None:
 def change(name: str, goal: str | None, **given: Any) -> None:
     """Change a role's settings. An option replaces its earlier value; '' clears a list or model."""
     from hq_admin.roles import change_settings
-    from hq_core.budgets.money import dollars
+    from hq_core.records.budgets.money import dollars
 
     changes = {key: value for key, value in given.items() if value is not None}
     version, brief = change_settings(name, changes, goal)
@@ -79,10 +79,10 @@ def change(name: str, goal: str | None, **given: Any) -> None:
 @goal_option
 def show(name: str, version: int | None, prompt: bool, as_json: bool, goal: str | None) -> None:
     """Print a brief, as a file that `hq role edit` takes."""
-    from hq_core.goals.naming import find_goal
-    from hq_core.team.brief import Brief, as_file
-    from hq_core.team.roles import role_at
-    from hq_core.team.versions import numbered_version
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.records.team.brief import Brief, as_file
+    from hq_core.records.team.roles import role_at
+    from hq_core.records.team.versions import numbered_version
 
     with reading() as tx:
         stored = numbered_version(tx, find_goal(tx, goal).id, name, version)
@@ -98,10 +98,10 @@ def show(name: str, version: int | None, prompt: bool, as_json: bool, goal: str 
 @goal_option
 def list_roles(as_json: bool, goal: str | None) -> None:
     """List a goal's roles."""
-    from hq_core.budgets.money import dollars
-    from hq_core.goals.naming import find_goal
-    from hq_core.settings import load_settings
-    from hq_core.team.roles import all_roles, model_for
+    from hq_core.base.settings import load_settings
+    from hq_core.records.budgets.money import dollars
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.records.team.roles import all_roles, model_for
 
     with reading() as tx:
         roles, settings = all_roles(tx, find_goal(tx, goal).id), load_settings()
@@ -122,8 +122,8 @@ def list_roles(as_json: bool, goal: str | None) -> None:
 @goal_option
 def history(name: str, as_json: bool, goal: str | None) -> None:
     """List a role's versions, and how many runs used each."""
-    from hq_core.goals.naming import find_goal
-    from hq_core.team.versions import history_of_role, runs_by_version
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.records.team.versions import history_of_role, runs_by_version
 
     with reading() as tx:
         goal_id = find_goal(tx, goal).id
@@ -142,8 +142,8 @@ def history(name: str, as_json: bool, goal: str | None) -> None:
 @goal_option
 def remove(name: str, goal: str | None) -> None:
     """Give a role no new tasks. It finishes those that it has, and its versions stay."""
-    from hq_core.goals.naming import find_goal
-    from hq_core.team.shaping import retire_role
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.rules.team.edit_roles import retire_role
 
     with writing() as tx:
         retire_role(tx, find_goal(tx, goal).id, name)
@@ -158,9 +158,9 @@ def remove(name: str, goal: str | None) -> None:
 @goal_option
 def rules(name: str, text: str | None, number: int | None, as_json: bool, goal: str | None) -> None:
     """List a role's rules, or add or drop one."""
-    from hq_core.goals.naming import find_goal
-    from hq_core.team.roles import find_role
-    from hq_core.team.rules import add_owners_rule, drop_rule
+    from hq_core.records.goals.find_goal import find_goal
+    from hq_core.records.team.roles import find_role
+    from hq_core.rules.team.rules import add_owners_rule, drop_rule
 
     with writing() as tx:
         goal_id = find_goal(tx, goal).id

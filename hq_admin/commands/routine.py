@@ -25,9 +25,9 @@ def routine() -> None:
 @click.option("--goal", metavar="NAME", help="Default: the current goal.")
 def add(cron: str, text: tuple[str, ...], goal: str | None) -> None:
     """Start a routine: hq routine add '0 9 * * mon' the sales report"""
-    from hq_core.goals.dates import local_text
-    from hq_core.goals.naming import find_active_goal
-    from hq_core.routines.keeping import add_routine
+    from hq_core.records.goals.dates import local_text
+    from hq_core.records.goals.find_goal import find_active_goal
+    from hq_core.rules.routines.lifecycle import add_routine
 
     with writing() as tx:
         added = add_routine(tx, find_active_goal(tx, goal), " ".join(text), cron)
@@ -40,7 +40,7 @@ def add(cron: str, text: tuple[str, ...], goal: str | None) -> None:
 @goal_option
 def list_routines(as_json: bool, goal: str | None) -> None:
     """List the routines."""
-    from hq_core.routines.keeping import routine_rows
+    from hq_core.rules.routines.lifecycle import routine_rows
 
     with reading() as tx:
         rows = routine_rows(tx, goal_id(tx, goal))
@@ -51,7 +51,7 @@ def list_routines(as_json: bool, goal: str | None) -> None:
 @click.argument("name", metavar="ROUTINE")
 def stop(name: str) -> None:
     """Stop a routine for good."""
-    from hq_core.routines.keeping import stop_routine
+    from hq_core.rules.routines.lifecycle import stop_routine
 
     with writing() as tx:
         stopped = stop_routine(tx, name)
@@ -62,8 +62,8 @@ def stop(name: str) -> None:
 @click.argument("until", nargs=-1)
 def away(until: tuple[str, ...]) -> None:
     """Hold all that HQ starts by itself until a date. `hq away off` ends it early."""
-    from hq_core.goals.dates import future_moment, local_text
-    from hq_core.routines.away import away_until, come_back, go_away
+    from hq_core.records.goals.dates import future_moment, local_text
+    from hq_core.records.routines.away import away_until, come_back, go_away
 
     with writing() as tx:
         if until == ("off",):

@@ -17,7 +17,7 @@ def secret() -> None:
 @click.argument("name")
 def set_secret(name: str) -> None:
     """Keep a secret in hq.env. Type the value when asked, or pipe it in."""
-    from hq_core.settings import load_settings
+    from hq_core.base.settings import load_settings
     from workers.actions.secrets import secret_name, store_secret
 
     name = secret_name(name)
@@ -34,7 +34,7 @@ def set_secret(name: str) -> None:
 @goal_option
 def list_secrets(as_json: bool, goal: str | None) -> None:
     """List this machine's secrets by name. Every goal has the same ones."""
-    from hq_core.settings import load_settings
+    from hq_core.base.settings import load_settings
     from workers.actions.secrets import known_secrets
 
     rows = [{"name": name} for name in sorted(known_secrets(load_settings()))]
@@ -45,7 +45,7 @@ def list_secrets(as_json: bool, goal: str | None) -> None:
 @click.argument("name")
 def remove_secret(name: str) -> None:
     """Take a secret out of hq.env."""
-    from hq_core.settings import load_settings
+    from hq_core.base.settings import load_settings
     from workers.actions.secrets import forget_secret
 
     forget_secret(load_settings(), name)

@@ -12,6 +12,6 @@ def service() -> None:
 def install() -> None:
     """Write a unit that runs `hq up` for this user and this home."""
     from hq_admin.systemd import install_unit
-    from hq_core.settings import load_settings
+    from hq_core.base.settings import load_settings
 
     click.echo(install_unit(load_settings()))

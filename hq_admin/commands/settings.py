@@ -12,8 +12,8 @@ from hq_admin.commands.shared import echo, echo_json, json_option, writing
 @json_option
 def settings(as_json: bool, **given: str | None) -> None:
     """Show or change the language, the time zone, quiet hours and the digest."""
-    from hq_core.chat.language import phrase
-    from hq_core.chat.settings import change_setting, current_settings
+    from hq_core.records.chat.language import phrase
+    from hq_core.records.chat.settings import change_setting, current_settings
 
     with writing() as tx:
         for name, value in given.items():

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hq_core.plain_text import one_line, printable
+from hq_core.base.plain_text import one_line, printable
 
 if TYPE_CHECKING:
-    from hq_core.storage.database import Tx
+    from hq_core.base.storage.database import Tx
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 goal_option = click.option("--goal", metavar="NAME", help="Only this goal.")
@@ -34,7 +34,7 @@ def writing() -> Iterator["Tx"]:
 
 
 def goal_id(tx: "Tx", name: str | None) -> int | None:
-    from hq_core.goals.naming import find_goal
+    from hq_core.records.goals.find_goal import find_goal
 
     return find_goal(tx, name).id if name else None
 

@@ -43,8 +43,8 @@ def add(location: str, path: str, only: str, replace: bool) -> None:
 @goal_option
 def list_skills(as_json: bool, goal: str | None) -> None:
     """List the skills, and the roles that have each."""
-    from hq_core.skills.library import all_skills, roles_everywhere
-    from hq_core.skills.listing import list_tokens
+    from hq_core.records.skills.skill_list import list_tokens
+    from hq_core.rules.skills.library import all_skills, roles_everywhere
 
     with reading() as tx:
         only = goal_id(tx, goal)
@@ -66,8 +66,8 @@ def list_skills(as_json: bool, goal: str | None) -> None:
 @click.argument("name")
 def show(name: str) -> None:
     """Print a skill's SKILL.md, and name its other files."""
-    from hq_core.skills.library import find_skill
-    from hq_core.storage.blobs import load_blob
+    from hq_core.base.storage.blobs import load_blob
+    from hq_core.rules.skills.library import find_skill
 
     with reading() as tx:
         found = find_skill(tx, name)
@@ -79,7 +79,7 @@ def show(name: str) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Remove a skill that no role has."""
-    from hq_core.skills.library import remove_skill
+    from hq_core.rules.skills.library import remove_skill
 
     with writing() as tx:
         remove_skill(tx, name)

@@ -22,8 +22,8 @@ folder_argument = click.argument("folder", type=click.Path(path_type=Path), requ
 @click.argument("task")
 def stop(task: str) -> None:
     """Stop a task at once, and keep its work."""
-    from hq_core.steering.pausing import stop_task
-    from hq_core.tasks.records import find_task
+    from hq_core.records.tasks.records import find_task
+    from hq_core.rules.steering.pauses import stop_task
 
     with writing() as tx:
         stop_task(tx, found := find_task(tx, task))
@@ -34,7 +34,7 @@ def stop(task: str) -> None:
 @goal_option
 def pause(goal: str | None) -> None:
     """Pause all work. Running commands finish first."""
-    from hq_core.steering.pausing import pause_named
+    from hq_core.rules.steering.pauses import pause_named
 
     with writing() as tx:
         pause_named(tx, goal)
@@ -46,8 +46,8 @@ def pause(goal: str | None) -> None:
 @goal_option
 def resume(task: str | None, goal: str | None) -> None:
     """Go on after a pause, or with a stopped task."""
-    from hq_core.budgets.shortages import offer_money_again
-    from hq_core.steering.pausing import resume_named
+    from hq_core.rules.budgets.shortages import offer_money_again
+    from hq_core.rules.steering.pauses import resume_named
 
     with writing() as tx:
         resume_named(tx, task or goal)
@@ -83,7 +83,7 @@ def release(task: str, folder: Path | None, note: str, finished: bool) -> None:
 @goal_option
 def steering(days: int, as_json: bool, goal: str | None) -> None:
     """Show how often roles were interrupted, and with what."""
-    from hq_core.steering.report import report_text, steering_report
+    from hq_core.views.steering.report import report_text, steering_report
 
     with reading() as tx:
         report = steering_report(tx, days, goal_id(tx, goal))

@@ -126,8 +126,8 @@ def remove(name: str) -> None:
 @goal_option
 def list_surfaces(as_json: bool, goal: str | None) -> None:
     """List the surfaces, which all goals share."""
-    from hq_core.delivery.surfaces import all_surfaces, recipe_of
-    from hq_core.forges.tables import Hosting
+    from hq_core.model.forges import Hosting
+    from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
     from workers.git.command import shown
 
     with reading() as tx:

@@ -20,9 +20,9 @@ from hq_admin.commands.shared import (
 @click.option("--about", metavar="TASK", help="It is a follow-up on this task.")
 def say(text: tuple[str, ...], goal: str | None, about: str | None) -> None:
     """File a request, as if written to the bot."""
-    from hq_core.goals.routing import goal_for
-    from hq_core.inbox.words import file_words
-    from hq_core.tasks.records import find_task
+    from hq_core.records.goals.message_goal import goal_for
+    from hq_core.records.inbox.words import file_words
+    from hq_core.records.tasks.records import find_task
 
     words = " ".join(text)
     with writing() as tx:
@@ -36,10 +36,10 @@ def say(text: tuple[str, ...], goal: str | None, about: str | None) -> None:
 @click.argument("option", required=False)
 def answer(task: str, option: str | None) -> None:
     """Press a button that waits on a task. With no OPTION, list them."""
-    from hq_core.chat.buttons import choose
-    from hq_core.chat.questions import open_questions
-    from hq_core.errors import Refused
-    from hq_core.tasks.records import find_task
+    from hq_core.base.errors import Refused
+    from hq_core.records.chat.questions import open_questions
+    from hq_core.records.tasks.records import find_task
+    from hq_core.wiring.buttons import choose
 
     with writing() as tx:
         asked = open_questions(tx, find_task(tx, task))
@@ -59,12 +59,12 @@ def answer(task: str, option: str | None) -> None:
 @click.argument("task")
 def cancel(task: str) -> None:
     """Cancel a task and its parts. Their work is kept."""
-    from hq_core.tasks import closing
-    from hq_core.tasks.actors import OWNER
-    from hq_core.tasks.records import find_task
+    from hq_core.model.actors import OWNER
+    from hq_core.records.tasks.records import find_task
+    from hq_core.rules.tasks import close
 
     with writing() as tx:
-        closing.cancel(tx, found := find_task(tx, task), OWNER)
+        close.cancel(tx, found := find_task(tx, task), OWNER)
     if found.state == "done":
         echo(f"The follow-up is cancelled. `hq undo {found.name}` takes back what was merged.")
     else:
@@ -76,7 +76,7 @@ def cancel(task: str) -> None:
 @goal_option
 def tasks(as_json: bool, goal: str | None) -> None:
     """List every task, oldest first."""
-    from hq_core.tasks.listing import task_rows
+    from hq_core.views.tasks.task_list import task_rows
 
     with reading() as tx:
         rows = task_rows(tx, goal_id(tx, goal))
@@ -88,7 +88,7 @@ def tasks(as_json: bool, goal: str | None) -> None:
 @goal_option
 def runs(as_json: bool, goal: str | None) -> None:
     """List every tact and incarnation, oldest first."""
-    from hq_core.team.listing import run_rows
+    from hq_core.views.runs import run_rows
 
     with reading() as tx:
         rows = run_rows(tx, goal_id(tx, goal))

@@ -18,12 +18,12 @@ POLL_SECONDS = 0.3
 def transcript(name: str, follow: bool, full: bool, as_json: bool) -> None:
     """Show the archive of a run, such as coder-7. Watching never touches it."""
     from hq_admin.connect import database
-    from hq_core.budgets.money import dollars
-    from hq_core.budgets.providers import is_on_plan
-    from hq_core.budgets.transcript import lines_after, readable
-    from hq_core.chat.time_zone import owner_zone
-    from hq_core.team.batches import run_heading
-    from hq_core.team.runs import find_run
+    from hq_core.records.budgets.money import dollars
+    from hq_core.records.budgets.providers import is_on_plan
+    from hq_core.records.chat.time_zone import owner_zone
+    from hq_core.records.team.batches import run_heading
+    from hq_core.records.team.runs import find_run
+    from hq_core.views.budgets.transcript import lines_after, readable
 
     with database() as (_, db):
         with db.read() as tx:

@@ -58,7 +58,7 @@ def migrate() -> None:
 def health(part: str) -> None:
     """Fail unless a part is serving and Postgres and Redis answer."""
     from hq_admin.up.health import require_healthy
-    from hq_core.settings import load_settings
+    from hq_core.base.settings import load_settings
 
     require_healthy(load_settings(), part)
     click.echo(f"The {part} is serving.")

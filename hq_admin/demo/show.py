@@ -9,15 +9,15 @@ from rich.text import Text
 from sqlalchemy import select
 
 from hq_admin.demo.stage import Stage, open_stage
-from hq_core.chat.buttons import choose
-from hq_core.chat.questions import open_questions
-from hq_core.delivery.merging import MERGE
-from hq_core.errors import Unavailable
-from hq_core.goals.naming import FIRST_GOAL
-from hq_core.inbox.words import file_words
-from hq_core.storage.database import Tx
-from hq_core.tasks.tables import Comment, Event, State, Task
-from hq_core.team.tables import Activity
+from hq_core.base.errors import Unavailable
+from hq_core.base.storage.database import Tx
+from hq_core.model.tasks import Comment, Event, State, Task
+from hq_core.model.team import Activity
+from hq_core.records.chat.questions import open_questions
+from hq_core.records.goals.find_goal import FIRST_GOAL
+from hq_core.records.inbox.words import file_words
+from hq_core.rules.delivery.merges import MERGE
+from hq_core.wiring.buttons import choose
 
 WORDS = "card payments fail"
 PATIENCE_SECONDS = 120

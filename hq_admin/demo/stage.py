@@ -13,11 +13,11 @@ from hq_admin.connect import database
 from hq_admin.demo import cast
 from hq_admin.demo.scripted_model import KEY, ScriptedModel
 from hq_admin.queue import queue
-from hq_core.delivery.recipe import Recipe
-from hq_core.delivery.surfaces import add_surface
-from hq_core.errors import Unavailable
-from hq_core.proxy import proxy_settings
-from hq_core.storage.database import Database
+from hq_core.base.errors import Unavailable
+from hq_core.base.proxy import proxy_settings
+from hq_core.base.storage.database import Database
+from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.surfaces import add_surface
 from workers.git.command import Git, require_git
 from workers.sandbox.probe import require_sandbox
 

@@ -8,15 +8,15 @@ from functools import partial
 from hq_admin.connect import postgres
 from hq_admin.doctor import graph, host, outside, team
 from hq_admin.doctor.findings import Finding, Level, attempt, failure
-from hq_core.chat.owner import paired_owner
-from hq_core.delivery.surfaces import all_surfaces
-from hq_core.errors import HQError
-from hq_core.forges.tables import Hosting
-from hq_core.goals.naming import find_goal
-from hq_core.settings import Settings, load_settings
-from hq_core.skills.library import roles_everywhere
-from hq_core.storage.database import Database, Tx
-from hq_core.team.roles import models_of
+from hq_core.base.errors import HQError
+from hq_core.base.settings import Settings, load_settings
+from hq_core.base.storage.database import Database, Tx
+from hq_core.model.forges import Hosting
+from hq_core.records.chat.owner import paired_owner
+from hq_core.records.delivery.surfaces import all_surfaces
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.team.roles import models_of
+from hq_core.rules.skills.library import roles_everywhere
 
 Check = Callable[[], str | Iterable[Finding]]
 AT_ONCE = 8

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from hq_core.errors import HQError
+from hq_core.base.errors import HQError
 
 
 class Level(StrEnum):

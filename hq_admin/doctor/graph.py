@@ -6,15 +6,15 @@ from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import aliased
 
 from hq_admin.doctor.findings import Finding, Level, some
+from hq_core.base.storage.database import Tx
 from hq_core.exchange.cycles import closing_cycles
-from hq_core.storage.database import Tx
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.graph import recount
-from hq_core.tasks.tables import CLOSED, Edge, State, Task, task_name
-from hq_core.team.brief import shipped_briefs
-from hq_core.team.role_tables import RoleVersion
-from hq_core.team.runs import LIVE
-from hq_core.team.tables import Run
+from hq_core.model.actors import OWNER
+from hq_core.model.roles import RoleVersion
+from hq_core.model.tasks import CLOSED, Edge, State, Task, task_name
+from hq_core.model.team import Run
+from hq_core.records.tasks.graph import recount
+from hq_core.records.team.brief import shipped_briefs
+from hq_core.records.team.runs import LIVE
 
 REPAIR = "run `hq doctor --repair`."
 ASK_AGAIN = "cancel each with `hq cancel`, which keeps its work, and ask for it again."

@@ -8,21 +8,21 @@ from sqlalchemy import func, inspect, select
 
 from hq_admin.doctor.findings import Finding, Level, some
 from hq_admin.queue import queue, require_redis
-from hq_core.dispatch import last_pulse
-from hq_core.errors import Refused
-from hq_core.exchange.schedule import EVERY, FAILING
-from hq_core.jobs.hosts import PRESENCE, present_hosts
-from hq_core.limits import GIB, SANDBOX_SPARE_DISK_BYTES
-from hq_core.settings import SETTINGS_FILE, Settings
-from hq_core.storage.database import Database, Tx
-from hq_core.storage.migrate import is_behind, migrate, stored_revision
-from hq_core.storage.preferences import preference
-from hq_core.storage.schema import all_tables
-from hq_core.tasks.tables import Task
-from workers.disk import free_bytes
+from hq_core.base.errors import Refused
+from hq_core.base.limits import GIB, SANDBOX_SPARE_DISK_BYTES
+from hq_core.base.settings import SETTINGS_FILE, Settings
+from hq_core.base.storage.database import Database, Tx
+from hq_core.base.storage.migrate import is_behind, migrate, stored_revision
+from hq_core.base.storage.preferences import preference
+from hq_core.exchange.backup_schedule import EVERY, FAILING
+from hq_core.model.schema import SCHEMA
+from hq_core.model.tasks import Task
+from hq_core.records.jobs.hosts import PRESENCE, present_hosts
+from hq_core.wiring.dispatch import last_pulse
 from workers.git.command import require_git
 from workers.sandbox.probe import require_sandbox
 from workers.sandbox_tools.probe import require_tools
+from workers.workspace.disk import free_bytes
 
 AMPLE_DISK_BYTES = 5 * GIB
 
@@ -37,7 +37,7 @@ def schema(db: Database) -> str:
         raise Refused("The database is from an older HQ: stop HQ, and run `hq migrate`.")
     with db.read() as tx:
         present = inspect(tx.connection()).get_table_names()
-        if missing := sorted(set(all_tables().tables) - set(present)):
+        if missing := sorted(set(SCHEMA.tables) - set(present)):
             raise Refused(f"The database has no {some(missing)}: go back with `hq restore FILE`.")
         return f"Postgres answers, and its schema ({stored_revision(tx)}) is current."
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from hq_admin.accounts import Verdict, check_model, check_telegram_token
 from hq_admin.doctor.findings import Finding, Level
 from hq_admin.up.first_run import require_accounts
-from hq_core.budgets.providers import provider_name
-from hq_core.delivery.surfaces import recipe_of
-from hq_core.delivery.tables import Surface
-from hq_core.errors import Refused
-from hq_core.forges.tables import Hosting
-from hq_core.settings import Settings
-from workers.forges.reaching import check_token
-from workers.forges.tokens import git_access
+from hq_core.base.errors import Refused
+from hq_core.base.settings import Settings
+from hq_core.model.delivery import Surface
+from hq_core.model.forges import Hosting
+from hq_core.records.budgets.providers import provider_name
+from hq_core.records.delivery.surfaces import recipe_of
+from workers.base.forge_tokens import git_access
+from workers.forges.connect import check_token
 from workers.git.command import ANY_EXIT, Git
 from workers.git.location import Location
 

@@ -7,20 +7,20 @@ from functools import partial
 from sqlalchemy import func, select
 
 from hq_admin.doctor.findings import Finding, Level, attempt, some
-from hq_core.budgets.admission import OPENING_TOKENS
-from hq_core.budgets.ledger import REPLY_FLOOR
-from hq_core.budgets.money import dollars
-from hq_core.budgets.providers import CHATGPT
-from hq_core.budgets.tables import Trouble
-from hq_core.goals.tables import Goal
-from hq_core.limits import SKILL_DESCRIPTION_CHARACTERS
-from hq_core.settings import Settings
-from hq_core.skills.library import all_skills, roles_everywhere
-from hq_core.skills.listing import list_tokens, listed_skills, tokens_in
-from hq_core.storage.database import Tx
-from hq_core.team.roles import Role, model_for, models_of
-from hq_core.team.shaping import known_price, require_skills_fit, skill_budget
-from hq_core.team.tables import PRODUCER, Activity, EventKind
+from hq_core.base.limits import SKILL_DESCRIPTION_CHARACTERS
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Tx
+from hq_core.model.budgets import Trouble
+from hq_core.model.goals import Goal
+from hq_core.model.team import PRODUCER, Activity, EventKind
+from hq_core.records.budgets.money import dollars
+from hq_core.records.budgets.providers import CHATGPT
+from hq_core.records.skills.skill_list import list_tokens, listed_skills, tokens_in
+from hq_core.records.team.roles import Role, model_for, models_of
+from hq_core.rules.budgets.admission import OPENING_TOKENS
+from hq_core.rules.budgets.ledger import REPLY_FLOOR
+from hq_core.rules.skills.library import all_skills, roles_everywhere
+from hq_core.rules.team.edit_roles import known_price, require_skills_fit, skill_budget
 from workers.agents.prompts import role_system
 
 JOB_TITLE_WORDS = {

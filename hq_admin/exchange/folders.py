@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from workers.forges.address import address_of
+from workers.base.git_address import address_of
 
 ENTRIES = 400
 DEPTH = 3

@@ -1,10 +1,10 @@
 """A forge's open issues as a list."""
 
+from hq_core.base.settings import load_settings
 from hq_core.exchange.records import Record, Remark, TaskList
 from hq_core.exchange.vocabulary import priority_named
-from hq_core.settings import load_settings
-from hq_core.tasks.tables import DEFAULT_PRIORITY
-from workers.forges.address import address_of
+from hq_core.model.tasks import DEFAULT_PRIORITY
+from workers.base.git_address import address_of
 from workers.forges.issues import Issue, open_issues
 
 

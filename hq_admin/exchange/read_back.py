@@ -7,18 +7,18 @@ from pathlib import Path
 from sqlalchemy import delete, select
 
 from hq_admin.connect import RESTORE
-from hq_core.delivery.snapshots import work_of
-from hq_core.delivery.tables import Submission, Surface
-from hq_core.errors import HQError
-from hq_core.exchange.restoring import Restore, put_right
-from hq_core.plain_text import printable
-from hq_core.settings import Settings
-from hq_core.storage.database import Database
-from hq_core.storage.preferences import preference
-from hq_core.storage.tables import Preference
-from hq_core.tasks.tables import State, Task
+from hq_core.base.errors import HQError
+from hq_core.base.plain_text import printable
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
+from hq_core.base.storage.preferences import preference
+from hq_core.base.storage.tables import Preference
+from hq_core.exchange.after_restore import Restore, put_right
+from hq_core.model.delivery import Submission, Surface
+from hq_core.model.tasks import State, Task
+from hq_core.records.delivery.snapshots import work_of
 from workers.git.bench import Bench
-from workers.mirrors import mirror_of
+from workers.workspace.mirrors import mirror_of
 
 
 def finish_restore(settings: Settings, db: Database) -> None:

@@ -7,14 +7,14 @@ from psycopg import sql
 
 from hq_admin.connect import RESTORE, database, postgres
 from hq_admin.servers.locks import lock_file, try_lock
-from hq_core.actions.request import ACTION
-from hq_core.errors import Refused
-from hq_core.exchange.restoring import LaterAction, Restore
-from hq_core.settings import Settings
-from hq_core.storage.database import unreachable
-from hq_core.storage.migrate import known_revisions
-from workers.backups import keep_backup
-from workers.dumps import load, taken_at
+from hq_core.base.errors import Refused
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import unreachable
+from hq_core.base.storage.migrate import known_revisions
+from hq_core.exchange.after_restore import LaterAction, Restore
+from hq_core.rules.actions.request import ACTION
+from workers.backups.automatic import keep_backup
+from workers.backups.dumps import load, taken_at
 
 # What a first start writes by itself, before the owner has done anything.
 BOOKKEEPING = {"alembic_version", "preferences", "hosts", "jobs", "outbox"}

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from hq_admin.exchange.folders import LIST_NAME, VENDORED, Folder, look_at
-from hq_core.errors import Refused
-from hq_core.plain_text import one_line
+from hq_core.base.errors import Refused
+from hq_core.base.plain_text import one_line
 
 LIVING = ("code", "content", "notes")
 

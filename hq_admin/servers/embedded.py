@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Self
 
 from hq_admin.servers.locks import lock_file, make_private_folder, try_lock
-from hq_core.errors import Unavailable
+from hq_core.base.errors import Unavailable
 
 SOCKET_PATH_BYTES = 107
 START_SECONDS = 180

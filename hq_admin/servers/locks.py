@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 
 
 def make_private_folder(folder: Path) -> None:

@@ -45,7 +45,7 @@ class Postgres(EmbeddedServer):
         return self.folder / "data" / "postmaster.pid"
 
     def prepare(self) -> list[str]:
-        from workers.programs import program
+        from workers.base.programs import program
 
         # After a crash these name a process id that may by now be somebody else's.
         self.pid_file.unlink(missing_ok=True)

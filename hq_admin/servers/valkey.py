@@ -14,7 +14,7 @@ class Valkey(EmbeddedServer):
         return f"unix://{quote(str(self.socket))}"
 
     def prepare(self) -> list[str]:
-        from workers.programs import program
+        from workers.base.programs import program
 
         command = [str(program("valkey", "valkey-server")), "--port", "0", "--save", ""]
         command += ["--hz", "2", "--latency-tracking", "no"]  # all that it costs while HQ is idle

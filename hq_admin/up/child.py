@@ -13,7 +13,7 @@ import psutil
 
 from hq_admin.up.link import kill_family
 from hq_admin.up.part import run_linked
-from workers.heartbeat import Heartbeat
+from workers.processes.heartbeat import Heartbeat
 
 STEADY_SECONDS = 10
 LONGEST_PAUSE_SECONDS = 10

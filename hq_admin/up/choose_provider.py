@@ -9,9 +9,11 @@ import click
 
 from hq_admin.accounts import Verdict, check_model, plan_models
 from hq_admin.connect import database
-from hq_core.budgets.money import ZERO, parse_usd
-from hq_core.budgets.prices import listed_price, set_price
-from hq_core.budgets.providers import (
+from hq_core.base.errors import Refused
+from hq_core.base.settings import Settings
+from hq_core.records.budgets.money import ZERO, parse_usd
+from hq_core.records.budgets.prices import listed_price, set_price
+from hq_core.records.budgets.providers import (
     CHATGPT,
     MAIN,
     USUAL_ADDRESSES,
@@ -23,8 +25,6 @@ from hq_core.budgets.providers import (
     setting_of,
     wire_name,
 )
-from hq_core.errors import Refused
-from hq_core.settings import Settings
 
 OLLAMA, OTHER = "ollama", "other"
 MODELS = {

@@ -5,10 +5,10 @@ import sys
 import click
 from pydantic import SecretStr
 
-from hq_core.budgets.providers import uses_main_provider
-from hq_core.errors import Refused
-from hq_core.settings import SETTINGS_FILE, Settings, load_settings
-from hq_core.settings_file import store_setting
+from hq_core.base.errors import Refused
+from hq_core.base.settings import SETTINGS_FILE, Settings, load_settings
+from hq_core.base.settings_file import store_setting
+from hq_core.records.budgets.providers import uses_main_provider
 
 ACCOUNTS = ("telegram_token", "model_key")
 

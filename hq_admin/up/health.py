@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager, contextmanager
 
 from hq_admin.queue import queue, require_redis
 from hq_admin.servers.locks import lock_file, try_lock
-from hq_core.errors import Unavailable
-from hq_core.settings import Settings
+from hq_core.base.errors import Unavailable
+from hq_core.base.settings import Settings
 
 
 @contextmanager

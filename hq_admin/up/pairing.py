@@ -1,9 +1,9 @@
 """The link that makes whoever opens it first the owner."""
 
-from hq_core.chat.owner import pairing_code
-from hq_core.limits import PAIRING_TIME
-from hq_core.settings import Settings
-from hq_core.storage.database import Database
+from hq_core.base.limits import PAIRING_TIME
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
+from hq_core.records.chat.owner import pairing_code
 
 
 def print_pairing_link(settings: Settings, db: Database) -> None:

@@ -17,14 +17,14 @@ from hq_admin.queue import queue, require_redis
 from hq_admin.up.first_run import require_accounts
 from hq_admin.up.health import mark_ready
 from hq_admin.up.link import Word, kill_family, receive, send
-from hq_core.errors import HQError, Unavailable
-from hq_core.logs import start_logging
-from hq_core.settings import load_settings
+from hq_core.base.errors import HQError, Unavailable
+from hq_core.base.logs import start_logging
+from hq_core.base.settings import load_settings
 
 MODULES = {
     "bot": "bot.main",
-    "dispatcher": "workers.dispatcher",
-    "worker": "workers.pool",
+    "dispatcher": "workers.processes.dispatcher",
+    "worker": "workers.processes.pool",
     "dashboard": "hq_admin.web.server",
 }
 
@@ -79,8 +79,8 @@ def _require_means(name: str) -> None:
 def _require_same_release() -> None:
     """Before anything migrates: a newer worker must not change the schema under the others."""
     from hq_admin.connect import postgres
-    from hq_core.jobs.release import require_same_release
-    from hq_core.storage.migrate import stored_revision
+    from hq_core.base.storage.migrate import stored_revision
+    from hq_core.records.jobs.release import require_same_release
 
     with postgres(load_settings()) as (_, db), db.read() as tx:
         if stored_revision(tx):
@@ -101,7 +101,7 @@ def _serve(
 
             settings, db = stack.enter_context(database(settings))
             if order is Word.OPEN:
-                from hq_admin.up.opening import open_home
+                from hq_admin.up.open_home import open_home
 
                 open_home(settings, db)
                 say(Word.OPENED)

@@ -16,9 +16,9 @@ from hq_admin.up.first_run import with_accounts
 from hq_admin.up.part import MODULES
 from hq_admin.up.supervisor import Supervisor
 from hq_admin.web.access import LOOPBACK, listen, where_password_is
-from hq_core.errors import Refused
-from hq_core.logs import start_logging
-from hq_core.settings import Settings, load_settings
+from hq_core.base.errors import Refused
+from hq_core.base.logs import start_logging
+from hq_core.base.settings import Settings, load_settings
 from workers.sandbox.probe import require_sandbox
 
 
@@ -45,7 +45,7 @@ def up() -> None:
 def _load_what_parts_share() -> None:
     """The parts are forks of this process, so the rules are loaded once and held in memory once."""
     import_module("hq_admin.connect")
-    import_module("workers.dispatcher").warm_up()
+    import_module("workers.processes.dispatcher").warm_up()
     # What is frozen is never touched by the collector, and so stays shared between the forks.
     gc.collect()
     gc.freeze()

@@ -11,8 +11,8 @@ import structlog
 from hq_admin.servers.embedded import EmbeddedServer
 from hq_admin.up.child import Child
 from hq_admin.up.link import Word, kill_family, receive, send
-from hq_core.errors import HQError, Unavailable
-from workers.heartbeat import LOOKS_UNTIL_FROZEN
+from hq_core.base.errors import HQError, Unavailable
+from workers.processes.heartbeat import LOOKS_UNTIL_FROZEN
 
 # It opens the home because it has the code for that loaded anyway.
 OPENER = "dispatcher"

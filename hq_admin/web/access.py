@@ -5,8 +5,8 @@ import secrets
 import socket
 
 from hq_admin.servers.locks import make_private_folder
-from hq_core.errors import Unavailable
-from hq_core.settings import Settings
+from hq_core.base.errors import Unavailable
+from hq_core.base.settings import Settings
 
 LOOPBACK = "127.0.0.1"
 PASSWORD_FILE = "dashboard-password"

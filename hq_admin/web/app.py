@@ -11,9 +11,9 @@ from hq_admin.web.formats import FILTERS
 from hq_admin.web.guard import guard, plain
 from hq_admin.web.pages import pages
 from hq_admin.web.queues import mount_queues
-from hq_core.errors import HQError, Refused
-from hq_core.settings import Settings
-from hq_core.storage.database import Database
+from hq_core.base.errors import HQError, Refused
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
 
 
 def create_app(settings: Settings, db: Callable[[], Database], password: str) -> Flask:

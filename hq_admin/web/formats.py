@@ -8,11 +8,11 @@ from jinja2 import pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from hq_core.budgets.money import dollars
-from hq_core.budgets.providers import is_on_plan
-from hq_core.budgets.transcript import readable
-from hq_core.plain_text import clipped, ending, one_line, printable
-from hq_core.team.tables import Activity
+from hq_core.base.plain_text import clipped, ending, one_line, printable
+from hq_core.model.team import Activity
+from hq_core.records.budgets.money import dollars
+from hq_core.records.budgets.providers import is_on_plan
+from hq_core.views.budgets.transcript import readable
 
 TEXT_CHARACTERS = 20_000
 DIFF_LINES = 600

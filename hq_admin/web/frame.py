@@ -6,11 +6,11 @@ from functools import partial
 
 from flask import Response, abort, current_app, render_template, request
 
-from hq_core.chat.language import language, phrase
-from hq_core.chat.time_zone import owner_time
-from hq_core.goals.naming import active_goals, find_goal
-from hq_core.goals.tables import Goal
-from hq_core.storage.database import Tx
+from hq_core.base.storage.database import Tx
+from hq_core.model.goals import Goal
+from hq_core.records.chat.language import language, phrase
+from hq_core.records.chat.time_zone import owner_time
+from hq_core.records.goals.find_goal import active_goals, find_goal
 
 LAST_PAGE = 1_000_000
 # Unlike rq-dashboard, these pages run no script that stands in the page itself.

@@ -6,23 +6,23 @@ from sqlalchemy import select
 from hq_admin.diffs import Diffs
 from hq_admin.web.frame import asked_goal, page_number, reading, show
 from hq_admin.web.guard import plain
-from hq_core.board.archive import newest_runs, transcript_length, transcript_of
-from hq_core.board.dossier import dossier_of
-from hq_core.board.graph import graph_of
-from hq_core.board.lanes import Lane
-from hq_core.board.rails import rails_of
-from hq_core.board.report import graph_caption
-from hq_core.board.search import find_tasks
-from hq_core.board.view import board_of, cards_in
-from hq_core.budgets.costs import costs_view
-from hq_core.budgets.report import breakdowns, headlines
-from hq_core.errors import HQError, Refused
-from hq_core.goals.tables import Goal
-from hq_core.tasks.records import find_task
-from hq_core.tasks.tables import Task
-from hq_core.team.batches import tasks_of_runs
-from hq_core.team.runs import find_run
-from hq_core.team.tables import Activity
+from hq_core.base.errors import HQError, Refused
+from hq_core.model.goals import Goal
+from hq_core.model.lanes import Lane
+from hq_core.model.tasks import Task
+from hq_core.model.team import Activity
+from hq_core.records.tasks.records import find_task
+from hq_core.records.team.batches import tasks_of_runs
+from hq_core.records.team.runs import find_run
+from hq_core.views.board.archive import newest_runs, transcript_length, transcript_of
+from hq_core.views.board.dossier import dossier_of
+from hq_core.views.board.graph import graph_of
+from hq_core.views.board.rails import rails_of
+from hq_core.views.board.report import graph_caption
+from hq_core.views.board.search import find_tasks
+from hq_core.views.board.view import board_of, cards_in
+from hq_core.views.budgets.costs import costs_view
+from hq_core.views.budgets.report import breakdowns, headlines
 
 CARDS = 5
 LANE_CARDS = 20

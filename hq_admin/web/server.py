@@ -13,11 +13,11 @@ from wsgiref.types import WSGIApplication
 from waitress.server import create_server
 
 from hq_admin.web.access import LOOPBACK, listen, password
-from hq_core.limits import KIB
-from hq_core.settings import Settings
+from hq_core.base.limits import KIB
+from hq_core.base.settings import Settings
 
 if TYPE_CHECKING:
-    from hq_core.storage.database import Database
+    from hq_core.base.storage.database import Database
 
 Made = TypeVar("Made")
 

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_confi
 from typing_extensions import TypedDict
 
 from hq_core.exchange.records import BLOCKS, Note, Record, Remark, TaskList, Tie, digest
-from hq_core.tasks.tables import DEFAULT_PRIORITY, State
+from hq_core.model.tasks import DEFAULT_PRIORITY, State
 
 # beads also keeps its agents' machinery as issues.
 NOT_WORK = frozenset({"agent", "event", "message", "rig", "role"})

@@ -7,11 +7,11 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, select
 from sqlalchemy.orm import InstrumentedAttribute
 
+from hq_core.base.storage.database import Tx
 from hq_core.exchange.records import BLOCKING, BLOCKS, PARENT
-from hq_core.exchange.tables import Imported, Link
-from hq_core.inbox.tables import Words
-from hq_core.storage.database import Tx
-from hq_core.tasks.tables import CLOSED, PARTS, Comment, Edge, State, Task
+from hq_core.model.exchange import Imported, Link
+from hq_core.model.inbox import Words
+from hq_core.model.tasks import CLOSED, PARTS, Comment, Edge, State, Task
 
 STATUSES = {
     **dict.fromkeys((State.INBOX, State.BACKLOG, State.OPEN), "open"),

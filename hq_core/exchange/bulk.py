@@ -5,8 +5,8 @@ from typing import Any, cast
 
 import psycopg
 
-from hq_core.storage.base import storable
-from hq_core.storage.database import Tx, unreachable
+from hq_core.base.storage.base import storable
+from hq_core.base.storage.database import Tx, unreachable
 
 Advance = Callable[[int], None]
 STRIDE = 1000

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from hq_core.exchange.records import PARENT, Note, Record, TaskList, Tie
 from hq_core.exchange.vocabulary import state_named
-from hq_core.tasks.tables import State
+from hq_core.model.tasks import State
 
 ITEM = re.compile(
     r"(?P<bullet>(?:[-*+•◦▪–—]|\(?\d{1,9}[.)])(?:\s+|$|(?=\[.?\]))|•)?"

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TextIO
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
+from hq_core.base.limits import IMPORT_BYTES, MIB
+from hq_core.base.storage.base import storable
 from hq_core.exchange.beads import read_beads
 from hq_core.exchange.checklists import read_checklist
 from hq_core.exchange.records import TaskList
 from hq_core.exchange.sheets import read_sheet
-from hq_core.limits import IMPORT_BYTES, MIB
-from hq_core.storage.base import storable
 
 READERS = {"beads": read_beads, "csv": read_sheet, "checklist": read_checklist}
 SUFFIXES = {".jsonl": "beads", ".ndjson": "beads", ".json": "beads", ".csv": "csv", ".tsv": "csv"}

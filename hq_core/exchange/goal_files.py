@@ -8,24 +8,24 @@ from collections.abc import Iterable, Iterator
 from pydantic_core import to_json
 from sqlalchemy import select
 
-from hq_core.board.report import board_lines
-from hq_core.board.view import board_of
-from hq_core.budgets.transcript import lines_after, readable
-from hq_core.chat.time_zone import owner_zone
-from hq_core.delivery.snapshots import work_of
-from hq_core.delivery.tables import Snapshot, Submission
+from hq_core.base.plain_text import printable
+from hq_core.base.storage.blobs import load_blob
+from hq_core.base.storage.database import Tx
 from hq_core.exchange.beads_export import beads_issues
 from hq_core.exchange.files import EXPORTED_TASKS
 from hq_core.exchange.team_files import team_files
-from hq_core.goals.tables import Goal
-from hq_core.inbox.tables import Attachment
-from hq_core.plain_text import printable
-from hq_core.storage.blobs import load_blob
-from hq_core.storage.database import Tx
-from hq_core.tasks.tables import State, Task, task_name
-from hq_core.team.batches import run_heading
-from hq_core.team.listing import run_rows
-from hq_core.team.tables import Run
+from hq_core.model.delivery import Snapshot, Submission
+from hq_core.model.goals import Goal
+from hq_core.model.inbox import Attachment
+from hq_core.model.tasks import State, Task, task_name
+from hq_core.model.team import Run
+from hq_core.records.chat.time_zone import owner_zone
+from hq_core.records.delivery.snapshots import work_of
+from hq_core.records.team.batches import run_heading
+from hq_core.views.board.report import board_lines
+from hq_core.views.board.view import board_of
+from hq_core.views.budgets.transcript import lines_after, readable
+from hq_core.views.runs import run_rows
 
 File = tuple[list[str], Iterable[bytes]]
 

@@ -8,9 +8,9 @@ from datetime import datetime
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
-from hq_core.errors import Refused
-from hq_core.limits import IMPORT_RECORDS
-from hq_core.tasks.tables import DEFAULT_PRIORITY, State
+from hq_core.base.errors import Refused
+from hq_core.base.limits import IMPORT_RECORDS
+from hq_core.model.tasks import DEFAULT_PRIORITY, State
 
 PARENT = "parent-child"
 BLOCKS = "blocks"

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from hq_core.base.plain_text import one_line
 from hq_core.exchange.records import Note
-from hq_core.plain_text import one_line
 
 COUNTS = {
     "backlog": "into the backlog",

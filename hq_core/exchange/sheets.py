@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import chain, islice
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
+from hq_core.base.limits import IMPORT_BYTES, SHEET_HEADER_LINES
 from hq_core.exchange.records import BLOCKS, PARENT, Note, Record, Remark, TaskList, Tie, same_title
 from hq_core.exchange.vocabulary import (
     COLUMNS,
@@ -15,8 +16,7 @@ from hq_core.exchange.vocabulary import (
     state_named,
     whole_number,
 )
-from hq_core.limits import IMPORT_BYTES, SHEET_HEADER_LINES
-from hq_core.tasks.tables import DEFAULT_PRIORITY, State
+from hq_core.model.tasks import DEFAULT_PRIORITY, State
 
 DELIMITERS = ",;\t|"
 REPEATABLE = ("comment", "blockers", "body")

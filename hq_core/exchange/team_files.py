@@ -8,22 +8,22 @@ from typing import Self
 
 from pydantic import BaseModel, ValidationError
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
+from hq_core.base.settings import Settings
+from hq_core.base.storage.blobs import load_blob
+from hq_core.base.storage.database import Tx
 from hq_core.exchange.files import GOAL_FILE
 from hq_core.exchange.records import Note
 from hq_core.exchange.report import Report
-from hq_core.goals.memory import notes_of, remember
-from hq_core.goals.tables import Goal
-from hq_core.settings import Settings
-from hq_core.skills.listing import listed_skills
-from hq_core.storage.blobs import load_blob
-from hq_core.storage.database import Tx
-from hq_core.tasks.actors import OWNER
-from hq_core.team.brief import Brief, as_file, brief_on
-from hq_core.team.front_matter import read_page
-from hq_core.team.rules import add_owners_rule
-from hq_core.team.shaping import save_role
-from hq_core.team.versions import current_versions, version_of
+from hq_core.model.actors import OWNER
+from hq_core.model.goals import Goal
+from hq_core.records.skills.skill_list import listed_skills
+from hq_core.records.team.brief import Brief, as_file, brief_on
+from hq_core.records.team.front_matter import read_page
+from hq_core.records.team.versions import current_versions, version_of
+from hq_core.rules.goals.memory import notes_of, remember
+from hq_core.rules.team.edit_roles import save_role
+from hq_core.rules.team.rules import add_owners_rule
 
 
 class Summary(BaseModel):

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from hq_core.exchange.records import same_title
-from hq_core.tasks.tables import State
+from hq_core.model.tasks import State
 
 
 def _meanings(words: dict[str, str]) -> dict[str, str]:

@@ -9,7 +9,7 @@ from tests.actions.mail import MailSink
 @pytest.fixture(autouse=True)
 def spare_children(monkeypatch):
     """A worker ends its children when it fails or loses its lease. Here one of them is Postgres."""
-    monkeypatch.setattr("workers.performing.end_descendants", lambda: None)
+    monkeypatch.setattr("workers.processes.job_runner.end_descendants", lambda: None)
 
 
 @pytest.fixture

@@ -2,17 +2,17 @@
 
 from sqlalchemy import select
 
-from hq_core.actions.asking import ask_when_done, request_on, verify
-from hq_core.actions.catalogue import add_command, find_command
-from hq_core.actions.definition import Definition
-from hq_core.actions.request import new_request
-from hq_core.actions.tables import Kind
-from hq_core.delivery.tables import Operation
-from hq_core.jobs import leases
-from hq_core.jobs.tables import Job
-from hq_core.tasks.tables import Task
+from hq_core.model.actions import Kind
+from hq_core.model.delivery import Operation
+from hq_core.model.jobs import Job
+from hq_core.model.tasks import Task
+from hq_core.records.actions.catalogue import add_command, find_command
+from hq_core.records.actions.definition import Definition
+from hq_core.records.jobs import leases
+from hq_core.rules.actions.request import new_request
+from hq_core.rules.actions.verification import ask_when_done, request_on, verify
 from tests.scene import PRODUCER
-from workers.performing import Performer
+from workers.processes.job_runner import Performer
 
 
 class Desk:

@@ -5,18 +5,18 @@ from dataclasses import asdict
 
 import pytest
 
-from hq_core.actions.briefing import for_role, for_tact
-from hq_core.actions.lookups import permitted_lookup
-from hq_core.actions.tables import Kind
-from hq_core.errors import Refused
-from hq_core.goals.naming import FIRST_GOAL
-from hq_core.jobs.tables import Job
-from hq_core.team.roles import find_role
+from hq_core.base.errors import Refused
+from hq_core.model.actions import Kind
+from hq_core.model.jobs import Job
+from hq_core.records.actions.lookups import permitted_lookup
+from hq_core.records.goals.find_goal import FIRST_GOAL
+from hq_core.records.team.roles import find_role
+from hq_core.views.briefings.actions import for_role, for_tact
 from tests.roles.shelf import change_role
 from workers.agents.handouts import Handouts
 from workers.agents.toolbox import ProducerSeat
 from workers.agents.tools.actions import Lookup, OfferAction, RequestAction
-from workers.jobs.context import JobContext
+from workers.base.job_context import JobContext
 
 
 def test_with_none_defined_no_agent_hears_of_them(scene):

@@ -7,11 +7,11 @@ from urllib.parse import quote
 import psycopg
 import pytest
 
-from hq_core.actions.definition import Definition, require_sound
-from hq_core.errors import Refused
-from hq_core.settings import Settings
-from workers.actions.defining import query_definition
-from workers.actions.running import Runner
+from hq_core.base.errors import Refused
+from hq_core.base.settings import Settings
+from hq_core.records.actions.definition import Definition, require_sound
+from workers.actions.definitions import query_definition
+from workers.actions.runner import Runner
 from workers.actions.secrets import blanked, forget_secret, known_secrets, store_secret
 
 SECRET = "dummy/se'c\"r\\et ${HOME} é"

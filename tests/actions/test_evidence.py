@@ -5,21 +5,21 @@ import subprocess
 import pytest
 from sqlalchemy import select
 
-from hq_core.actions.after_landing import offer_after_landing
-from hq_core.actions.asking import verify
-from hq_core.actions.catalogue import add_command
-from hq_core.actions.definition import Definition
-from hq_core.actions.request import new_request
-from hq_core.actions.tables import Kind
-from hq_core.delivery.merging import request_merge
-from hq_core.delivery.operations import settle
-from hq_core.delivery.surfaces import find_surface
-from hq_core.delivery.tables import Stage
-from hq_core.errors import Refused
-from hq_core.tasks.actors import HQ
-from hq_core.tasks.closing import cancel
-from hq_core.tasks.tables import Task
-from hq_core.tasks.transitions import Move, move
+from hq_core.base.errors import Refused
+from hq_core.model.actions import Kind
+from hq_core.model.actors import HQ
+from hq_core.model.delivery import Stage
+from hq_core.model.tasks import Task
+from hq_core.records.actions.catalogue import add_command
+from hq_core.records.actions.definition import Definition
+from hq_core.records.delivery.operations import settle
+from hq_core.records.delivery.surfaces import find_surface
+from hq_core.records.tasks.transitions import Move, move
+from hq_core.rules.actions.after_merge import offer_after_landing
+from hq_core.rules.actions.request import new_request
+from hq_core.rules.actions.verification import verify
+from hq_core.rules.delivery.merges import request_merge
+from hq_core.rules.tasks.close import cancel
 from tests.scene import PRODUCER
 
 

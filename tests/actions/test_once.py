@@ -9,25 +9,25 @@ from threading import Barrier
 
 import pytest
 
-from hq_core.actions.catalogue import find_command
-from hq_core.actions.removal import remove_command
-from hq_core.actions.tables import Kind
-from hq_core.delivery.operations import begin_effect
-from hq_core.errors import Refused, Superseded
-from hq_core.inbox.answers import answer
-from hq_core.steering.ledger import ledger_of
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
+from hq_core.base.errors import Refused, Superseded
+from hq_core.model.actions import Kind
+from hq_core.model.actors import OWNER
+from hq_core.records.actions.catalogue import find_command
+from hq_core.records.delivery.operations import begin_effect
+from hq_core.rules.actions.removal import remove_command
+from hq_core.rules.inbox.answers import answer
+from hq_core.rules.tasks.close import cancel
+from hq_core.views.steering.ledger import ledger_of
 from tests.host.processes import until
 from tests.scene import PRODUCER
-from workers.performing import Performer
+from workers.processes.job_runner import Performer
 
 WORKER = """
 import sys
 from datetime import datetime
-from hq_core.settings import Settings
-from hq_core.storage.database import Database
-from workers.performing import Performer
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
+from workers.processes.job_runner import Performer
 url, home, now, job = sys.argv[1:]
 db = Database(url, clock=lambda: datetime.fromisoformat(now))
 Performer(db, Settings(home=home)).perform(int(job))

@@ -1,7 +1,7 @@
 """A tap can be taken back until the command starts."""
 
-from hq_core.steering.pausing import resume_task, stop_task
-from hq_core.tasks.specification import specify
+from hq_core.rules.steering.pauses import resume_task, stop_task
+from hq_core.rules.team.specification import specify
 from tests.scene import PRODUCER, spec
 
 

@@ -8,8 +8,8 @@ from copy import copy
 import psycopg
 from sqlalchemy import text
 
-from hq_core.goals.naming import FIRST_GOAL
-from hq_core.storage.schema import all_tables
+from hq_core.model.schema import SCHEMA
+from hq_core.records.goals.find_goal import FIRST_GOAL
 from tests.actions.mail import PASSWORD, SENDER
 from tests.host.admin import HQ
 from tests.roles.shelf import change_role
@@ -81,7 +81,7 @@ def test_a_sales_report_is_looked_up_and_a_letter_is_shown_and_sent_once(world, 
     assert len(world.model.tacts) == 3
 
     with world.db.read() as tx:
-        stored = [tx.execute(text(f"TABLE {name}")).all() for name in all_tables().tables]
+        stored = [tx.execute(text(f"TABLE {name}")).all() for name in SCHEMA.tables]
     seen = [
         [[tuple(row) for row in rows] for rows in stored],
         world.log.read_text(),

@@ -5,7 +5,7 @@ import pytest
 from werkzeug.serving import make_server
 
 from hq_admin.web.app import create_app
-from hq_core.settings import Settings
+from hq_core.base.settings import Settings
 from tests.board import shop
 from tests.scene import Scene
 

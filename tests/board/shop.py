@@ -3,21 +3,20 @@
 from datetime import timedelta
 from decimal import Decimal
 
-from hq_core.budgets.tables import NO_TASK, Booking, Entry
-from hq_core.chat.questions import withdraw_questions
-from hq_core.chat.time_zone import set_time_zone
-from hq_core.delivery.work import Change
-from hq_core.goals.tables import Goal
-from hq_core.inbox.answers import answer, ask_owner
-from hq_core.steering.phases import phase_of
-from hq_core.tasks.actors import HQ
-from hq_core.tasks.closing import close
-from hq_core.tasks.records import add_comment
-from hq_core.tasks.specification import create_task
-from hq_core.tasks.transitions import Move
-from hq_core.team import incarnations
-from hq_core.team.runs import archive
-from tests.scene import PRODUCER, some_work, spec
+from hq_core.model.actors import HQ
+from hq_core.model.budgets import NO_TASK, Booking, Entry
+from hq_core.model.goals import Goal
+from hq_core.records.chat.questions import withdraw_questions
+from hq_core.records.chat.time_zone import set_time_zone
+from hq_core.records.delivery.work import Change
+from hq_core.records.tasks.records import add_comment
+from hq_core.records.tasks.transitions import Move
+from hq_core.rules.inbox.answers import answer, ask_owner
+from hq_core.rules.steering.phases import phase_of
+from hq_core.rules.tasks.close import close
+from hq_core.rules.team import incarnations
+from hq_core.rules.team.specification import create_task
+from tests.scene import PRODUCER, some_work, spec, transcribe
 
 DIFF = """\
 diff --git a/shop/refunds.py b/shop/refunds.py
@@ -66,7 +65,7 @@ def at_work(scene, name, phase="work"):
     run = scene.start(name)
     with scene.as_run(run) as (tx, live):
         phase_of(tx, live).name = phase
-        archive(tx, live.id, TRANSCRIPT)
+        transcribe(tx, live.id, TRANSCRIPT)
         for back in range(0, 24, 1 + run.id % 3):
             usd = Decimal(2 + (back * 7 + run.id * 5) % 9) / 100
             tx.add(

@@ -3,13 +3,12 @@
 import pytest
 from playwright.sync_api import expect
 
-from hq_core.storage.preferences import set_preference
-from hq_core.tasks.records import add_comment
-from hq_core.team.runs import archive
+from hq_core.base.storage.preferences import set_preference
+from hq_core.records.tasks.records import add_comment
 from tests.board import shop
 from tests.board.browser import PHONE, chromium, new_page
 from tests.board.conftest import served
-from tests.scene import PRODUCER
+from tests.scene import PRODUCER, transcribe
 
 MARKUP = '<img src=x onerror=alert(1)> {{ 7*7 }} http://localhost/"><img/src=y> ' + "W" * 120
 PAGES = (
@@ -29,7 +28,7 @@ def test_on_a_phone_text_stays_text_fits_and_nothing_else_is_fetched(browser, sc
     name = shop.offered(scene, scene.specify(scene.say(MARKUP), title=MARKUP, outcome=MARKUP))
     with scene.on(name) as (tx, task):
         add_comment(tx, task, PRODUCER, "comment", MARKUP)
-        archive(tx, 1, [("said", MARKUP)])
+        transcribe(tx, 1, [("said", MARKUP)])
         set_preference(tx, "language", "ru")
     page, asked, errors = new_page(browser, PHONE), [], []
     page.on("request", lambda request: asked.append(request.url))

@@ -4,14 +4,14 @@ import json
 from dataclasses import asdict
 from types import SimpleNamespace
 
-from hq_core.board.showing import BUTTONS_AT_ONCE, show_board
-from hq_core.chat.questions import ask
-from hq_core.chat.tables import Message
-from hq_core.goals.naming import find_goal
-from hq_core.storage.preferences import set_preference
+from hq_core.base.storage.preferences import set_preference
+from hq_core.model.chat import Message
+from hq_core.records.chat.questions import ask
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.views.board.in_chat import BUTTONS_AT_ONCE, show_board
 from tests.board.test_search import import_tasks
 from tests.door.conftest import bot, chat, stopped_bot, until  # noqa: F401
-from workers.agents.tools.looking import Look
+from workers.agents.tools.look import Look
 
 MARKUP = "<b>bold</b> *and* [a](http://example.org)"
 
@@ -64,7 +64,7 @@ def test_others_write_while_the_graph_is_drawn(scene, bot, chat, monkeypatch):  
         scene.say("meanwhile")
         return b"a picture"
 
-    monkeypatch.setattr("hq_core.board.picture.picture_of", draw)
+    monkeypatch.setattr("hq_core.views.board.picture.picture_of", draw)
     scene.specify()
     chat.say("/board")
     chat.tap(bot.shown("Ready · 1"), "Graph")

@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from hq_core.board.graph import Node, graph_of
-from hq_core.board.lanes import Lane
-from hq_core.board.picture import picture_of
-from hq_core.board.rails import rails_of
-from hq_core.goals.naming import find_goal
-from hq_core.tasks.records import find_task
+from hq_core.model.lanes import Lane
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.tasks.records import find_task
+from hq_core.views.board.graph import Node, graph_of
+from hq_core.views.board.picture import picture_of
+from hq_core.views.board.rails import rails_of
 
 
 def waits(scene, around=None, **options):

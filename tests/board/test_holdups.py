@@ -6,22 +6,22 @@ import pytest
 
 from bot.commands.surfaces import surfaces
 from hq_admin.doctor import outside
-from hq_core.board.report import board_lines
-from hq_core.board.showing import LINE_CHARACTERS
-from hq_core.board.view import board_of
-from hq_core.budgets.tables import Trouble
-from hq_core.chat.cards import follow_history, refresh_live_cards
-from hq_core.chat.tables import Form
-from hq_core.delivery.recipe import Recipe
-from hq_core.delivery.surfaces import find_surface
-from hq_core.delivery.work import Work
-from hq_core.goals.naming import find_goal
+from hq_core.model.budgets import Trouble
+from hq_core.model.chat import Form
+from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.surfaces import find_surface
+from hq_core.records.delivery.work import Work
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.views.board.in_chat import LINE_CHARACTERS
+from hq_core.views.board.report import board_lines
+from hq_core.views.board.view import board_of
+from hq_core.views.chat.cards import follow_history, refresh_live_cards
 from tests.forges.rig import Rig
 from tests.git.conftest import shop
 from workers.agents.handouts import Handouts
 from workers.agents.prompts import tact_opening
-from workers.mirrors import fetch_base
-from workers.workshop import Workshop
+from workers.workspace.mirrors import fetch_base
+from workers.workspace.workshop import Workshop
 
 __all__ = ["shop"]
 

@@ -6,14 +6,13 @@ import pytest
 from click.testing import CliRunner
 
 from hq_admin.commands import board as commands
-from hq_core.delivery.snapshots import keep_work
-from hq_core.delivery.tables import Surface
-from hq_core.tasks.records import add_comment
-from hq_core.team.runs import archive
+from hq_core.model.delivery import Surface
+from hq_core.records.delivery.snapshots import keep_work
+from hq_core.records.tasks.records import add_comment
 from tests.board import shop
 from tests.board.conftest import ADMIN, app_of
 from tests.git.shop import COMMIT, sh
-from tests.scene import PRODUCER
+from tests.scene import PRODUCER, transcribe
 from workers.git.command import Git
 from workers.git.repository import bundled
 
@@ -72,7 +71,7 @@ def test_a_pull_requests_address_is_a_link(scene):
 def test_a_live_transcript_opens_at_its_end_and_a_long_line_is_a_link_away(scene):
     run = scene.start(scene.specify())
     with scene.db.write() as tx:
-        archive(tx, run.id, [("said", "early")] * 100 + [("result", "x" * 50_000 + "end")])
+        transcribe(tx, run.id, [("said", "early")] * 100 + [("result", "x" * 50_000 + "end")])
     page = get(scene, f"/runs/{run.name}").text
     assert "early" not in page and len(page) < 15_000 and 'href="/lines/101"' in page
     assert get(scene, "/lines/101").text.endswith("end\n")

@@ -1,19 +1,19 @@
 import pytest
 from sqlalchemy import insert
 
-from hq_core.board import search
-from hq_core.board.search import find_tasks
-from hq_core.board.stemming import is_behind
-from hq_core.board.sweeps import INDEX, LEFT_TO_A_SEARCH
-from hq_core.errors import Refused
-from hq_core.goals.tables import Goal
-from hq_core.limits import MESSAGE_CHARACTERS
-from hq_core.tasks.closing import fold
-from hq_core.tasks.records import find_task
-from hq_core.tasks.tables import Task
+from hq_core.base.errors import Refused
+from hq_core.base.limits import MESSAGE_CHARACTERS
+from hq_core.model.goals import Goal
+from hq_core.model.tasks import Task
+from hq_core.records.tasks.records import find_task
+from hq_core.rules.tasks.close import fold
+from hq_core.views.board import search
+from hq_core.views.board.index_job import INDEX, LEFT_TO_A_SEARCH
+from hq_core.views.board.search import find_tasks
+from hq_core.views.board.search_index import is_behind
 from tests.scene import PRODUCER
+from workers.base.job_context import JobContext
 from workers.jobs import index
-from workers.jobs.context import JobContext
 
 
 def found(scene, text, goal_id=None, limit=10):

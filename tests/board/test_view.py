@@ -4,17 +4,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sqlalchemy import delete, func, insert, literal_column, select, update
 
-from hq_core.board.dossier import dossier_of
-from hq_core.board.lanes import LANE
-from hq_core.board.tables import LaneCount
-from hq_core.board.view import board_of
-from hq_core.chat.questions import ask
-from hq_core.goals.naming import find_goal
-from hq_core.goals.tables import Goal
-from hq_core.tasks.closing import fold
-from hq_core.tasks.records import find_task
-from hq_core.tasks.tables import Task
-from hq_core.team.rules import DROP_RULE
+from hq_core.model.board import LaneCount
+from hq_core.model.goals import Goal
+from hq_core.model.lanes import LANE
+from hq_core.model.tasks import Task
+from hq_core.records.chat.questions import ask
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.tasks.records import find_task
+from hq_core.rules.tasks.close import fold
+from hq_core.rules.team.rules import DROP_RULE
+from hq_core.views.board.dossier import dossier_of
+from hq_core.views.board.view import board_of
 from tests.board import shop
 from tests.scene import PRODUCER
 

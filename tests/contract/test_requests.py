@@ -7,10 +7,10 @@ from decimal import Decimal
 
 import pytest
 
-from hq_core.budgets.rebirth import CONTEXT_FULL
-from hq_core.jobs.endings import Cause
-from hq_core.tasks.waiting import waits_for
-from hq_core.team.incarnations import end_incarnation
+from hq_core.records.jobs.endings import Cause
+from hq_core.rules.budgets.rebirth import CONTEXT_FULL
+from hq_core.rules.team.incarnations import end_incarnation
+from hq_core.views.tasks.waits_for import waits_for
 from tests.standins.model import Call, bash
 from tests.standins.provider import Provider, Turn
 from tests.standins.vendors.common import RETRY_SECONDS, Failure, Tokens

@@ -2,12 +2,13 @@ import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import IntegrityError
 
-from hq_core.delivery import acceptance, merging, operations, sending_back
-from hq_core.delivery.tables import Stage
-from hq_core.errors import Refused, Superseded
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
-from hq_core.tasks.tables import State
+from hq_core.base.errors import Refused, Superseded
+from hq_core.model.actors import OWNER
+from hq_core.model.delivery import Stage
+from hq_core.model.tasks import State
+from hq_core.records.delivery import operations
+from hq_core.rules.delivery import acceptance, merges, setbacks
+from hq_core.rules.tasks.close import cancel
 from tests.scene import PRODUCER
 
 
@@ -102,9 +103,7 @@ def test_a_button_for_a_replaced_commit_merges_nothing(scene):
     scene.press(old)
     job = scene.claim("merge")
     with scene.db.write() as tx:
-        sending_back.send_back(
-            tx, operations.controlled(tx, job.id), sending_back.conflict(["pay.conf"])
-        )
+        setbacks.send_back(tx, operations.controlled(tx, job.id), setbacks.conflict(["pay.conf"]))
     scene.accepted(name)
     assert "out of date" in scene.press(old)
     assert scene.claim("merge") is None
@@ -115,7 +114,7 @@ def test_a_cancel_wins_until_the_point_of_no_return(scene):
     early, late = scene.accepted(), scene.accepted()
     for name in (early, late):
         with scene.on(name) as (tx, task):
-            merging.request_merge(tx, task)
+            merges.request_merge(tx, task)
     job = scene.claim("merge")
     with scene.on(early) as (tx, task):
         cancel(tx, task, OWNER)

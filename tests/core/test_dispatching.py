@@ -1,12 +1,12 @@
 import pytest
 from sqlalchemy import text
 
-from hq_core.errors import Refused, Unavailable
-from hq_core.jobs import leases
-from hq_core.jobs.recovery import on_its_own
-from hq_core.jobs.tables import Job, Queue
-from workers import dispatcher
-from workers.performing import Performer, host_name, jobs_with_folders
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.model.jobs import Job, Queue
+from hq_core.records.jobs import leases
+from hq_core.records.jobs.recovery import on_its_own
+from workers.processes import dispatcher
+from workers.processes.job_runner import Performer, host_name, jobs_with_folders
 
 
 def test_a_faulty_step_stops_only_itself_and_an_outage_ends_the_pass(scene, monkeypatch):

@@ -3,13 +3,13 @@
 from alembic import command
 from alembic.config import Config
 
-from hq_core.chat.buttons import press
-from hq_core.chat.questions import open_questions
-from hq_core.delivery.operations import operations_of
-from hq_core.delivery.undoing import request_undo
-from hq_core.storage.database import Database
-from hq_core.storage.migrate import FOLDER, migrate
-from hq_core.tasks.records import find_task
+from hq_core.base.storage.database import Database
+from hq_core.base.storage.migrate import FOLDER, migrate
+from hq_core.records.chat.questions import open_questions
+from hq_core.records.delivery.operations import operations_of
+from hq_core.records.tasks.records import find_task
+from hq_core.rules.delivery.undos import request_undo
+from hq_core.wiring.buttons import press
 
 # T1 was merged, reopened and cancelled. T2 is merged. T3 was merged, undone and cancelled.
 # T4 is merged, and its undo failed a check.

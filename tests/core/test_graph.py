@@ -6,16 +6,16 @@ import pytest
 from sqlalchemy import text
 from sqlalchemy.exc import IntegrityError
 
-from hq_core.errors import Refused
-from hq_core.inbox.answers import answer
-from hq_core.tasks.actors import OWNER, Actor, Who
-from hq_core.tasks.closing import cancel, fold
-from hq_core.tasks.graph import add_blocker, blockers_of
-from hq_core.tasks.listing import task_rows
-from hq_core.tasks.records import find_task
-from hq_core.tasks.specification import create_task
-from hq_core.tasks.tables import State
-from hq_core.tasks.transitions import Move, move
+from hq_core.base.errors import Refused
+from hq_core.model.actors import OWNER, Actor, Who
+from hq_core.model.tasks import State
+from hq_core.records.tasks.graph import add_blocker, blockers_of
+from hq_core.records.tasks.records import find_task
+from hq_core.records.tasks.transitions import Move, move
+from hq_core.rules.inbox.answers import answer
+from hq_core.rules.tasks.close import cancel, fold
+from hq_core.rules.team.specification import create_task
+from hq_core.views.tasks.task_list import task_rows
 from tests.scene import PRODUCER, spec
 
 

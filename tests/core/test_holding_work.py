@@ -2,20 +2,21 @@
 
 import pytest
 
-from hq_core.delivery import merging, operations
-from hq_core.delivery.snapshots import starting_point
-from hq_core.errors import Refused
-from hq_core.goals.planning import reorder
-from hq_core.inbox.answers import answer
-from hq_core.jobs import leases
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.steering import pausing, takeover
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
-from hq_core.tasks.specification import specify
-from hq_core.tasks.tables import State
-from hq_core.tasks.waiting import waits_for
-from hq_core.team import incarnations
+from hq_core.base.errors import Refused
+from hq_core.model.actors import OWNER
+from hq_core.model.tasks import State
+from hq_core.records.delivery import operations
+from hq_core.records.delivery.snapshots import starting_point
+from hq_core.records.jobs import leases
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.rules.delivery import merges
+from hq_core.rules.goals.priorities import reorder
+from hq_core.rules.inbox.answers import answer
+from hq_core.rules.steering import pauses, takeover
+from hq_core.rules.tasks.close import cancel
+from hq_core.rules.team import incarnations
+from hq_core.rules.team.specification import specify
+from hq_core.views.tasks.waits_for import waits_for
 from tests.scene import PRODUCER, some_work, spec
 
 
@@ -34,7 +35,7 @@ def land(scene, name):
     scene.tap("Merge")
     job = scene.claim("merge")
     with scene.db.write() as tx:
-        merging.merged(tx, operations.controlled(tx, job.id), ("a" * 40, "b" * 40))
+        merges.merged(tx, operations.controlled(tx, job.id), ("a" * 40, "b" * 40))
 
 
 def test_a_working_role_stops_and_its_successor_starts_on_the_blockers_merge(scene):
@@ -101,7 +102,7 @@ def is_held(scene, job):
         lambda tx, task: cancel(tx, task, OWNER),
         lambda tx, task: specify(tx, task, PRODUCER, spec(), for_owner=True),
         takeover.take,
-        pausing.stop_task,
+        pauses.stop_task,
     ],
     ids=["cancelled", "revised", "taken", "stopped"],
 )
@@ -117,7 +118,7 @@ def test_checks_end_once_no_verdict_waits_for_them(scene, act):
 
 def test_a_resumed_task_is_checked_anew(scene):
     scene.submit(scene.start(name := scene.specify()))
-    for act in (pausing.stop_task, pausing.resume_task):
+    for act in (pauses.stop_task, pauses.resume_task):
         scene.dispatch()
         with scene.on(name) as (tx, task):
             act(tx, task)

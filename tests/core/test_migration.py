@@ -1,8 +1,8 @@
 import subprocess
 
-from hq_core.storage.database import Database
-from hq_core.storage.schema import all_tables
-from workers.programs import program
+from hq_core.base.storage.database import Database
+from hq_core.model.schema import SCHEMA
+from workers.base.programs import program
 
 
 def schema_of(url):
@@ -12,7 +12,7 @@ def schema_of(url):
 
 def test_the_migrations_make_exactly_the_tables_and_triggers_of_the_code(databases):
     from_code = Database(databases.fresh("template0"))
-    all_tables().create_all(from_code.engine)
+    SCHEMA.create_all(from_code.engine)
     from_code.engine.dispose()
     assert "CREATE TRIGGER no_cycle" in schema_of(from_code.url)
     assert schema_of(databases.fresh()).splitlines() == schema_of(from_code.url).splitlines()

@@ -6,20 +6,21 @@ from contextlib import suppress
 import pytest
 from sqlalchemy import select
 
-from hq_core.chat.buttons import choose
-from hq_core.chat.questions import open_questions
-from hq_core.delivery import acceptance, merging, operations
-from hq_core.errors import Refused
-from hq_core.inbox.answers import answer, ask_owner
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.steering import pausing
-from hq_core.tasks import closing, specification
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.graph import add_blocker
-from hq_core.tasks.tables import CLOSED, State, Task
-from hq_core.tasks.waiting import For, waits_for
-from hq_core.team import incarnations
-from hq_core.team.runs import incarnation_of
+from hq_core.base.errors import Refused
+from hq_core.model.actors import OWNER
+from hq_core.model.tasks import CLOSED, State, Task
+from hq_core.records.chat.questions import open_questions
+from hq_core.records.delivery import operations
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.tasks.graph import add_blocker
+from hq_core.records.team.runs import incarnation_of
+from hq_core.rules.delivery import acceptance, merges
+from hq_core.rules.inbox.answers import answer, ask_owner
+from hq_core.rules.steering import pauses
+from hq_core.rules.tasks import close
+from hq_core.rules.team import incarnations, specification
+from hq_core.views.tasks.waits_for import For, waits_for
+from hq_core.wiring.buttons import choose
 from tests.scene import PRODUCER, spec
 
 
@@ -44,11 +45,11 @@ MISCHIEF = [
     lambda tx, a, b: specification.create_task(tx, 1, PRODUCER, spec(), a),
     lambda tx, a, b: specification.create_task(tx, 1, PRODUCER, spec(blocked_by=[b.name]), a),
     lambda tx, a, b: add_blocker(tx, a, b),
-    lambda tx, a, b: closing.fold(tx, a, b, PRODUCER),
-    lambda tx, a, b: closing.cancel(tx, a, OWNER),
+    lambda tx, a, b: close.fold(tx, a, b, PRODUCER),
+    lambda tx, a, b: close.cancel(tx, a, OWNER),
     lambda tx, a, b: acceptance.return_task(tx, a, PRODUCER, "More.", "Because."),
     lambda tx, a, b: ask_owner(tx, a, PRODUCER, "Sure?", ["Yes"]),
-    lambda tx, a, b: pausing.stop_task(tx, a),
+    lambda tx, a, b: pauses.stop_task(tx, a),
     lambda tx, a, b: asks(tx, a),
     lambda tx, a, b: crashes(tx, a),
 ]
@@ -62,7 +63,7 @@ def help_along(scene, name):
             return
         if wait.on is For.OWNER:
             if task.stopped:
-                pausing.resume_task(tx, task)
+                pauses.resume_task(tx, task)
             for question in open_questions(tx, task)[:1]:
                 choose(tx, question, question.options[0][0])
             return
@@ -76,7 +77,7 @@ def help_along(scene, name):
     elif task.state is State.ACCEPTED:
         if job := scene.claim("merge"):
             with scene.db.write() as tx:
-                merging.merged(tx, operations.controlled(tx, job.id), ("a" * 40, "b" * 40))
+                merges.merged(tx, operations.controlled(tx, job.id), ("a" * 40, "b" * 40))
     elif run := scene.start(name):
         scene.submit(run)
 

@@ -4,11 +4,11 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import text
 
-from hq_core.delivery.snapshots import work_of
-from hq_core.delivery.tables import Snapshot
-from hq_core.storage.blobs import store_blob
-from hq_core.storage.database import Database
-from hq_core.storage.migrate import FOLDER, migrate
+from hq_core.base.storage.blobs import store_blob
+from hq_core.base.storage.database import Database
+from hq_core.base.storage.migrate import FOLDER, migrate
+from hq_core.model.delivery import Snapshot
+from hq_core.records.delivery.snapshots import work_of
 from tests.git.shop import FIX, Shop, inside
 
 OLD_ROW = text(

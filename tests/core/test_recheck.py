@@ -2,11 +2,11 @@
 
 import pytest
 
-from hq_core.delivery.acceptance import ask_waiver, recheck
-from hq_core.delivery.freeze import submission_of
-from hq_core.errors import Refused
-from hq_core.forges.description import public_body
-from hq_core.team.tacts import end_tact
+from hq_core.base.errors import Refused
+from hq_core.rules.delivery.acceptance import ask_waiver, recheck
+from hq_core.rules.delivery.freeze import submission_of
+from hq_core.rules.forges.description import public_body
+from hq_core.rules.team.tacts import end_tact
 from tests.scene import CHECK, PRODUCER
 from workers.agents.handouts import Handouts
 from workers.agents.prompts import task_for_producer

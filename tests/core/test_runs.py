@@ -4,19 +4,19 @@ import pytest
 from sqlalchemy import select
 from sqlalchemy.exc import IntegrityError
 
-from hq_core.dispatch import REST, rest
-from hq_core.errors import Refused, Superseded
-from hq_core.inbox.answers import answer, ask_owner
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.jobs.tables import Job
-from hq_core.tasks.closing import fold
-from hq_core.tasks.records import find_task
-from hq_core.tasks.tables import State
-from hq_core.team import incarnations
-from hq_core.team.listing import run_rows
-from hq_core.team.roles import find_role
-from hq_core.team.runs import add_run
-from hq_core.team.tacts import BATCH, end_tact, see, task_to_decide
+from hq_core.base.errors import Refused, Superseded
+from hq_core.model.jobs import Job
+from hq_core.model.tasks import State
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.tasks.records import find_task
+from hq_core.records.team.roles import find_role
+from hq_core.records.team.runs import add_run
+from hq_core.rules.inbox.answers import answer, ask_owner
+from hq_core.rules.tasks.close import fold
+from hq_core.rules.team import incarnations
+from hq_core.rules.team.tacts import BATCH, end_tact, see, task_to_decide
+from hq_core.views.runs import run_rows
+from hq_core.wiring.dispatch import REST, rest
 from tests.scene import PRODUCER
 
 CRASH = Ending(Cause.FAILED, "it crashed")

@@ -2,18 +2,18 @@
 
 import pytest
 
-from hq_core.errors import Refused
-from hq_core.inbox.answers import ask_owner
-from hq_core.inbox.revisions import add_words
-from hq_core.inbox.tables import Kind, Words
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.steering import pausing, takeover
-from hq_core.tasks.closing import fold
-from hq_core.tasks.records import find_task
-from hq_core.tasks.specification import create_task, specify
-from hq_core.tasks.tables import State
-from hq_core.team.incarnations import end_incarnation
-from hq_core.team.tacts import acts_for_owner, refuse_past_follow_up
+from hq_core.base.errors import Refused
+from hq_core.model.inbox import Kind, Words
+from hq_core.model.tasks import State
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.tasks.records import find_task
+from hq_core.rules.inbox.answers import ask_owner
+from hq_core.rules.inbox.revisions import add_words
+from hq_core.rules.steering import pauses, takeover
+from hq_core.rules.tasks.close import fold
+from hq_core.rules.team.incarnations import end_incarnation
+from hq_core.rules.team.specification import create_task, specify
+from hq_core.rules.team.tacts import acts_for_owner, refuse_past_follow_up
 from tests.scene import PRODUCER, spec
 
 
@@ -33,12 +33,12 @@ def test_stopping_a_request_stops_its_parts_and_a_tapped_merge(scene):
     scene.start(split(scene, whole))
     scene.tap("Merge")
     with scene.on(whole) as (tx, task):
-        pausing.stop_task(tx, task)
+        pauses.stop_task(tx, task)
     later = split(scene, whole)
     assert scene.claim("merge") is None
     assert [run.stop for run in scene.live_runs()] == ["now"]
     with scene.on(whole) as (tx, task):
-        pausing.resume_task(tx, task)
+        pauses.resume_task(tx, task)
     assert scene.start(later)
 
 

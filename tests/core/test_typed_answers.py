@@ -2,13 +2,13 @@
 
 import pytest
 
-from hq_core.chat.tables import Message
-from hq_core.inbox.filing import file_messages
-from hq_core.inbox.incoming import Incoming
-from hq_core.inbox.tables import Kind
-from hq_core.tasks.records import comments_of
-from hq_core.tasks.tables import State
-from hq_core.team import incarnations
+from hq_core.model.chat import Message
+from hq_core.model.inbox import Kind
+from hq_core.model.tasks import State
+from hq_core.records.inbox.incoming import Incoming
+from hq_core.records.tasks.records import comments_of
+from hq_core.rules.inbox.destination import file_messages
+from hq_core.rules.team import incarnations
 
 
 def asked_by_a_role(scene):

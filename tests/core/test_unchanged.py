@@ -2,7 +2,7 @@
 
 import pytest
 
-from hq_core.tasks.specification import create_task
+from hq_core.rules.team.specification import create_task
 from tests.scene import PRODUCER, spec
 
 

@@ -8,12 +8,12 @@ import pytest
 from sqlalchemy import func, select
 
 from bot.main import serve
-from hq_core.chat.tables import Message
-from hq_core.inbox.reading import told
-from hq_core.inbox.tables import Update
-from hq_core.settings import Settings
-from hq_core.storage.database import Database
-from hq_core.tasks.tables import Task
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
+from hq_core.model.chat import Message
+from hq_core.model.inbox import Update
+from hq_core.model.tasks import Task
+from hq_core.records.inbox.sent_parts import told
 from tests.host.processes import until
 from tests.standins.telegram import OWNER, TOKEN, Telegram
 

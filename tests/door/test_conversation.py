@@ -1,14 +1,14 @@
 import pytest
 
-from hq_core.chat.merge_buttons import CHANGES, DETAILS, tap_extra
-from hq_core.chat.questions import open_questions
-from hq_core.delivery.merging import merged, request_merge
-from hq_core.errors import Refused
-from hq_core.inbox.answers import answer, ask_owner
-from hq_core.inbox.reading import recent_exchanges
-from hq_core.tasks.records import comments_of
-from hq_core.team.incarnations import QUESTIONS, ask_question, close_incarnation
-from hq_core.team.tacts import task_to_decide
+from hq_core.base.errors import Refused
+from hq_core.records.chat.questions import open_questions
+from hq_core.records.inbox.sent_parts import recent_exchanges
+from hq_core.records.tasks.records import comments_of
+from hq_core.rules.chat.merge_buttons import CHANGES, DETAILS, tap_extra
+from hq_core.rules.delivery.merges import merged, request_merge
+from hq_core.rules.inbox.answers import answer, ask_owner
+from hq_core.rules.team.incarnations import QUESTIONS, ask_question, close_incarnation
+from hq_core.rules.team.tacts import task_to_decide
 from tests.door.test_kinds import FROM_BOB, NOON, files_of
 from tests.host.processes import until
 from tests.scene import PRODUCER

@@ -4,7 +4,7 @@ import json
 
 import psycopg
 
-from hq_core.storage.migrate import FOLDER
+from hq_core.base.storage.migrate import FOLDER
 
 
 def texts(bot):

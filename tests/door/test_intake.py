@@ -6,14 +6,14 @@ import pytest
 from sqlalchemy import event
 
 from bot.admission import store_updates
-from bot.handling import handle_stored
 from bot.main import serve
-from hq_core.chat.owner import paired_owner, pairing_code
-from hq_core.chat.tables import Message
-from hq_core.errors import HQError, Unavailable
-from hq_core.inbox.tables import Update
-from hq_core.settings import Settings
-from hq_core.storage.tables import Preference
+from bot.updates import handle_stored
+from hq_core.base.errors import HQError, Unavailable
+from hq_core.base.settings import Settings
+from hq_core.base.storage.tables import Preference
+from hq_core.model.chat import Message
+from hq_core.model.inbox import Update
+from hq_core.records.chat.owner import paired_owner, pairing_code
 from tests.door.test_kinds import FROM_BOB
 from tests.host.processes import until
 from tests.standins.telegram import OWNER, TOKEN

@@ -6,11 +6,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from hq_core.inbox.tables import Attachment, Fetch
+from hq_core.model.inbox import Attachment, Fetch
 from tests.host.processes import until
 from tests.standins.model import bash, hq
+from workers.base.job_context import JobContext
 from workers.jobs import media
-from workers.jobs.context import JobContext
 
 
 def transcribe(bot, **settings):

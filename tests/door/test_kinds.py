@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sqlalchemy import select
 
-from hq_core.inbox.attachments import safe_name
-from hq_core.inbox.tables import Attachment, Fetch
-from hq_core.storage.blobs import load_blob
-from hq_core.tasks.tables import Task
-from hq_core.team.tacts import NEEDS_DECISION
+from hq_core.base.storage.blobs import load_blob
+from hq_core.model.inbox import Attachment, Fetch
+from hq_core.model.tasks import Task
+from hq_core.rules.inbox.attachments import safe_name
+from hq_core.rules.team.tacts import NEEDS_DECISION
 from tests.host.processes import until
 
 FROM_BOB = {"type": "user", "date": 0, "sender_user": {"id": 9, "first_name": "Bob"}}

@@ -2,12 +2,12 @@
 
 import pytest
 
-from hq_core.chat.details import show_details
-from hq_core.delivery.recipe import Recipe
+from hq_core.records.delivery.recipe import Recipe
+from hq_core.rules.chat.details import show_details
 from tests.forges.rig import Rig, add
 from tests.git.conftest import shop
+from workers.base.job_context import JobContext
 from workers.jobs import preview
-from workers.jobs.context import JobContext
 
 __all__ = ["shop"]
 

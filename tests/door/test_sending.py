@@ -2,11 +2,11 @@ import time
 
 import pytest
 
-from bot.formatting import pieces_of
-from hq_core.chat.outbox import edit, find_message, say
-from hq_core.chat.settings import change_setting
-from hq_core.chat.tables import Form, Message
-from hq_core.storage.blobs import store_blob
+from bot.entities import pieces_of
+from hq_core.base.storage.blobs import store_blob
+from hq_core.model.chat import Form, Message
+from hq_core.records.chat.outbox import edit, find_message, say
+from hq_core.records.chat.settings import change_setting
 from tests.host.processes import until
 from tests.standins.telegram import ApiError
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from hq_core.chat.cards import card_text
-from hq_core.goals.lifecycle import archive_goal, bind_topic, create_goal
-from hq_core.goals.naming import FIRST_GOAL, find_goal
-from hq_core.inbox.answers import answer
+from hq_core.records.goals.find_goal import FIRST_GOAL, find_goal
+from hq_core.rules.goals.lifecycle import archive_goal, bind_topic, create_goal
+from hq_core.rules.inbox.answers import answer
+from hq_core.views.chat.cards import card_text
 from tests.door.test_kinds import FROM_BOB, NOON
 from tests.scene import PRODUCER
 

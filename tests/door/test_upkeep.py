@@ -5,13 +5,13 @@ from datetime import timedelta
 import pytest
 from fluent.syntax import ast, parse
 
-from hq_core.chat.cards import LIVE_CARDS, follow_history
-from hq_core.chat.digest import digest_if_due
-from hq_core.chat.language import PHRASES, phrase
-from hq_core.chat.sending import CARDS, next_due
-from hq_core.chat.settings import change_setting
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
+from hq_core.model.actors import OWNER
+from hq_core.records.chat.language import PHRASES, phrase
+from hq_core.records.chat.send_queue import CARDS, next_due
+from hq_core.records.chat.settings import change_setting
+from hq_core.rules.tasks.close import cancel
+from hq_core.views.chat.cards import LIVE_CARDS, follow_history
+from hq_core.views.chat.digest import digest_if_due
 from tests.host.processes import until
 
 

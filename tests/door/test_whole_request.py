@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from hq_core.chat.settings import change_setting
+from hq_core.records.chat.settings import change_setting
 from tests.door.conftest import RunningBot
 from tests.host.processes import until
 from tests.standins.model import agreeable_producer, bash, hq, specify

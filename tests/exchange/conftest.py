@@ -4,9 +4,9 @@ import pytest
 from sqlalchemy import select
 
 from hq_core.exchange.files import read_list
-from hq_core.exchange.importing import import_lists
-from hq_core.exchange.tables import Link
-from hq_core.tasks.tables import Comment, Edge, Task
+from hq_core.exchange.import_lists import import_lists
+from hq_core.model.exchange import Link
+from hq_core.model.tasks import Comment, Edge, Task
 
 
 class Desk:

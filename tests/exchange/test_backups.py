@@ -11,30 +11,30 @@ from hq_admin import connect
 from hq_admin.exchange import read_back
 from hq_admin.exchange.restore import restore
 from hq_admin.servers.postgres import Postgres
-from hq_core.actions.catalogue import add_command
-from hq_core.actions.definition import Definition
-from hq_core.actions.tables import Command, Kind
-from hq_core.budgets.tables import Booking, Entry
-from hq_core.budgets.tally_tables import DayTally
-from hq_core.chat.language import phrase
-from hq_core.delivery.tables import Surface
-from hq_core.delivery.work import Work
-from hq_core.errors import Refused, Superseded
-from hq_core.goals.tables import Goal
-from hq_core.jobs.leases import WAITING
-from hq_core.jobs.tables import Job
-from hq_core.steering.pausing import resume
-from hq_core.storage.database import CHANGED
-from hq_core.storage.listener import Listener
+from hq_core.base.errors import Refused, Superseded
+from hq_core.base.storage.database import CHANGED
+from hq_core.base.storage.listener import Listener
+from hq_core.model.actions import Command, Kind
+from hq_core.model.budgets import Booking, Entry
+from hq_core.model.delivery import Surface
+from hq_core.model.goals import Goal
+from hq_core.model.jobs import Job
+from hq_core.model.tallies import DayTally
+from hq_core.records.actions.catalogue import add_command
+from hq_core.records.actions.definition import Definition
+from hq_core.records.chat.language import phrase
+from hq_core.records.delivery.work import Work
+from hq_core.records.jobs.leases import WAITING
+from hq_core.rules.steering.pauses import resume
 from tests import scene as stage
 from tests.actions.conftest import spare_children  # noqa: F401
 from tests.actions.desk import Desk
 from tests.git.shop import COMMIT, Shop
 from tests.host.admin import Admin
-from workers.backups import keep_backup
-from workers.dumps import dump
+from workers.backups.automatic import keep_backup
+from workers.backups.dumps import dump
 from workers.git.repository import bundled
-from workers.performing import Performer
+from workers.processes.job_runner import Performer
 
 
 @pytest.fixture

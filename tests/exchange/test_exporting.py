@@ -4,22 +4,22 @@ from functools import partial
 
 import pytest
 
-from hq_admin.exchange.moving_out import export_goal
-from hq_core.errors import Refused
+from hq_admin.exchange.export_goal import export_goal
+from hq_core.base.errors import Refused
 from hq_core.exchange.files import read_list
-from hq_core.exchange.importing import import_lists
+from hq_core.exchange.import_lists import import_lists
 from hq_core.exchange.team_files import Team
-from hq_core.goals.memory import notes_of, remember
-from hq_core.goals.naming import find_goal
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
-from hq_core.team.roles import find_role
-from hq_core.team.rules import add_owners_rule
-from hq_core.team.runs import archive, end_run
+from hq_core.model.actors import OWNER
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.team.roles import find_role
+from hq_core.records.team.runs import end_run
+from hq_core.rules.goals.memory import notes_of, remember
+from hq_core.rules.tasks.close import cancel
+from hq_core.rules.team.rules import add_owners_rule
 from tests.exchange.conftest import Desk
 from tests.exchange.samples import SHOP
 from tests.roles.shelf import change_role
-from tests.scene import Scene
+from tests.scene import Scene, transcribe
 
 
 def export(scene, folder):
@@ -53,7 +53,7 @@ def test_an_export_is_private_readable_and_safe_to_open(scene, tmp_path):
     name = scene.specify(surface=None)
     run = scene.start(name)
     with scene.as_run(run) as (tx, live):
-        archive(tx, live.id, [("said", "Looking at pay.conf")])
+        transcribe(tx, live.id, [("said", "Looking at pay.conf")])
     scene.submit(run, files={"../../report.md": b"The report."})
     with scene.db.write() as tx:
         end_run(tx, tx.merge(run), "failed", '=HYPERLINK("x");=1')

@@ -1,7 +1,7 @@
 from datetime import UTC, datetime
 
 from hq_admin.exchange import forge_issues
-from hq_core.exchange.importing import import_lists
+from hq_core.exchange.import_lists import import_lists
 from workers.forges.issues import Issue, IssueComment
 
 THEN = datetime(2029, 5, 6, tzinfo=UTC)

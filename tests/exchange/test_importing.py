@@ -6,15 +6,15 @@ from hypothesis import strategies as st
 from sqlalchemy import text
 from sqlalchemy.exc import IntegrityError
 
+from hq_core.base.storage.locks import WRITE_LOCK
 from hq_core.exchange.cycles import closing_cycles
 from hq_core.exchange.files import read_list
-from hq_core.exchange.importing import import_lists
-from hq_core.storage.locks import WRITE_LOCK
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
-from hq_core.tasks.graph import remove_blocker
-from hq_core.tasks.records import find_task, history_of
-from hq_core.tasks.tables import Edge
+from hq_core.exchange.import_lists import import_lists
+from hq_core.model.actors import OWNER
+from hq_core.model.tasks import Edge
+from hq_core.records.tasks.graph import remove_blocker
+from hq_core.records.tasks.records import find_task, history_of
+from hq_core.rules.tasks.close import cancel
 from tests.exchange.samples import SHOP, bead, reasons
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 from hq_core.exchange import files, records
 from hq_core.exchange.files import read_list
 from tests.exchange.samples import reasons

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from hq_admin.exchange.survey import survey, survey_lines
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 
 
 def make(folder, *names, days_ago=None, remote=None):

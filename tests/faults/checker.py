@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from sqlalchemy import func, select
 
-from hq_core.budgets.tables import Entry
-from hq_core.chat.tables import Form, Message
-from hq_core.tasks.listing import task_rows
-from hq_core.tasks.tables import Comment, Origin, State, Task, task_name
+from hq_core.model.budgets import Entry
+from hq_core.model.chat import Form, Message
+from hq_core.model.tasks import Comment, Origin, State, Task, task_name
+from hq_core.views.tasks.task_list import task_rows
 
 CALM_SECONDS = 240
 # The bot sends in several lanes at once, so its death can leave that many sends unrecorded.

@@ -14,9 +14,9 @@ import redis
 from sqlalchemy import func, select
 
 from hq_admin.servers.valkey import Valkey
-from hq_core.errors import Unavailable
-from hq_core.jobs.leases import HELD, LEASE
-from hq_core.jobs.tables import Job
+from hq_core.base.errors import Unavailable
+from hq_core.model.jobs import Job
+from hq_core.records.jobs.leases import HELD, LEASE
 from tests.faults.small_disk import keep_full
 from workers.sandbox.scratch import remove
 

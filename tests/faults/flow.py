@@ -9,7 +9,7 @@ from collections import Counter
 from contextlib import ExitStack, closing, redirect_stdout, suppress
 from pathlib import Path
 
-from hq_core.errors import Unavailable
+from hq_core.base.errors import Unavailable
 from tests.faults.owner import Owner
 from tests.faults.points import Points
 from tests.faults.standins import FaultyGitHub, FaultyModel, FaultyTelegram

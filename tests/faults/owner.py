@@ -8,10 +8,10 @@ from decimal import Decimal
 
 from sqlalchemy import func, select
 
-from hq_core.budgets.tables import Shortage
-from hq_core.delivery.tables import Operation, Stage
-from hq_core.inbox.tables import Words
-from hq_core.tasks.tables import State, Task
+from hq_core.model.budgets import Shortage
+from hq_core.model.delivery import Operation, Stage
+from hq_core.model.inbox import Words
+from hq_core.model.tasks import State, Task
 
 STEP_USD = Decimal(8)
 

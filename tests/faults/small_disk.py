@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from hq_core.limits import SANDBOX_SPARE_DISK_BYTES
+from hq_core.base.limits import SANDBOX_SPARE_DISK_BYTES
 
 SIZE = 768 * 2**20 + SANDBOX_SPARE_DISK_BYTES
 PLACE = "SMALL_DISK"

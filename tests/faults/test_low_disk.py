@@ -7,19 +7,19 @@ from types import SimpleNamespace
 import pytest
 from sqlalchemy import select
 
-from hq_core.chat.cards import card_text
-from hq_core.delivery.recipe import Outcome
-from hq_core.errors import Unavailable
-from hq_core.jobs.hosts import present_hosts, report_in
-from hq_core.jobs.leases import WAITING
-from hq_core.jobs.tables import Job
-from hq_core.limits import MIB
-from hq_core.team.hiring import hire
+from hq_core.base.errors import Unavailable
+from hq_core.base.limits import MIB
+from hq_core.model.jobs import Job
+from hq_core.records.delivery.recipe import Outcome
+from hq_core.records.jobs.hosts import present_hosts, report_in
+from hq_core.records.jobs.leases import WAITING
+from hq_core.rules.team.hires import hire
+from hq_core.views.chat.cards import card_text
 from tests.forges.rig import Rig
 from tests.git.conftest import shop
-from workers.disk import rule_out_low_disk
-from workers.queues import queues_for
+from workers.processes.queues import queues_for
 from workers.sandbox.guard import OUT_OF_DISK
+from workers.workspace.disk import rule_out_low_disk
 
 __all__ = ["shop"]
 

@@ -11,12 +11,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from hq_core.chat import language
-from hq_core.delivery.trying_again import MOST_DEATHS
-from hq_core.errors import Unavailable
-from hq_core.jobs.tables import Job
+from hq_core.base.errors import Unavailable
+from hq_core.model.jobs import Job
+from hq_core.records.chat import language
+from hq_core.records.delivery.operation_retries import MOST_DEATHS
 from workers.git.command import ANY_EXIT, Git
-from workers.performing import Performer
+from workers.processes.job_runner import Performer
 
 
 def fill_the_disk(monkeypatch):
@@ -57,7 +57,7 @@ def test_git_on_a_full_disk_is_an_outage_whatever_its_exit_would_mean(tmp_path):
 
 def test_a_part_outlives_a_log_that_cannot_be_written():
     script = (
-        "import os, structlog; from hq_core.logs import start_logging; start_logging('up');"
+        "import os, structlog; from hq_core.base.logs import start_logging; start_logging('up');"
         "structlog.get_logger().warning('lost'); os._exit(7)"
     )
     full = os.open("/dev/full", os.O_WRONLY)

@@ -8,7 +8,7 @@ from functools import partial
 import httpx
 
 from tests.host.processes import free_port, until
-from workers.programs import installed, program
+from workers.base.programs import installed, program
 
 CONFIG = """\
 RUN_MODE = prod

@@ -5,35 +5,35 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from hq_core.delivery.freeze import submission_of
-from hq_core.delivery.recipe import Recipe
-from hq_core.delivery.snapshots import starting_point
-from hq_core.delivery.surfaces import find_surface
-from hq_core.delivery.tables import Operation
-from hq_core.delivery.work import Work
-from hq_core.errors import Superseded, Unavailable
-from hq_core.forges.hosting import set_branch, set_hosting
-from hq_core.forges.tables import Hosting, Kind, PullRequest
-from hq_core.inbox.answers import answer
-from hq_core.jobs import leases
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.jobs.recovery import abandon
-from hq_core.jobs.tables import Job
-from hq_core.tasks.specification import specify
-from hq_core.tasks.tables import Origin, Task
-from hq_core.team import incarnations
+from hq_core.base.errors import Superseded, Unavailable
+from hq_core.model.delivery import Operation
+from hq_core.model.forges import Hosting, Kind, PullRequest
+from hq_core.model.jobs import Job
+from hq_core.model.tasks import Origin, Task
+from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.snapshots import starting_point
+from hq_core.records.delivery.surfaces import find_surface
+from hq_core.records.delivery.work import Work
+from hq_core.records.jobs import leases
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.rules.delivery.freeze import submission_of
+from hq_core.rules.forges.forge_link import set_branch, set_hosting
+from hq_core.rules.inbox.answers import answer
+from hq_core.rules.team import incarnations
+from hq_core.rules.team.specification import specify
+from hq_core.wiring.jobs import abandon
 from tests.git.shop import COMMIT, FIX, sh
 from tests.host.processes import until
 from tests.scene import PRODUCER, spec
-from workers.forges.address import Address
-from workers.forges.tokens import save_token
+from workers.base.forge_tokens import save_token
+from workers.base.git_address import Address
+from workers.base.job_context import JobContext
 from workers.git.bench import Bench
 from workers.git.checkout import lay_out
 from workers.git.command import Git
 from workers.git.repository import bundled, lay
-from workers.jobs.context import JobContext
-from workers.mirrors import fetch_base
-from workers.performing import job_module
+from workers.processes.job_runner import job_module
+from workers.workspace.mirrors import fetch_base
 
 KINDS = ("check", "merge", "undo", "publish", "poll", "action")
 

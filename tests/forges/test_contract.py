@@ -4,15 +4,15 @@ from contextlib import closing
 
 import pytest
 
-from hq_core.errors import Refused, Unavailable
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.model.actors import OWNER
+from hq_core.rules.tasks.close import cancel
 from tests.forges.rig import add
 from tests.git.shop import COMMIT, FIX
-from workers.forges.address import Address, address_of
+from workers.base.git_address import Address, address_of
 from workers.forges.api import Api, NotYet
+from workers.forges.connect import FORGES, recognise
 from workers.forges.issues import open_issues
-from workers.forges.reaching import FORGES, recognise
 from workers.git.bench import Bench
 
 WORDS = "my cousin Vera says that her card never works"

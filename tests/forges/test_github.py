@@ -2,9 +2,9 @@
 
 import pytest
 
-from hq_core.forges.tables import Hosting
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
+from hq_core.model.actors import OWNER
+from hq_core.model.forges import Hosting
+from hq_core.rules.tasks.close import cancel
 from workers.forges.issues import open_issues
 
 pytestmark = pytest.mark.parametrize("forge", ["github"], indirect=True)

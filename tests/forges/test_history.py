@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from hq_core.delivery.freeze import submission_of
-from hq_core.delivery.snapshots import work_of
-from hq_core.errors import Unavailable
-from hq_core.steering import takeover
+from hq_core.base.errors import Unavailable
+from hq_core.records.delivery.snapshots import work_of
+from hq_core.rules.delivery.freeze import submission_of
+from hq_core.rules.steering import takeover
 from tests.forges.rig import Rig, add
 from tests.forges.test_contract import on_base, push_to
 from tests.forges.test_plain_git import far_away
@@ -19,7 +19,7 @@ from tests.git.test_secret_scan import made_up_token
 from workers.git.bench import Bench
 from workers.git.handover import give, take_back
 from workers.git.mirror import Mirror
-from workers.mirrors import mirror_of
+from workers.workspace.mirrors import mirror_of
 
 OLGA = "git config --global user.name Olga; git config --global user.email olga@example.com"
 SIGNS = """ssh-keygen -qt ed25519 -N '' -f ../key; git config {0} gpg.format ssh

@@ -1,11 +1,11 @@
 """A merge stays on record and can be undone, whatever becomes of its task."""
 
-from hq_core.delivery.recipe import Recipe
-from hq_core.delivery.surfaces import add_surface
-from hq_core.delivery.undoing import ask_before_undo
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
-from hq_core.tasks.specification import create_task, specify
+from hq_core.model.actors import OWNER
+from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.surfaces import add_surface
+from hq_core.rules.delivery.undos import ask_before_undo
+from hq_core.rules.tasks.close import cancel
+from hq_core.rules.team.specification import create_task, specify
 from tests.forges.rig import Rig, add
 from tests.forges.test_contract import on_base
 from tests.scene import PRODUCER, spec

@@ -4,8 +4,8 @@ import pytest
 
 from tests.forges.test_contract import on_base
 from tests.git.shop import COMMIT, inside
-from workers.mirrors import mirror_of
-from workers.programs import installed
+from workers.base.programs import installed
+from workers.workspace.mirrors import mirror_of
 
 
 @pytest.mark.parametrize("forge", ["gitea"], indirect=True)

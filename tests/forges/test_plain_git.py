@@ -2,28 +2,28 @@
 
 import pytest
 
-from hq_core.actions.catalogue import add_command
-from hq_core.actions.definition import Definition
-from hq_core.actions.tables import Kind
-from hq_core.delivery.merge_all import request_all_merges
-from hq_core.delivery.merging import request_merge
-from hq_core.delivery.sending_back import Secret
-from hq_core.delivery.undoing import request_undo
-from hq_core.errors import Refused, Unavailable
-from hq_core.inbox.answers import answer
-from hq_core.steering.pausing import stop_task
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
-from hq_core.tasks.specification import specify
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.model.actions import Kind
+from hq_core.model.actors import OWNER
+from hq_core.records.actions.catalogue import add_command
+from hq_core.records.actions.definition import Definition
+from hq_core.rules.delivery.merge_all import request_all_merges
+from hq_core.rules.delivery.merges import request_merge
+from hq_core.rules.delivery.setbacks import Secret
+from hq_core.rules.delivery.undos import request_undo
+from hq_core.rules.inbox.answers import answer
+from hq_core.rules.steering.pauses import stop_task
+from hq_core.rules.tasks.close import cancel
+from hq_core.rules.team.specification import specify
 from tests.forges.rig import Rig, add
 from tests.git.shop import COMMIT
 from tests.git.test_secret_scan import made_up_token
 from tests.host.admin import Admin
 from tests.scene import PRODUCER, spec
-from workers.forges import landing
+from workers.forges import lander
 from workers.git.bench import Bench
 from workers.jobs import publish
-from workers.mirrors import mirror_of
+from workers.workspace.mirrors import mirror_of
 
 AT_MOST_ONE = "test $(ls | grep -c half) -lt 2"
 
@@ -163,14 +163,14 @@ def test_a_cancel_during_the_second_check_wins(scene, shop, monkeypatch):
     rig = Rig(scene, shop.path, "true")
     rig.deliver()
     shop.sh(add("moved"))
-    before, check_work = shop.head(), landing.check_work
+    before, check_work = shop.head(), lander.check_work
 
     def cancel_meanwhile(*arguments):
         with rig.on("T1") as (tx, task):
             cancel(tx, task, OWNER)
         return check_work(*arguments)
 
-    monkeypatch.setattr(landing, "check_work", cancel_meanwhile)
+    monkeypatch.setattr(lander, "check_work", cancel_meanwhile)
     rig.tap("Merge")
     assert (rig.state(), shop.head()) == ("cancelled", before)
     assert rig.operations("merge") == ["withdrawn"]

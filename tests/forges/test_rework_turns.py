@@ -2,10 +2,10 @@
 
 import pytest
 
-from hq_core.steering.pausing import stop_task
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
-from hq_core.tasks.waiting import waits_for
+from hq_core.model.actors import OWNER
+from hq_core.rules.steering.pauses import stop_task
+from hq_core.rules.tasks.close import cancel
+from hq_core.views.tasks.waits_for import waits_for
 from tests.forges.rig import Rig
 from tests.git.shop import COMMIT
 

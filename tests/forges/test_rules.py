@@ -2,10 +2,10 @@ import subprocess
 
 import pytest
 
-from hq_core.forges.description import without_quotations
-from hq_core.settings import Settings
-from workers.forges.address import Address, address_of, without_token
-from workers.forges.tokens import git_access, save_token, token_for
+from hq_core.base.settings import Settings
+from hq_core.rules.forges.description import without_quotations
+from workers.base.forge_tokens import git_access, save_token, token_for
+from workers.base.git_address import Address, address_of, without_token
 from workers.git.branches import CI_PATH
 from workers.git.location import Location
 

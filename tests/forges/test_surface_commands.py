@@ -6,22 +6,22 @@ import pytest
 from click.testing import CliRunner
 
 from hq_admin.commands import surface as commands
-from hq_core.actions.catalogue import add_command
-from hq_core.actions.definition import Definition
-from hq_core.actions.removal import remove_command
-from hq_core.actions.tables import Kind
-from hq_core.delivery.recipe import Recipe
-from hq_core.delivery.surfaces import add_surface, find_surface, remove_surface
-from hq_core.errors import Refused
-from hq_core.forges.hosting import set_hosting
-from hq_core.forges.tables import Hosting
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
-from hq_core.tasks.specification import specify
+from hq_core.base.errors import Refused
+from hq_core.model.actions import Kind
+from hq_core.model.actors import OWNER
+from hq_core.model.forges import Hosting
+from hq_core.records.actions.catalogue import add_command
+from hq_core.records.actions.definition import Definition
+from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.surfaces import add_surface, find_surface, remove_surface
+from hq_core.rules.actions.removal import remove_command
+from hq_core.rules.forges.forge_link import set_hosting
+from hq_core.rules.tasks.close import cancel
+from hq_core.rules.team.specification import specify
 from tests.forges.rig import Rig
 from tests.scene import PRODUCER, spec
-from workers.forges.address import Address
-from workers.forges.tokens import save_token, token_for
+from workers.base.forge_tokens import save_token, token_for
+from workers.base.git_address import Address
 from workers.sandbox.host import host
 
 on_github = pytest.mark.parametrize("forge", ["github"], indirect=True)

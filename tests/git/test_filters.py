@@ -1,8 +1,8 @@
 import pytest
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 from tests.git.shop import COMMIT, FIX
-from workers.weighing import weigh_work
+from workers.workspace.diffstat import weigh_work
 
 WRITE = "mkdir -p vault; echo private > vault/notes"
 

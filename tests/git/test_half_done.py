@@ -9,10 +9,10 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from hq_core.errors import Unavailable
+from hq_core.base.errors import Unavailable
 from tests.git.shop import COMMIT, FIX, sh
 from tests.host.processes import until
-from workers.git import half_done, pushing
+from workers.git import half_done, pushes
 from workers.git.errors import InTheWay
 
 # git removes files first, and then writes them in the order of their names.
@@ -128,7 +128,7 @@ def test_a_git_that_outlives_its_job_is_waited_for(shop, work):
 
 @pytest.mark.parametrize("pushed", [False, True])
 def test_a_crash_on_either_side_of_the_push_leaves_files_and_branch_alike(shop, work, pushed):
-    before, push = shop.sh(LOOK), pushing.push
+    before, push = shop.sh(LOOK), pushes.push
 
     def die(*arguments, **named):
         if pushed:
@@ -136,7 +136,7 @@ def test_a_crash_on_either_side_of_the_push_leaves_files_and_branch_alike(shop, 
         os.kill(os.getpid(), signal.SIGKILL)
 
     def land():
-        pushing.push = die
+        pushes.push = die
         shop.land(work)
 
     job = multiprocessing.get_context("fork").Process(target=land)

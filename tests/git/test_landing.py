@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 from tests.git.shop import COMMIT, FIX, Shop
 from workers.git.errors import BaseMoved, BranchMoved, InTheWay
 from workers.git.location import inspect

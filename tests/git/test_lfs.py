@@ -3,8 +3,8 @@ import os
 import pytest
 
 from tests.git.shop import COMMIT, inside
+from workers.base.programs import installed
 from workers.git.mirror import Mirror
-from workers.programs import installed
 
 
 @pytest.mark.parametrize("then", [":", COMMIT])

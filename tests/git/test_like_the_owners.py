@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 from tests.git.shop import COMMIT, FIX, inside, sh
 from workers.git.command import HOOK_EVENTS, Git
 from workers.git.handover import give

@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from hq_core.delivery.snapshots import keep_work, work_of
+from hq_core.records.delivery.snapshots import keep_work, work_of
 from tests.git.shop import COMMIT, inside
 
 COMMANDS = (

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 from tests.git.shop import COMMIT, FIX
 from workers.git.errors import BaseMoved
 from workers.git.location import inspect

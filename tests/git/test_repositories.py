@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hq_core import limits
-from hq_core.errors import Refused, Unavailable
+from hq_core.base import limits
+from hq_core.base.errors import Refused, Unavailable
 from tests.git.shop import COMMIT, FIX, inside, sh
 from workers.git.handover import give, take_back
 from workers.git.location import inspect

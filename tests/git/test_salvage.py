@@ -1,12 +1,12 @@
-from hq_core.delivery.recipe import Recipe
-from hq_core.delivery.snapshots import starting_point, surface_of
-from hq_core.delivery.work import Work
-from hq_core.jobs.tables import Job
+from hq_core.model.jobs import Job
+from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.snapshots import starting_point, surface_of
+from hq_core.records.delivery.work import Work
 from tests.git.shop import FIX, inside
-from workers.agents import keeping
-from workers.jobs.context import JobContext
-from workers.mirrors import fetch_base
-from workers.workshop import Workshop
+from workers.agents import save_work
+from workers.base.job_context import JobContext
+from workers.workspace.mirrors import fetch_base
+from workers.workspace.workshop import Workshop
 
 
 def test_another_process_saves_a_clone_from_what_lies_on_the_disk(shop, scene, tmp_path):
@@ -19,12 +19,12 @@ def test_another_process_saves_a_clone_from_what_lies_on_the_disk(shop, scene, t
     start = Work.none_on(fetch_base(scene.db, scene.settings, surface)[1])
     workshop = Workshop.open(scene.db, scene.settings, scratch, surface, start, task.branch)
     workshop.set_up()
-    keeping.begin(context, workshop)
+    save_work.begin(context, workshop)
     inside(workshop.clone, f"{FIX}; touch idea; git stash -u; touch draft; git add -f .env")
     workshop.clone.snapshot("Taken, but never stored")
 
     def salvaged():
-        keeping.salvage(context)
+        save_work.salvage(context)
         with scene.on(name) as (tx, task):
             return task.snapshot_id, starting_point(tx, task)[0]
 
@@ -32,6 +32,6 @@ def test_another_process_saves_a_clone_from_what_lies_on_the_disk(shop, scene, t
     assert shop.changed(work) == ["draft", "pay.conf"]
     assert inside(shop.clone(work), "git stash show -u --name-only") == "idea"
     assert salvaged()[0] == first
-    keeping.end(context)
+    save_work.end(context)
     inside(workshop.clone, "touch later")
     assert salvaged()[0] == first

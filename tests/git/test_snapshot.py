@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from hq_core import limits
-from hq_core.delivery.findings import amiss, bars_submitting
-from hq_core.delivery.packs import Pack
-from hq_core.errors import Refused
+from hq_core.base import limits
+from hq_core.base.errors import Refused
+from hq_core.records.delivery.findings import amiss, bars_submitting
+from hq_core.records.delivery.packs import Pack
 from tests.git.shop import COMMIT, FIX, inside, sh
 from workers.git.bench import Bench
 from workers.git.clone import Clone

@@ -5,19 +5,19 @@ from contextlib import contextmanager
 import pytest
 
 from bot.commands import all_commands
-from hq_core.chat.time_zone import set_time_zone
-from hq_core.goals.lifecycle import create_goal
-from hq_core.jobs.tables import Job
-from hq_core.tasks.records import find_task
-from hq_core.team.roles import find_role
-from hq_core.team.tables import PRODUCER
-from hq_core.team.tacts import end_tact
+from hq_core.model.jobs import Job
+from hq_core.model.team import PRODUCER
+from hq_core.records.chat.time_zone import set_time_zone
+from hq_core.records.tasks.records import find_task
+from hq_core.records.team.roles import find_role
+from hq_core.rules.goals.lifecycle import create_goal
+from hq_core.rules.team.tacts import end_tact
 from tests.scene import spec
 from workers.agents import prompts
 from workers.agents.handouts import Handouts
 from workers.agents.toolbox import ProducerSeat, ProducerTool, load_tools, tools_for
+from workers.base.job_context import JobContext
 from workers.jobs import walk
-from workers.jobs.context import JobContext
 
 
 class Tact:

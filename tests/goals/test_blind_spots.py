@@ -5,22 +5,22 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import update
 
-from hq_core.blind_spots.board import uncovered
-from hq_core.blind_spots.findings import standing_findings
-from hq_core.blind_spots.sources import list_source, listed_sources
-from hq_core.blind_spots.user_path import set_step
-from hq_core.blind_spots.walks import walk_of
-from hq_core.budgets.tables import Booking, Entry
-from hq_core.delivery.tables import Surface
-from hq_core.errors import Refused
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.jobs.recovery import abandon
-from hq_core.tasks.actors import HQ
-from hq_core.tasks.closing import close
-from hq_core.tasks.tables import State
-from hq_core.tasks.transitions import Move
-from hq_core.team.incarnations import end_incarnation
-from hq_core.team.tables import Run
+from hq_core.base.errors import Refused
+from hq_core.model.actors import HQ
+from hq_core.model.budgets import Booking, Entry
+from hq_core.model.delivery import Surface
+from hq_core.model.tasks import State
+from hq_core.model.team import Run
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.tasks.transitions import Move
+from hq_core.rules.blind_spots.board import uncovered
+from hq_core.rules.blind_spots.findings import standing_findings
+from hq_core.rules.blind_spots.sources import list_source, listed_sources
+from hq_core.rules.blind_spots.user_path import set_step
+from hq_core.rules.blind_spots.walks import walk_of
+from hq_core.rules.tasks.close import close
+from hq_core.rules.team.incarnations import end_incarnation
+from hq_core.wiring.jobs import abandon
 
 
 class Repository:

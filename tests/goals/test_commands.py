@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from hq_admin import connect
 from hq_admin.cli import hq
 from hq_admin.commands import goal_watch, routine  # noqa: F401
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 
 
 @pytest.fixture

@@ -1,14 +1,14 @@
 import pytest
 
-from hq_core.chat.topics import speaking_in
-from hq_core.errors import Refused
-from hq_core.goals.naming import active_goals, find_goal
-from hq_core.goals.routing import goal_for
-from hq_core.routines.keeping import propose_routine
-from hq_core.steering.pausing import resume
-from hq_core.storage.preferences import set_preference
-from hq_core.tasks.tables import State
-from hq_core.team.reviews import ask_review
+from hq_core.base.errors import Refused
+from hq_core.base.storage.preferences import set_preference
+from hq_core.model.tasks import State
+from hq_core.records.chat.topics import speaking_in
+from hq_core.records.goals.find_goal import active_goals, find_goal
+from hq_core.records.goals.message_goal import goal_for
+from hq_core.records.team.reviews import ask_review
+from hq_core.rules.routines.lifecycle import propose_routine
+from hq_core.rules.steering.pauses import resume
 from tests.scene import PRODUCER
 
 MAIN, SHOP, BLOG = 1, 2, 3
@@ -69,7 +69,7 @@ def test_an_archived_goal_runs_nothing_and_takes_no_message(scene, office):
 
 
 def test_the_limit_on_goals_holds_for_one_from_the_archive_too(office, monkeypatch):
-    monkeypatch.setattr("hq_core.goals.lifecycle.GOALS", 2)
+    monkeypatch.setattr("hq_core.rules.goals.lifecycle.GOALS", 2)
     for line in ("/goal new old", "/goal archive old", "/goal new shop"):
         office.type(line)
     for line in ("/goal new blog", "/goal resume old"):

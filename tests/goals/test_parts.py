@@ -1,6 +1,6 @@
 """What the parts of a split request, and its last review, are told."""
 
-from hq_core.team.roles import find_role
+from hq_core.records.team.roles import find_role
 from workers.agents.handouts import Handouts
 from workers.agents.prompts import role_opening
 

@@ -3,11 +3,11 @@ from decimal import Decimal
 
 import pytest
 
-from hq_core.budgets.allowances import daily_budget
-from hq_core.errors import Refused
-from hq_core.goals.dates import future_moment, local_text
-from hq_core.goals.naming import find_goal
-from hq_core.tasks.tables import State
+from hq_core.base.errors import Refused
+from hq_core.model.tasks import State
+from hq_core.records.budgets.allowances import daily_budget
+from hq_core.records.goals.dates import future_moment, local_text
+from hq_core.records.goals.find_goal import find_goal
 
 
 def test_priority_and_blockers_reach_the_parts_of_a_split(scene, office):

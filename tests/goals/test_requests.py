@@ -1,12 +1,12 @@
 import pytest
 
-from hq_core.errors import Refused
-from hq_core.tasks.actors import HQ, OWNER
-from hq_core.tasks.closing import cancel, close
-from hq_core.tasks.records import comments_of
-from hq_core.tasks.tables import State
-from hq_core.tasks.transitions import Move
-from hq_core.tasks.waiting import For, waits_for
+from hq_core.base.errors import Refused
+from hq_core.model.actors import HQ, OWNER
+from hq_core.model.tasks import State
+from hq_core.records.tasks.records import comments_of
+from hq_core.records.tasks.transitions import Move
+from hq_core.rules.tasks.close import cancel, close
+from hq_core.views.tasks.waits_for import For, waits_for
 
 ASKING, ITEM, REPLY = "T1", "T2", "T3"
 

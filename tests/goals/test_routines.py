@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hq_core.chat.time_zone import set_time_zone
-from hq_core.errors import Refused
-from hq_core.goals.naming import find_goal
-from hq_core.routines.keeping import add_routine
-from hq_core.routines.schedule import checked_cron, next_turn
-from hq_core.tasks.tables import State
+from hq_core.base.errors import Refused
+from hq_core.model.tasks import State
+from hq_core.records.chat.time_zone import set_time_zone
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.rules.routines.lifecycle import add_routine
+from hq_core.rules.routines.schedule import checked_cron, next_turn
 
 REPORT = "Write the sales report."
 BERLIN = ZoneInfo("Europe/Berlin")

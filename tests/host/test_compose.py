@@ -6,7 +6,7 @@ import yaml
 
 import hq_admin.commands.up  # noqa: F401
 from hq_admin.cli import hq
-from hq_core.settings import Settings
+from hq_core.base.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 TEXT = (ROOT / "docker-compose.yml").read_text()

@@ -9,8 +9,8 @@ from rq.serializers import JSONSerializer
 from hq_admin.servers.valkey import Valkey
 from hq_admin.web.access import PASSWORD_FILE, password
 from hq_admin.web.app import create_app
-from hq_core.errors import Unavailable
-from hq_core.settings import Settings
+from hq_core.base.errors import Unavailable
+from hq_core.base.settings import Settings
 from tests.host.processes import until
 
 ADMIN = ("anyone", "пароль")

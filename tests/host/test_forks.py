@@ -12,16 +12,16 @@ from redis import Redis
 from rq.serializers import JSONSerializer
 
 from hq_admin.servers.valkey import Valkey
-from hq_core.jobs.tables import Queue
-from hq_core.settings import Settings
-from hq_core.storage.database import Database
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
+from hq_core.model.jobs import Queue
 from tests.crew import PROCESSES
 from tests.host.processes import alive, those, until
 from tests.standins.model import honest_coder
-from workers import heartbeat, pool
-from workers.forks import Forks
-from workers.queues import ENTRY, open_queue
-from workers.worker import Worker, serve
+from workers.processes import heartbeat, pool
+from workers.processes.forks import Forks
+from workers.processes.queues import ENTRY, open_queue
+from workers.processes.worker import Worker, serve
 
 
 @pytest.fixture

@@ -1,5 +1,5 @@
-from hq_core.jobs.hosts import report_in
-from hq_core.team.hiring import HIRES_A_PASS
+from hq_core.records.jobs.hosts import report_in
+from hq_core.rules.team.hires import HIRES_A_PASS
 
 
 def test_work_on_a_path_takes_no_place_on_a_host_that_cannot_see_it(scene):

@@ -10,18 +10,18 @@ from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import select
 
 from hq_admin.servers.valkey import Valkey
-from hq_core.delivery.surfaces import find_surface
-from hq_core.jobs.hosts import present_hosts, report_in
-from hq_core.jobs.tables import Job
-from hq_core.storage.preferences import set_preference
+from hq_core.base.storage.preferences import set_preference
+from hq_core.model.jobs import Job
+from hq_core.records.delivery.surfaces import find_surface
+from hq_core.records.jobs.hosts import present_hosts, report_in
 from tests.host.admin import HQ, Admin
 from tests.host.processes import alive, await_command, await_file, free_port, until, working_in
 from tests.host.relay import Relay
 from tests.shop import CHECK, Shop
 from tests.standins.model import FIX, KEY, bash, hq, specify
-from workers.programs import program
-from workers.queues import queues_for
-from workers.worker import can_reach_surface
+from workers.base.programs import program
+from workers.processes.queues import queues_for
+from workers.processes.worker import can_reach_surface
 
 
 class FarHost(Admin):

@@ -10,11 +10,11 @@ import pytest
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from hq_admin.connect import database
-from hq_core.errors import Refused
-from hq_core.settings import Settings
-from hq_core.storage import poolers
+from hq_core.base.errors import Refused
+from hq_core.base.settings import Settings
+from hq_core.base.storage import poolers
 from tests.host.processes import free_port, until
-from workers.programs import program
+from workers.base.programs import program
 
 POOLER = """\
 [databases]

@@ -16,21 +16,21 @@ import pytest
 
 from bot.api import Api
 from hq_admin import systemd
-from hq_core.actions.definition import Definition
-from hq_core.errors import Refused, Unavailable
-from hq_core.jobs.hosts import report_in
-from hq_core.proxy import proxy_for
-from hq_core.settings import load_settings
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.base.proxy import proxy_for
+from hq_core.base.settings import load_settings
+from hq_core.records.actions.definition import Definition
+from hq_core.records.jobs.hosts import report_in
 from tests.git.shop import Shop
 from tests.host.processes import until
 from tests.standins.proxy import Proxy
 from tests.standins.telegram import TOKEN, Telegram
-from workers.actions.running import Runner
+from workers.actions.runner import Runner
 from workers.forges import api as forges
-from workers.gateway.egress import Egress
-from workers.gateway.reach import Reach
 from workers.git.mirror import Mirror
-from workers.monitor import Monitor
+from workers.network.egress import Egress
+from workers.network.reach import Reach
+from workers.processes.monitor import Monitor
 from workers.speech.transcribers import by_service
 
 PUBLIC = "93.184.216.34"  # Only the stand-in is ever told this address.
@@ -117,7 +117,7 @@ def test_git(proxy, site):
 
 
 def test_the_download_of_programs(proxy, tmp_path):
-    command = [sys.executable, "-m", "workers.downloading", tmp_path / "programs/a", "socat"]
+    command = [sys.executable, "-m", "workers.base.download", tmp_path / "programs/a", "socat"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as download:
         until(lambda: proxy.asked or download.poll() is not None)
         download.kill()

@@ -12,7 +12,7 @@ import redis
 
 from hq_admin.servers.postgres import Postgres
 from hq_admin.servers.valkey import Valkey
-from hq_core.errors import Refused, Unavailable
+from hq_core.base.errors import Refused, Unavailable
 from tests.host.processes import those, until, working_in
 
 USER = """

@@ -2,10 +2,10 @@ import http.server
 import threading
 
 from hq_admin import systemd
-from hq_core.jobs.hosts import report_in
-from hq_core.settings import Settings
+from hq_core.base.settings import Settings
+from hq_core.records.jobs.hosts import report_in
 from tests.host.processes import until
-from workers.monitor import Monitor
+from workers.processes.monitor import Monitor
 
 
 def test_the_unit_names_the_home_as_text_and_holds_no_secret(tmp_path, monkeypatch):

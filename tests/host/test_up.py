@@ -10,7 +10,7 @@ import pytest
 from hq_admin.servers.postgres import Postgres
 from hq_admin.servers.valkey import Valkey
 from hq_admin.up.health import is_ready
-from hq_core.settings import Settings
+from hq_core.base.settings import Settings
 from tests.host.processes import alive, free_port, those, until
 
 

@@ -4,7 +4,7 @@ import shutil
 
 from sqlalchemy import text
 
-from hq_core.storage.migrate import FOLDER, known_revisions, stored_revision
+from hq_core.base.storage.migrate import FOLDER, known_revisions, stored_revision
 from tests.host.processes import await_command
 from tests.standins.model import FIX, bash, hq
 

@@ -2,11 +2,11 @@
 
 from decimal import Decimal
 
-from hq_core.budgets.allowances import today
-from hq_core.budgets.providers import is_on_plan
-from hq_core.budgets.tables import Booking, Entry
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.team.incarnations import end_incarnation
+from hq_core.model.budgets import Booking, Entry
+from hq_core.records.budgets.allowances import today
+from hq_core.records.budgets.providers import is_on_plan
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.rules.team.incarnations import end_incarnation
 
 
 def spend(scene, run, usd, *, start_up=False):

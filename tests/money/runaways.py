@@ -6,16 +6,17 @@ import random
 from datetime import timedelta
 from decimal import Decimal
 
-from hq_core.budgets import allowances, cool_down
-from hq_core.budgets.balances import balances
-from hq_core.budgets.ledger import settle_for_the_dead
-from hq_core.budgets.tables import Scope
-from hq_core.goals.naming import find_goal
-from hq_core.jobs.leases import claim
-from hq_core.storage.database import Database
-from hq_core.tasks.records import find_task
-from hq_core.team.runs import end_run
-from hq_core.team.tables import Run
+from hq_core.base.storage.database import Database
+from hq_core.model.budgets import Scope
+from hq_core.model.team import Run
+from hq_core.records.budgets import allowances
+from hq_core.records.budgets.balances import balances
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.jobs.leases import claim
+from hq_core.records.tasks.records import find_task
+from hq_core.records.team.runs import end_run
+from hq_core.rules.budgets import cool_down
+from hq_core.rules.budgets.ledger import settle_for_the_dead
 from tests.crew import PROCESSES
 from tests.money.till import Agent, Till
 from tests.standins.model import bash

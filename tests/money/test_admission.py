@@ -5,17 +5,17 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import select, update
 
-from hq_core.budgets import allowances
-from hq_core.budgets.admission import has_task_money
-from hq_core.budgets.prices import set_price
-from hq_core.budgets.proposals import propose_daily_budget
-from hq_core.budgets.spending import cost_of_task
-from hq_core.chat.language import phrase
-from hq_core.chat.time_zone import set_time_zone
-from hq_core.goals.naming import find_goal
-from hq_core.tasks.records import find_task
-from hq_core.tasks.tables import Task
-from hq_core.tasks.waiting import waits_for
+from hq_core.model.tasks import Task
+from hq_core.records.budgets import allowances
+from hq_core.records.budgets.prices import set_price
+from hq_core.records.budgets.spending import cost_of_task
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.time_zone import set_time_zone
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.tasks.records import find_task
+from hq_core.rules.budgets.admission import has_task_money
+from hq_core.rules.budgets.proposals import propose_daily_budget
+from hq_core.views.tasks.waits_for import waits_for
 from tests.money.books import spend, spend_on
 from tests.money.till import set_day
 

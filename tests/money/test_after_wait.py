@@ -6,10 +6,10 @@ import pytest
 
 from bot.commands.board import board
 from bot.commands.steering import resume
-from hq_core.budgets import allowances
-from hq_core.budgets.tables import Scope
-from hq_core.goals.naming import find_goal
-from hq_core.tasks.records import find_task
+from hq_core.model.budgets import Scope
+from hq_core.records.budgets import allowances
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.tasks.records import find_task
 from tests.money.books import spend_on
 
 

@@ -10,13 +10,19 @@ from hypothesis import strategies as st
 from pydantic import SecretStr
 from pydantic_ai.messages import ModelResponse, TextPart
 
-from hq_core.budgets.money import parse_usd
-from hq_core.budgets.prices import Usage, listed_price
-from hq_core.budgets.providers import ANTHROPIC, Provider, find_provider, provider_name, wire_name
-from hq_core.errors import Refused
-from hq_core.settings import Settings
+from hq_core.base.errors import Refused
+from hq_core.base.settings import Settings
+from hq_core.records.budgets.money import parse_usd
+from hq_core.records.budgets.prices import Usage, listed_price
+from hq_core.records.budgets.providers import (
+    ANTHROPIC,
+    Provider,
+    find_provider,
+    provider_name,
+    wire_name,
+)
 from workers.agents.first_step import only_looks
-from workers.agents.tool import Picture, Reply
+from workers.base.tool import Picture, Reply
 from workers.models.conversation import Call, Conversation
 from workers.models.size import PICTURE_TOKENS
 

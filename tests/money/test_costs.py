@@ -7,12 +7,12 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import func, select
 
-from hq_core.budgets.costs import costs_view
-from hq_core.budgets.report import costs_in_brief
-from hq_core.budgets.transcript import readable
-from hq_core.chat.time_zone import set_time_zone
-from hq_core.storage.preferences import set_preference
-from hq_core.team.tables import Activity
+from hq_core.base.storage.preferences import set_preference
+from hq_core.model.team import Activity
+from hq_core.records.chat.time_zone import set_time_zone
+from hq_core.views.budgets.costs import costs_view
+from hq_core.views.budgets.report import costs_in_brief
+from hq_core.views.budgets.transcript import readable
 from tests.host.admin import Admin
 from tests.money.books import spend, spend_on
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from hq_core.budgets.cool_down import Fault, note_fault
-from hq_core.budgets.prices import set_price
+from hq_core.records.budgets.prices import set_price
+from hq_core.rules.budgets.cool_down import Fault, note_fault
 from tests.roles.shelf import change_role
 from tests.standins.model import hq, specify
 

@@ -6,12 +6,12 @@ from decimal import Decimal
 
 import pytest
 
-from hq_core.budgets.rebirth import CONTEXT_FULL
-from hq_core.budgets.spending import cost_of_task
-from hq_core.errors import Superseded
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.team.incarnations import end_incarnation
-from hq_core.team.tables import Run
+from hq_core.base.errors import Superseded
+from hq_core.model.team import Run
+from hq_core.records.budgets.spending import cost_of_task
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.rules.budgets.rebirth import CONTEXT_FULL
+from hq_core.rules.team.incarnations import end_incarnation
 from tests.money.till import Agent, set_day, until
 from tests.standins.model import KEY
 from tests.standins.provider import Turn

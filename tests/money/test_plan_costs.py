@@ -6,17 +6,17 @@ from decimal import Decimal
 
 import pytest
 
-from hq_core.board.task_text import describe_task
-from hq_core.budgets import ledger
-from hq_core.budgets.allowances import set_daily_budget
-from hq_core.budgets.costs import Share, costs_view
-from hq_core.budgets.prices import own_price, set_price
-from hq_core.budgets.report import costs_in_brief
-from hq_core.budgets.tables import Scope
-from hq_core.chat.cards import card_text
-from hq_core.chat.digest import digest_since
-from hq_core.goals.naming import find_goal
-from hq_core.tasks.records import find_task
+from hq_core.model.budgets import Scope
+from hq_core.records.budgets.allowances import set_daily_budget
+from hq_core.records.budgets.prices import own_price, set_price
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.tasks.records import find_task
+from hq_core.rules.budgets import ledger
+from hq_core.views.board.task_text import describe_task
+from hq_core.views.budgets.costs import Share, costs_view
+from hq_core.views.budgets.report import costs_in_brief
+from hq_core.views.chat.cards import card_text
+from hq_core.views.chat.digest import digest_since
 from tests.money.books import spend, spend_on
 from tests.roles.shelf import change_role
 from tests.standins.chatgpt import SignInServer

@@ -7,9 +7,9 @@ from email.utils import format_datetime
 
 import pytest
 
-from hq_core.budgets.cool_down import Fault, try_providers_again
-from hq_core.jobs.endings import Cause
-from hq_core.team.incarnations import end_incarnation
+from hq_core.records.jobs.endings import Cause
+from hq_core.rules.budgets.cool_down import Fault, try_providers_again
+from hq_core.rules.team.incarnations import end_incarnation
 from tests.money.till import until
 from tests.standins.provider import Turn
 from tests.standins.vendors.common import Failure

@@ -2,10 +2,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hq_core.budgets.prices import listed_price
-from hq_core.budgets.providers import find_provider, provider_names
-from hq_core.errors import Refused
-from hq_core.settings import Settings
+from hq_core.base.errors import Refused
+from hq_core.base.settings import Settings
+from hq_core.records.budgets.prices import listed_price
+from hq_core.records.budgets.providers import find_provider, provider_names
 
 NOW = datetime(2027, 1, 2, tzinfo=UTC)
 

@@ -5,8 +5,8 @@ from itertools import count
 
 import pytest
 
-from hq_core.jobs.endings import Cause
-from hq_core.team import incarnations
+from hq_core.records.jobs.endings import Cause
+from hq_core.rules.team import incarnations
 from tests.host.processes import until
 from tests.money.till import set_day
 from tests.roles.shelf import change_role

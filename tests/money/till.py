@@ -8,14 +8,14 @@ from decimal import Decimal
 
 from sqlalchemy import select
 
-from hq_core.budgets import allowances
-from hq_core.budgets.tables import Entry, Trouble
-from hq_core.goals.naming import find_goal
-from hq_core.jobs.endings import Ended
-from hq_core.team.roles import find_role
-from hq_core.team.tables import Run
+from hq_core.model.budgets import Entry, Trouble
+from hq_core.model.team import Run
+from hq_core.records.budgets import allowances
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.jobs.endings import Ended
+from hq_core.records.team.roles import find_role
 from tests.standins.provider import Provider
-from workers.agents.tool import Reply
+from workers.base.tool import Reply
 from workers.models.conversation import Conversation
 from workers.models.metered_model import MeteredModel
 from workers.sandbox_tools.tools import Bash

@@ -1,8 +1,8 @@
 """News about work that is under way, with real roles, sandboxes and checks."""
 
-from hq_core.goals.planning import reorder
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
+from hq_core.model.actors import OWNER
+from hq_core.rules.goals.priorities import reorder
+from hq_core.rules.tasks.close import cancel
 from tests.host.processes import await_file, until
 from tests.scene import PRODUCER
 from tests.standins.model import FIX, bash, hq

@@ -2,7 +2,7 @@
 
 from sqlalchemy import select
 
-from hq_core.team.tables import Activity
+from hq_core.model.team import Activity
 from tests.host.processes import until
 from tests.roles.shelf import change_role
 from tests.standins.model import FIX, Call, bash, hq, specify

@@ -2,8 +2,8 @@
 
 import pytest
 
-from hq_core.steering import pausing
-from hq_core.team.runs import recent_activity
+from hq_core.records.team.runs import recent_activity
+from hq_core.rules.steering import pauses
 from tests.host.processes import await_file, until
 from tests.standins.model import FIX, agreeable_producer, bash, hq, specify
 
@@ -105,11 +105,11 @@ def test_a_pause_lets_the_command_end_and_a_successor_finds_the_files(crew):
 
     let_go = hold(crew, builder)
     with crew.db.write() as tx:
-        pausing.pause(tx)
+        pauses.pause(tx)
     let_go()
     crew.await_state("open")
     assert not heard
     with crew.db.write() as tx:
-        pausing.resume(tx)
+        pauses.resume(tx)
     crew.await_button()
     assert "held-2" in heard[0] and "?? result.txt" in heard[0]

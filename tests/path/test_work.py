@@ -2,8 +2,8 @@
 
 import threading
 
-from hq_core.tasks.actors import OWNER
-from hq_core.tasks.closing import cancel
+from hq_core.model.actors import OWNER
+from hq_core.rules.tasks.close import cancel
 from tests.host.processes import until
 from tests.roles.shelf import change_role
 from tests.shop import CHECK
@@ -110,7 +110,7 @@ def test_a_role_reaches_no_secret_no_other_clone_and_no_host_but_its_own(crew):
     crew.specify()
     crew.await_button()
     assert "looked" in heard[0] and "no-folder" in heard[2] and "no-port" in heard[3]
-    assert all("No such tool" in text for text in heard[4:6])
+    assert all("You have no tool" in text for text in heard[4:6])
     assert "Refused" in heard[6]
     assert "HTTP/1.1 401" in heard[7], "the host that it is given answers, and gets no key"
     assert "403 This sandbox may not reach" in heard[8]

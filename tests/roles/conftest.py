@@ -3,7 +3,7 @@ from click.testing import CliRunner
 
 from hq_admin.cli import hq
 from hq_admin.commands import doctor, plugin, role, skill  # noqa: F401 (they register themselves)
-from hq_core.errors import HQError
+from hq_core.base.errors import HQError
 
 
 class Terminal:

@@ -1,11 +1,11 @@
 """Briefs and skills on disk, and roles as they are stored."""
 
-from hq_core.goals.naming import FIRST_GOAL
-from hq_core.settings import Settings
-from hq_core.team.brief import Brief
-from hq_core.team.roles import find_role, role_at
-from hq_core.team.shaping import save_role
-from hq_core.team.versions import current_version
+from hq_core.base.settings import Settings
+from hq_core.records.goals.find_goal import FIRST_GOAL
+from hq_core.records.team.brief import Brief
+from hq_core.records.team.roles import find_role, role_at
+from hq_core.records.team.versions import current_version
+from hq_core.rules.team.edit_roles import save_role
 
 
 def write(path, text):

@@ -2,15 +2,15 @@ from decimal import Decimal
 
 from sqlalchemy import update
 
-from hq_core.board.dossier import dossier_of
-from hq_core.budgets.costs import costs_view
-from hq_core.budgets.tables import Entry
-from hq_core.delivery.work import Change
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.team import incarnations
-from hq_core.team.batches import run_heading
-from hq_core.team.hiring import hand_next
-from hq_core.team.listing import run_rows
+from hq_core.model.budgets import Entry
+from hq_core.records.delivery.work import Change
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.team.batches import run_heading
+from hq_core.rules.team import incarnations
+from hq_core.rules.team.hires import hand_next
+from hq_core.views.board.dossier import dossier_of
+from hq_core.views.budgets.costs import costs_view
+from hq_core.views.runs import run_rows
 from tests.money.books import spend
 from tests.roles.shelf import role_of
 from tests.scene import some_work

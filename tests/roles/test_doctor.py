@@ -8,11 +8,11 @@ from sqlalchemy import text, update
 from werkzeug.serving import make_server
 
 from hq_admin.accounts import Verdict, check_model
-from hq_core.delivery.tables import Surface
-from hq_core.errors import Refused
-from hq_core.storage.preferences import set_preference
-from hq_core.team.runs import archive
+from hq_core.base.errors import Refused
+from hq_core.base.storage.preferences import set_preference
+from hq_core.model.delivery import Surface
 from tests.roles.shelf import write, write_skill
+from tests.scene import transcribe
 from tests.shop import Shop
 from tests.standins.model import ModelApi
 
@@ -42,7 +42,7 @@ def test_a_sound_hq_passes_with_advice_and_spends_nothing(scene, cli, model, tmp
     cli("role", "add", write(tmp_path / "cto.md", "---\nlens: Leads.\n---\nYou lead."))
     run = scene.start(scene.specify())
     with scene.db.write() as tx:
-        archive(
+        transcribe(
             tx, run.id, [("call", "Bash cat /hq/files/skills/x/a.md; cd /hq/files/skills/used")]
         )
 

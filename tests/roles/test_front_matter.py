@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hq_core.errors import Refused
-from hq_core.team.brief import Brief, as_file, brief_on
-from hq_core.team.front_matter import parse_page, read_page
-from hq_core.team.upgrading import merged_text
+from hq_core.base.errors import Refused
+from hq_core.records.team.brief import Brief, as_file, brief_on
+from hq_core.records.team.brief_upgrades import merged_text
+from hq_core.records.team.front_matter import parse_page, read_page
 from tests.roles.shelf import write
 
 CLEAN = "---\nlens: Translates.\ntools: [Read, Grep]\nread_only: true\nusd: 1.5\n---\nOne.\nTwo.\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from hq_core.texts import as_data
+from hq_core.base.texts import as_data
 from tests.git.shop import COMMIT, Shop
 from workers.agents.guidance import guidance_for
 from workers.agents.handouts import Handouts

@@ -19,18 +19,18 @@ from hq_admin import chatgpt
 from hq_admin.accounts import Verdict, check_model
 from hq_admin.up.choose_provider import OFFERS, ask_for_models
 from hq_admin.up.first_run import require_accounts
-from hq_core.budgets.admission import OPENING_TOKENS
-from hq_core.budgets.cool_down import Fault, note_fault
-from hq_core.budgets.ledger import REPLY_FLOOR
-from hq_core.budgets.prices import listed_price, own_price
-from hq_core.budgets.providers import find_provider, key_setting
-from hq_core.errors import Refused, Unavailable
-from hq_core.storage.schema import all_tables
-from hq_core.team.brief import shipped_briefs
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.model.schema import SCHEMA
+from hq_core.records.budgets.prices import listed_price, own_price
+from hq_core.records.budgets.providers import find_provider, key_setting
+from hq_core.records.team.brief import shipped_briefs
+from hq_core.rules.budgets.admission import OPENING_TOKENS
+from hq_core.rules.budgets.cool_down import Fault, note_fault
+from hq_core.rules.budgets.ledger import REPLY_FLOOR
 from tests.host.processes import until
 from tests.roles.shelf import role_of, write
 from tests.standins.chatgpt import CLIENT, SignInServer
-from workers.plan_tokens import access_token
+from workers.models.plan_tokens import access_token
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_a_pasted_address_signs_in_and_no_token_is_shown_or_stored_in_the_clear(
     assert said.count("That is not the answer") == 2
     assert access_token(scene.db, scene.settings) == openai.access_token
     with scene.db.read() as tx:
-        stored = str([tx.execute(text(f"TABLE {name}")).all() for name in all_tables().tables])
+        stored = str([tx.execute(text(f"TABLE {name}")).all() for name in SCHEMA.tables])
     seen = said + stored + (scene.settings.home / "hq.env").read_text()
     assert not [token for token in openai.issued if token in seen]
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from hq_core.goals.tables import Goal
-from hq_core.skills.calling import is_callable_skill
+from hq_core.model.goals import Goal
+from hq_core.rules.skills.chat_calls import is_callable_skill
 from tests.roles.shelf import role_of, write, write_skill
 from workers.agents.skills import lay_out_skills
 

@@ -4,12 +4,12 @@ import pytest
 
 from bot.commands.roles import roles
 from bot.commands.rules import rules
-from hq_core.delivery import acceptance
-from hq_core.errors import Refused
-from hq_core.limits import RULES
-from hq_core.tasks.records import find_task
-from hq_core.team.rules import add_owners_rule, teach
-from hq_core.team.tacts import end_tact
+from hq_core.base.errors import Refused
+from hq_core.base.limits import RULES
+from hq_core.records.tasks.records import find_task
+from hq_core.rules.delivery import acceptance
+from hq_core.rules.team.rules import add_owners_rule, teach
+from hq_core.rules.team.tacts import end_tact
 from tests.roles.shelf import role_of
 
 RULE = "Never log a card number."

@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from hq_core.errors import Refused
-from hq_core.team import versions
-from hq_core.team.brief import shipped_briefs
+from hq_core.base.errors import Refused
+from hq_core.records.team import versions
+from hq_core.records.team.brief import shipped_briefs
 from tests.roles.shelf import role_of, write
 
 BRIEF = "---\nlens: Translates.\nlimits: No slang.\ntraces: A glossary.\n---\nYou translate.\n"

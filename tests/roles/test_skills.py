@@ -1,10 +1,10 @@
 import json
 
-from hq_core.inbox.tables import Words
-from hq_core.skills.briefing import called_for_role
-from hq_core.skills.calling import is_callable_skill, skills_called
-from hq_core.tasks.specification import create_task
-from hq_core.team.reviews import ask_review
+from hq_core.model.inbox import Words
+from hq_core.records.team.reviews import ask_review
+from hq_core.rules.skills.chat_calls import is_callable_skill, skills_called
+from hq_core.rules.team.specification import create_task
+from hq_core.views.briefings.skills import called_for_role
 from tests.roles.shelf import role_of, write, write_skill
 from tests.scene import PRODUCER, spec
 from tests.shop import Shop

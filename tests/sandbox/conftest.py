@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from hq_core.delivery.recipe import Recipe
+from hq_core.records.delivery.recipe import Recipe
 from workers.sandbox.site import Site
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from hq_core.errors import Unavailable
-from hq_core.limits import COMMAND_OUTPUT_BYTES
-from workers.gateway.egress import listening
+from hq_core.base.errors import Unavailable
+from hq_core.base.limits import COMMAND_OUTPUT_BYTES
+from workers.network.egress import listening
 from workers.sandbox import scratch
 from workers.sandbox.box import WORKSPACE, Box, Daemon, Mount
 

@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from hq_core.errors import Unavailable
+from hq_core.base.errors import Unavailable
 from tests.git.shop import sh
-from workers.gateway.reach import Reach
+from workers.network.reach import Reach
 from workers.sandbox import cache
 
 OWNERS, AGENTS = Reach(anywhere=True), Reach()

@@ -3,8 +3,8 @@ from datetime import timedelta
 
 import pytest
 
-from workers.gateway.egress import Egress
-from workers.gateway.reach import Reach
+from workers.network.egress import Egress
+from workers.network.reach import Reach
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from hq_core.limits import MIB
+from hq_core.base.limits import MIB
 from workers.sandbox.box import WORKSPACE, Box, Limits, Mount
 
 SMALL = Limits(memory_bytes=100 * MIB, threads=40, file_bytes=4 * MIB, tmp_bytes=8 * MIB)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from hq_core.errors import HQError
+from hq_core.base.errors import HQError
 from workers.sandbox import box, probe
 
 BUBBLEWRAP = Path("/home/o'neil/my cache/bwrap")

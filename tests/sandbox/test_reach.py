@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from hq_core.errors import Refused
-from workers.gateway.reach import Reach
+from hq_core.base.errors import Refused
+from workers.network.reach import Reach
 
 NAMED, PUBLIC, ANYWHERE = Reach(frozenset({"a.test"})), Reach(public=True), Reach(anywhere=True)
 LOCAL = (

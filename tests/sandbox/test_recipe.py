@@ -1,7 +1,7 @@
 import pytest
 
-from hq_core.delivery.recipe import SERVICE_NAMES, Recipe
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
+from hq_core.records.delivery.recipe import SERVICE_NAMES, Recipe
 from workers.sandbox.proposal import propose
 from workers.sandbox.services import SERVICES
 

@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from hq_core.errors import Unavailable
-from workers.gateway.reach import Reach
+from hq_core.base.errors import Unavailable
+from workers.network.reach import Reach
 from workers.sandbox.site import Setup
 
 NOWHERE = Reach()

@@ -4,8 +4,8 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from hq_core.errors import Refused
-from workers.agents.tool import Reply
+from hq_core.base.errors import Refused
+from workers.base.tool import Reply
 from workers.sandbox.box import WORKSPACE, Box, Mount
 from workers.sandbox_tools.shell import Shell
 from workers.sandbox_tools.tools import SANDBOX_TOOLS

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 import pytest
 
-from hq_core.errors import Refused
-from hq_core.limits import COMMAND_TIME
+from hq_core.base.errors import Refused
+from hq_core.base.limits import COMMAND_TIME
 from workers.sandbox_tools.tools import SANDBOX_TOOLS, Bash, Read
 
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from hq_core.limits import BASH_LOG_BYTES, BASH_LOGS, BASH_OUTPUT_CHARACTERS
+from hq_core.base.limits import BASH_LOG_BYTES, BASH_LOGS, BASH_OUTPUT_CHARACTERS
 
 
 @pytest.mark.parametrize(

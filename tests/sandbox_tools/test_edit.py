@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from hq_core.limits import KIB
+from hq_core.base.limits import KIB
 from workers.sandbox.box import Limits
 
 CODE = "def total(items):\n\tprice = sum(items)\n\treturn price  # it’s net\n\nprint(total([1]))\n"

@@ -5,7 +5,7 @@ import re
 import pytest
 from PIL import Image
 
-from hq_core.limits import GIB, READ_CHARACTERS, READ_PICTURE_BYTES
+from hq_core.base.limits import GIB, READ_CHARACTERS, READ_PICTURE_BYTES
 
 
 def pdf(pages):

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from hq_core.limits import SEARCH_RESULT_CHARACTERS
+from hq_core.base.limits import SEARCH_RESULT_CHARACTERS
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from hq_core.errors import Unavailable
-from hq_core.limits import MIB
+from hq_core.base.errors import Unavailable
+from hq_core.base.limits import MIB
 from workers.sandbox.box import WORKSPACE, Box, Daemon, Limits, Mount
 from workers.sandbox_tools import equipment
 from workers.sandbox_tools.probe import require_tools

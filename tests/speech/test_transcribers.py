@@ -1,7 +1,7 @@
 import pytest
 
-from hq_core.errors import Refused
-from hq_core.settings import Settings
+from hq_core.base.errors import Refused
+from hq_core.base.settings import Settings
 from workers.speech.transcribers import by_local_model, by_service
 
 

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from flask import Flask, request
 from werkzeug.serving import make_server
 
-from hq_core.budgets.plan import SignIn, keep_sign_in
+from hq_core.records.budgets.plan import SignIn, keep_sign_in
 
 CLIENT = "oaiapp_test"
 RESOURCE = "https://api.openai.com/v1"

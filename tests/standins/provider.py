@@ -15,7 +15,7 @@ from decimal import Decimal
 
 from flask import Response, request
 
-from hq_core.budgets.prices import set_price
+from hq_core.records.budgets.prices import set_price
 from tests.standins.model import KEY, ModelApi
 from tests.standins.vendors import common
 from tests.standins.vendors.common import Failure, Reply, Tokens

@@ -2,16 +2,16 @@ from datetime import timedelta
 
 import pytest
 
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.steering import phases
-from hq_core.steering.quiet_window import quiet_until
-from hq_core.steering.remarks import steer
-from hq_core.steering.tables import Level, PhaseKind
-from hq_core.team import incarnations
-from hq_core.team.roles import find_role
-from hq_core.team.runs import add_run
-from hq_core.team.tables import Run
-from hq_core.team.tacts import end_tact
+from hq_core.model.steering import Level, PhaseKind
+from hq_core.model.team import Run
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.team.roles import find_role
+from hq_core.records.team.runs import add_run
+from hq_core.rules.steering import phases
+from hq_core.rules.steering.quiet_window import quiet_until
+from hq_core.rules.steering.remarks import steer
+from hq_core.rules.team import incarnations
+from hq_core.rules.team.tacts import end_tact
 
 
 class Working:

@@ -2,12 +2,12 @@ from datetime import timedelta
 
 import pytest
 
-from hq_core.errors import Refused
-from hq_core.steering import pausing, takeover
-from hq_core.steering.governor import note_vitals
-from hq_core.steering.report import steering_report
-from hq_core.tasks.listing import task_rows
-from hq_core.tasks.tables import State
+from hq_core.base.errors import Refused
+from hq_core.model.tasks import State
+from hq_core.rules.steering import pauses, takeover
+from hq_core.rules.steering.governor import note_vitals
+from hq_core.views.steering.report import steering_report
+from hq_core.views.tasks.task_list import task_rows
 from tests.scene import PRODUCER, some_work
 
 
@@ -97,11 +97,11 @@ def test_the_producer_hands_a_task_to_another_role_and_model(working):
 def test_stopped_or_paused_work_waits_for_resume(working, how):
     scene = working.scene
     with scene.on("T1") as (tx, task):
-        pausing.stop_task(tx, task) if how == "now" else pausing.pause(tx)
+        pauses.stop_task(tx, task) if how == "now" else pauses.pause(tx)
     assert stop_of(scene) == how
     working.end()
     scene.wait(hours=1)
     assert (scene.task("T1").state, scene.live_runs()) == (State.OPEN, [])
     with scene.db.write() as tx:
-        pausing.resume_named(tx, None)
+        pauses.resume_named(tx, None)
     assert scene.start("T1")

@@ -2,21 +2,21 @@
 
 import pytest
 
-from hq_core.inbox.answers import answer
-from hq_core.inbox.tables import Attachment, Fetch, Words
-from hq_core.inbox.words import file_words, words_of
-from hq_core.jobs.tables import Job
-from hq_core.storage.blobs import store_blob
-from hq_core.tasks.closing import fold
-from hq_core.tasks.records import find_task
-from hq_core.tasks.specification import create_task, specify
-from hq_core.team.roles import find_role
+from hq_core.base.storage.blobs import store_blob
+from hq_core.model.inbox import Attachment, Fetch, Words
+from hq_core.model.jobs import Job
+from hq_core.records.inbox.words import file_words, words_of
+from hq_core.records.tasks.records import find_task
+from hq_core.records.team.roles import find_role
+from hq_core.rules.inbox.answers import answer
+from hq_core.rules.tasks.close import fold
+from hq_core.rules.team.specification import create_task, specify
 from tests.scene import PRODUCER, spec
 from workers.agents.handouts import Handouts
 from workers.agents.packets import take_packet
 from workers.agents.prompts import role_opening
 from workers.agents.toolbox import RoleSeat
-from workers.jobs.context import JobContext
+from workers.base.job_context import JobContext
 
 FOUND = {"continues": False, "packet": None, "guidance": "", "conflicts": (), "failed_setup": None}
 

@@ -2,14 +2,14 @@ from datetime import timedelta
 
 import pytest
 
-from hq_core.errors import Refused
-from hq_core.jobs.leases import renew
-from hq_core.steering import phases
-from hq_core.steering.packets import standing_remarks
-from hq_core.steering.quiet_window import set_quiet_minutes
-from hq_core.steering.remarks import withdraw_remark
-from hq_core.steering.report import steering_report
-from hq_core.steering.tables import Fate, Packet, PhaseKind
+from hq_core.base.errors import Refused
+from hq_core.model.steering import Fate, Packet, PhaseKind
+from hq_core.records.jobs.leases import renew
+from hq_core.rules.steering import phases
+from hq_core.rules.steering.packets import standing_remarks
+from hq_core.rules.steering.quiet_window import set_quiet_minutes
+from hq_core.rules.steering.remarks import withdraw_remark
+from hq_core.views.steering.report import steering_report
 from tests.scene import PRODUCER
 
 

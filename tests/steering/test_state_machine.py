@@ -10,8 +10,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
 
-from hq_core.steering import phases
-from hq_core.steering.tables import Fate, PhaseKind
+from hq_core.model.steering import Fate, PhaseKind
+from hq_core.rules.steering import phases
 from tests.scene import Scene
 from tests.steering.conftest import Working
 

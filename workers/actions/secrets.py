@@ -9,10 +9,10 @@ from urllib.parse import quote, quote_plus, unquote
 
 from pydantic import SecretStr
 
-from hq_core.errors import Refused
-from hq_core.limits import SECRET_CHARACTERS
-from hq_core.settings import SETTINGS_FILE, Settings
-from hq_core.settings_file import forget_setting, store_setting, stored_settings
+from hq_core.base.errors import Refused
+from hq_core.base.limits import SECRET_CHARACTERS
+from hq_core.base.settings import SETTINGS_FILE, Settings
+from hq_core.base.settings_file import forget_setting, store_setting, stored_settings
 
 PREFIX = "HQ_SECRET_"
 BLANK = b"[secret]"

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hq_core.texts import render
+from hq_core.base.texts import render
 from workers.agents.handouts import Handouts
 from workers.git.mirror import Mirror
 

@@ -1,10 +1,10 @@
 """The one notice that an incarnation's budget is ending, in time for it to write a handoff."""
 
-from hq_core.budgets.rebirth import CONTEXT_FULL, HANDOFF_TOKENS, context_nearly_full
-from hq_core.jobs.endings import Ending
-from hq_core.texts import render
+from hq_core.base.texts import render
+from hq_core.records.jobs.endings import Ending
+from hq_core.rules.budgets.rebirth import CONTEXT_FULL, HANDOFF_TOKENS, context_nearly_full
 from workers.agents.session import Results
-from workers.agents.tool import Reply
+from workers.base.tool import Reply
 from workers.models.conversation import Conversation
 from workers.models.metered_model import MeteredModel
 from workers.models.size import Size, size_of_reply

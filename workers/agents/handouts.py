@@ -2,11 +2,11 @@
 
 from pathlib import Path, PurePosixPath
 
-from hq_core.inbox.reading import Part
-from hq_core.plain_text import ending
-from hq_core.storage.base import storable
-from hq_core.storage.blobs import load_blob
-from hq_core.storage.database import Tx
+from hq_core.base.plain_text import ending
+from hq_core.base.storage.base import storable
+from hq_core.base.storage.blobs import load_blob
+from hq_core.base.storage.database import Tx
+from hq_core.records.inbox.sent_parts import Part
 
 FILES = "/hq/files"
 

@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from hq_core.inbox.reading import Part, told
-from hq_core.storage.database import Tx
-from hq_core.tasks.graph import lineage_of
-from hq_core.tasks.tables import Task
-from hq_core.team.reviews import whose_words
-from hq_core.texts import render
+from hq_core.base.storage.database import Tx
+from hq_core.base.texts import render
+from hq_core.model.tasks import Task
+from hq_core.records.inbox.sent_parts import Part, told
+from hq_core.records.tasks.graph import lineage_of
+from hq_core.records.team.reviews import whose_words
 from workers.agents.handouts import Handouts
 
 

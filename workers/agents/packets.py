@@ -1,7 +1,7 @@
 """How a packet reaches a working role. The owner's new words and files always come with it."""
 
-from hq_core.steering.phases import hear
-from hq_core.tasks.tables import Task
+from hq_core.model.tasks import Task
+from hq_core.rules.steering.phases import hear
 from workers.agents.owners_words import hand_words, with_new_words
 from workers.agents.toolbox import RoleSeat
 

@@ -1,35 +1,31 @@
-"""Gathers what an agent's first message says. The wording is in `hq_core/texts/`.
-
-A subject adds to it from a module whose name ends in `briefing`, by listing functions that return
-text: `FOR_TACT` take the transaction and the tact, `FOR_ITEM` and `FOR_ROLE` take it and a task.
-"""
+"""Gathers what an agent's first message says. The wording is in `hq_core/base/texts/`."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import select
 
-from hq_core.actions.lookups import holds_private_data
-from hq_core.chat.time_zone import owner_time
-from hq_core.delivery.freeze import outcomes_of, submission_of
-from hq_core.delivery.snapshots import surface_of
-from hq_core.delivery.surfaces import all_surfaces, recipe_of
-from hq_core.goals.tables import Goal
-from hq_core.inbox.answers import exchanges_with_owner
-from hq_core.inbox.reading import recent_exchanges
-from hq_core.steering.ledger import ledger_of
-from hq_core.steering.packets import remarks_of, standing_remarks, steps_of
-from hq_core.steering.tables import Fate
-from hq_core.storage.database import Tx
-from hq_core.subjects import subject_modules
-from hq_core.tasks.graph import blockers_of, children_of
-from hq_core.tasks.records import comments_of, history_of
-from hq_core.tasks.tables import Origin, State, Task
-from hq_core.team.reviews import whose_words
-from hq_core.team.roles import Role, working_roles
-from hq_core.team.runs import incarnation_of, recent_activity
-from hq_core.team.tables import Run
-from hq_core.texts import render
+from hq_core.base.storage.database import Tx
+from hq_core.base.texts import render
+from hq_core.model.goals import Goal
+from hq_core.model.steering import Fate
+from hq_core.model.tasks import Origin, State, Task
+from hq_core.model.team import Run
+from hq_core.records.actions.lookups import holds_private_data
+from hq_core.records.chat.time_zone import owner_time
+from hq_core.records.delivery.snapshots import surface_of
+from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
+from hq_core.records.inbox.sent_parts import recent_exchanges
+from hq_core.records.tasks.graph import blockers_of, children_of
+from hq_core.records.tasks.records import comments_of, history_of
+from hq_core.records.team.reviews import whose_words
+from hq_core.records.team.roles import Role, working_roles
+from hq_core.records.team.runs import incarnation_of, recent_activity
+from hq_core.rules.delivery.freeze import outcomes_of, submission_of
+from hq_core.rules.inbox.answers import exchanges_with_owner
+from hq_core.rules.steering.packets import remarks_of, standing_remarks, steps_of
+from hq_core.views.steering.ledger import ledger_of
+from hq_core.wiring.briefings import FOR_ITEM, FOR_ROLE, FOR_TACT
 from workers.agents.handouts import Handouts
 from workers.agents.owners_words import Handed, hand_words, note_shown
 from workers.agents.skills import lay_out_skills
@@ -55,7 +51,7 @@ def tact_opening(tx: Tx, tact: Run, batch: Sequence[int], handouts: Handouts) ->
         items=[task_for_producer(tx, task.id, handouts) for task in tasks],
         others=[(task, ledger_of(tx, task)) for task in _under_way(tx, tact.goal_id)],
         exchanges=recent_exchanges(tx, tact.goal_id, from_owner[0]) if from_owner else [],
-        additions=_additions("FOR_TACT", tx, tact),
+        additions=[text for section in FOR_TACT if (text := section(tx, tact))],
     )
 
 
@@ -76,7 +72,7 @@ def task_for_producer(tx: Tx, task_id: int, handouts: Handouts, diff_so_far: str
         unheard=[*remarks_of(tx, task, Fate.GATHERED), *(steps_of(tx, packet) if packet else ())],
         diff_so_far=diff_so_far,
         activity=recent_activity(tx, run, ACTIVITY_LINES) if run else [],
-        additions=_additions("FOR_ITEM", tx, task),
+        additions=[text for section in FOR_ITEM if (text := section(tx, task))],
     )
 
 
@@ -101,7 +97,7 @@ def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: ob
         results=results,
         is_review=whose_words(tx, task) is not task,
         failed=[outcome for outcome in outcomes_of(last) if not outcome.passed] if last else [],
-        additions=_additions("FOR_ROLE", tx, task),
+        additions=[text for section in FOR_ROLE if (text := section(tx, task))],
     )
 
 
@@ -144,8 +140,3 @@ def _under_way(tx: Tx, goal_id: int) -> list[Task]:
         )
         listed += tx.scalars(found.limit(LISTED_TASKS - len(listed)))
     return listed
-
-
-def _additions(name: str, tx: Tx, subject: Task | Run) -> list[str]:
-    writers = [each for module in subject_modules("briefing") for each in getattr(module, name, ())]
-    return [text for write in writers if (text := write(tx, subject))]

@@ -10,18 +10,18 @@ from itertools import groupby
 
 import structlog
 
-from hq_core.errors import HQError, Refused, Superseded, Unavailable
-from hq_core.jobs.endings import STOPPED, Cause, Ended, Ending
-from hq_core.plain_text import one_line
-from hq_core.team.runs import Event, archive
-from hq_core.team.tables import EventKind
-from hq_core.texts import render
+from hq_core.base.errors import HQError, Refused, Superseded, Unavailable
+from hq_core.base.plain_text import one_line
+from hq_core.base.texts import render
+from hq_core.model.team import EventKind
+from hq_core.records.jobs.endings import STOPPED, Cause, Ended, Ending
+from hq_core.records.team.runs import Event, archive
 from workers.agents.circles import ENDED_AT, POINTED_OUT_AT, Circles
 from workers.agents.first_step import only_looks
 from workers.agents.handouts import FILES
-from workers.agents.tool import Reply, Tool
 from workers.agents.toolbox import HqTool, Seat
-from workers.descendants import end_descendants
+from workers.base.descendants import end_descendants
+from workers.base.tool import Reply, Tool
 from workers.models.conversation import Call, Conversation, Turn
 from workers.models.metered_model import MeteredModel
 from workers.sandbox.box import Box, Mount

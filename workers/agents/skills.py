@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from hq_core.skills.calling import skills_called
-from hq_core.skills.listing import listed_skills
-from hq_core.skills.tables import Skill
-from hq_core.storage.blobs import load_blob
-from hq_core.storage.database import Tx
-from hq_core.tasks.tables import Task
-from hq_core.team.roles import Role
+from hq_core.base.storage.blobs import load_blob
+from hq_core.base.storage.database import Tx
+from hq_core.model.skills import Skill
+from hq_core.model.tasks import Task
+from hq_core.records.skills.skill_list import listed_skills
+from hq_core.records.team.roles import Role
+from hq_core.rules.skills.chat_calls import skills_called
 from workers.agents.handouts import FILES
 
 

@@ -6,21 +6,21 @@ import threading
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager, closing, suppress
 
-from hq_core.errors import HQError
-from hq_core.jobs.endings import Cause, Ended, Ending
-from hq_core.steering.governor import note_vitals
-from hq_core.steering.packets import unheard_packet
-from hq_core.steering.phases import command_ended, phase_of
-from hq_core.steering.tables import Level
-from hq_core.storage.listener import Listener
-from hq_core.team.runs import RUN_NEWS
-from hq_core.team.tables import Run, Stop
-from hq_core.texts import render
+from hq_core.base.errors import HQError
+from hq_core.base.storage.listener import Listener
+from hq_core.base.texts import render
+from hq_core.model.steering import Level
+from hq_core.model.team import Run, Stop
+from hq_core.records.jobs.endings import Cause, Ended, Ending
+from hq_core.records.team.runs import RUN_NEWS
+from hq_core.rules.steering.governor import note_vitals
+from hq_core.rules.steering.packets import unheard_packet
+from hq_core.rules.steering.phases import command_ended, phase_of
 from workers.agents.handoff import Handoff
 from workers.agents.packets import take_packet
 from workers.agents.session import Results, Session
-from workers.agents.tool import Reply, Tool
 from workers.agents.toolbox import RoleSeat
+from workers.base.tool import Reply, Tool
 from workers.models.conversation import Call
 from workers.sandbox_tools.tools import SANDBOX_TOOLS
 

@@ -2,8 +2,8 @@
 
 import asyncio
 
-from hq_core.team.tacts import undecided_items
-from hq_core.texts import render
+from hq_core.base.texts import render
+from hq_core.rules.team.tacts import undecided_items
 from workers.agents.session import Results, Session
 
 # Nothing needs to follow these, so the request in which the model would only stop is spared.

@@ -8,19 +8,19 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from hq_core.delivery.work import Change, Work
-from hq_core.storage.database import Tx
-from hq_core.tasks.tables import Task
-from hq_core.team.incarnations import own_task
-from hq_core.team.roles import Role
-from hq_core.team.tables import Run
-from hq_core.team.tacts import task_to_decide
+from hq_core.base.storage.database import Tx
+from hq_core.model.tasks import Task
+from hq_core.model.team import Run
+from hq_core.records.delivery.work import Change, Work
+from hq_core.records.team.roles import Role
+from hq_core.rules.team.incarnations import own_task
+from hq_core.rules.team.tacts import task_to_decide
 from workers.agents import tools
 from workers.agents.handouts import Handouts
-from workers.agents.tool import Tool
-from workers.jobs.context import JobContext
+from workers.base.job_context import JobContext
+from workers.base.tool import Tool
 from workers.sandbox_tools.tools import SANDBOX_TOOLS
-from workers.workshop import Workshop
+from workers.workspace.workshop import Workshop
 
 
 @dataclass

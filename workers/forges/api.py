@@ -15,8 +15,8 @@ from typing import Any
 
 import httpx
 
-from hq_core.errors import Refused, Unavailable
-from hq_core.plain_text import one_line
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.base.plain_text import one_line
 
 TIMEOUT_SECONDS = 30
 CACHE_SECONDS = 24 * 3600

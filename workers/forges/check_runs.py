@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from pydantic import AliasPath, BaseModel, Field
 
-from hq_core.forges.sight import Check, Verdict
+from hq_core.records.forges.types import Check, Verdict
 from workers.forges.api import Api, Declined
 
 ACTIONS = "github-actions"

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
-from hq_core.errors import Refused
-from hq_core.forges.sight import Check, Pull, Review, Stance
-from workers.forges.address import Address
+from hq_core.base.errors import Refused
+from hq_core.records.forges.types import Check, Pull, Review, Stance
+from workers.base.git_address import Address
 from workers.forges.api import Api, Declined
 from workers.forges.replies import CommentReply, PullReply, ReviewReply, StatusReply
 

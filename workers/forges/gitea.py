@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from hq_core.errors import Refused, Unavailable
-from hq_core.forges.sight import Check, Pull, Review, Stance
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.records.forges.types import Check, Pull, Review, Stance
 from workers.forges.api import Declined, NotYet
 from workers.forges.forge import LOG_BYTES, STANCES, Behind, Forge, by_preference
 from workers.forges.replies import CommentReply, InlineReply, PullReply, ReviewReply

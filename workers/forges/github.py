@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from hq_core.errors import Refused
-from hq_core.forges.sight import Check, Pull, Review
-from workers.forges.address import GITHUB
+from hq_core.base.errors import Refused
+from hq_core.records.forges.types import Check, Pull, Review
+from workers.base.git_address import GITHUB
 from workers.forges.api import Declined, NotYet
 from workers.forges.check_runs import standing_check_runs
 from workers.forges.forge import LOG_BYTES, STANCES, Forge, by_preference

@@ -4,15 +4,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 
-from hq_core.errors import Refused
-from hq_core.forges.tables import Hosting
-from hq_core.settings import Settings
-from workers.forges.address import Address, address_of, without_token
+from hq_core.base.errors import Refused
+from hq_core.base.settings import Settings
+from hq_core.model.forges import Hosting
+from workers.base.forge_tokens import setting_names, token_for
+from workers.base.git_address import Address, address_of, without_token
 from workers.forges.api import Declined
+from workers.forges.connect import FORGES, recognise
 from workers.forges.forge import Forge
-from workers.forges.reaching import FORGES, recognise
 from workers.forges.replies import IssueReply
-from workers.forges.tokens import setting_names, token_for
 from workers.git.command import shown
 
 

@@ -4,27 +4,27 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from hq_core.delivery.merge_line import withdraw_line
-from hq_core.delivery.merging import Landing
-from hq_core.delivery.tables import Surface
-from hq_core.errors import HQError, Refused, Unavailable
-from hq_core.forges.behind_our_back import note_merge
-from hq_core.forges.feedback import file_feedback, hear
-from hq_core.forges.readiness import obstacle_to
-from hq_core.forges.sight import Pull
-from hq_core.forges.tables import Hosting, PullRequest
-from hq_core.storage.database import Tx
-from hq_core.tasks.actors import HQ
-from hq_core.tasks.records import add_comment, record
-from hq_core.tasks.tables import Task
+from hq_core.base.errors import HQError, Refused, Unavailable
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import HQ
+from hq_core.model.delivery import Surface
+from hq_core.model.forges import Hosting, PullRequest
+from hq_core.model.tasks import Task
+from hq_core.records.forges.types import Pull
+from hq_core.records.tasks.records import add_comment, record
+from hq_core.rules.delivery.merge_line import withdraw_line
+from hq_core.rules.delivery.merges import Landing
+from hq_core.rules.forges.external_changes import note_merge
+from hq_core.rules.forges.feedback import file_feedback, hear
+from hq_core.rules.forges.readiness import obstacle_to
+from workers.base.job_context import JobContext
 from workers.forges.api import NotYet
+from workers.forges.connect import forge_of
 from workers.forges.forge import Behind, Forge
-from workers.forges.looking import look, new_logs
-from workers.forges.reaching import forge_of
-from workers.git import branches, pushing
+from workers.forges.pull_state import look, new_logs
+from workers.git import branches, pushes
 from workers.git.bench import BaseMoved, Bench, Combined
 from workers.git.mirror import Mirror
-from workers.jobs.context import JobContext
 
 CI_SECONDS = 2
 
@@ -127,7 +127,7 @@ class PullRoute:
         tree = self._bench.git("rev-parse", f"{landing[1]}^{{tree}}").text
         self._is_unchecked = tree != combined.tree
         with suppress(HQError):
-            pushing.push(
+            pushes.push(
                 self._bench.git, self._mirror.location, self.pull.branch, "", self.pull.head
             )
         return landing

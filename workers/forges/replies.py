@@ -4,7 +4,7 @@ from datetime import datetime
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
-from hq_core.forges.sight import Check, Remark, Verdict
+from hq_core.records.forges.types import Check, Remark, Verdict
 
 STATUS_VERDICTS = {"pending": Verdict.RUNNING, "failure": Verdict.FAILED, "error": Verdict.FAILED}
 # Copilot's reviews carry the first login, and their inline comments the second.

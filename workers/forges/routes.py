@@ -2,8 +2,8 @@
 
 from typing import Protocol
 
-from hq_core.delivery.merging import Landing
-from hq_core.storage.database import Tx
+from hq_core.base.storage.database import Tx
+from hq_core.rules.delivery.merges import Landing
 from workers.git.bench import Bench, Combined
 
 

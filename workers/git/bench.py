@@ -10,10 +10,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from hq_core import limits
-from hq_core.delivery.work import Change, Work
-from hq_core.errors import Refused
-from workers.git import lfs, pushing
+from hq_core.base import limits
+from hq_core.base.errors import Refused
+from hq_core.records.delivery.work import Change, Work
+from workers.git import lfs, pushes
 from workers.git.command import Git, as_text
 from workers.git.committer import Committer
 from workers.git.errors import BaseMoved, BranchMoved, Conflict, InTheWay
@@ -168,7 +168,7 @@ class Bench:
             unbundle(self._git, work)
             if not is_ancestor(self._git, work.base, work.tip):
                 raise Refused("The work does not stand on its base: combine it first.")
-        pushing.land(self._git, self._mirror, work.base, work.tip)
+        pushes.land(self._git, self._mirror, work.base, work.tip)
 
     def push(self, branch: str, expected: str | None, commit: str = "") -> None:
         """Sets a task's branch to the tip, or to `commit`, but only from `expected`."""
@@ -176,7 +176,7 @@ class Bench:
             raise Refused(f"{branch} is the base, which only a landing moves: use another branch.")
         old = commit_id(expected) if expected else ""
         lfs.upload(self._git, self._mirror.location, self.work.base)
-        pushing.push(self._git, self._mirror.location, branch, commit or self.work.tip, old)
+        pushes.push(self._git, self._mirror.location, branch, commit or self.work.tip, old)
 
     @cached_property
     def owner(self) -> Committer:

@@ -2,8 +2,8 @@
 
 import re
 
-from hq_core.delivery.work import Work
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
+from hq_core.records.delivery.work import Work
 from workers.git.bench import Bench
 from workers.git.command import ANY_EXIT, Git, as_text, reason
 from workers.git.mirror import Mirror

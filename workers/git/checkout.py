@@ -4,8 +4,14 @@ import re
 import time
 from contextlib import suppress
 
-from hq_core.delivery.work import BRANCHES, CHECKPOINTS, LARGE_FILES_ASIDE_REF, STASHES, Work
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
+from hq_core.records.delivery.work import (
+    BRANCHES,
+    CHECKPOINTS,
+    LARGE_FILES_ASIDE_REF,
+    STASHES,
+    Work,
+)
 from workers.git import lfs
 from workers.git.command import Git
 from workers.git.mirror import Mirror

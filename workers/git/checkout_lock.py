@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from hq_core.errors import Unavailable
+from hq_core.base.errors import Unavailable
 from workers.git.command import Git
 from workers.git.errors import InTheWay
 from workers.git.location import Location

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from hq_core import limits
-from hq_core.delivery.work import Work
-from hq_core.errors import Refused, Unavailable
+from hq_core.base import limits
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.records.delivery.work import Work
 from workers.git import lfs, submodules
 from workers.git.checkout import lay_out
 from workers.git.command import NO_CONFIG, Git, as_text, reason

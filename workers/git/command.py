@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from hq_core import limits
-from hq_core.errors import Refused, Unavailable
+from hq_core.base import limits
+from hq_core.base.errors import Refused, Unavailable
 
 OLDEST_GIT = (2, 38)  # the first with `merge-tree --write-tree`
 ANY_EXIT = range(-255, 256)

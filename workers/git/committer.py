@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 from workers.git.command import ANY_EXIT, Git, as_text, reason
 from workers.git.mirror import Mirror
 from workers.git.repository import as_message, commit_tree, signature

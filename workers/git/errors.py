@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 
 NAMED_PATHS = 5
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 from workers.git.bench import Bench
 from workers.git.command import Git, as_text
 from workers.git.errors import listed

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from hq_core.errors import HQError, Unavailable
+from hq_core.base.errors import HQError, Unavailable
 from workers.git.checkout_lock import COPY, alone_in, create, index_held, is_left_locked
 from workers.git.command import ANY_EXIT, Git
 from workers.git.errors import InTheWay

@@ -5,9 +5,9 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from hq_core.delivery.findings import amiss, bars_submitting
-from hq_core.delivery.work import Work
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
+from hq_core.records.delivery.findings import amiss, bars_submitting
+from hq_core.records.delivery.work import Work
 from workers.git import lfs
 from workers.git.checkout import lay_out
 from workers.git.command import Git, owners_environment

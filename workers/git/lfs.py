@@ -6,13 +6,13 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from hq_core.delivery.work import LARGE_FILES_ASIDE_REF
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
+from hq_core.records.delivery.work import LARGE_FILES_ASIDE_REF
+from workers.base.programs import installed
 from workers.git.command import ANY_EXIT, NO_CONFIG, Git
 from workers.git.location import Location
 from workers.git.mirror import Mirror
 from workers.git.repository import LARGE_FILES_REF, WORK_REF
-from workers.programs import installed
 from workers.sandbox.box import Mount
 
 PROGRAM = "/hq-git/git-lfs"

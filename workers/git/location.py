@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from hq_core.errors import Refused, Unavailable
+from hq_core.base.errors import Refused, Unavailable
 from workers.git.command import (
     ANY_EXIT,
     QUIET_SETTINGS,

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 
-from hq_core.errors import Refused, Unavailable
+from hq_core.base.errors import Refused, Unavailable
 from workers.git import partial_clones
 from workers.git.command import ANY_EXIT, Git, Reply, as_text, require_git
 from workers.git.errors import BranchGone

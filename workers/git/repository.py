@@ -6,11 +6,11 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from hq_core.delivery.packs import Pack, write_joined
-from hq_core.delivery.work import LARGE_FILES_REF as LARGE_FILES_REF
-from hq_core.delivery.work import WORK_REF as WORK_REF
-from hq_core.delivery.work import Work
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
+from hq_core.records.delivery.packs import Pack, write_joined
+from hq_core.records.delivery.work import LARGE_FILES_REF as LARGE_FILES_REF
+from hq_core.records.delivery.work import WORK_REF as WORK_REF
+from hq_core.records.delivery.work import Work
 from workers.git.command import ANY_EXIT, Git, as_text, reason
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"

@@ -7,13 +7,13 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
-from hq_core import limits
-from hq_core.delivery.sending_back import Secret
-from hq_core.errors import Unavailable
+from hq_core.base import limits
+from hq_core.base.errors import Unavailable
+from hq_core.rules.delivery.setbacks import Secret
+from workers.base.programs import programs_folder
 from workers.git.bench import Bench
 from workers.git.command import Git, as_text, reason
 from workers.git.repository import LARGE_FILES_REF
-from workers.programs import programs_folder
 from workers.sandbox.box import WORKSPACE, Box, Mount
 
 FOUND_SOME = 200

@@ -10,9 +10,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from hq_core import limits
-from hq_core.delivery.packs import CHECKSUM_BYTES, HEADER_BYTES, Pack
-from hq_core.delivery.work import (
+from hq_core.base import limits
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.base.limits import FULL_DISK_BYTES
+from hq_core.records.delivery.packs import CHECKSUM_BYTES, HEADER_BYTES, Pack
+from hq_core.records.delivery.work import (
     BRANCHES,
     CHECKPOINTS,
     LARGE_FILES_ASIDE_REF,
@@ -20,8 +22,6 @@ from hq_core.delivery.work import (
     STASHES,
     Work,
 )
-from hq_core.errors import Refused, Unavailable
-from hq_core.limits import FULL_DISK_BYTES
 from workers.git import lfs
 from workers.git.command import DISK_FULL, NO_CONFIG, Git, as_text, reason
 from workers.git.mirror import Mirror

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from hq_core.delivery.people import Contribution
-from hq_core.delivery.work import Work
+from hq_core.records.delivery.people import Contribution
+from hq_core.records.delivery.work import Work
 from workers.git.command import Git
 from workers.git.committer import Committer
 from workers.git.repository import signature, unbundle

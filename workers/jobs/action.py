@@ -4,22 +4,22 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from hq_core.actions.catalogue import definition_of
-from hq_core.actions.definition import COMMIT, FILES
-from hq_core.actions.offers import why_not_now, withdraw
-from hq_core.actions.request import Request
-from hq_core.actions.results import cut_short, not_run, ran
-from hq_core.actions.tables import Command
-from hq_core.delivery.operations import begin_effect, controlled
-from hq_core.delivery.tables import Operation, Surface
-from hq_core.errors import Refused, Superseded
-from hq_core.storage.blobs import load_blob
-from hq_core.storage.database import Tx
-from hq_core.tasks.actors import HQ
-from workers.actions.running import Runner
-from workers.jobs.context import JobContext
-from workers.mirrors import mirror_of
+from hq_core.base.errors import Refused, Superseded
+from hq_core.base.storage.blobs import load_blob
+from hq_core.base.storage.database import Tx
+from hq_core.model.actions import Command
+from hq_core.model.actors import HQ
+from hq_core.model.delivery import Operation, Surface
+from hq_core.records.actions.catalogue import definition_of
+from hq_core.records.actions.definition import COMMIT, FILES
+from hq_core.records.delivery.operations import begin_effect, controlled
+from hq_core.rules.actions.offers import why_not_now, withdraw
+from hq_core.rules.actions.request import Request
+from hq_core.rules.actions.results import cut_short, not_run, ran
+from workers.actions.runner import Runner
+from workers.base.job_context import JobContext
 from workers.sandbox import clone_files
+from workers.workspace.mirrors import mirror_of
 
 Result = Callable[[Tx, Operation], None]
 

@@ -1,9 +1,9 @@
 """The daily backup."""
 
-from hq_core.errors import Unavailable
-from hq_core.exchange.schedule import backed_up
-from workers.backups import carry_off, keep_backup
-from workers.jobs.context import JobContext
+from hq_core.base.errors import Unavailable
+from hq_core.exchange.backup_schedule import backed_up
+from workers.backups.automatic import carry_off, keep_backup
+from workers.base.job_context import JobContext
 
 
 def run(context: JobContext) -> None:

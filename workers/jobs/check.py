@@ -1,10 +1,10 @@
 """Checks a frozen commit, and its base too when it fails."""
 
-from hq_core.delivery.freeze import record_checks
-from hq_core.delivery.snapshots import work_of
-from hq_core.delivery.tables import Submission, Surface
-from workers.checking import check_base, check_work
-from workers.jobs.context import JobContext
+from hq_core.model.delivery import Submission, Surface
+from hq_core.records.delivery.snapshots import work_of
+from hq_core.rules.delivery.freeze import record_checks
+from workers.base.job_context import JobContext
+from workers.workspace.checks import check_base, check_work
 
 
 def run(context: JobContext) -> None:

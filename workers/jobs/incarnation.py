@@ -2,30 +2,30 @@
 
 from collections.abc import Container, Sequence
 
-from hq_core.delivery.recipe import Outcome
-from hq_core.delivery.snapshots import starting_point, surface_of
-from hq_core.delivery.work import Work
-from hq_core.errors import Refused, Superseded
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.limits import INCARNATION_TIME
-from hq_core.plain_text import one_line
-from hq_core.steering.phases import begin_work
-from hq_core.tasks.tables import Task
-from hq_core.team import incarnations
-from hq_core.team.hiring import hand_next
-from hq_core.team.roles import Role, find_role
-from hq_core.team.runs import live_run
-from hq_core.team.tables import Run
-from workers.agents import keeping, prompts
+from hq_core.base.errors import Refused, Superseded
+from hq_core.base.limits import INCARNATION_TIME
+from hq_core.base.plain_text import one_line
+from hq_core.model.tasks import Task
+from hq_core.model.team import Run
+from hq_core.records.delivery.recipe import Outcome
+from hq_core.records.delivery.snapshots import starting_point, surface_of
+from hq_core.records.delivery.work import Work
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.team.roles import Role, find_role
+from hq_core.records.team.runs import live_run
+from hq_core.rules.steering.phases import begin_work
+from hq_core.rules.team import incarnations
+from hq_core.rules.team.hires import hand_next
+from workers.agents import prompts, save_work
 from workers.agents.guidance import guidance_for
 from workers.agents.handouts import Handouts
 from workers.agents.steered_session import SteeredSession
 from workers.agents.toolbox import RoleSeat, RoleTool, tools_for
-from workers.gateway.reach import Reach
-from workers.jobs.context import JobContext
-from workers.mirrors import fetch_base
+from workers.base.job_context import JobContext
+from workers.network.reach import Reach
 from workers.sandbox.scratch import remove
-from workers.workshop import Workshop
+from workers.workspace.mirrors import fetch_base
+from workers.workspace.workshop import Workshop
 
 GAVE_UP = Ending(Cause.FAILED, "it ended its turn without submitting")
 
@@ -60,7 +60,7 @@ def run(context: JobContext) -> None:
 
 def salvage(context: JobContext) -> None:
     """The job failed or its worker died, but its clone is still there."""
-    keeping.salvage(context)
+    save_work.salvage(context)
 
 
 def _sit_down(
@@ -84,7 +84,7 @@ def _sit_down(
         workshop.require_set_up()
     else:
         failed_setup = workshop.set_up()
-    keeping.begin(context, workshop)
+    save_work.begin(context, workshop)
     seat = RoleSeat(context, hired, role, Handouts(context.scratch / "files"), workshop, task.title)
     guidance = guidance_for(workshop.mirror, base, seat.handouts)
     with seat.write(wake=False) as (tx, live):
@@ -111,12 +111,12 @@ def _conclude(seat: RoleSeat, ending: Ending, *, may_go_on: bool) -> Run | None:
     context, word = seat.context, seat.last_word
     if word is None:  # a submission or a question has stored the work already
         try:
-            keeping.save(seat)
+            save_work.save(seat)
         except Superseded:
             raise
         except Refused as refusal:
             ending = Ending(Cause.FAILED, one_line(str(refusal), 400))
-    keeping.end(context)
+    save_work.end(context)
     with context.write() as tx:
         ended = live_run(tx, context.job.id)
         if word is None or tx.get_one(Task, ended.task_id).controller != ended.name:

@@ -1,7 +1,7 @@
 """Brings the search index up to date, outside the write lock."""
 
-from hq_core.board.stemming import index_batch
-from workers.jobs.context import JobContext
+from hq_core.views.board.search_index import index_batch
+from workers.base.job_context import JobContext
 
 
 def run(context: JobContext) -> None:

@@ -1,11 +1,11 @@
 """Transcribes a voice note."""
 
-from hq_core.chat.language import phrase
-from hq_core.errors import Refused
-from hq_core.inbox.tables import Attachment
-from hq_core.inbox.transcripts import not_transcribed, transcribed
-from hq_core.storage.blobs import load_blob
-from workers.jobs.context import JobContext
+from hq_core.base.errors import Refused
+from hq_core.base.storage.blobs import load_blob
+from hq_core.model.inbox import Attachment
+from hq_core.records.chat.language import phrase
+from hq_core.rules.inbox.transcripts import not_transcribed, transcribed
+from workers.base.job_context import JobContext
 from workers.speech.transcribers import transcriber_for
 
 

@@ -2,27 +2,27 @@
 
 from functools import partial
 
-from hq_core.delivery.freeze import outcomes_of
-from hq_core.delivery.merging import held_up, merged
-from hq_core.delivery.operations import controlled
-from hq_core.delivery.people import contributions_to
-from hq_core.delivery.sending_back import conflict, failing, send_back
-from hq_core.delivery.snapshots import work_of
-from hq_core.delivery.surfaces import is_remote, recipe_of
-from hq_core.delivery.tables import History, Operation, Submission, Surface
-from hq_core.forges.description import public_title
-from hq_core.forges.publishing import request_publishing
-from hq_core.forges.pulls import pull_of, stir
-from hq_core.forges.tables import Hosting
-from hq_core.storage.database import Tx
-from hq_core.tasks.tables import Task
-from workers.forges.landing import ChecksFailed, Lander, Result, operate
+from hq_core.base.storage.database import Tx
+from hq_core.model.delivery import History, Operation, Submission, Surface
+from hq_core.model.forges import Hosting
+from hq_core.model.tasks import Task
+from hq_core.records.delivery.operations import controlled
+from hq_core.records.delivery.people import contributions_to
+from hq_core.records.delivery.snapshots import work_of
+from hq_core.records.delivery.surfaces import is_remote, recipe_of
+from hq_core.records.forges.pulls import pull_of, stir
+from hq_core.rules.delivery.freeze import outcomes_of
+from hq_core.rules.delivery.merges import held_up, merged
+from hq_core.rules.delivery.setbacks import conflict, failing, send_back
+from hq_core.rules.forges.description import public_title
+from hq_core.rules.forges.publication import request_publishing
+from workers.base.job_context import JobContext
+from workers.forges.lander import ChecksFailed, Lander, Result, operate
 from workers.forges.pull_route import pull_route
 from workers.forges.routes import PlainGit
 from workers.git.bench import Bench, Conflict
 from workers.git.squash import peoples_commits, squash
-from workers.jobs.context import JobContext
-from workers.mirrors import fetch_base
+from workers.workspace.mirrors import fetch_base
 
 
 def run(context: JobContext) -> None:

@@ -5,30 +5,35 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 
-from hq_core.delivery.sending_back import Setback, conflict, rework
-from hq_core.delivery.snapshots import work_of
-from hq_core.delivery.tables import Snapshot, Surface
-from hq_core.delivery.work import Work
-from hq_core.errors import Refused, Superseded
-from hq_core.forges import watching
-from hq_core.forges.behind_our_back import closed_there, is_on_offer, merged_there, pushed_there
-from hq_core.forges.feedback import hear
-from hq_core.forges.pulls import look_later
-from hq_core.forges.readiness import obstacle_to, offer_or_withhold
-from hq_core.forges.sight import Pull
-from hq_core.forges.tables import Hosting, PullRequest, Standing
-from hq_core.storage.database import Tx
-from hq_core.tasks.tables import Task
+from hq_core.base.errors import Refused, Superseded
+from hq_core.base.storage.database import Tx
+from hq_core.model.delivery import Snapshot, Surface
+from hq_core.model.forges import Hosting, PullRequest, Standing
+from hq_core.model.tasks import Task
+from hq_core.records.delivery.snapshots import work_of
+from hq_core.records.delivery.work import Work
+from hq_core.records.forges.pulls import look_later
+from hq_core.records.forges.types import Pull
+from hq_core.rules.delivery.setbacks import Setback, conflict, rework
+from hq_core.rules.forges import polls
+from hq_core.rules.forges.external_changes import (
+    closed_there,
+    is_on_offer,
+    merged_there,
+    pushed_there,
+)
+from hq_core.rules.forges.feedback import hear
+from hq_core.rules.forges.readiness import obstacle_to, offer_or_withhold
+from workers.base.job_context import JobContext
 from workers.forges.api import Throttled
+from workers.forges.connect import forge_of
 from workers.forges.forge import Forge
-from workers.forges.looking import look, new_logs
 from workers.forges.pull_route import landing_of
-from workers.forges.reaching import forge_of
+from workers.forges.pull_state import look, new_logs
 from workers.git import branches
 from workers.git.bench import Bench, Conflict
 from workers.git.mirror import Mirror
-from workers.jobs.context import JobContext
-from workers.mirrors import fetch_base
+from workers.workspace.mirrors import fetch_base
 
 News = Callable[[Tx, PullRequest], None]
 
@@ -36,7 +41,7 @@ News = Callable[[Tx, PullRequest], None]
 def run(context: JobContext) -> None:
     with context.db.read() as tx:
         surface = tx.get_one(Surface, context.job.subject_id)
-        hosting, pulls = tx.get_one(Hosting, surface.id), watching.due_pulls(tx, surface.id)
+        hosting, pulls = tx.get_one(Hosting, surface.id), polls.due_pulls(tx, surface.id)
     try:
         with forge_of(context.settings, surface, hosting) as forge:
             poll = Poll(context, forge, hosting, *fetch_base(context.db, context.settings, surface))
@@ -44,7 +49,7 @@ def run(context: JobContext) -> None:
                 poll.reflect(pull)
     except Throttled as throttled:
         with context.write(wake=False) as tx:
-            watching.rest(tx, surface.id, timedelta(seconds=throttled.seconds))
+            polls.rest(tx, surface.id, timedelta(seconds=throttled.seconds))
     with context.finish():
         pass
 
@@ -65,10 +70,10 @@ class Poll:
             raise
         except Refused as refusal:
             with self.context.write(wake=False) as tx:
-                watching.poll_failed(tx, [tx.get_one(PullRequest, seen.id)], str(refusal))
+                polls.poll_failed(tx, [tx.get_one(PullRequest, seen.id)], str(refusal))
             return
         with self.context.write(wake=False) as tx:
-            if pull := watching.unchanged(tx, seen):
+            if pull := polls.unchanged(tx, seen):
                 pull.failures = 0
                 news(tx, pull)
                 look_later(tx, pull)
@@ -77,7 +82,7 @@ class Poll:
         forge = self.forge
         if pull.standing is Standing.MERGED:
             checks = forge.checks(pull.head)
-            return partial(watching.hear_base, checks=checks, logs=new_logs(forge, pull, checks))
+            return partial(polls.hear_base, checks=checks, logs=new_logs(forge, pull, checks))
         is_closing = pull.standing is Standing.CLOSING
         if pull.number:
             there: Pull | None = forge.pull(pull.number)

@@ -3,17 +3,17 @@
 import stat
 from pathlib import Path
 
-from hq_core.chat.details import show_preview
-from hq_core.chat.language import phrase
-from hq_core.delivery.snapshots import work_of
-from hq_core.delivery.tables import Submission, Surface
-from hq_core.limits import MIB, PREVIEW_PICTURE_BYTES, PREVIEW_PICTURES
-from hq_core.plain_text import one_line
-from hq_core.storage.blobs import store_blob
-from workers.gateway.reach import Reach
-from workers.jobs.context import JobContext
+from hq_core.base.limits import MIB, PREVIEW_PICTURE_BYTES, PREVIEW_PICTURES
+from hq_core.base.plain_text import one_line
+from hq_core.base.storage.blobs import store_blob
+from hq_core.model.delivery import Submission, Surface
+from hq_core.records.chat.language import phrase
+from hq_core.records.delivery.snapshots import work_of
+from hq_core.rules.chat.details import show_preview
+from workers.base.job_context import JobContext
+from workers.network.reach import Reach
 from workers.sandbox import clone_files
-from workers.workshop import Workshop
+from workers.workspace.workshop import Workshop
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 

@@ -3,22 +3,23 @@
 from dataclasses import dataclass
 from functools import partial
 
-from hq_core.delivery.operations import begin_again, begin_effect, controlled, settle
-from hq_core.delivery.packs import store_packs_ahead
-from hq_core.delivery.people import contributions_to
-from hq_core.delivery.sending_back import conflict, harmless_secrets, leaking, send_back
-from hq_core.delivery.snapshots import add_snapshot, work_of
-from hq_core.delivery.tables import History, Operation, Stage, Submission, Surface
-from hq_core.errors import Unavailable
-from hq_core.forges import publishing
-from hq_core.forges.behind_our_back import take_in
-from hq_core.forges.description import public_body, public_title
-from hq_core.forges.pulls import let_close, pull_of, start_pull, stir
-from hq_core.forges.tables import Hosting, PullRequest
-from hq_core.storage.database import Tx
-from hq_core.tasks.actors import HQ
-from hq_core.tasks.tables import Task
-from workers.forges.landing import Result, operate
+from hq_core.base.errors import Unavailable
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import HQ
+from hq_core.model.delivery import History, Operation, Stage, Submission, Surface
+from hq_core.model.forges import Hosting, PullRequest
+from hq_core.model.tasks import Task
+from hq_core.records.delivery.operations import begin_again, begin_effect, controlled, settle
+from hq_core.records.delivery.packs import store_packs_ahead
+from hq_core.records.delivery.people import contributions_to
+from hq_core.records.delivery.snapshots import add_snapshot, work_of
+from hq_core.records.forges.pulls import let_close, pull_of, start_pull, stir
+from hq_core.rules.delivery.setbacks import conflict, harmless_secrets, leaking, send_back
+from hq_core.rules.forges import publication
+from hq_core.rules.forges.description import public_body, public_title
+from hq_core.rules.forges.external_changes import take_in
+from workers.base.job_context import JobContext
+from workers.forges.lander import Result, operate
 from workers.forges.pull_route import PullRoute, pull_route
 from workers.git import branches
 from workers.git.bench import Bench, Conflict
@@ -27,12 +28,11 @@ from workers.git.mirror import Mirror
 from workers.git.repository import bundled, is_ancestor, signature
 from workers.git.secret_scan import find_secrets
 from workers.git.squash import peoples_commits, squash
-from workers.jobs.context import JobContext
-from workers.mirrors import fetch_base
+from workers.workspace.mirrors import fetch_base
 
 
 def run(context: JobContext) -> None:
-    operate(context, _publish, publishing.not_published)
+    operate(context, _publish, publication.not_published)
 
 
 def _publish(context: JobContext) -> Result:
@@ -45,7 +45,7 @@ def _publish(context: JobContext) -> Result:
         snapshot_id, title = submission.snapshot_id, public_title(tx, task)
         wants_squash = surface.history is History.SQUASH and not _is_final(tx, task, submission)
         contributions = contributions_to(tx, task)
-        allowed = harmless_secrets(tx, task) | publishing.allowed_workflows(tx, task)
+        allowed = harmless_secrets(tx, task) | publication.allowed_workflows(tx, task)
     mirror, base = fetch_base(context.db, context.settings, surface)
     if wants_squash:
         with Bench.open(context.scratch, mirror, work) as bench:
@@ -68,7 +68,7 @@ def _publish(context: JobContext) -> Result:
     with Bench.open(context.scratch, mirror, work) as bench:
         job = Publisher(context, mirror, bench, base, snapshot_id, title, body, allowed)
         if pull is None:
-            return job.unsafe() or publishing.cleared
+            return job.unsafe() or publication.cleared
         with pull_route(context, surface, bench, mirror, pull) as route:
             return job.publish(route)
 
@@ -96,7 +96,7 @@ class Publisher:
         if pull.number and not route.is_open():
             return partial(_leave_to_poll, pull.id)
         if not pull.number and self.bench.contained_in(self.base):
-            return publishing.cleared
+            return publication.cleared
         head = branches.head_of(self.mirror, pull.branch)
         if head and head != tip:
             branches.bring(self.bench, self.mirror, head)
@@ -119,7 +119,7 @@ class Publisher:
             with self.context.write(wake=False) as tx:
                 begin_again(tx, self.context.job.id)
             raise
-        return partial(publishing.published, pull_id=pull.id)
+        return partial(publication.published, pull_id=pull.id)
 
     def unsafe(self, head: str = "") -> Result | None:
         """Work on a base that was rewritten would bring back what was dropped from it."""
@@ -135,7 +135,7 @@ class Publisher:
     def _changes_ci(self, head: str) -> Result | None:
         changed = branches.changed_workflows(self.bench, head)
         unseen = {path: mark for path, mark in changed.items() if mark not in self.allowed}
-        return partial(publishing.ask_about_workflows, changed=unseen) if unseen else None
+        return partial(publication.ask_about_workflows, changed=unseen) if unseen else None
 
     def _holds(self, commit: str) -> bool:
         git = self.bench.git
@@ -161,4 +161,4 @@ def _start_afresh(pull_id: int, tx: Tx, operation: Operation) -> None:
     """The role rewrote a history that held a person's commits. They stay on the old branch."""
     settle(tx, operation, Stage.WITHDRAWN, reason="it would overwrite a person's commits")
     let_close(tx, tx.get_one(PullRequest, pull_id))
-    publishing.request_publishing(tx, tx.get_one(Task, operation.task_id))
+    publication.request_publishing(tx, tx.get_one(Task, operation.task_id))

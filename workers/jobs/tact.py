@@ -1,16 +1,16 @@
 """One run of the producer."""
 
-from hq_core.limits import TACT_TIME
-from hq_core.team.roles import find_role
-from hq_core.team.runs import live_run
-from hq_core.team.tables import PRODUCER
-from hq_core.team.tacts import end_tact, hand_batch
+from hq_core.base.limits import TACT_TIME
+from hq_core.model.team import PRODUCER
+from hq_core.records.team.roles import find_role
+from hq_core.records.team.runs import live_run
+from hq_core.rules.team.tacts import end_tact, hand_batch
 from workers.agents import prompts
 from workers.agents.handouts import Handouts
 from workers.agents.skills import lay_out_skills
 from workers.agents.tact_session import TactSession
 from workers.agents.toolbox import ProducerSeat, ProducerTool, tools_for
-from workers.jobs.context import JobContext
+from workers.base.job_context import JobContext
 from workers.sandbox.box import Box
 
 

@@ -2,22 +2,23 @@
 
 from functools import partial
 
-from hq_core.delivery.calling_off import offer_calling_off
-from hq_core.delivery.landings import title_of
-from hq_core.delivery.operations import controlled
-from hq_core.delivery.packs import store_packs_ahead
-from hq_core.delivery.snapshots import add_snapshot, work_of
-from hq_core.delivery.tables import History, Operation, Snapshot, Submission, Surface
-from hq_core.delivery.undoing import earlier_revert, undo_fails_checks, undo_held_up, undone
-from hq_core.delivery.work import Work
-from hq_core.errors import Refused
-from hq_core.forges.description import public_title
-from hq_core.forges.pulls import pull_of, start_pull
-from hq_core.forges.tables import Hosting
-from hq_core.tasks.actors import HQ
-from hq_core.tasks.tables import Task
+from hq_core.base.errors import Refused
+from hq_core.model.actors import HQ
+from hq_core.model.delivery import History, Operation, Snapshot, Submission, Surface
+from hq_core.model.forges import Hosting
+from hq_core.model.tasks import Task
+from hq_core.records.delivery.operations import controlled
+from hq_core.records.delivery.packs import store_packs_ahead
+from hq_core.records.delivery.snapshots import add_snapshot, work_of
+from hq_core.records.delivery.work import Work
+from hq_core.records.forges.pulls import pull_of, start_pull
+from hq_core.rules.delivery.cancel_undo import offer_calling_off
+from hq_core.rules.delivery.merge_records import title_of
+from hq_core.rules.delivery.undos import earlier_revert, undo_fails_checks, undo_held_up, undone
+from hq_core.rules.forges.description import public_title
+from workers.base.job_context import JobContext
 from workers.forges.api import NotYet
-from workers.forges.landing import ChecksFailed, Lander, Result, operate
+from workers.forges.lander import ChecksFailed, Lander, Result, operate
 from workers.forges.pull_route import pull_route
 from workers.forges.routes import PlainGit
 from workers.git.bench import Bench, Conflict, revert
@@ -25,8 +26,7 @@ from workers.git.errors import listed
 from workers.git.mirror import Mirror
 from workers.git.repository import is_ancestor
 from workers.git.secret_scan import find_secrets
-from workers.jobs.context import JobContext
-from workers.mirrors import fetch_base
+from workers.workspace.mirrors import fetch_base
 
 
 def run(context: JobContext) -> None:

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-from hq_core.blind_spots.findings import Found
-from hq_core.blind_spots.sources import compare, store_index
-from hq_core.blind_spots.tables import Step, Walk
-from hq_core.blind_spots.user_path import failed_step, steps_of
-from hq_core.blind_spots.walks import finish_records, finish_walk, read_records
-from hq_core.delivery.tables import Surface
-from hq_core.delivery.work import Work
-from hq_core.errors import Unavailable
-from hq_core.limits import STEP_TIME
-from workers.gateway.reach import Reach
+from hq_core.base.errors import Unavailable
+from hq_core.base.limits import STEP_TIME
+from hq_core.model.blind_spots import Step, Walk
+from hq_core.model.delivery import Surface
+from hq_core.records.delivery.work import Work
+from hq_core.rules.blind_spots.findings import Found
+from hq_core.rules.blind_spots.sources import compare, store_index
+from hq_core.rules.blind_spots.user_path import failed_step, steps_of
+from hq_core.rules.blind_spots.walks import finish_records, finish_walk, read_records
+from workers.base.job_context import JobContext
 from workers.git.command import as_text
 from workers.git.mirror import Mirror
-from workers.jobs.context import JobContext
-from workers.mirrors import mirror_of
-from workers.workshop import Workshop
+from workers.network.reach import Reach
+from workers.workspace.mirrors import mirror_of
+from workers.workspace.workshop import Workshop
 
 
 def run(context: JobContext) -> None:

@@ -7,28 +7,28 @@ from decimal import Decimal
 from pydantic import SecretStr
 from sqlalchemy import bindparam, exists, select
 
-from hq_core.budgets import cool_down, ledger
-from hq_core.budgets.cool_down import Fault
-from hq_core.budgets.fallback import fallback_for
-from hq_core.budgets.ledger import REPLY_FLOOR, Blocked, Demand, Grant, Short
-from hq_core.budgets.prices import Price, price_of
-from hq_core.budgets.providers import Provider, find_provider, provider_name
-from hq_core.budgets.rebirth import out_of_money
-from hq_core.budgets.shortages import can_afford
-from hq_core.budgets.tables import Trouble
-from hq_core.errors import Refused, Unavailable
-from hq_core.jobs.endings import Cause, Ending
-from hq_core.jobs.leases import HELD
-from hq_core.jobs.tables import Job
-from hq_core.settings import Settings
-from hq_core.storage.database import Database
-from hq_core.storage.locks import LEDGER_LOCK
-from hq_core.team.roles import Role
-from hq_core.team.runs import live_run
-from hq_core.team.tables import Run
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
+from hq_core.base.storage.locks import LEDGER_LOCK
+from hq_core.model.budgets import Trouble
+from hq_core.model.jobs import Job
+from hq_core.model.team import Run
+from hq_core.records.budgets.prices import Price, price_of
+from hq_core.records.budgets.providers import Provider, find_provider, provider_name
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.jobs.leases import HELD
+from hq_core.records.team.roles import Role
+from hq_core.records.team.runs import live_run
+from hq_core.rules.budgets import cool_down, ledger
+from hq_core.rules.budgets.cool_down import Fault
+from hq_core.rules.budgets.fallback import fallback_for
+from hq_core.rules.budgets.ledger import REPLY_FLOOR, Blocked, Demand, Grant, Short
+from hq_core.rules.budgets.rebirth import out_of_money
+from hq_core.rules.budgets.shortages import can_afford
 from workers.models.attempt import Bill
 from workers.models.faults import Failure
-from workers.plan_tokens import access_token
+from workers.models.plan_tokens import access_token
 
 # After money above a run has stopped it, the next needs room to do more than start and hand over.
 OPENINGS_FOR_A_SUCCESSOR = 3

@@ -11,12 +11,12 @@ from pydantic_ai.models import StreamedResponse
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.usage import RequestUsage
 
-from hq_core.budgets.cool_down import Fault
-from hq_core.budgets.ledger import Grant
-from hq_core.budgets.money import ZERO
-from hq_core.budgets.prices import Price, Usage
-from hq_core.budgets.providers import setting_of
-from hq_core.plain_text import one_line
+from hq_core.base.plain_text import one_line
+from hq_core.records.budgets.money import ZERO
+from hq_core.records.budgets.prices import Price, Usage
+from hq_core.records.budgets.providers import setting_of
+from hq_core.rules.budgets.cool_down import Fault
+from hq_core.rules.budgets.ledger import Grant
 from workers.models.connect import Connection
 from workers.models.conversation import Conversation
 from workers.models.faults import Failure, Rejection, failure_of

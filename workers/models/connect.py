@@ -13,9 +13,9 @@ from pydantic import BaseModel, Field, ValidationError
 from pydantic_ai.models import Model
 from pydantic_ai.settings import ModelSettings
 
-from hq_core.budgets.money import ZERO
-from hq_core.budgets.providers import Kind, Provider
-from hq_core.limits import MOST_USD, PROVIDER_SILENCE
+from hq_core.base.limits import MOST_USD, PROVIDER_SILENCE
+from hq_core.records.budgets.money import ZERO
+from hq_core.records.budgets.providers import Kind, Provider
 
 PATIENCE = httpx2.Timeout(PROVIDER_SILENCE.total_seconds(), connect=15)
 KNOCK_SECONDS = 20

@@ -11,9 +11,9 @@ from pydantic_ai import messages as ai
 from pydantic_ai.models import ModelRequestParameters
 from pydantic_ai.tools import ToolDefinition
 
-from hq_core.budgets.prices import Usage
-from hq_core.storage.base import storable
-from workers.agents.tool import Reply, ToolSpec
+from hq_core.base.storage.base import storable
+from hq_core.records.budgets.prices import Usage
+from workers.base.tool import Reply, ToolSpec
 from workers.models.size import PREAMBLE, Size, size_of, size_of_reply
 
 

@@ -7,8 +7,8 @@ from enum import Enum, auto
 
 from pydantic_ai import exceptions as ai
 
-from hq_core.budgets.cool_down import LONGEST_PAUSE, Fault
-from hq_core.plain_text import one_line
+from hq_core.base.plain_text import one_line
+from hq_core.rules.budgets.cool_down import LONGEST_PAUSE, Fault
 
 MESSAGE_CHARACTERS = 300
 PLAN_SPENT = "subscription_sharing_usage_limit_exceeded"

@@ -11,16 +11,16 @@ from typing import TypeVar
 import structlog
 from pydantic_ai.settings import ModelSettings
 
-from hq_core.budgets.cool_down import WORTH_TELLING, Fault
-from hq_core.budgets.ledger import LONGEST_REPLY, REPLY_FLOOR, Blocked, Demand
-from hq_core.budgets.providers import ANTHROPIC, wire_name
-from hq_core.budgets.rebirth import CONTEXT_FULL, money_nearly_spent
-from hq_core.errors import Unavailable
-from hq_core.jobs.endings import Cause, Ended, Ending
-from hq_core.settings import Settings
-from hq_core.storage.database import Database
-from hq_core.team.roles import Role
-from hq_core.team.tables import Run
+from hq_core.base.errors import Unavailable
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
+from hq_core.model.team import Run
+from hq_core.records.budgets.providers import ANTHROPIC, wire_name
+from hq_core.records.jobs.endings import Cause, Ended, Ending
+from hq_core.records.team.roles import Role
+from hq_core.rules.budgets.cool_down import WORTH_TELLING, Fault
+from hq_core.rules.budgets.ledger import LONGEST_REPLY, REPLY_FLOOR, Blocked, Demand
+from hq_core.rules.budgets.rebirth import CONTEXT_FULL, money_nearly_spent
 from workers.models.account import PROVIDER_ENDINGS, Account, Cooling, Permit
 from workers.models.attempt import Attempt
 from workers.models.connect import Connection

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from pydantic_core import to_json
 
-from workers.agents.tool import Reply
+from workers.base.tool import Reply
 
 PICTURE_TOKENS = 6_400  # a provider scales a picture down to fewer
 FRAME_TOKENS = 100  # what a provider puts around each message

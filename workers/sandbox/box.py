@@ -9,16 +9,16 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
-from hq_core.delivery.recipe import Outcome
-from hq_core.errors import Unavailable
-from hq_core.limits import (
+from hq_core.base.errors import Unavailable
+from hq_core.base.limits import (
     SANDBOX_FILE_BYTES,
     SANDBOX_MEMORY_BYTES,
     SANDBOX_SPARE_DISK_BYTES,
     SANDBOX_THREADS,
     SANDBOX_TMP_BYTES,
 )
-from workers.programs import program
+from hq_core.records.delivery.recipe import Outcome
+from workers.base.programs import program
 from workers.sandbox.capture import capture
 from workers.sandbox.host import host
 from workers.sandbox.secrets import cover

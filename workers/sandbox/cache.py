@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from hq_core.errors import Unavailable
-from hq_core.limits import SETUP_CACHE_BYTES, SETUP_CACHE_ENTRIES, SETUP_CACHE_TIME, SETUP_TIME
+from hq_core.base.errors import Unavailable
+from hq_core.base.limits import SETUP_CACHE_BYTES, SETUP_CACHE_ENTRIES, SETUP_CACHE_TIME, SETUP_TIME
 from workers.sandbox import scratch
 from workers.sandbox.box import HOME, WORKSPACE, Box, Mount
 

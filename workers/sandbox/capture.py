@@ -7,8 +7,8 @@ import time
 from dataclasses import dataclass
 from datetime import timedelta
 
-from hq_core.errors import Unavailable
-from hq_core.limits import COMMAND_OUTPUT_BYTES, KIB
+from hq_core.base.errors import Unavailable
+from hq_core.base.limits import COMMAND_OUTPUT_BYTES, KIB
 
 START_TIME = timedelta(seconds=60)
 DYING_SECONDS = 5

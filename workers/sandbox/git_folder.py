@@ -10,7 +10,7 @@ import os
 import stat
 from pathlib import Path
 
-from hq_core.limits import MIB
+from hq_core.base.limits import MIB
 from workers.git.command import ANY_EXIT, Git
 from workers.sandbox import clone_files
 

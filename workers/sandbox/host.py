@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from hq_core.errors import Refused
-from hq_core.settings import load_settings
+from hq_core.base.errors import Refused
+from hq_core.base.settings import load_settings
 from workers.sandbox.secrets import OWN_ETC, cover, may_show, outermost, private_in, secrets_in
 from workers.sandbox.toolchains import SYSTEM, Toolchains, is_system
 

@@ -4,8 +4,8 @@ import shlex
 from datetime import timedelta
 from pathlib import Path
 
-from hq_core.errors import Unavailable
-from workers.programs import program
+from hq_core.base.errors import Unavailable
+from workers.base.programs import program
 from workers.sandbox.box import Box
 
 # A kernel setting, the value of it that forbids user namespaces, and one that allows them.

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from hq_core.delivery.recipe import Recipe
+from hq_core.records.delivery.recipe import Recipe
 
 TEST_GROUPS = ("test", "tests", "testing", "dev")
 PYTHON_TEST = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests)\.py$")

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from hq_core.errors import Unavailable
+from hq_core.base.errors import Unavailable
 
 
 def remove(path: Path) -> None:

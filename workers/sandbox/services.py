@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from hq_core.errors import Unavailable
-from workers.programs import program
+from hq_core.base.errors import Unavailable
+from workers.base.programs import program
 from workers.sandbox import scratch
 from workers.sandbox.box import Box, Daemon, Mount
 

@@ -11,17 +11,17 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from hq_core.delivery.recipe import Outcome, Recipe
-from hq_core.limits import CHECK_TIME, SETUP_TIME
-from workers.disk import rule_out_low_disk
-from workers.gateway.egress import Egress
-from workers.gateway.reach import Reach
+from hq_core.base.limits import CHECK_TIME, SETUP_TIME
+from hq_core.records.delivery.recipe import Outcome, Recipe
+from workers.network.egress import Egress
+from workers.network.reach import Reach
 from workers.sandbox import clone_files, git_folder
 from workers.sandbox.box import HOME, WORKSPACE, Box, Mount
 from workers.sandbox.cache import Entry, SetupCache
-from workers.sandbox.furnishing import furnished, offline, with_proxy
 from workers.sandbox.host import host
 from workers.sandbox.inputs import Inputs
+from workers.sandbox.recipe_box import furnished, offline, with_proxy
+from workers.workspace.disk import rule_out_low_disk
 
 # A failure early in a list or a pipeline must not be hidden by what follows it.
 STRICTLY = 'exec /bin/bash -eo pipefail -c "$1"'

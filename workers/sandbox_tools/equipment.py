@@ -9,7 +9,7 @@ from pathlib import Path
 
 import hq_core
 import workers
-from workers.programs import program
+from workers.base.programs import program
 from workers.sandbox.box import WORKSPACE, Box, Mount
 from workers.sandbox.host import host
 from workers.sandbox.secrets import secrets_in

@@ -8,12 +8,12 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
-from hq_core.errors import Unavailable
-from hq_core.limits import KIB
-from workers.descendants import DEATH_SECONDS
+from hq_core.base.errors import Unavailable
+from hq_core.base.limits import KIB
+from workers.base.descendants import DEATH_SECONDS
+from workers.base.system_calls import kill_by_handle
 from workers.sandbox.capture import START_TIME
 from workers.sandbox_tools.inside.processes import children_by_parent, status, with_descendants
-from workers.system_calls import kill_by_handle
 
 
 class OpenBox:

@@ -4,7 +4,7 @@ import asyncio
 import tempfile
 from pathlib import Path
 
-from hq_core.errors import Unavailable
+from hq_core.base.errors import Unavailable
 from workers.sandbox.box import Box
 from workers.sandbox_tools.shell import Shell
 

@@ -10,8 +10,8 @@ from typing import Any, Literal
 
 from pydantic import Base64Bytes, BaseModel
 
-from hq_core.limits import FILE_TOOL_TIME, MODEL_REQUEST_BYTES, TOOL_REPLY_CHARACTERS
-from workers.agents.tool import Picture, Reply
+from hq_core.base.limits import FILE_TOOL_TIME, MODEL_REQUEST_BYTES, TOOL_REPLY_CHARACTERS
+from workers.base.tool import Picture, Reply
 from workers.sandbox.box import Box
 from workers.sandbox_tools.equipment import COMMAND, LOGS, equipped
 from workers.sandbox_tools.open_box import OpenBox

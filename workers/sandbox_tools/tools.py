@@ -11,9 +11,9 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import ConfigDict, Field, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from hq_core.errors import Refused
-from hq_core.limits import COMMAND_TIME
-from workers.agents.tool import Reply, Tool
+from hq_core.base.errors import Refused
+from hq_core.base.limits import COMMAND_TIME
+from workers.base.tool import Reply, Tool
 from workers.sandbox_tools.shell import Shell
 
 Name = Annotated[str, Field(min_length=1, max_length=4096)]

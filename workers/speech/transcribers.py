@@ -8,10 +8,10 @@ from pathlib import Path
 
 import httpx
 
-from hq_core.errors import Refused, Unavailable
-from hq_core.limits import TRANSCRIPTION_SERVICE_SECONDS, WHISPER_SECONDS
-from hq_core.plain_text import one_line
-from hq_core.settings import Settings
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.base.limits import TRANSCRIPTION_SERVICE_SECONDS, WHISPER_SECONDS
+from hq_core.base.plain_text import one_line
+from hq_core.base.settings import Settings
 
 SERVICE_MODEL = "whisper-1"
 LOCAL_MODEL = "openai/whisper-small"

@@ -17,7 +17,7 @@ from types import SimpleNamespace
 
 from sqlalchemy import Engine, event
 
-from hq_core.storage.database import Database
+from hq_core.base.storage.database import Database
 
 WRITE = re.compile(r"\b(INSERT INTO|(?<!FOR )(?<!DO )(?<!KEY )UPDATE|DELETE FROM) (\w+)")
 # These go on by the clock, whatever the job.
@@ -130,9 +130,9 @@ def watch_telegram():
 
 
 def watch_jobs():
-    from hq_core.jobs import leases
+    from hq_core.records.jobs import leases
     from workers.forges.api import Api
-    from workers.git import pushing
+    from workers.git import pushes
     from workers.models.attempt import Attempt
 
     claim, make = leases.claim, Attempt.make
@@ -148,8 +148,8 @@ def watch_jobs():
             return await make(*arguments)
 
     leases.claim, Attempt.make = watched_claim, watched_make
-    watch(pushing, "land", lambda *_: "landing")
-    watch(pushing, "push", lambda *_: "push")
+    watch(pushes, "land", lambda *_: "landing")
+    watch(pushes, "push", lambda *_: "push")
     watch(
         Api, "send", lambda _, method, path: f"{method} {path.split('/')[-1].strip('0123456789')}"
     )

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 
 def snapshots():
-    from hq_core.team import incarnations
+    from hq_core.rules.team import incarnations
 
     incarnations.keep_work = lambda *_: None
 
 
 def budgets():
-    from hq_core.budgets import ledger, shortages
+    from hq_core.rules.budgets import ledger, shortages
 
     balances = ledger.balances
 

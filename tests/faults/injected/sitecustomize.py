@@ -2,7 +2,7 @@
 
 import os
 
-from hq_core import logs
+from hq_core.base import logs
 
 start_logging = logs.start_logging
 

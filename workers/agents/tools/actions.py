@@ -5,27 +5,27 @@ from typing import ClassVar
 
 from pydantic import ConfigDict, Field
 
-from hq_core.actions.asking import ask_when_done, request_on, verify
-from hq_core.actions.catalogue import commands, definition_of, find_command
-from hq_core.actions.definition import POSTGRES
-from hq_core.actions.lookups import LOOKED_UP, lookups_of, permitted_lookup
-from hq_core.actions.request import Request, new_request
-from hq_core.actions.tables import Command, Kind
-from hq_core.delivery.tables import Surface
-from hq_core.errors import Refused
-from hq_core.limits import ACTION_CLAIM_CHARACTERS
-from hq_core.plain_text import clipped, ending, one_line
-from hq_core.storage.database import Tx
-from hq_core.tasks.records import find_task, record
-from hq_core.tasks.specification import Text
-from hq_core.tasks.tables import Origin, State, Task
-from hq_core.team.roles import Role, find_role
-from hq_core.team.tables import Run
-from hq_core.team.tacts import refuse_past_follow_up
-from hq_core.texts import render
-from workers.actions.running import Runner
+from hq_core.base.errors import Refused
+from hq_core.base.limits import ACTION_CLAIM_CHARACTERS
+from hq_core.base.plain_text import clipped, ending, one_line
+from hq_core.base.storage.database import Tx
+from hq_core.base.texts import render
+from hq_core.model.actions import Command, Kind
+from hq_core.model.delivery import Surface
+from hq_core.model.tasks import Origin, State, Task
+from hq_core.model.team import Run
+from hq_core.records.actions.catalogue import commands, definition_of, find_command
+from hq_core.records.actions.definition import POSTGRES
+from hq_core.records.actions.lookups import LOOKED_UP, lookups_of, permitted_lookup
+from hq_core.records.tasks.records import find_task, record
+from hq_core.records.team.roles import Role, find_role
+from hq_core.rules.actions.request import Request, new_request
+from hq_core.rules.actions.verification import ask_when_done, request_on, verify
+from hq_core.rules.team.specification import Text
+from hq_core.rules.team.tacts import refuse_past_follow_up
+from workers.actions.runner import Runner
 from workers.agents.toolbox import ProducerSeat, ProducerTool, RoleSeat, RoleTool
-from workers.mirrors import mirror_of
+from workers.workspace.mirrors import mirror_of
 
 PREVIEW_CHARACTERS = 1500
 NUMBERS_AS_TEXT = ConfigDict(coerce_numbers_to_str=True)

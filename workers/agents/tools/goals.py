@@ -2,20 +2,20 @@
 
 from pydantic import Field
 
-from hq_core.budgets.money import parse_usd
-from hq_core.budgets.proposals import propose_daily_budget
-from hq_core.errors import Refused
-from hq_core.goals.dates import DAY_END, future_moment
-from hq_core.goals.moving import move_task
-from hq_core.goals.naming import active_goals, find_active_goal
-from hq_core.goals.proposals import propose_pause
-from hq_core.goals.requests import send_request
-from hq_core.goals.tables import Goal
-from hq_core.routines.keeping import propose_routine
-from hq_core.storage.database import Tx
-from hq_core.tasks.specification import Text
-from hq_core.team.roles import Role
-from hq_core.team.tables import Run
+from hq_core.base.errors import Refused
+from hq_core.base.storage.database import Tx
+from hq_core.model.goals import Goal
+from hq_core.model.team import Run
+from hq_core.records.budgets.money import parse_usd
+from hq_core.records.goals.dates import DAY_END, future_moment
+from hq_core.records.goals.find_goal import active_goals, find_active_goal
+from hq_core.records.team.roles import Role
+from hq_core.rules.budgets.proposals import propose_daily_budget
+from hq_core.rules.goals.proposals import propose_pause
+from hq_core.rules.goals.requests import send_request
+from hq_core.rules.goals.transfers import move_task
+from hq_core.rules.routines.lifecycle import propose_routine
+from hq_core.rules.team.specification import Text
 from workers.agents.toolbox import ProducerSeat, ProducerTool
 
 

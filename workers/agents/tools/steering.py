@@ -2,15 +2,15 @@
 
 from pydantic import Field
 
-from hq_core.chat.time_zone import owner_time
-from hq_core.errors import Refused
-from hq_core.steering.remarks import steer, withdraw_remark
-from hq_core.steering.tables import Fate, Level
-from hq_core.steering.takeover import hand_over
-from hq_core.tasks.records import find_task
-from hq_core.tasks.specification import Text
-from hq_core.team.roles import model_for
-from hq_core.texts import render
+from hq_core.base.errors import Refused
+from hq_core.base.texts import render
+from hq_core.model.steering import Fate, Level
+from hq_core.records.chat.time_zone import owner_time
+from hq_core.records.tasks.records import find_task
+from hq_core.records.team.roles import model_for
+from hq_core.rules.steering.remarks import steer, withdraw_remark
+from hq_core.rules.steering.takeover import hand_over
+from hq_core.rules.team.specification import Text
 from workers.agents.toolbox import ProducerSeat, ProducerTool
 
 

@@ -11,10 +11,16 @@ from pathlib import Path
 import httpx2
 from pydantic import SecretStr
 
-from hq_core.budgets.providers import Kind, Provider, find_provider, provider_name, wire_name
-from hq_core.errors import Refused
-from hq_core.settings import Settings
-from workers.agents.tool import Reply, ToolSpec
+from hq_core.base.errors import Refused
+from hq_core.base.settings import Settings
+from hq_core.records.budgets.providers import (
+    Kind,
+    Provider,
+    find_provider,
+    provider_name,
+    wire_name,
+)
+from workers.base.tool import Reply, ToolSpec
 from workers.models.attempt import Attempt
 from workers.models.connect import Connection
 from workers.models.conversation import Conversation

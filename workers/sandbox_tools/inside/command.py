@@ -6,11 +6,11 @@ import signal
 import time
 from contextlib import suppress
 
-from hq_core.limits import BASH_FLOOD_BYTES, GIB, MIB
+from hq_core.base.limits import BASH_FLOOD_BYTES, GIB, MIB
+from workers.base.system_calls import adopt_orphans, memory_file
 from workers.sandbox_tools.inside.call import Answer, Call
 from workers.sandbox_tools.inside.output import Output
 from workers.sandbox_tools.inside.processes import children_by_parent, with_descendants
-from workers.system_calls import adopt_orphans, memory_file
 
 TIDY_UP_SECONDS = 0.5
 STRAGGLER_SECONDS = 0.05

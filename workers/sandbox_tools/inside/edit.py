@@ -4,8 +4,8 @@ import os
 import re
 from contextlib import suppress
 
-from hq_core.errors import Refused
-from hq_core.limits import EDIT_FILE_BYTES, MIB
+from hq_core.base.errors import Refused
+from hq_core.base.limits import EDIT_FILE_BYTES, MIB
 from workers.sandbox_tools.inside.call import Answer
 from workers.sandbox_tools.inside.files import GUESSED, Encoding, located, open_file, save
 

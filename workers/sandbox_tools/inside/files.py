@@ -8,7 +8,7 @@ import signal
 import stat
 from contextlib import suppress
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 
 # UTF-32 comes first, as its little-endian mark begins with that of UTF-16.
 MARKS = {

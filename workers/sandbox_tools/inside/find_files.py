@@ -2,7 +2,7 @@
 
 import os
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 from workers.sandbox_tools.inside.call import Answer
 from workers.sandbox_tools.inside.files import located
 from workers.sandbox_tools.inside.listing import listing

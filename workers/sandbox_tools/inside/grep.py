@@ -4,8 +4,8 @@ import os
 import re
 from collections.abc import Iterator
 
-from hq_core.errors import Refused
-from hq_core.limits import MIB, SEARCH_LINE_CHARACTERS, SEARCH_RESULT_CHARACTERS
+from hq_core.base.errors import Refused
+from hq_core.base.limits import MIB, SEARCH_LINE_CHARACTERS, SEARCH_RESULT_CHARACTERS
 from workers.sandbox_tools.inside.call import Answer
 from workers.sandbox_tools.inside.files import located, open_file
 from workers.sandbox_tools.inside.patterns import file_filter

@@ -1,6 +1,6 @@
 """A bounded list of names or matches."""
 
-from hq_core.limits import SEARCH_RESULT_CHARACTERS
+from hq_core.base.limits import SEARCH_RESULT_CHARACTERS
 
 
 def listing(names: list[str]) -> str:

@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 
-from hq_core.limits import BASH_LOG_BYTES, BASH_LOGS, BASH_OUTPUT_CHARACTERS, MIB
+from hq_core.base.limits import BASH_LOG_BYTES, BASH_LOGS, BASH_OUTPUT_CHARACTERS, MIB
 
 # A character takes up to four bytes.
 EDGE_BYTES = 4 * BASH_OUTPUT_CHARACTERS

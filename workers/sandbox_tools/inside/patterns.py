@@ -6,7 +6,7 @@ ripgrep's own `--glob` overrides .gitignore, so that `**/*` would walk all of no
 import re
 from collections.abc import Callable
 
-from hq_core.errors import Refused
+from hq_core.base.errors import Refused
 
 TOKEN = r"(?s)\\.|\*\*/|\*\*|\[[!^]?[^\]/]+\]|."
 WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}

@@ -4,8 +4,13 @@ import re
 
 import pypdfium2
 
-from hq_core.errors import Refused
-from hq_core.limits import READ_CHARACTERS, READ_PDF_PAGES, READ_PDF_PICTURES, READ_PICTURE_SIDE
+from hq_core.base.errors import Refused
+from hq_core.base.limits import (
+    READ_CHARACTERS,
+    READ_PDF_PAGES,
+    READ_PDF_PICTURES,
+    READ_PICTURE_SIDE,
+)
 from workers.sandbox_tools.inside.call import Answer
 from workers.sandbox_tools.inside.pictures import encoded
 

@@ -5,8 +5,8 @@ import io
 
 from PIL import Image, ImageOps
 
-from hq_core.errors import Refused
-from hq_core.limits import READ_PICTURE_BYTES, READ_PICTURE_PIXELS, READ_PICTURE_SIDE
+from hq_core.base.errors import Refused
+from hq_core.base.limits import READ_PICTURE_BYTES, READ_PICTURE_PIXELS, READ_PICTURE_SIDE
 from workers.sandbox_tools.inside.call import Answer
 
 Image.MAX_IMAGE_PIXELS = None  # `read_picture` has a bound of its own, with a clearer message.

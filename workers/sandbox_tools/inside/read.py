@@ -4,8 +4,8 @@ import io
 import os
 import re
 
-from hq_core.errors import Refused
-from hq_core.limits import KIB, MIB, READ_CHARACTERS, READ_LINE_CHARACTERS, READ_LINES
+from hq_core.base.errors import Refused
+from hq_core.base.limits import KIB, MIB, READ_CHARACTERS, READ_LINE_CHARACTERS, READ_LINES
 from workers.sandbox_tools.inside.call import Answer
 from workers.sandbox_tools.inside.files import GUESSED, Encoding, located, open_file
 from workers.sandbox_tools.inside.listing import listing

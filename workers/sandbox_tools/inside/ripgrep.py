@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
-from hq_core.errors import Refused
-from hq_core.limits import KIB
+from hq_core.base.errors import Refused
+from hq_core.base.limits import KIB
+from workers.base.system_calls import memory_file
 from workers.sandbox_tools.inside.files import missing
-from workers.system_calls import memory_file
 
 RIPGREP = "/run/hq/ripgrep/bin/rg"
 ALWAYS = ("--no-config", "--no-messages", "--no-ignore-messages", "--null", "--hidden", "-g!.git")

@@ -8,11 +8,11 @@ import socket
 from collections.abc import Callable
 from contextlib import suppress
 
-from hq_core.errors import Refused
-from hq_core.limits import FILE_TOOL_MEMORY_BYTES
+from hq_core.base.errors import Refused
+from hq_core.base.limits import FILE_TOOL_MEMORY_BYTES
+from workers.base.system_calls import process_handle
 from workers.sandbox_tools.inside import command, edit, find_files, grep, read
 from workers.sandbox_tools.inside.call import Answer, Call
-from workers.system_calls import process_handle
 
 FILE_TOOLS: dict[str, Callable[..., Answer]] = {
     "Read": read.read,

@@ -1,0 +1,85 @@
+"""Settings: the environment first, then `hq.env` in HQ's home."""
+
+import os
+from pathlib import Path
+
+import dotenv
+import platformdirs
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from hq_core.base.errors import Refused
+from hq_core.base.proxy import proxy_variables
+
+SETTINGS_FILE = "hq.env"
+WEB_ADDRESS = r"^https?://[^\s/]+"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="HQ_", env_ignore_empty=True, extra="ignore", env_file_encoding="utf-8-sig"
+    )
+
+    home: Path
+    telegram_token: SecretStr = SecretStr("")
+    telegram_api: str = Field("https://api.telegram.org", pattern=WEB_ADDRESS)
+    # The folder of a local Bot API server's files.
+    telegram_files: Path | None = None
+    owner_id: int | None = None
+    model_key: SecretStr = SecretStr("")
+    model_api: str = Field("https://api.anthropic.com", pattern=WEB_ADDRESS)
+    producer_model: str = "claude-opus-5-5"
+    role_model: str = "claude-sonnet-5-5"
+    # Takes new runs while their own model's provider is out.
+    fallback_model: str = ""
+    # Encrypts the secrets in Postgres. Empty means generated into `hq.env` with the first one.
+    vault_key: SecretStr = SecretStr("")
+    # A service with OpenAI's `/audio/transcriptions`, in place of a local Whisper model.
+    transcription_api: str = ""
+    transcription_key: SecretStr = SecretStr("")
+    transcription_model: str = ""
+    # Empty means embedded. `hq_admin` fills both in before it hands the settings to a part.
+    database_url: SecretStr = SecretStr("")
+    redis_url: SecretStr = SecretStr("")
+    workers: int = Field(2, ge=1, le=256)
+    dashboard_port: int = Field(9181, ge=1, le=65535)
+    # Empty means generated, and kept in the home.
+    dashboard_password: SecretStr = SecretStr("")
+    # Fetched once a minute while HQ works.
+    monitor_url: SecretStr = SecretStr("")
+    # Of each kind of automatic backup. None are made at 0.
+    backups_kept: int = Field(7, ge=0)
+    # A shell command that carries each automatic backup, `$1`, off the host.
+    backup_command: SecretStr = SecretStr("")
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().resolve()
+
+    @field_validator("telegram_api", "model_api")
+    @classmethod
+    def _without_final_slash(cls, address: str) -> str:
+        return address.rstrip("/")
+
+
+def read_settings_file(home: Path) -> dict[str, str | None]:
+    return dotenv.dotenv_values(home / SETTINGS_FILE, interpolate=False, encoding="utf-8-sig")
+
+
+def load_settings() -> Settings:
+    """It also puts the proxy into the environment, where libraries and programs look for it."""
+    home = Path(os.environ.get("HQ_HOME") or platformdirs.user_data_path("hq")).expanduser()
+    try:
+        os.environ.update(proxy_variables(os.environ, read_settings_file(home)))
+        return Settings(home=home, _env_file=home / SETTINGS_FILE)
+    except (UnicodeError, PermissionError):
+        raise Refused(
+            f"Cannot read {home / SETTINGS_FILE}: save it as UTF-8, and let this user read it."
+        ) from None
+    except ValidationError as invalid:
+        first = invalid.errors()[0]
+        raise Refused(
+            f"HQ_{str(first['loc'][0]).upper()} is wrong ({first['msg']}): "
+            f"correct it in the environment or in {home / SETTINGS_FILE}."
+        ) from None

@@ -1,0 +1,134 @@
+"""What must be put right after a restore: the world went on after the backup was made."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import delete, select, update
+
+from hq_core.base.storage.database import Tx
+from hq_core.base.storage.preferences import set_preference
+from hq_core.base.texts import render
+from hq_core.model.actions import KeptRequest
+from hq_core.model.actors import HQ
+from hq_core.model.chat import Message, Question
+from hq_core.model.delivery import Operation, Stage
+from hq_core.model.jobs import Host, Job
+from hq_core.model.tasks import CLOSED, Origin, Task
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.outbox import say
+from hq_core.records.chat.questions import OPEN, buttons_of
+from hq_core.records.chat.time_zone import owner_time
+from hq_core.records.delivery.operations import settle
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.tasks.records import add_comment, file_task
+from hq_core.records.tasks.transitions import Move, move
+from hq_core.rules.actions.request import ACTION
+from hq_core.rules.actions.results import cut_short
+from hq_core.rules.delivery.merge_all import MERGE_ALL
+from hq_core.rules.delivery.merges import UNDO, merge_operation, merged
+from hq_core.rules.delivery.undos import CONFIRM_UNDO
+from hq_core.rules.forges.publication import PUBLISH
+from hq_core.rules.steering.pauses import pause
+from hq_core.rules.team.rules import DROP_RULE
+from hq_core.wiring.jobs import abandon
+
+RESTORED = Ending(Cause.INTERRUPTED, "HQ was restored from a backup")
+# Nothing waits for these buttons, and offering them all again would flood the chat.
+LAPSING = (DROP_RULE, MERGE_ALL, UNDO, CONFIRM_UNDO)
+
+
+class LaterAction(BaseModel):
+    """One that the overwritten database saw begin."""
+
+    key: str
+    target: str
+    arguments: dict[str, Any]
+
+
+class Restore(BaseModel):
+    taken_at: datetime
+    later_actions: Sequence[LaterAction] = ()
+
+
+def put_right(tx: Tx, restore: Restore, landings: Mapping[int, tuple[str, str]]) -> list[str]:
+    """`landings` has the accepted tasks that git shows as merged. Returns what the admin needs."""
+    asked = tx.scalars(select(Question).where(OPEN).order_by(Question.id)).all()
+    unsent = update(Message).where(Message.sent_version < Message.version)
+    tx.execute(unsent.values(sent_version=Message.version))
+    when = f"{owner_time(tx, restore.taken_at):%Y-%m-%d %H:%M %Z}"
+    say(tx, phrase(tx, "restored", when=when))
+    pause(tx)
+    set_preference(tx, "pairing", None)
+    tx.execute(delete(Host))
+    for job in tx.scalars(select(Job).where(Job.ended_at.is_(None)).order_by(Job.id)).all():
+        abandon(tx, job, RESTORED)
+    lines = []
+    for task_id, landing in landings.items():
+        task = tx.get_one(Task, task_id)
+        merged(tx, merge_operation(tx, task, HQ), landing)
+        lines.append(f"{task.name} was merged after the backup, and is done.")
+    # After the merges, as the action that follows a landing may have run too.
+    lines += _stop_operations(tx) + _remember(tx, restore.later_actions)
+    for task in tx.scalars(select(Task).where(Task.id.in_(select(KeptRequest.task_id)))).all():
+        add_comment(tx, task, HQ, ACTION, render("notices/restored.md", when=when))
+    for question in asked:
+        if question.closed_at is None:
+            _ask_afresh(tx, question)
+    return lines
+
+
+def _stop_operations(tx: Tx) -> list[str]:
+    """A merge or an undo reads git first, so the owner can safely ask for it again.
+
+    Publishing reads back too, and goes on, as accepted work gets its button from it.
+    """
+    lines = []
+    unsettled = select(Operation).where(Operation.settled_at.is_(None)).order_by(Operation.id)
+    for operation in tx.scalars(unsettled).all():
+        if operation.kind == ACTION:
+            cut_short(tx, operation, RESTORED.reason)
+            lines.append(_may_have_run(operation))
+        elif operation.kind != PUBLISH or tx.get_one(Task, operation.task_id).state in CLOSED:
+            settle(tx, operation, Stage.WITHDRAWN, reason=RESTORED.reason)
+    return lines
+
+
+def _remember(tx: Tx, actions: Sequence[LaterAction]) -> list[str]:
+    """Their keys stay taken, so that asking for the same again is only recorded."""
+    lines = []
+    counted = select(Operation.id).where(Operation.stage.not_in([Stage.FAILED, Stage.WITHDRAWN]))
+    for action in actions:
+        if tx.scalar(counted.filter_by(key=action.key)):
+            continue
+        title = f"{action.arguments.get('action')}, run after the backup"
+        item = file_task(tx, find_goal(tx).id, Origin.HQ, HQ, title)
+        operation = Operation(
+            kind=ACTION, task_id=item.id, stage=Stage.ACTING, asked_by=HQ.name, at=tx.now,
+            **action.model_dump(),
+        )  # fmt: skip
+        tx.add(operation)
+        tx.flush()
+        settle(tx, operation, Stage.UNKNOWN, reason=RESTORED.reason, begun=True)
+        move(tx, item, Move.CANCEL, HQ, "it is only a record")
+        lines.append(_may_have_run(operation))
+    return lines
+
+
+def _may_have_run(operation: Operation) -> str:
+    action = operation.arguments.get("action")
+    return f"{operation.name} ({action}) may have run after the backup: it will not run again."
+
+
+def _ask_afresh(tx: Tx, question: Question) -> None:
+    """The old button dies with its token, and a new one keeps the task from being stranded."""
+    tx.get_one(Message, question.message_id).buttons = []
+    if question.kind in LAPSING:
+        question.closed_at = tx.now
+        return
+    question.token = secrets.token_urlsafe(12)
+    task = tx.get(Task, question.task_id) if question.task_id else None
+    question.message_id = say(tx, question.line, task, buttons=buttons_of(question), loud=False).id

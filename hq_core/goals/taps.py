@@ -1,3 +1,0 @@
-from hq_core.goals.proposals import PAUSE, answer_pause
-
-TAPS = {PAUSE: answer_pause}

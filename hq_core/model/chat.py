@@ -1,0 +1,72 @@
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import BigInteger, ForeignKey, Index, text
+from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.orm import Mapped, mapped_column
+
+from hq_core.base.storage.base import Base, Id
+
+
+class Form(StrEnum):
+    TEXT = "text"  # shown exactly as it is
+    MARKDOWN = "markdown"  # a model wrote it
+    DOCUMENT = "document"
+    PHOTO = "photo"
+    PROMPT = "prompt"  # opens a reply to itself
+    CARD = "card"  # a request's state, which gives way to everything else
+
+
+class Message(Base):
+    """The outbox: a message as it should stand in the chat. The sender makes it so."""
+
+    __tablename__ = "outbox"
+    id: Mapped[Id]
+    task_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"), index=True)
+    goal_id: Mapped[int | None] = mapped_column(ForeignKey("goals.id"))
+    topic_id: Mapped[int | None]  # in place of its goal's topic
+    form: Mapped[Form]
+    text: Mapped[str]
+    buttons: Mapped[list[Any]]  # [label, callback data] pairs
+    loud: Mapped[bool]
+    file_name: Mapped[str | None]
+    blob: Mapped[str | None] = mapped_column(ForeignKey("blobs.digest"))
+    created_at: Mapped[datetime]
+    # An edit raises `version`, so a newer pending edit replaces an older one.
+    version: Mapped[int] = mapped_column(default=1)
+    sent_version: Mapped[int] = mapped_column(default=0)
+    telegram_id: Mapped[int | None] = mapped_column(index=True)
+    # A long text goes in pieces. `telegram_id` is the last one, which holds the buttons.
+    earlier_ids: Mapped[list[int] | None] = mapped_column(ARRAY(BigInteger))
+    failures: Mapped[int] = mapped_column(server_default="0")
+    not_before: Mapped[datetime | None]
+    refusal: Mapped[str | None]  # why Telegram would not take it
+
+    __table_args__ = (
+        Index("outbox_unsent", "id", postgresql_where="sent_version < version"),
+        Index("outbox_pieces", "id", postgresql_where="earlier_ids IS NOT NULL"),
+        Index("outbox_one_card", "task_id", unique=True, postgresql_where="form = 'card'"),
+    )
+
+
+class Question(Base):
+    """One line with buttons. While it is open and `holds`, its task waits for the owner."""
+
+    __tablename__ = "questions"
+    id: Mapped[Id]
+    token: Mapped[str] = mapped_column(unique=True)
+    kind: Mapped[str]
+    task_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"))
+    message_id: Mapped[int] = mapped_column(ForeignKey("outbox.id"), index=True)
+    line: Mapped[str]
+    options: Mapped[list[Any]]  # [key, label] pairs
+    data: Mapped[dict[str, Any]]
+    holds: Mapped[bool]
+    asked_at: Mapped[datetime]
+    closed_at: Mapped[datetime | None]
+    answer: Mapped[str | None]
+
+    __table_args__ = (
+        Index("questions_open", "task_id", postgresql_where=text("closed_at IS NULL")),
+    )

@@ -1,0 +1,3 @@
+from hq_core.base.storage.base import Base
+
+SCHEMA = Base.metadata

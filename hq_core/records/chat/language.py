@@ -1,0 +1,57 @@
+"""The owner's phrases, from the Fluent files in `phrases/`."""
+
+import re
+import threading
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from hq_core.base.limits import TOOL_ARGUMENT_CHARACTERS
+from hq_core.base.plain_text import one_line
+from hq_core.base.storage.database import Tx
+from hq_core.base.storage.preferences import preference
+
+if TYPE_CHECKING:
+    from fluent.runtime import FluentLocalization
+
+PHRASES = Path(__file__).parent / "phrases"
+LANGUAGES = ("en", "ru")
+VALUE_CHARACTERS = 600
+_LONGER = {"question": TOOL_ARGUMENT_CHARACTERS}  # half a question cannot be answered
+# Fluent loads a file through a generator, which fails if a second thread enters it.
+_ONE_THREAD = threading.Lock()
+
+
+def language(tx: Tx) -> str:
+    return str(preference(tx, "language") or preference(tx, "client_language", "en"))
+
+
+def phrase(tx: Tx, key: str, **values: str | int) -> str:
+    """Each value becomes part of one line, so a title cannot add lines of its own."""
+    fitted = {
+        name: one_line(value, _LONGER.get(name, VALUE_CHARACTERS))
+        if isinstance(value, str)
+        else value
+        for name, value in values.items()
+    }
+    phrases = _phrases(language(tx), _files().get(key, ""))
+    with _ONE_THREAD:
+        return phrases.format_value(key, fitted)
+
+
+@cache
+def _files() -> dict[str, str]:
+    """By key. Only the file that is needed is parsed, as all of them would slow each command."""
+    return {
+        key: path.name
+        for path in (PHRASES / "en").glob("*.ftl")
+        for key in re.findall(r"(?m)^([\w-]+) *=", path.read_text("utf-8"))
+    }
+
+
+@cache
+def _phrases(code: str, file: str) -> "FluentLocalization":
+    from fluent.runtime import FluentLocalization, FluentResourceLoader
+
+    locales = [code if code in LANGUAGES else "en", "en"]
+    return FluentLocalization(locales, [file], FluentResourceLoader(f"{PHRASES}/{{locale}}"))

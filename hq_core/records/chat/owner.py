@@ -1,0 +1,33 @@
+"""Who the owner is, when the settings do not say."""
+
+import secrets
+from datetime import datetime
+
+from hq_core.base.limits import PAIRING_TIME
+from hq_core.base.storage.database import Tx
+from hq_core.base.storage.preferences import preference, set_preference
+
+
+def paired_owner(tx: Tx) -> int | None:
+    owner: int | None = preference(tx, "owner")
+    return owner
+
+
+def pairing_code(tx: Tx) -> str | None:
+    """A new code, which voids the last. None once someone is paired."""
+    if paired_owner(tx) is not None:
+        return None
+    code = secrets.token_urlsafe(18)
+    set_preference(tx, "pairing", {"code": code, "until": (tx.now + PAIRING_TIME).isoformat()})
+    return code
+
+
+def pair(tx: Tx, code: str, telegram_id: int) -> bool:
+    offer = preference(tx, "pairing")
+    if not offer or datetime.fromisoformat(offer["until"]) < tx.now:
+        return False
+    if not secrets.compare_digest(code.encode(errors="replace"), offer["code"].encode()):
+        return False
+    set_preference(tx, "pairing", None)
+    set_preference(tx, "owner", telegram_id)
+    return True

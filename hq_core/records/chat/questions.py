@@ -1,0 +1,74 @@
+"""Asking the owner: one line, with buttons that carry a random token."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from sqlalchemy import exists, select
+
+from hq_core.base.storage.database import Tx
+from hq_core.model.chat import Message, Question
+from hq_core.model.tasks import Task
+from hq_core.records.chat.outbox import edit, say
+
+OPEN = Question.closed_at.is_(None)
+WAITS_FOR_OWNER = exists().where(Question.task_id == Task.id, OPEN, Question.holds)
+
+
+def ask(
+    tx: Tx,
+    kind: str,
+    line: str,
+    options: Mapping[str, str],
+    task: Task | None = None,
+    *,
+    data: Mapping[str, Any] | None = None,
+    holds: bool = True,
+    loud: bool = True,
+    in_place_of: Message | None = None,
+) -> Question:
+    """`options` maps keys to labels. A tap goes to the handler that `TAPS` lists for `kind`."""
+    question = Question(
+        token=secrets.token_urlsafe(12),
+        kind=kind,
+        task_id=task.id if task else None,
+        line=line,
+        options=[list(option) for option in options.items()],
+        data=dict(data or {}),
+        holds=holds,
+        asked_at=tx.now,
+    )
+    if in_place_of:
+        edit(tx, in_place_of, line, buttons_of(question))
+    message = in_place_of or say(tx, line, task, buttons=buttons_of(question), loud=loud)
+    question.message_id = message.id
+    tx.add(question)
+    tx.flush()
+    return question
+
+
+def buttons_of(question: Question) -> list[tuple[str, str]]:
+    return [(label, f"{question.token}:{n}") for n, (_, label) in enumerate(question.options)]
+
+
+def open_questions(tx: Tx, task: Task) -> Sequence[Question]:
+    asked = select(Question).where(Question.task_id == task.id, OPEN)
+    return tx.scalars(asked.order_by(Question.id)).all()
+
+
+def close_question(tx: Tx, question: Question, answer: str | None = None) -> None:
+    """The buttons go, and the line shows the answer."""
+    question.closed_at, question.answer = tx.now, answer
+    label = dict(question.options).get(answer)
+    line = f"{question.line} → {label}" if label else question.line
+    edit(tx, tx.get_one(Message, question.message_id), line)
+
+
+def questions_on_work(tx: Tx, task: Task) -> list[Question]:
+    """Without those about an earlier merge, which stand whatever becomes of the task."""
+    return [each for each in open_questions(tx, task) if "merge" not in each.data]
+
+
+def withdraw_questions(tx: Tx, task: Task) -> None:
+    for question in questions_on_work(tx, task):
+        close_question(tx, question)

@@ -1,0 +1,56 @@
+"""Operations that read back before they act, and so may be tried again."""
+
+from collections.abc import Callable
+from datetime import timedelta
+
+from hq_core.base.storage.database import Tx
+from hq_core.model.delivery import Operation, Stage
+from hq_core.records.jobs.endings import DIED, Cause, Ending
+from hq_core.records.jobs.leases import release
+from hq_core.records.tasks.retries import PAUSES
+
+LONGEST_WAIT = timedelta(hours=2)
+MOST_DEATHS = 6  # by then it is the operation that kills its workers
+
+GiveUp = Callable[[Tx, Operation, str], None]
+
+
+def recover(give_up: GiveUp, tx: Tx, operation_id: int, ending: Ending) -> None:
+    operation = tx.get_one(Operation, operation_id)
+    if operation.settled_at:
+        return
+    _let_go(tx, operation)
+    if ending.cause is Cause.INTERRUPTED:
+        return
+    if ending == DIED:
+        # Nothing has refused it, so it and its queue wait for nothing, and its retries stay whole.
+        deaths = operation.arguments.get("deaths", 0) + 1
+        operation.arguments = operation.arguments | {"deaths": deaths}
+        if deaths >= MOST_DEATHS:
+            give_up(tx, operation, f"{ending.reason} {deaths} times")
+        return
+    operation.failures += 1
+    if operation.failures <= len(PAUSES):
+        operation.not_before = tx.now + PAUSES[operation.failures - 1]
+    else:
+        give_up(tx, operation, ending.reason)
+
+
+def postpone(tx: Tx, operation: Operation, give_up: GiveUp, reason: str, pause: timedelta) -> None:
+    """It keeps its place in the queue, and holds no worker meanwhile."""
+    if "waits_since" not in operation.arguments:
+        operation.arguments = operation.arguments | {"waits_since": tx.now.timestamp()}
+    waited = timedelta(seconds=tx.now.timestamp() - operation.arguments["waits_since"])
+    if waited > LONGEST_WAIT:
+        give_up(tx, operation, reason)
+        return
+    _let_go(tx, operation)
+    operation.not_before = tx.now + max(pause, min(waited / 10, timedelta(minutes=1)))
+
+
+def _let_go(tx: Tx, operation: Operation) -> None:
+    if operation.job_id:
+        release(tx, operation.job_id)
+    operation.job_id = None
+    if operation.stage is Stage.PREPARING:
+        operation.stage = Stage.WAITING

@@ -1,0 +1,133 @@
+"""How a surface is built and checked in a sandbox, and what came of a command."""
+
+import posixpath
+import re
+from pathlib import PurePosixPath
+
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from hq_core.base.errors import Refused
+from hq_core.base.limits import KIB, MIB, SURFACE_COMMAND_BYTES, TEST_FILES_BYTES
+
+SERVICE_NAMES = ("postgres", "redis")
+VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+HOST = re.compile(r"((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\])(:(?P<port>[0-9]{1,5}))?")
+
+
+class Recipe(BaseModel):
+    """A wrong value raises `Refused`, whose sentence can be shown as it is."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    setup: str = ""
+    checks: tuple[str, ...] = ()
+    shares: tuple[str, ...] = ()  # host folders, seen read-only at the same path
+    env: dict[str, str] = {}
+    files: dict[str, str] = {}  # path in the clone -> text; never committed
+    hosts: tuple[str, ...] = ()  # named by the owner
+    services: tuple[str, ...] = ()
+
+    @field_validator("setup")
+    @classmethod
+    def _setup(cls, setup: str) -> str:
+        return _command(setup)
+
+    @field_validator("checks")
+    @classmethod
+    def _checks(cls, checks: tuple[str, ...]) -> tuple[str, ...]:
+        if not all(check.strip() for check in checks):
+            raise Refused("An empty check would always pass: give a command, or leave it out.")
+        return tuple(map(_command, checks))
+
+    @field_validator("shares")
+    @classmethod
+    def _shares(cls, shares: tuple[str, ...]) -> tuple[str, ...]:
+        for share in shares:
+            if not _passable(share, "A shared folder's path").startswith("/"):
+                raise Refused(f"The shared folder {share!r} is not a full path: start it with /.")
+        return tuple(sorted({posixpath.normpath("/" + share.lstrip("/")) for share in shares}))
+
+    @field_validator("env")
+    @classmethod
+    def _env(cls, env: dict[str, str]) -> dict[str, str]:
+        for name, value in env.items():
+            if not VARIABLE.fullmatch(name):
+                raise Refused(f"{name!r} cannot name a variable: use letters, digits and _.")
+            _passable(value, f"The value of {name}")
+        return env
+
+    @field_validator("files")
+    @classmethod
+    def _files(cls, files: dict[str, str]) -> dict[str, str]:
+        size = sum(len(_encoded(text, f"The file {path!r}")) for path, text in files.items())
+        if size > TEST_FILES_BYTES:
+            raise Refused(
+                f"The test-only files are over {TEST_FILES_BYTES // MIB} MiB: "
+                "put large ones in a shared folder."
+            )
+        files = {_clone_path(path): text for path, text in files.items()}
+        for folder in (str(folder) for path in files for folder in PurePosixPath(path).parents):
+            if folder in files:
+                raise Refused(f"{folder!r} is both a test-only file and a folder: rename one.")
+        return files
+
+    @field_validator("hosts")
+    @classmethod
+    def _hosts(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        names = [host.strip().lower().removesuffix(".") for host in hosts]
+        for name in names:
+            if not (match := HOST.fullmatch(name)) or int(match["port"] or 1) not in range(
+                1, 65536
+            ):
+                raise Refused(
+                    f"{name!r} is not a host: write it as example.com, example.com:8443 "
+                    "or *.example.com, with no scheme or path."
+                )
+        return tuple(dict.fromkeys(names))
+
+    @field_validator("services")
+    @classmethod
+    def _services(cls, services: tuple[str, ...]) -> tuple[str, ...]:
+        for name in services:
+            if name not in SERVICE_NAMES:
+                raise Refused(f"There is no service {name!r}: choose {' or '.join(SERVICE_NAMES)}.")
+        return tuple(dict.fromkeys(services))
+
+
+class Outcome(BaseModel):
+    """One command as HQ itself saw it end. `output` keeps the end of a long one."""
+
+    command: str
+    exit_code: int
+    output: str
+    seconds: float
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
+
+
+def _command(text: str) -> str:
+    return _passable(text, "A command").replace("\r\n", "\n").strip()
+
+
+def _clone_path(path: str) -> str:
+    normal = posixpath.normpath(_passable(path, "A test-only file's path"))
+    if path.endswith("/") or {"", ".", "..", ".git"} & set(normal.lower().split("/")):
+        raise Refused(
+            f"{path!r} cannot be a test-only file: give a file's path from the top of the "
+            "repository and outside .git, such as .env."
+        )
+    return normal
+
+
+def _passable(text: str, what: str) -> str:
+    if len(_encoded(text, what)) > SURFACE_COMMAND_BYTES:
+        raise Refused(f"{what} is over {SURFACE_COMMAND_BYTES // KIB} KiB: put it in a file.")
+    return text
+
+
+def _encoded(text: str, what: str) -> bytes:
+    if re.search("[\0\ud800-\udfff]", text):
+        raise Refused(f"{what} is not plain text: give it as UTF-8, with no NUL character.")
+    return text.encode()

@@ -1,0 +1,16 @@
+"""A job is only an attempt. Its run, submission or operation keeps the record."""
+
+from datetime import timedelta
+
+from sqlalchemy import delete
+
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import NOW, Tx
+from hq_core.model.jobs import Job
+
+KEPT = timedelta(minutes=1)
+_ENDED = delete(Job).where(Job.ended_at < NOW - KEPT)
+
+
+def forget_ended_jobs(tx: Tx, _: Settings) -> None:
+    tx.connection().execute(_ENDED, tx.at)

@@ -1,0 +1,95 @@
+"""Blockers and children. A parent waits on its children, so both count as edges."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import ColumnElement, bindparam, delete, exists, func, select, update
+from sqlalchemy.orm import aliased
+
+from hq_core.base.errors import Refused
+from hq_core.base.storage.database import Tx
+from hq_core.model.tasks import CLOSED, Edge, State, Task
+
+_IS_UNCLOSED_CHILD = (Task.parent_id == bindparam("parent")) & Task.state.not_in(CLOSED)
+_UNCLOSED_CHILDREN = select(Task).where(_IS_UNCLOSED_CHILD).order_by(Task.id)
+_HAS_UNCLOSED_CHILD = select(exists().where(_IS_UNCLOSED_CHILD))
+
+
+def add_blocker(tx: Tx, task: Task, blocker: Task, *, is_turn: bool = False) -> None:
+    if blocker.state is State.CANCELLED:
+        raise Refused(f"{blocker.name} was cancelled, so {task.name} would wait for ever.")
+    if would_wait_on(tx, blocker, task):
+        raise Refused(f"{task.name} cannot wait for {blocker.name}, which waits for it.")
+    tx.merge(Edge(task_id=task.id, blocker_id=blocker.id, is_turn=is_turn))
+    recount(tx, Task.id == task.id)
+
+
+def remove_blocker(tx: Tx, task: Task, blocker: Task) -> None:
+    tx.execute(delete(Edge).filter_by(task_id=task.id, blocker_id=blocker.id))
+    recount(tx, Task.id == task.id)
+
+
+def give_up_turn(tx: Tx, task: Task) -> None:
+    """Frees the tasks that waited only to be reworked after this one."""
+    turns = delete(Edge).filter_by(blocker_id=task.id, is_turn=True).returning(Edge.task_id)
+    if freed := tx.scalars(turns).all():
+        recount(tx, Task.id.in_(freed))
+
+
+def would_wait_on(tx: Tx, waiter: Task, target: Task) -> bool:
+    tx.flush()
+    return bool(tx.scalar(select(func.waits_on(waiter.id, target.id))))
+
+
+def blockers_of(tx: Tx, task: Task) -> Sequence[Task]:
+    edges = select(Task).join(Edge, Edge.blocker_id == Task.id).where(Edge.task_id == task.id)
+    return tx.scalars(edges.order_by(Task.id)).all()
+
+
+def dependents_of(tx: Tx, task: Task) -> Sequence[Task]:
+    edges = select(Task).join(Edge, Edge.task_id == Task.id).where(Edge.blocker_id == task.id)
+    return tx.scalars(edges.where(Task.state.not_in(CLOSED)).order_by(Task.id)).all()
+
+
+def children_of(tx: Tx, task: Task, last: int | None = None) -> Sequence[Task]:
+    newest = select(Task).filter_by(parent_id=task.id).order_by(Task.id.desc())
+    return tx.scalars(newest.limit(last)).all()[::-1]
+
+
+def unclosed_children(tx: Tx, task: Task) -> Sequence[Task]:
+    return tx.scalars(_UNCLOSED_CHILDREN, {"parent": task.id}).all()
+
+
+def has_unclosed_child(tx: Tx, task: Task) -> bool:
+    return bool(tx.scalar(_HAS_UNCLOSED_CHILD, {"parent": task.id}))
+
+
+def with_parts(tx: Tx, task: Task) -> list[Task]:
+    """The task and its unclosed parts, at any depth."""
+    family = [task]
+    for each in family:
+        family += unclosed_children(tx, each)
+    return family
+
+
+def lineage_of(tx: Tx, task: Task) -> list[Task]:
+    """From the whole request down to the task."""
+    lineage = [task]
+    while lineage[0].parent_id:
+        lineage.insert(0, tx.get_one(Task, lineage[0].parent_id))
+    return lineage
+
+
+def recount_dependents(tx: Tx, blocker: Task) -> None:
+    recount(tx, Task.id.in_(select(Edge.task_id).filter_by(blocker_id=blocker.id)))
+
+
+def recount(tx: Tx, which: ColumnElement[bool]) -> None:
+    """`unmet` is kept on the task so that finding ready work never walks the blocked."""
+    blocker = aliased(Task)
+    unmet = (
+        select(func.count())
+        .select_from(Edge)
+        .join(blocker, blocker.id == Edge.blocker_id)
+        .where(Edge.task_id == Task.id, blocker.state != State.DONE)
+    )
+    tx.execute(update(Task).where(which).values(unmet=unmet.scalar_subquery()))

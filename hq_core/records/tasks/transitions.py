@@ -1,0 +1,86 @@
+"""Every change of a task's state, and who may make it."""
+
+from dataclasses import dataclass
+from enum import Enum
+
+from hq_core.base.errors import Refused
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import HQ, Actor, Who
+from hq_core.model.tasks import CLOSED, State, Task
+from hq_core.records.chat.questions import close_question, questions_on_work
+from hq_core.records.tasks.graph import give_up_turn, recount_dependents
+from hq_core.records.tasks.records import record
+
+INBOX, BACKLOG, OPEN, WORKING, REVIEW, ACCEPTED, DONE, CANCELLED = State
+UNCLOSED = frozenset(State) - set(CLOSED)
+
+
+@dataclass(frozen=True)
+class Rule:
+    what: str
+    sources: frozenset[State] | set[State]
+    target: State
+    by: set[Who]
+
+
+class Move(Enum):
+    SPECIFY = Rule("specified", {INBOX, BACKLOG}, OPEN, {Who.PRODUCER})
+    SPLIT = Rule("split", {INBOX, BACKLOG}, OPEN, {Who.PRODUCER})
+    ANSWER = Rule("answered", {INBOX}, DONE, {Who.PRODUCER})
+    CARRY_OUT = Rule("carried out", {INBOX}, DONE, {Who.HQ})
+    FOLD = Rule("folded", {INBOX, BACKLOG, OPEN}, DONE, {Who.PRODUCER})
+    DEFER = Rule("deferred", {INBOX, OPEN}, BACKLOG, {Who.PRODUCER})
+    RECALL = Rule("recalled", {BACKLOG}, INBOX, {Who.HQ, Who.OWNER})
+    GATHER = Rule("gathered", {OPEN}, REVIEW, {Who.HQ})
+    WAIT_AGAIN = Rule("waiting for a part again", {REVIEW}, OPEN, {Who.HQ})
+    HIRE = Rule("hired", {OPEN}, WORKING, {Who.HQ})
+    TAKE = Rule("taken", {OPEN, REVIEW, ACCEPTED}, WORKING, {Who.OWNER})
+    SUBMIT = Rule("submitted", {WORKING}, REVIEW, {Who.ROLE, Who.OWNER})
+    LET_GO = Rule("let go", {WORKING}, OPEN, {Who.ROLE, Who.HQ, Who.OWNER})
+    ACCEPT = Rule("accepted", {REVIEW}, ACCEPTED, {Who.PRODUCER})
+    DELIVER = Rule("delivered", {REVIEW}, DONE, {Who.PRODUCER})
+    RETURN = Rule("returned", {REVIEW}, OPEN, {Who.PRODUCER, Who.OWNER})
+    MERGE = Rule("merged", {ACCEPTED}, DONE, {Who.HQ})
+    REWORK = Rule("sent back", {ACCEPTED}, OPEN, {Who.HQ, Who.PRODUCER})
+    RECONSIDER = Rule("reconsidered", {ACCEPTED}, REVIEW, {Who.HQ, Who.OWNER})
+    REOPEN = Rule("reopened", {DONE}, OPEN, {Who.HQ, Who.PRODUCER})
+    # A review is HQ's own errand: its findings go to the producer, and need no acceptance.
+    COMMISSION = Rule("commissioned", {INBOX}, OPEN, {Who.HQ})
+    REPORT = Rule("reported", {WORKING}, DONE, {Who.HQ})
+    CANCEL = Rule("cancelled", UNCLOSED, CANCELLED, {Who.PRODUCER, Who.OWNER, Who.HQ})
+    # A task whose work is in the base is never shown as cancelled.
+    CANCEL_FOLLOW_UP = Rule("follow-up cancelled", UNCLOSED, DONE, CANCEL.by)
+    MERGE_ANYWAY = Rule("merged after all", {CANCELLED}, DONE, {Who.HQ})
+
+
+RUN_MOVES = (Move.HIRE, Move.LET_GO, Move.SUBMIT)
+
+
+def move(
+    tx: Tx, task: Task, how: Move, actor: Actor, detail: str = "", controller: str | None = None
+) -> None:
+    rule = how.value
+    if actor.who not in rule.by:
+        raise Refused(f"{task.name} cannot be {rule.what} by the {actor.who}.")
+    if task.state not in rule.sources:
+        allowed = " or ".join(state for state in State if state in rule.sources)
+        raise Refused(f"{task.name} is in {task.state}: only a task in {allowed} is {rule.what}.")
+    frees_or_blocks = DONE in (task.state, rule.target)
+    task.state, task.controller, task.moved_at = rule.target, controller, tx.now
+    if how not in (Move.HIRE, Move.LET_GO):
+        task.failures, task.rebirths, task.not_before = 0, 0, None
+    record(tx, task, actor, rule.what, detail, rule.target)
+    # A button belongs to the state in which it was offered, but a question outlasts a run.
+    for question in questions_on_work(tx, task):
+        if not (how in RUN_MOVES and "question" in question.data):
+            close_question(tx, question)
+    if rule.target in (*CLOSED, BACKLOG) and task.submission_id:
+        give_up_turn(tx, task)
+    if how is Move.REOPEN and task.branch is None:
+        task.snapshot_id = None  # a cancelled follow-up's run may have left one as it ended
+    if frees_or_blocks:
+        recount_dependents(tx, task)
+    if how is Move.REOPEN and task.parent_id:
+        whole = tx.get_one(Task, task.parent_id)
+        if whole.state is REVIEW and whole.role is None:
+            move(tx, whole, Move.WAIT_AGAIN, HQ, task.name)

@@ -1,3 +1,0 @@
-from hq_core.routines.keeping import ROUTINE, answer_routine
-
-TAPS = {ROUTINE: answer_routine}

@@ -1,0 +1,55 @@
+"""What the owner reads before the tap."""
+
+import json
+from collections.abc import Sequence
+
+from sqlalchemy import func, select
+
+from hq_core.base.plain_text import printable
+from hq_core.base.storage.database import Tx
+from hq_core.model.actions import Command
+from hq_core.model.delivery import Operation, Stage, Surface
+from hq_core.model.tasks import task_name
+from hq_core.records.chat.language import phrase
+from hq_core.rules.actions.request import Request
+
+
+def offer_text(
+    tx: Tx, operation: Operation, rivals: Sequence[Operation], earlier: Operation | None
+) -> str:
+    request, lines = Request.of(operation), []
+    names = {"operation": operation.name, "action": request.action}
+    if rivals:
+        others = ", ".join(each.name for each in rivals)
+        lines += [phrase(tx, "action-conflict", others=others, **names)]
+    lines += [phrase(tx, "action-offer", task=task_name(operation.task_id), **names)]
+    # Quoted and never shortened: what is shown is what runs.
+    lines += [
+        printable(f"{name} = {json.dumps(value, ensure_ascii=False)}")
+        for name, value in request.arguments.items()
+    ]
+    if request.commit:
+        surface = tx.get_one(Surface, tx.get_one(Command, request.command_id).surface_id)
+        lines += [phrase(tx, "action-commit", surface=surface.name, commit=request.commit[:12])]
+        if later := _landed_after(tx, surface, request.commit):
+            lines += [phrase(tx, "action-behind", tasks=", ".join(later))]
+    if request.files:
+        lines += [phrase(tx, "action-files", files=", ".join(request.files))]
+    lines += [phrase(tx, "action-changes", text=request.changes)]
+    lines += [phrase(tx, "action-way-back", text=request.way_back)]
+    if request.finding:
+        lines += [phrase(tx, "action-verified", who=str(operation.verifier), text=request.finding)]
+    if earlier:
+        lines += [phrase(tx, "action-earlier", operation=earlier.name, stage=earlier.stage.value)]
+    return "\n".join(lines)
+
+
+def _landed_after(tx: Tx, surface: Surface, commit: str) -> list[str]:
+    """Deploying an older commit would take these back, which its id alone does not show."""
+    after = Operation.result["after"].as_string()
+    landed = (Operation.surface_id == surface.id) & (Operation.stage == Stage.DONE)
+    since = tx.scalar(select(func.max(Operation.id)).where(landed, after == commit))
+    if since is None:
+        return []
+    later = select(Operation.task_id).where(landed, after.is_not(None), Operation.id > since)
+    return [task_name(each) for each in tx.scalars(later.order_by(Operation.id))]

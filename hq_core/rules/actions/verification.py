@@ -1,0 +1,95 @@
+"""A role asks for an action, and the producer verifies it. Neither can run one."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import select
+
+from hq_core.base.errors import Refused
+from hq_core.base.storage.database import Tx
+from hq_core.model.actions import Command, KeptRequest
+from hq_core.model.actors import Actor, Who
+from hq_core.model.delivery import Operation
+from hq_core.model.tasks import Origin, State, Task
+from hq_core.records.delivery.operations import operations_of
+from hq_core.records.inbox.notices import file_notice
+from hq_core.records.tasks.records import record
+from hq_core.rules.actions.offers import last_like, offer
+from hq_core.rules.actions.request import ACTION, Request, require_suitable, with_evidence
+
+
+def ask_when_done(tx: Tx, work: Task, actor: Actor, request: Request) -> None:
+    """Until the work is done it is only a draft, which a later one for its target corrects."""
+    require_suitable(tx.get_one(Command, request.command_id), work)
+    _drop_drafts(tx, work, request.target)
+    tx.add(KeptRequest(task_id=work.id, waits_for_work=True, request=request.model_dump()))
+    record(tx, work, actor, "proposed an action", request.action)
+
+
+def kept_on(tx: Tx, task: Task) -> Sequence[KeptRequest]:
+    found = select(KeptRequest).filter_by(task_id=task.id)
+    return tx.scalars(found.order_by(KeptRequest.id)).all()
+
+
+def request_on(tx: Tx, task: Task) -> Request:
+    """What the producer means by naming a task and no action."""
+    if kept := kept_on(tx, task):
+        return Request.model_validate(kept[0].request)
+    if earlier := [each for each in operations_of(tx, task) if each.kind == ACTION]:
+        return Request.of(earlier[-1])
+    raise Refused(f"Nobody has asked for an action on {task.name}: give `action` and the rest.")
+
+
+def bring_to_producer(tx: Tx, kept: KeptRequest) -> None:
+    """The work that a request waited for has closed."""
+    work, request = tx.get_one(Task, kept.task_id), Request.model_validate(kept.request)
+    if work.state is State.CANCELLED:
+        tx.delete(kept)
+        return
+    fault = ""
+    try:
+        request = with_evidence(tx, request, work)
+    except Refused as refusal:
+        fault = str(refusal)
+    item = file_notice(tx, work, "action_asked", request=request, fault=fault)
+    kept.task_id, kept.waits_for_work, kept.request = item.id, False, request.model_dump()
+
+
+def verify(
+    tx: Tx, task: Task, producer: Actor, request: Request, finding: str, *, again: bool = False
+) -> tuple[Operation, bool]:
+    """The operation, and whether it is new. `task` is an inbox item, or the finished work."""
+    if producer.who is not Who.PRODUCER:
+        raise Refused("Only the producer verifies an action.")
+    if task.state not in (State.INBOX, State.DONE):
+        raise Refused(f"{task.name} is in {task.state}: name an inbox item, or work that is done.")
+    if request.work_id:
+        request = with_evidence(tx, request, tx.get_one(Task, request.work_id))
+    request = request.model_copy(update={"finding": finding})
+    _drop_drafts(tx, task, request.target)
+    key, earlier = request.key, last_like(tx, request)
+    if earlier and not (again and earlier.settled_at):
+        record(tx, task, producer, "repeated", f"{earlier.name}, which is {earlier.stage}")
+        return earlier, False
+    if earlier:
+        _require_new_order(task, earlier)
+        key = f"{key} after {earlier.name}"
+    if task.state is State.DONE:
+        task = file_notice(tx, task, "action_asked", request=request, fault="")
+    elif busy := [each for each in operations_of(tx, task) if not each.settled_at]:
+        raise Refused(f"{task.name} already waits for {busy[0].name}: an item has one at a time.")
+    return offer(tx, task, request, producer.name, key), True
+
+
+def _require_new_order(task: Task, earlier: Operation) -> None:
+    is_order = task.origin in (Origin.OWNER, Origin.ROUTINE) and task.state is State.INBOX
+    if not is_order or task.id <= earlier.task_id:
+        raise Refused(
+            f"That is {earlier.name}, which is {earlier.stage}. "
+            "Only new words of the owner, or a routine, can ask for it again."
+        )
+
+
+def _drop_drafts(tx: Tx, work: Task, target: str) -> None:
+    for kept in kept_on(tx, work):
+        if kept.request["target"] == target:
+            tx.delete(kept)

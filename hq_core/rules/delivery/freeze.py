@@ -1,0 +1,99 @@
+"""A submission, and the checks that HQ itself runs on it."""
+
+from collections.abc import Mapping, Sequence
+
+from sqlalchemy import select
+
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import HQ, Actor
+from hq_core.model.delivery import Submission
+from hq_core.model.jobs import Queue
+from hq_core.model.tasks import State, Task
+from hq_core.records.delivery.recipe import Outcome
+from hq_core.records.delivery.snapshots import add_snapshot, surface_of
+from hq_core.records.delivery.surfaces import recipe_of
+from hq_core.records.delivery.work import Change, Work
+from hq_core.records.jobs.endings import Ending
+from hq_core.records.jobs.leases import add_job, has_live_job
+from hq_core.records.tasks.records import record
+from hq_core.records.tasks.retries import IS_DUE, count_failure
+from hq_core.records.tasks.transitions import Move, move
+from hq_core.records.team.reviews import review_if_wanted
+
+CHECK = "check"
+_UNCHECKED = (
+    select(Task)
+    .join(Submission, Submission.id == Task.submission_id)
+    .where(Submission.checked_at.is_(None), ~has_live_job(CHECK, Submission.id))
+    .where(Task.state == State.REVIEW, IS_DUE)
+)
+
+
+def freeze(
+    tx: Tx,
+    task: Task,
+    author: Actor,
+    summary: str,
+    work: Work,
+    change: Change,
+    files: Mapping[str, str],
+) -> Submission:
+    """What was left uncommitted is part of the frozen commit. `files` maps names to blobs."""
+    snapshot = add_snapshot(tx, task, author.name, work)
+    snapshot.head = work.tip
+    submission = Submission(
+        task_id=task.id,
+        snapshot=snapshot,
+        summary=summary,
+        paths=change.paths,
+        added=change.added,
+        removed=change.removed,
+        diff=change.diff,
+        files=dict(files),
+        at=tx.now,
+    )
+    surface = surface_of(tx, task)
+    if not (change.paths and recipe_of(surface).checks):
+        submission.checked_at = tx.now
+    tx.add(submission)
+    tx.flush()
+    move(tx, task, Move.SUBMIT, author, work.tip)
+    task.submission_id = submission.id
+    task.revision += 1
+    review_if_wanted(tx, task, submission)
+    return submission
+
+
+def submission_of(tx: Tx, task: Task) -> Submission | None:
+    return tx.get(Submission, task.submission_id) if task.submission_id else None
+
+
+def outcomes_of(submission: Submission) -> list[Outcome]:
+    return [Outcome.model_validate(outcome) for outcome in submission.outcomes]
+
+
+def start_checks(tx: Tx, _: Settings) -> None:
+    for task in tx.scalars(_UNCHECKED, tx.at).all():
+        assert task.submission_id
+        add_job(tx, CHECK, Queue.CHECKS, task.submission_id, f"check {task.name}", task.surface_id)
+
+
+def record_checks(
+    tx: Tx, submission: Submission, outcomes: Sequence[Outcome], on_base: Sequence[Outcome]
+) -> None:
+    submission.checked_at = tx.now
+    submission.outcomes = [outcome.model_dump() for outcome in outcomes]
+    submission.failed = [outcome.command for outcome in outcomes if not outcome.passed]
+    submission.failed_on_base = [outcome.command for outcome in on_base if not outcome.passed]
+    task = tx.get_one(Task, submission.task_id)
+    task.failures, task.not_before = 0, None
+    codes = "; ".join(f"{outcome.command} → exit {outcome.exit_code}" for outcome in outcomes)
+    record(tx, task, HQ, "checks failed" if submission.failed else "checks passed", codes)
+    review_if_wanted(tx, task, submission)
+
+
+def check_lost(tx: Tx, submission_id: int, ending: Ending) -> None:
+    task = tx.get_one(Task, tx.get_one(Submission, submission_id).task_id)
+    if task.state is State.REVIEW and task.submission_id == submission_id:
+        count_failure(tx, task, ending)

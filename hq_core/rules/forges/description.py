@@ -1,0 +1,62 @@
+"""What a pull request says. Others read it, so the owner's own words are left out."""
+
+import re
+from collections.abc import Iterable
+
+from hq_core.base.plain_text import clipped
+from hq_core.base.storage.database import Tx
+from hq_core.base.texts import render
+from hq_core.model.delivery import Submission
+from hq_core.model.tasks import Task
+from hq_core.records.inbox.words import words_of
+from hq_core.rules.delivery.freeze import outcomes_of
+
+# Fewer words in a row than this are shared by any two texts on one subject.
+QUOTATION_WORDS = 6
+OUTCOME_CHARACTERS = 20_000
+WORD = re.compile(r"\w+")
+
+
+def public_title(tx: Tx, task: Task, title: str = "") -> str:
+    return f"{without_quotations(title or task.title, _owners_words(tx, task))} ({task.name})"
+
+
+def public_body(tx: Tx, task: Task, submission: Submission) -> str:
+    outcome = without_quotations(task.outcome or "", _owners_words(tx, task))
+    return render(
+        "pull_request.md",
+        task=task,
+        outcome=_inert(clipped(outcome, OUTCOME_CHARACTERS)),
+        submission=submission,
+        outcomes=outcomes_of(submission),
+    )
+
+
+def without_quotations(text: str, sources: Iterable[str]) -> str:
+    found = list(WORD.finditer(text))
+    own = list(_runs([word[0] for word in found]))
+    shared = set(own).intersection(run for source in sources for run in _runs(WORD.findall(source)))
+    pieces: list[str] = []
+    kept_from = 0
+    for at, run in enumerate(own):
+        if run in shared:
+            if not pieces or found[at].start() > kept_from:
+                pieces += [text[kept_from : found[at].start()], "[…]"]
+            kept_from = found[at + QUOTATION_WORDS - 1].end()
+    return "".join([*pieces, text[kept_from:]])
+
+
+def _runs(words: list[str]) -> Iterable[tuple[str, ...]]:
+    folded = [word.casefold() for word in words]
+    return zip(*(folded[skip:] for skip in range(QUOTATION_WORDS)), strict=False)
+
+
+def _owners_words(tx: Tx, task: Task) -> list[str]:
+    """With those of the request that it is a part of."""
+    parent = _owners_words(tx, tx.get_one(Task, task.parent_id)) if task.parent_id else []
+    return [*parent, *(words.text for words in words_of(tx, task))]
+
+
+def _inert(text: str) -> str:
+    """It calls nobody by name, loads no picture and hides nothing."""
+    return re.sub(r"(@|<|!(?=\[))", "\\1\N{ZERO WIDTH SPACE}", text)

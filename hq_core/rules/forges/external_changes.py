@@ -1,0 +1,157 @@
+"""What people do on the forge is reflected here."""
+
+from dataclasses import asdict
+from datetime import datetime
+
+from sqlalchemy import exists, select
+
+from hq_core.base.storage.database import Tx
+from hq_core.base.texts import render
+from hq_core.model.actors import HQ
+from hq_core.model.delivery import Operation, Stage, Submission, Surface
+from hq_core.model.forges import PullRequest, Standing
+from hq_core.model.tasks import CLOSED, State, Task
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.outbox import say
+from hq_core.records.chat.questions import WAITS_FOR_OWNER, open_questions, withdraw_questions
+from hq_core.records.delivery.operations import request_operation, settle
+from hq_core.records.delivery.people import ON_THE_FORGE
+from hq_core.records.delivery.snapshots import add_snapshot
+from hq_core.records.delivery.surfaces import merge_queue, recipe_of
+from hq_core.records.delivery.work import Change, Work
+from hq_core.records.forges.pulls import pull_of, stir, stop_watching
+from hq_core.records.tasks.records import add_comment, record
+from hq_core.records.tasks.transitions import Move, move
+from hq_core.records.team.reviews import review_if_wanted
+from hq_core.rules.delivery.merge_records import standing_merges
+from hq_core.rules.delivery.merges import (
+    MERGE,
+    Landing,
+    merge_operation,
+    merged,
+    offer_when_ready,
+    record_landing,
+)
+from hq_core.rules.delivery.setbacks import clash, send_back
+from hq_core.rules.delivery.undos import request_undo, undone
+from hq_core.rules.forges.feedback import file_feedback
+from hq_core.rules.forges.publication import PUBLISH, request_publishing
+
+
+def is_on_offer(tx: Tx, pull: PullRequest) -> bool:
+    """Whether the pull request holds the work that the task has had accepted."""
+    task = tx.get_one(Task, pull.task_id)
+    if pull.undoes or task.state is not State.ACCEPTED:
+        return False
+    return tx.get_one(Submission, task.submission_id).snapshot_id == pull.snapshot_id
+
+
+def resume_publishing(tx: Tx, _: datetime) -> None:
+    """A restore stops each operation, which could leave accepted work waiting for nothing."""
+    is_busy = exists().where(Operation.task_id == Task.id, Operation.settled_at.is_(None))
+    idle = select(Task).where(Task.state == State.ACCEPTED, ~WAITS_FOR_OWNER, ~is_busy)
+    for task in tx.scalars(idle).all():
+        pull = pull_of(tx, task)
+        if not (pull and pull.poll_at and is_on_offer(tx, pull)):
+            offer_when_ready(tx, task)
+
+
+def note_merge(tx: Tx, pull: PullRequest, commit: str) -> None:
+    """From now on it is the base's CI that is watched."""
+    pull.standing, pull.head, pull.head_at = Standing.MERGED, commit, tx.now
+    stir(tx, pull)
+
+
+def merged_there(tx: Tx, pull: PullRequest, landing: Landing) -> None:
+    task = tx.get_one(Task, pull.task_id)
+    record(tx, task, HQ, "merged on the forge", pull.url)
+    note_merge(tx, pull, landing[1])
+    if pull.undoes:
+        if any(merge.id == pull.undoes for merge in standing_merges(tx, task)):
+            undone(tx, request_undo(tx, task, HQ, merge_id=pull.undoes), landing)
+    elif is_on_offer(tx, pull):
+        merged(tx, merge_operation(tx, task, HQ), landing)
+    elif all(merge.result["after"] != landing[1] for merge in standing_merges(tx, task)):
+        record_landing(tx, _early_merge(tx, task, pull), landing)
+        if task.state is State.CANCELLED:
+            move(tx, task, Move.MERGE_ANYWAY, HQ, landing[1])
+            task.snapshot_id = task.branch = None
+            return
+        file_feedback(tx, pull, "merged_early")
+        if task.state is State.ACCEPTED:
+            withdraw_questions(tx, task)
+            request_publishing(tx, task)
+
+
+def _early_merge(tx: Tx, task: Task, pull: PullRequest) -> Operation:
+    """Someone merged what the pull request held, though the task had moved on."""
+    offered = select(Submission.id).filter_by(task_id=task.id, snapshot_id=pull.snapshot_id)
+    operation, _ = request_operation(
+        tx,
+        task,
+        HQ,
+        kind=MERGE,
+        key=f"merge pull request {pull.id}",
+        target=merge_queue(task),
+        arguments={"submission": tx.scalar(offered) or task.submission_id},
+        verifier=None,
+    )
+    return operation
+
+
+def closed_there(tx: Tx, pull: PullRequest) -> None:
+    """The owner is asked what follows, once there is accepted work to offer."""
+    task = tx.get_one(Task, pull.task_id)
+    if pull.undoes or pull.standing is Standing.CLOSING or task.state in CLOSED:
+        stop_watching(pull, Standing.CLOSED)
+        record(tx, task, HQ, "pull request closed", pull.url)
+        return
+    stop_watching(pull, Standing.REJECTED)
+    record(tx, task, HQ, "closed on the forge", pull.url)
+    if task.state is State.ACCEPTED:
+        withdraw_questions(tx, task)
+        request_publishing(tx, task)
+    else:
+        say(tx, phrase(tx, "pull-closed-early", task=task.name, link=pull.url), task, loud=False)
+
+
+def pushed_there(tx: Tx, pull: PullRequest) -> None:
+    """Publishing takes the commits in. If that has failed, the owner has the question."""
+    task = tx.get_one(Task, pull.task_id)
+    if not any(question.kind == PUBLISH for question in open_questions(tx, task)):
+        request_publishing(tx, task)
+
+
+def take_in(
+    tx: Tx, operation: Operation, pull_id: int, head: str, work: Work, change: Change | list[str]
+) -> None:
+    """`work` holds a person's commits up to `head`. It is checked and judged like any other.
+
+    `change` is the paths in conflict, if those commits did not merge with the role's.
+    """
+    task, pull = tx.get_one(Task, operation.task_id), tx.get_one(PullRequest, pull_id)
+    pull.theirs = pull.head = head
+    pull.head_at, pull.snapshot_id = tx.now, None
+    snapshot = add_snapshot(tx, task, ON_THE_FORGE, work)
+    if isinstance(change, list):
+        send_back(tx, operation, clash(change))
+        return
+    settle(tx, operation, Stage.WITHDRAWN, reason="a person has pushed to its branch")
+    earlier = tx.get_one(Submission, task.submission_id)
+    has_checks = recipe_of(tx.get_one(Surface, task.surface_id)).checks
+    submission = Submission(
+        task_id=task.id,
+        snapshot=snapshot,
+        summary=earlier.summary,
+        files={},
+        at=tx.now,
+        checked_at=None if has_checks else tx.now,
+        **asdict(change),
+    )
+    tx.add(submission)
+    tx.flush()
+    move(tx, task, Move.RECONSIDER, HQ, f"a person pushed {head}")
+    task.submission_id, task.revision = submission.id, task.revision + 1
+    add_comment(tx, task, HQ, "comment", render("notices/person_pushed.md", pull=pull))
+    review_if_wanted(tx, task, submission)
+    say(tx, phrase(tx, "person-pushed", task=task.name), task, loud=False)

@@ -1,0 +1,103 @@
+"""Files that come with words. The producer waits for them, so that it sees a request whole."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import exists, select
+
+from hq_core.base.limits import ATTACHMENT_WAIT, FILE_NAME_BYTES
+from hq_core.base.storage.database import Tx
+from hq_core.base.storage.preferences import preference, set_preference
+from hq_core.model.chat import Message
+from hq_core.model.inbox import Attachment, Fetch, Words
+from hq_core.model.jobs import Queue
+from hq_core.model.tasks import CLOSED, Task, task_name
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.outbox import say
+from hq_core.records.inbox.incoming import IncomingFile
+from hq_core.records.jobs.leases import add_job
+from hq_core.rules.inbox.message_groups import TOGETHER, expects_more
+from hq_core.rules.inbox.revisions import notices_about, words_changed
+
+TRANSCRIPTION = "media"
+ONE_SOUND = timedelta(minutes=1)
+
+
+def safe_name(name: str) -> str:
+    """One part of a path, neither hidden nor like an option, and short enough for any disk."""
+    last = re.split(r"[/\\]", name)[-1]
+    plain = re.sub(r"[^\w.,+()-]", "_", last).lstrip(".-")
+    return plain.encode()[-FILE_NAME_BYTES:].decode(errors="ignore").lstrip(".-") or "file"
+
+
+def attach(tx: Tx, words: Words, files: Sequence[IncomingFile]) -> None:
+    if files and words.id is None:
+        tx.flush()
+    for file in files:
+        tx.add(
+            Attachment(
+                words_id=words.id,
+                task_id=words.task_id,
+                file_id=file.file_id,
+                unique_id=file.unique_id,
+                name=safe_name(file.name),
+                size=file.size,
+                is_speech=file.is_speech,
+                stage=Fetch.DOWNLOADING,
+            )
+        )
+
+
+def hold_for_parts(tx: Tx, task: Task) -> None:
+    """Holds the task while a file or another part may come, and lets go when none can."""
+    pending = exists().where(Attachment.task_id == task.id, Attachment.stage != Fetch.FINISHED)
+    sent = select(Words).where(Words.task_id == task.id, Words.sent_at.is_not(None))
+    last = tx.scalar(sent.order_by(Words.id.desc()).limit(1))
+    until = held_until(tx, bool(tx.scalar(select(pending))), last, last.at if last else tx.now)
+    for item in (task, *notices_about(tx, task)):
+        item.not_before = until
+
+
+def held_until(tx: Tx, awaits_file: bool, last: Words | None, filed: datetime) -> datetime | None:
+    if awaits_file:
+        return tx.now + ATTACHMENT_WAIT
+    return filed + TOGETHER if last and expects_more(last) else None
+
+
+def downloaded(tx: Tx, attachment_id: int, blob: str) -> None:
+    attachment = tx.get_one(Attachment, attachment_id)
+    attachment.blob = blob
+    if attachment.is_speech:
+        attachment.stage = Fetch.TRANSCRIBING
+        start_transcription(tx, attachment)
+    else:
+        finish(tx, attachment)
+
+
+def start_transcription(tx: Tx, attachment: Attachment) -> None:
+    label = f"transcribe {task_name(attachment.task_id)}"
+    add_job(tx, TRANSCRIPTION, Queue.MEDIA, attachment.id, label)
+
+
+def not_downloaded(tx: Tx, attachment_id: int, reason: str) -> None:
+    attachment = tx.get_one(Attachment, attachment_id)
+    task = tx.get_one(Task, attachment.task_id)
+    line = phrase(tx, "file-failed", task=task.name, name=attachment.name, reason=reason)
+    tell_fault(tx, task, line)
+    finish(tx, attachment, reason)
+
+
+def tell_fault(tx: Tx, task: Task, line: str) -> Message:
+    """The files of an album or a backlog tend to fail together, and make one sound."""
+    last = preference(tx, "file_fault_at")
+    set_preference(tx, "file_fault_at", tx.now.isoformat())
+    return say(tx, line, task, loud=not last or tx.now - datetime.fromisoformat(last) > ONE_SOUND)
+
+
+def finish(tx: Tx, attachment: Attachment, failure: str | None = None) -> None:
+    attachment.stage, attachment.failure = Fetch.FINISHED, failure
+    task = tx.get_one(Task, attachment.task_id)
+    if task.state not in CLOSED:
+        words_changed(tx, task)
+        hold_for_parts(tx, task)

@@ -1,0 +1,17 @@
+"""The owner's words reach a role also when the producer revises first and folds afterwards."""
+
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import Actor
+from hq_core.model.tasks import Origin, State, Task
+from hq_core.records.tasks.graph import with_parts
+from hq_core.rules.steering.remarks import announce_revision
+
+
+def announce_late_words(tx: Tx, item: Task, producer: Actor) -> None:
+    """`item` has just joined the task that it is about. A role hears only words that have."""
+    if item.origin is not Origin.OWNER or item.about_id is None:
+        return
+    for task in with_parts(tx, tx.get_one(Task, item.about_id)):
+        is_revised = task.specified_at is not None and task.specified_at > item.created_at
+        if task.state is State.WORKING and is_revised:
+            announce_revision(tx, task, producer, {})

@@ -1,0 +1,123 @@
+"""The producer's one way to reach a working incarnation."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import select
+
+from hq_core.base.errors import Refused
+from hq_core.base.storage.database import Tx
+from hq_core.base.texts import render
+from hq_core.model.actors import Actor
+from hq_core.model.steering import Fate, Level, Remark
+from hq_core.model.tasks import CLOSED, Task
+from hq_core.model.team import Run
+from hq_core.records.tasks.records import record
+from hq_core.records.team.runs import incarnation_of
+from hq_core.rules.steering.packets import packet_in_force, remarks_of, seal, steps_of
+from hq_core.rules.steering.phases import phase_of
+from hq_core.rules.steering.quiet_window import Exit, end_window, quiet_until
+
+
+@dataclass(frozen=True)
+class Steered:
+    """A refusal is a result and not an error, so that the attempt stays on record."""
+
+    remark: Remark
+    why: str = ""
+    until: datetime | None = None
+
+
+def fact_key(fact: str) -> str:
+    """The same for a fact that is only spaced, cased or punctuated anew. Empty for no fact."""
+    words = " ".join(re.findall(r"\w+", fact.casefold()))
+    return words and hashlib.sha256(words.encode(errors="replace")).hexdigest()
+
+
+def steer(tx: Tx, task: Task, tact: Run, level: Level, fact: str, instruction: str) -> Steered:
+    remark = _draft(tx, task, level, fact, instruction)
+    remark.tact_id = tact.id
+    remark.fate, why = _fate(tx, task, remark)
+    _put(tx, task, tact.actor, remark)
+    return Steered(remark, why, quiet_until(tx, task))
+
+
+def announce_revision(tx: Tx, task: Task, producer: Actor, changed: Mapping[str, str]) -> None:
+    """Always a new RED fact, also when it changes back. With no part changed, the words have."""
+    instruction = render("revision.md", changed=changed)
+    fact = "The specification has changed." if changed else "The owner has said more."
+    remark = _draft(tx, task, Level.RED, fact, instruction)
+    remark.fact_key, remark.is_new_fact = f"revision after {_last_remark(tx, task)}", True
+    remark.fate = Fate.GATHERED
+    _put(tx, task, producer, remark)
+
+
+def withdraw_remark(tx: Tx, task: Task, producer: Actor, number: int) -> None:
+    """Only a remark that has not been heard: a heard one is undone by another."""
+    remark = tx.get(Remark, number)
+    packet = packet_in_force(tx, task.id)
+    unheard = list(remarks_of(tx, task, Fate.GATHERED)) + list(remarks_of(tx, task, Fate.NOTED))
+    steps = steps_of(tx, packet) if packet and packet.delivered_at is None else []
+    if remark is None or remark not in (*unheard, *steps):
+        raise Refused(f"Remark {number} on {task.name} is not waiting: steer again to undo it.")
+    remark.fate = Fate.WITHDRAWN
+    if packet and list(steps) == [remark]:
+        packet.replaced_at = tx.now
+    record(tx, task, producer, "withdrew a remark", remark.fact)
+
+
+def _draft(tx: Tx, task: Task, level: Level, fact: str, instruction: str) -> Remark:
+    run, key = incarnation_of(tx, task), fact_key(fact)
+    phase = phase_of(tx, run) if run else None
+    known = tx.scalar(select(Remark.id).filter_by(task_id=task.id, fact_key=key).limit(1))
+    return Remark(
+        task_id=task.id,
+        phase_id=phase.id if phase else None,
+        level=level,
+        fact=fact,
+        fact_key=key,
+        is_new_fact=bool(key) and not known,
+        instruction=instruction,
+        at=tx.now,
+    )
+
+
+def _fate(tx: Tx, task: Task, remark: Remark) -> tuple[Fate, str]:
+    if task.state in CLOSED:
+        return Fate.REFUSED, "closed"
+    if remark.level is Level.NOTE:
+        return Fate.NOTED, ""
+    if incarnation_of(tx, task) is None:
+        return Fate.NOTED, "nobody"
+    if remark.level is Level.RED:
+        interrupted = select(Remark.id).filter_by(
+            task_id=task.id, fact_key=remark.fact_key, level=Level.RED
+        )
+        if not remark.fact_key:
+            return Fate.REFUSED, "no fact"
+        if tx.scalar(interrupted.where(Remark.packet_id.is_not(None)).limit(1)):
+            return Fate.REFUSED, "same fact"
+        return Fate.GATHERED, ""
+    packet = packet_in_force(tx, task.id)
+    standing = (*remarks_of(tx, task, Fate.GATHERED), *(steps_of(tx, packet) if packet else ()))
+    said = (remark.fact_key, fact_key(remark.instruction))
+    if any((each.fact_key, fact_key(each.instruction)) == said for each in standing):
+        return Fate.MERGED, ""
+    return Fate.GATHERED, ""
+
+
+def _put(tx: Tx, task: Task, producer: Actor, remark: Remark) -> None:
+    tx.add(remark)
+    tx.flush()
+    if remark.level is Level.RED and remark.fate is Fate.GATHERED:
+        end_window(tx, task, Exit.RED)
+        seal(tx, task, remarks_of(tx, task, Fate.GATHERED))
+    record(tx, task, producer, f"{remark.level} remark {remark.fate}", remark.fact)
+
+
+def _last_remark(tx: Tx, task: Task) -> int:
+    newest = select(Remark.id).filter_by(task_id=task.id).order_by(Remark.id.desc())
+    return tx.scalar(newest.limit(1)) or 0

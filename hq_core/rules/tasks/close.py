@@ -1,0 +1,114 @@
+"""Closing a task, and what follows for its parent, its children and those that wait for it."""
+
+from sqlalchemy import select
+
+from hq_core.base.errors import Refused
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import HQ, Actor, Who
+from hq_core.model.tasks import CLOSED, Origin, State, Task
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.outbox import say
+from hq_core.records.chat.questions import close_question, open_questions
+from hq_core.records.delivery.operations import withdraw_operations
+from hq_core.records.inbox.notices import file_notice
+from hq_core.records.tasks.graph import (
+    add_blocker,
+    blockers_of,
+    dependents_of,
+    has_unclosed_child,
+    remove_blocker,
+    unclosed_children,
+)
+from hq_core.records.tasks.records import add_comment
+from hq_core.records.tasks.transitions import Move, move
+from hq_core.records.team.stop_run import Stop, stop_incarnation
+from hq_core.rules.delivery.merge_records import standing_merges, title_of
+from hq_core.rules.steering.late_words import announce_late_words
+
+
+def close(tx: Tx, task: Task, how: Move, actor: Actor, detail: str = "") -> None:
+    move(tx, task, how, actor, detail)
+    if task.parent_id:
+        parent = tx.get_one(Task, task.parent_id)
+        if parent.state is State.OPEN and not parent.role and not has_unclosed_child(tx, parent):
+            move(tx, parent, Move.GATHER, HQ)
+            parent.revision += 1
+
+
+def cancel(tx: Tx, task: Task, actor: Actor, reason: str = "") -> None:
+    """Cancels its children too. Their snapshots stay, and so does whatever has landed."""
+    close(tx, task, _cancelling(tx, task), actor, reason)
+    cancelled = [task]
+    for each in cancelled:
+        withdraw_operations(tx, each)
+        stop_incarnation(tx, each, Stop.NOW, "the task was cancelled")
+        for follower in (*unclosed_children(tx, each), *_own_items(tx, each)):
+            move(tx, follower, _cancelling(tx, follower), HQ, f"with {each.name}")
+            cancelled.append(follower)
+    for each in cancelled:
+        _warn_dependents(tx, each)
+        if each.state is State.DONE:
+            _return_to_landing(tx, each)
+            say(tx, phrase(tx, "follow-up-cancelled", task=each.name, reason=reason).strip(), each)
+        elif each.origin is Origin.OWNER and (actor.who is not Who.OWNER or each is not task):
+            say(tx, phrase(tx, "cancelled", task=each.name, title=each.title, reason=reason), each)
+
+
+def fold(tx: Tx, task: Task, survivor: Task, producer: Actor) -> None:
+    """`task` closes. Its words and its edges pass to `survivor`."""
+    if survivor is task or survivor.state is State.CANCELLED:
+        raise Refused(f"{task.name} cannot be folded into {survivor.name}: name another task.")
+    if has_unclosed_child(tx, task) or task.snapshot_id:
+        raise Refused(f"Work on {task.name} has begun: fold the other way, or cancel it.")
+    for dependent in dependents_of(tx, task):
+        remove_blocker(tx, dependent, task)
+        if dependent is not survivor:
+            add_blocker(tx, dependent, survivor)
+    for blocker in blockers_of(tx, task):
+        if blocker is not survivor and blocker.state not in CLOSED:
+            add_blocker(tx, survivor, blocker)
+    for folded in tx.scalars(select(Task).filter_by(about_id=task.id, state=State.DONE)).all():
+        folded.about_id = survivor.id
+    task.about_id, task.specified_at, task.role = survivor.id, None, None
+    survivor.priority = min(survivor.priority, task.priority)
+    close(tx, task, Move.FOLD, producer, f"into {survivor.name}")
+    add_comment(tx, survivor, producer, "folded in", f"{task.name}: {task.body or task.title}")
+    announce_late_words(tx, task, producer)
+    if task.origin is Origin.OWNER:
+        if survivor.state is State.ACCEPTED:
+            withdraw_operations(tx, survivor)
+            move(tx, survivor, Move.RECONSIDER, HQ, f"the owner added {task.name}")
+        # Words that the owner typed without replying still answer the survivor's question.
+        for question in open_questions(tx, survivor):
+            if "question" in question.data:
+                close_question(tx, question)
+        say(tx, phrase(tx, "folded", into=survivor.name), task, loud=False)
+
+
+def _cancelling(tx: Tx, task: Task) -> Move:
+    has_landed = task.state not in CLOSED and standing_merges(tx, task)
+    return Move.CANCEL_FOLLOW_UP if has_landed else Move.CANCEL
+
+
+def _return_to_landing(tx: Tx, task: Task) -> None:
+    """The task shows what it merged, and not the follow-up that was dropped."""
+    merge = standing_merges(tx, task)[-1]
+    task.title, task.surface_id = title_of(merge, task), merge.surface_id
+    task.submission_id = merge.arguments["submission"]
+    task.snapshot_id = task.branch = None
+    task.stopped = False
+
+
+def _own_items(tx: Tx, task: Task) -> list[Task]:
+    """Questions and notices that mean nothing once their task is gone."""
+    items = select(Task).filter_by(about_id=task.id, state=State.INBOX)
+    return list(tx.scalars(items.where(Task.origin.in_([Origin.ROLE, Origin.HQ, Origin.FORGE]))))
+
+
+def _warn_dependents(tx: Tx, blocker: Task) -> None:
+    """They wait for the producer's word, in place of a blocker that will never finish."""
+    for dependent in dependents_of(tx, blocker):
+        remove_blocker(tx, dependent, blocker)
+        if blocker.origin not in (Origin.ROLE, Origin.HQ):
+            notice = file_notice(tx, dependent, "blocker_cancelled", blocker=blocker)
+            add_blocker(tx, dependent, notice)

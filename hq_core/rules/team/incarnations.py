@@ -1,0 +1,134 @@
+"""What an incarnation can do to its task, and what follows when it ends."""
+
+from collections.abc import Mapping
+
+from hq_core.base.errors import Refused
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import HQ, OWNER
+from hq_core.model.chat import Question
+from hq_core.model.tasks import Origin, Task
+from hq_core.model.team import Run
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.questions import ask, close_question
+from hq_core.records.delivery.snapshots import keep_work
+from hq_core.records.delivery.work import Change, Work
+from hq_core.records.inbox.notices import file_notice
+from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.tasks.graph import add_blocker
+from hq_core.records.tasks.records import add_comment, file_task, find_task, record
+from hq_core.records.tasks.retries import count_failure, park
+from hq_core.records.tasks.transitions import Move, move
+from hq_core.records.team.reviews import report_findings, submission_to_review
+from hq_core.records.team.runs import end_run
+from hq_core.rules.delivery.freeze import freeze
+from hq_core.rules.steering.phases import checkpoint, end_phase
+from hq_core.rules.steering.takeover import finish_takeover
+from hq_core.rules.tasks.close import cancel
+
+QUESTIONS = 3
+REBIRTHS = 12
+ROLE_QUESTION = "role"
+
+
+def own_task(tx: Tx, run: Run, name: str | None = None) -> Task:
+    task = tx.get_one(Task, run.task_id)
+    if name is not None and find_task(tx, name) is not task:
+        raise Refused(f"{name} is not yours: your task is {task.name}.")
+    if task.controller != run.name:
+        raise Refused(f"{task.name} is now {task.state}, and no longer yours. Stop.")
+    return task
+
+
+def store_work(tx: Tx, run: Run, work: Work) -> None:
+    """Allowed after a cancellation too, as that must destroy nothing."""
+    task = tx.get_one(Task, run.task_id)
+    before = task.snapshot_id
+    keep_work(tx, task, run.name, work)
+    run.left_trace |= task.snapshot_id != before
+
+
+def comment(tx: Tx, run: Run, text: str) -> None:
+    task = own_task(tx, run)
+    add_comment(tx, task, run.actor, "comment", text)
+    run.left_trace = True
+    checkpoint(tx, run, task)
+
+
+def submit(
+    tx: Tx, run: Run, summary: str, work: Work, change: Change, files: Mapping[str, str]
+) -> None:
+    task = own_task(tx, run)
+    if submission_to_review(tx, task):
+        report_findings(tx, task, run.actor, summary)
+    else:
+        freeze(tx, task, run.actor, summary, work, change, files)
+    add_comment(tx, task, run.actor, "submission", summary)
+    run.left_trace = True
+
+
+def ask_question(tx: Tx, run: Run, question: str) -> None:
+    """The task waits for the answer. Its fourth question, and any later one, goes to the owner."""
+    task = own_task(tx, run)
+    add_comment(tx, task, run.actor, "question", question)
+    run.left_trace = True
+    move(tx, task, Move.LET_GO, run.actor, "it asked a question")
+    task.questions += 1
+    if task.questions <= QUESTIONS:
+        item = file_task(
+            tx, task.goal_id, Origin.ROLE, run.actor, question, body=question, about=task
+        )
+        add_blocker(tx, task, item)
+        return
+    options = {"decide": phrase(tx, "let-it-decide"), "cancel": phrase(tx, "cancel-task")}
+    line = phrase(tx, "question", task=task.name, question=question)
+    ask(tx, ROLE_QUESTION, line, options, task, data={"question": question})
+
+
+def tap_role_question(tx: Tx, question: Question, key: str) -> None:
+    task = tx.get_one(Task, question.task_id)
+    close_question(tx, question, key)
+    if key == "cancel":
+        cancel(tx, task, OWNER)
+    else:
+        _pass_on(tx, task, "Use your own judgement, and say what you chose.")
+
+
+def answer_role(tx: Tx, question: Question, text: str) -> None:
+    """What the owner types is an answer for the role, even if it reads like a button's key."""
+    close_question(tx, question)
+    _pass_on(tx, tx.get_one(Task, question.task_id), text)
+
+
+def _pass_on(tx: Tx, task: Task, text: str) -> None:
+    add_comment(tx, task, OWNER, "answer", text)
+    record(tx, task, OWNER, "answered the question")
+
+
+def close_incarnation(tx: Tx, run: Run, state: str, reason: str = "") -> None:
+    task = tx.get_one(Task, run.task_id)
+    end_run(tx, run, state, reason)
+    end_phase(tx, run)
+    finish_takeover(tx, task, run)
+
+
+def end_incarnation(tx: Tx, run_id: int, ending: Ending) -> None:
+    """It neither submitted nor asked. The task opens again, for a successor."""
+    run = tx.get_one(Run, run_id)
+    task = tx.get_one(Task, run.task_id)
+    if task.controller == run.name:
+        move(tx, task, Move.LET_GO, HQ, f"{run.name} ended: {ending.reason}")
+        _count(tx, run, task, ending)
+    close_incarnation(tx, run, ending.cause, ending.reason)
+
+
+def _count(tx: Tx, run: Run, task: Task, ending: Ending) -> None:
+    if ending.cause is Cause.INTERRUPTED:
+        return
+    if run.left_trace and ending.cause is not Cause.OUTAGE:
+        task.failures, task.rebirths = 0, task.rebirths + 1
+        if task.rebirths >= REBIRTHS:
+            park(tx, task, f"{REBIRTHS} runs in a row ended without submitting")
+        return
+    count_failure(tx, task, ending)
+    if task.failures == 2 and ending.cause is not Cause.OUTAGE:
+        file_notice(tx, task, "no_trace", reason=ending.reason)

@@ -1,0 +1,136 @@
+"""Turning words into work: a specification in five parts, and a role."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from hq_core.base.errors import Refused
+from hq_core.base.limits import TITLE_CHARACTERS, TOOL_ARGUMENT_CHARACTERS
+from hq_core.base.plain_text import one_line
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import OWNER, Actor
+from hq_core.model.tasks import CLOSED, PARTS, Origin, State, Task
+from hq_core.records.actions.lookups import holds_private_data
+from hq_core.records.delivery.operations import withdraw_operations
+from hq_core.records.delivery.surfaces import find_surface
+from hq_core.records.inbox.sent_parts import told
+from hq_core.records.tasks.graph import add_blocker, blockers_of, has_unclosed_child
+from hq_core.records.tasks.records import add_comment, comments_of, file_task, find_task, record
+from hq_core.records.tasks.transitions import Move, move
+from hq_core.records.team.roles import role_for_work
+from hq_core.rules.delivery.acceptance import spend_round
+from hq_core.rules.steering.remarks import announce_revision
+
+Text = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=TOOL_ARGUMENT_CHARACTERS)
+]
+
+REOPENING = {State.REVIEW: Move.RETURN, State.ACCEPTED: Move.REWORK, State.DONE: Move.REOPEN}
+
+
+class Specification(BaseModel):
+    title: Text
+    role: Text
+    outcome: Text
+    boundaries: Text
+    sources: Text
+    deliverable: Text
+    done_when: Text
+    surface: str | None = None
+    priority: int | None = Field(None, ge=0, le=4)
+    blocked_by: Sequence[str] = ()
+
+
+def specify(
+    tx: Tx, task: Task, producer: Actor, spec: Specification, *, for_owner: bool = False
+) -> None:
+    """Also revises. Only new words of the owner's (`for_owner`) reopen work without a return."""
+    if has_unclosed_child(tx, task):
+        raise Refused(f"{task.name} was split: revise its children, or add one with create_task.")
+    if task.state in REOPENING and not for_owner:
+        raise Refused(
+            f"{task.name} is in {task.state} and the owner has said nothing new about it. "
+            "If they have, fold that message into it first. "
+            "Otherwise use return_task for work in review, or create_task for more work."
+        )
+    before = {part: getattr(task, part) for part in PARTS}
+    _apply(tx, task, spec)
+    changed = {part: getattr(task, part) for part in PARTS if getattr(task, part) != before[part]}
+    if task.state is State.WORKING:
+        record(tx, task, producer, "revised")
+        if changed or for_owner:
+            announce_revision(tx, task, producer, changed)
+    elif task.state is State.OPEN:
+        record(tx, task, producer, "revised")
+    elif task.state in REOPENING:
+        withdraw_operations(tx, task)
+        move(tx, task, REOPENING[task.state], producer, "the owner wants a change")
+        add_comment(tx, task, producer, "revision", "The specification changed after this point.")
+    else:
+        move(tx, task, Move.SPECIFY, producer)
+
+
+def create_task(
+    tx: Tx,
+    goal_id: int,
+    producer: Actor,
+    spec: Specification,
+    parent: Task | None = None,
+    covers: str | None = None,
+) -> Task:
+    task = file_task(tx, goal_id, Origin.PRODUCER, producer, spec.title)
+    if parent:
+        _split(tx, parent, producer, spec.title)
+        task.parent_id, task.priority, task.stopped = parent.id, parent.priority, parent.stopped
+        task.covers = covers and _quoted(tx, parent, covers)
+        for blocker in blockers_of(tx, parent):
+            if blocker.state not in CLOSED:
+                add_blocker(tx, task, blocker)
+    specify(tx, task, producer, spec)
+    return task
+
+
+def _quoted(tx: Tx, parent: Task, quote: str) -> str:
+    def plain(text: str) -> str:
+        return " ".join(text.casefold().split())
+
+    said = [parent.title, parent.body, *(part.text for part in told(tx, parent).parts)]
+    said += [each.text for each in comments_of(tx, parent) if each.author == OWNER.name]
+    if not any(plain(quote) in plain(text) for text in said):
+        raise Refused(f"`covers` is not in the words of {parent.name}: quote them, or omit it.")
+    return quote
+
+
+def _split(tx: Tx, parent: Task, producer: Actor, why: str) -> None:
+    if parent.snapshot_id:
+        raise Refused(
+            f"{parent.name} has work that a split would drop. Create the task with no parent, "
+            f"and make {parent.name} wait for it."
+        )
+    if parent.state is State.REVIEW and parent.role is None:
+        spend_round(tx, parent, producer, why)
+    elif parent.state is not State.OPEN:
+        move(tx, parent, Move.SPLIT, producer)
+    parent.role, parent.submission_id, parent.specified_at = None, None, tx.now
+
+
+def _apply(tx: Tx, task: Task, spec: Specification) -> None:
+    surface_id = find_surface(tx, spec.surface).id if spec.surface else None
+    begun = task.snapshot_id is not None or task.state is State.WORKING
+    if spec.surface is None:
+        surface_id = task.surface_id
+    if begun and surface_id != task.surface_id:
+        raise Refused(f"Work on {task.name} has begun elsewhere: cancel it and create a new task.")
+    is_private = surface_id is not None or (begun and holds_private_data(tx, task))
+    role = role_for_work(tx, task.goal_id, spec.role, on_surface=is_private)
+    if task.state is State.WORKING and role.name != task.role:
+        raise Refused(f"{task.name} is being worked on: use hand_over to change its role.")
+    for name in spec.blocked_by:
+        add_blocker(tx, task, find_task(tx, name, task.goal_id))
+    for part in PARTS:
+        setattr(task, part, getattr(spec, part))
+    task.title, task.role = one_line(spec.title, TITLE_CHARACTERS), role.name
+    task.surface_id, task.specified_at = surface_id, tx.now
+    if spec.priority is not None:
+        task.priority = spec.priority

@@ -1,3 +1,0 @@
-from hq_core.tasks.retries import RETRY, retry
-
-TAPS = {RETRY: retry}

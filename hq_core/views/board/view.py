@@ -1,0 +1,122 @@
+"""The board: what is left until the goal. The chat, the terminal, the page and the producer all
+show this one view."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Select, func, literal_column, select, union
+
+from hq_core.base.storage.database import Tx
+from hq_core.model.board import LaneCount
+from hq_core.model.chat import Message, Question
+from hq_core.model.goals import Goal
+from hq_core.model.lanes import CONDITIONS, HELD_BY_OWNER, LANE, Lane, holds
+from hq_core.model.tasks import Task, task_name
+from hq_core.records.chat.questions import OPEN
+from hq_core.rules.team.rules import DROP_RULE
+from hq_core.views.board.cards import Card, card_of, in_words
+from hq_core.views.tasks.waits_for import waits_for, waits_for_tasks
+
+CARDS = 10
+# It holds a task, or concerns none, as with a spent budget. Undo and the like are only offers.
+STILL_WAITS = OPEN & (Question.holds | Question.task_id.is_(None)) & (Question.kind != DROP_RULE)
+
+
+@dataclass(frozen=True)
+class Column:
+    count: int
+    cards: list[Card]
+
+
+@dataclass(frozen=True)
+class Asked:
+    task: str | None
+    line: str
+    options: list[str]
+
+
+@dataclass(frozen=True)
+class Board:
+    goal: str
+    purpose: str
+    paused: bool
+    done: int
+    total: int  # without the inbox, which may turn out to be small talk
+    needs_owner: int  # the tasks in the owner's lane, and questions that concern no task
+    questions: list[Asked]
+    lanes: dict[Lane, Column]
+
+    @property
+    def left(self) -> int:
+        return self.total - self.done
+
+
+def board_of(tx: Tx, goal: Goal, most: int = CARDS, shared: int | None = None) -> Board:
+    """Each lane has its whole count and its first `most` cards, of `shared` cards in all."""
+    tx.flush()
+    kept = select(LaneCount.lane, func.sum(LaneCount.tasks)).filter_by(goal_id=goal.id)
+    counts = Counter({lane: int(n) for lane, n in tx.execute(kept.group_by(LaneCount.lane))})
+    total = counts.total() - counts[Lane.INBOX]
+    lane_of: ColumnElement[str] = literal_column(LANE)
+    taken = select(lane_of, func.count()).where(needs_owner(goal)).group_by(lane_of)
+    for lane, count in tx.execute(taken.where(lane_of != Lane.DONE.value)):
+        counts[lane] -= count
+        counts[Lane.OWNER] += count
+    # One card to each lane in turn, so that a long lane cannot crowd out the others.
+    turns = [lane for place in range(most) for lane in Lane if place < counts[lane]]
+    shares = Counter(turns[:shared])
+    lanes = {
+        lane: Column(counts[lane], cards_in(tx, goal, lane, shares[lane]) if shares[lane] else [])
+        for lane in Lane
+    }
+    questions = [
+        Asked((q.task_id and task_name(q.task_id)) or None, q.line, list(dict(q.options).values()))
+        for q in waiting_questions(tx, goal, most)
+    ]
+    general = _asked_in(goal).where(Question.task_id.is_(None)).with_only_columns(func.count())
+    waiting = counts[Lane.OWNER] + tx.execute(general).scalar_one()
+    done = counts[Lane.DONE]
+    return Board(goal.name, goal.purpose, goal.paused, done, total, waiting, questions, lanes)
+
+
+def waiting_questions(tx: Tx, goal: Goal, most: int) -> Sequence[Question]:
+    """The one that is furthest up the chat is first."""
+    return tx.scalars(_asked_in(goal).order_by(Question.message_id).limit(most)).all()
+
+
+def _asked_in(goal: Goal) -> Select[Question]:
+    asked = select(Question).join(Message, Message.id == Question.message_id)
+    return asked.where(STILL_WAITS, func.coalesce(Message.goal_id, goal.id) == goal.id)
+
+
+def cards_in(tx: Tx, goal: Goal, lane: Lane, most: int, skip: int = 0) -> list[Card]:
+    tasks = tx.scalars(tasks_in(goal, lane).offset(skip).limit(most)).all()
+    wait_of = waits_for_tasks if lane is Lane.BLOCKED else waits_for
+    waits: dict[object, str] = {}
+    cards = []
+    for task in tasks:
+        # In a queue, tasks that are alike wait for the same thing.
+        alike = (task.role, task.model, task.not_before, task.failures, task.parent_id)
+        key = alike if lane is Lane.READY else task.id
+        if key not in waits:
+            waits[key] = in_words(tx, wait_of(tx, task))
+        cards.append(card_of(task, waits[key]))
+    return cards
+
+
+def tasks_in(goal: Goal, lane: Lane) -> Select[Task]:
+    tasks = select(Task).where(Task.goal_id == goal.id)
+    if lane is Lane.DONE:
+        return tasks.where(holds(CONDITIONS[lane])).order_by(Task.moved_at.desc(), Task.id.desc())
+    if lane is Lane.OWNER:
+        tasks = tasks.where(needs_owner(goal), literal_column(LANE) != Lane.DONE.value)
+    else:
+        tasks = tasks.where(holds(CONDITIONS[lane]), ~needs_owner(goal))
+    return tasks.order_by(Task.priority, Task.id)
+
+
+def needs_owner(goal: Goal) -> ColumnElement[bool]:
+    asked = select(Question.task_id).where(OPEN, Question.holds, Question.task_id.is_not(None))
+    held = select(Task.id).where(Task.goal_id == goal.id, holds(HELD_BY_OWNER)).correlate(None)
+    return (Task.goal_id == goal.id) & Task.id.in_(union(asked, held))

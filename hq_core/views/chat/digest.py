@@ -1,0 +1,63 @@
+"""Once a day, with no model: what was done, what waits, and what it cost."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from sqlalchemy import func, select
+
+from hq_core.base.plain_text import one_line
+from hq_core.base.storage.database import Tx
+from hq_core.base.storage.preferences import preference, set_preference
+from hq_core.model.chat import Question
+from hq_core.model.tasks import Origin, State, Task
+from hq_core.records.budgets.spending import cost_in_words, spent_since
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.outbox import say
+from hq_core.records.chat.settings import digest_time
+from hq_core.records.chat.time_zone import owner_time
+from hq_core.views.board.view import STILL_WAITS
+
+LISTED = 5
+UNDER_WAY = (State.OPEN, State.WORKING, State.REVIEW)
+
+
+def digest_if_due(tx: Tx) -> None:
+    if (last := preference(tx, "digest_made_at")) is None:
+        set_preference(tx, "digest_made_at", tx.now.isoformat())
+        return
+    if (at := digest_time(tx)) is None:
+        return
+    now, since = owner_time(tx), datetime.fromisoformat(last)
+    due = datetime.combine(now.date() - timedelta(days=now.time() < at), at, now.tzinfo)
+    if since < due:
+        set_preference(tx, "digest_made_at", tx.now.isoformat())
+        if text := digest_since(tx, since):
+            say(tx, text, loud=False)
+
+
+def digest_since(tx: Tx, since: datetime) -> str:
+    """Empty when nothing was done or spent, and nothing waits for the owner."""
+    work = Task.specified_at.is_not(None) & (
+        Task.origin != Origin.IMPORT
+    ) | Task.submission_id.is_not(None)
+    done = select(Task.id, Task.title).where(Task.state == State.DONE, Task.moved_at > since, work)
+    titles = [f"T{number} {title}" for number, title in tx.execute(done.order_by(Task.id))]
+    waiting = tx.scalars(select(Question.line).where(STILL_WAITS).order_by(Question.id)).all()
+    spent = spent_since(tx, since)
+    if not (titles or waiting or any(spent)):
+        return ""
+    lines = [phrase(tx, "digest"), *_section(tx, "digest-done", titles)]
+    lines += _section(tx, "digest-waiting", waiting)
+    if count := tx.scalar(select(func.count()).where(Task.state.in_(UNDER_WAY))):
+        lines.append(phrase(tx, "digest-under-way", count=count))
+    return "\n".join([*lines, phrase(tx, "digest-cost", usd=cost_in_words(tx, *spent))])
+
+
+def _section(tx: Tx, key: str, items: Sequence[str]) -> list[str]:
+    if not items:
+        return []
+    lines = [phrase(tx, key, count=len(items))]
+    lines += [f"• {one_line(item, 80)}" for item in items[:LISTED]]
+    if len(items) > LISTED:
+        lines.append(phrase(tx, "digest-more", count=len(items) - LISTED))
+    return lines

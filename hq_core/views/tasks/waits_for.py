@@ -1,0 +1,141 @@
+"""No task is stranded: each unclosed one outside the backlog can say what it waits for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import select
+
+from hq_core.base.plain_text import one_line
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import OWNER
+from hq_core.model.budgets import Trouble
+from hq_core.model.delivery import Stage
+from hq_core.model.goals import Goal
+from hq_core.model.jobs import Queue
+from hq_core.model.tasks import CLOSED, Edge, State, Task, task_name
+from hq_core.model.team import Run
+from hq_core.records.budgets.providers import provider_name
+from hq_core.records.chat.questions import open_questions
+from hq_core.records.delivery.operations import operations_of
+from hq_core.records.jobs.hosts import is_short_of_disk
+from hq_core.records.team.reviews import reviewer_at_work
+from hq_core.records.team.runs import LIVE, incarnation_of
+from hq_core.rules.budgets.admission import spent_budget_above, unhirable_for
+from hq_core.rules.delivery.freeze import submission_of
+from hq_core.rules.steering.phases import phase_of
+
+NAMED = 5
+PROVIDER_MESSAGE_CHARACTERS = 160
+
+
+class For(StrEnum):
+    RUN = "run"
+    TIME = "time"
+    TASK = "task"
+    MONEY = "money"
+    OUTAGE = "outage"  # a failing provider, or a low disk
+    PRODUCER = "producer"
+    OWNER = "owner"
+
+
+@dataclass(frozen=True)
+class Wait:
+    """`key` names its phrase, which may use `who`, `what` and `until`."""
+
+    on: For
+    key: str
+    who: str = ""
+    what: str = ""
+    until: datetime | None = None
+
+
+def waits_for(tx: Tx, task: Task) -> Wait | None:
+    """None only for a closed task, or one in the backlog."""
+    if task.state in (*CLOSED, State.BACKLOG):
+        return None
+    return _under_way(tx, task) or _held(tx, task) or _next_run(tx, task)
+
+
+def _under_way(tx: Tx, task: Task) -> Wait | None:
+    if task.controller == OWNER.name:
+        return Wait(For.OWNER, "waits-taken")
+    if task.state is State.WORKING and (run := incarnation_of(tx, task)):
+        if failing := _failing_provider(tx, run.model):
+            return failing
+        if phase := phase_of(tx, run):
+            return Wait(For.RUN, "waits-phase", run.name, phase.name, phase.checkpoint_at)
+        return _low_disk(tx, Queue.INCARNATIONS) or Wait(For.RUN, "waits-start", run.name)
+    for operation in operations_of(tx, task):
+        if operation.settled_at is None and operation.stage is not Stage.ASKED:
+            return Wait(For.RUN, "waits-operation", what=operation.kind)
+    return None
+
+
+def _held(tx: Tx, task: Task) -> Wait | None:
+    if any(question.holds for question in open_questions(tx, task)):
+        return Wait(For.OWNER, "waits-merge" if task.state is State.ACCEPTED else "waits-answer")
+    if task.stopped:
+        return Wait(For.OWNER, "waits-stopped")
+    if task.state in (State.OPEN, State.REVIEW) and (blocked := waits_for_tasks(tx, task)):
+        return blocked
+    if task.state is State.REVIEW and (review := reviewer_at_work(tx, task)):
+        return Wait(For.TASK, "waits-tasks", review.name)
+    if task.not_before and task.not_before > tx.now:
+        return Wait(
+            For.TIME, "waits-retry" if task.failures else "waits-time", until=task.not_before
+        )
+    return None
+
+
+def waits_for_tasks(tx: Tx, task: Task) -> Wait | None:
+    others = _first_awaited(tx, task)
+    names = [*map(task_name, others[:NAMED]), *(["…"] if others[NAMED:] else [])]
+    return Wait(For.TASK, "waits-tasks", ", ".join(names)) if others else None
+
+
+def _first_awaited(tx: Tx, task: Task) -> Sequence[int]:
+    """One task can wait for thousands, so no more are read than will be named."""
+    if task.role is None and task.state is State.OPEN:
+        others = select(Task.id).where(Task.parent_id == task.id, Task.state.not_in(CLOSED))
+    elif task.unmet:
+        others = select(Task.id).join(Edge, Edge.blocker_id == Task.id)
+        others = others.where(Edge.task_id == task.id, Task.state != State.DONE)
+    else:
+        return []
+    return sorted(tx.scalars(others.limit(NAMED + 1)))
+
+
+def _next_run(tx: Tx, task: Task) -> Wait:
+    submission = submission_of(tx, task)
+    if task.state is State.REVIEW and submission and submission.checked_at is None:
+        return _low_disk(tx, Queue.CHECKS) or Wait(For.RUN, "waits-checks")
+    if task.state is State.ACCEPTED:
+        return Wait(For.RUN, "waits-forge")
+    if tx.get_one(Goal, task.goal_id).paused:
+        return Wait(For.OWNER, "waits-paused")
+    if unhirable := unhirable_for(tx, task):
+        failing = _failing_provider(tx, unhirable.model) if unhirable.why == "provider" else None
+        return failing or Wait(For.MONEY, f"waits-{unhirable.why}")
+    if key := spent_budget_above(tx, task):
+        return Wait(For.MONEY, key)
+    if task.state is State.OPEN:
+        return _low_disk(tx, Queue.INCARNATIONS) or Wait(For.RUN, "waits-worker", task.role or "")
+    tact = select(Run.model).where(Run.goal_id == task.goal_id, Run.task_id.is_(None), LIVE)
+    if (model := tx.scalar(tact)) and (failing := _failing_provider(tx, model)):
+        return failing
+    return _low_disk(tx, Queue.TACTS) or Wait(For.PRODUCER, "waits-producer")
+
+
+def _failing_provider(tx: Tx, model: str) -> Wait | None:
+    """None once a probe has got through, though its reply may still be on the way."""
+    trouble = tx.get(Trouble, provider_name(model))
+    if trouble is None or not (trouble.stopped or trouble.until):
+        return None
+    message = one_line(trouble.message or trouble.kind, PROVIDER_MESSAGE_CHARACTERS)
+    return Wait(For.OUTAGE, "waits-failing-provider", trouble.provider, message)
+
+
+def _low_disk(tx: Tx, queue: Queue) -> Wait | None:
+    return Wait(For.OUTAGE, "waits-disk") if is_short_of_disk(tx, queue) else None

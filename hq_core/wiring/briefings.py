@@ -1,0 +1,40 @@
+"""The sections that subjects add to an agent's first message, in the order in which it reads."""
+
+from collections.abc import Callable
+
+from hq_core.base.storage.database import Tx
+from hq_core.model.tasks import Task
+from hq_core.model.team import Run
+from hq_core.views.briefings import (
+    actions,
+    blind_spots,
+    delivery,
+    forges,
+    goals,
+    reviews,
+    routines,
+    skills,
+)
+
+# Once in a tact's message.
+FOR_TACT: list[Callable[[Tx, Run], str | None]] = [
+    actions.for_tact,
+    blind_spots.blind_spots,
+    goals.memory_and_neighbours,
+    routines.routines,
+]
+# With each item that a tact is handed.
+FOR_ITEM: list[Callable[[Tx, Task], str | None]] = [
+    actions.for_item,
+    forges.how_to_decide,
+    goals.how_to_decide,
+    skills.called_for_producer,
+]
+# With a role's task.
+FOR_ROLE: list[Callable[[Tx, Task], str | None]] = [
+    actions.for_role,
+    actions.for_item,
+    delivery.clone_state,
+    skills.called_for_role,
+    reviews.work_under_review,
+]

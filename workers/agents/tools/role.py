@@ -1,0 +1,113 @@
+"""A role's tools."""
+
+from datetime import timedelta
+from pathlib import PurePosixPath
+
+from pydantic import Field
+
+from hq_core.base.errors import Refused
+from hq_core.base.storage.database import Tx
+from hq_core.model.steering import PhaseKind
+from hq_core.model.team import Run
+from hq_core.records.delivery.findings import amiss
+from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
+from hq_core.records.team.roles import Role
+from hq_core.rules.steering.phases import announce_phase, hear_before_submitting
+from hq_core.rules.team.incarnations import comment
+from hq_core.rules.team.specification import Text
+from workers.agents.owners_words import with_new_words
+from workers.agents.save_work import keep_out, require_tidy, save, weigh
+from workers.agents.toolbox import LastWord, RoleSeat, RoleTool
+from workers.sandbox.box import WORKSPACE
+
+OUTPUT_CHARACTERS = 4000
+
+
+class Comment(RoleTool):
+    """Leave a checkpoint after each verified piece: what is done, what you learned, what is next.
+    It also saves your files. A successor starts from these, and from nothing else of yours."""
+
+    task: str | None = None
+    text: Text
+
+    def run(self, seat: RoleSeat) -> str:
+        work = save(seat)
+        with seat.working(self.task) as (tx, run, task):
+            comment(tx, run, self.text)
+        return f"Saved.\n{amiss(work, task.branch or '')}".strip()
+
+
+class Phase(RoleTool):
+    """Before a long stretch of work, say what it is and in how many minutes you will comment.
+    Until then nobody asks you anything."""
+
+    task: str | None = None
+    name: Text
+    minutes: float = Field(gt=0, lt=1e6)
+    kind: PhaseKind = Field(PhaseKind.BUILD, description="diagnostic when hunting for a cause.")
+    artifact: str | None = Field(None, description="A path that will exist when it is done.")
+
+    def run(self, seat: RoleSeat) -> str:
+        artifact = self.artifact and self.artifact.removeprefix(f"{WORKSPACE}/")
+        if artifact and {"/", ".."} & set(PurePosixPath(artifact).parts):
+            raise Refused(f"The artifact must lie in {WORKSPACE}: give a path there, or none.")
+        with seat.working(self.task) as (tx, run, _):
+            announce_phase(tx, run, self.name, self.kind, timedelta(minutes=self.minutes), artifact)
+        return "Noted."
+
+
+class Ask(RoleTool):
+    """Ask the producer what you cannot find out or safely assume. This ends your run: your files
+    are kept, and a successor goes on with the answer. So say where you stand, too."""
+
+    task: str | None = None
+    question: Text
+
+    def run(self, seat: RoleSeat) -> str:
+        work = save(seat)
+        require_tidy(seat, work, submitting=False)
+        with seat.working(self.task):
+            seat.last_word = LastWord(is_submission=False, text=self.question, work=work)
+        return "Asked."
+
+
+class Submit(RoleTool):
+    """Hand in the finished work. This ends your run. Uncommitted files are included. summary
+    is for the owner and replaces any earlier one, so describe the whole work."""
+
+    task: str | None = None
+    summary: Text
+
+    def run(self, seat: RoleSeat) -> str:
+        work = save(seat)
+        require_tidy(seat, work, submitting=True)
+        weigh(seat, work)
+        with seat.working(self.task) as (tx, run, task):
+            if packet := hear_before_submitting(tx, run, task):
+                packet = with_new_words(tx, task, seat.handouts, packet)
+        if packet:
+            seat.heard_packet = True
+            return f"Not submitted, as there is steering that you have not heard.\n{packet}"
+        seat.last_word = LastWord(is_submission=True, text=self.summary, work=work)
+        return "Submitted."
+
+
+class RunSetup(RoleTool):
+    """Run the surface's setup command again, after you changed its dependencies. Unlike your
+    shell, it can reach the package registries."""
+
+    task: str | None = None
+
+    @classmethod
+    def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
+        return not role.read_only and any(recipe_of(each).setup for each in all_surfaces(tx))
+
+    def run(self, seat: RoleSeat) -> str:
+        with seat.working(self.task):
+            pass
+        outcome = seat.workshop.site.set_up_again(seat.workshop.setup_reach).outcome
+        keep_out(seat.workshop)
+        if outcome is None:
+            raise Refused("This task has no setup command, so nothing can be installed.")
+        output = seat.handouts.inline(outcome.output, "setup.log", OUTPUT_CHARACTERS, from_end=True)
+        return f"`{outcome.command}` exited with {outcome.exit_code}.\n{output}"

@@ -1,0 +1,65 @@
+"""A forge's token is a setting named for its host, so it is never sent to another."""
+
+import os
+import re
+from urllib.parse import urlsplit
+
+from hq_core.base.errors import Refused
+from hq_core.base.settings import SETTINGS_FILE, Settings
+from hq_core.base.settings_file import store_setting, stored_settings
+from workers.base.git_address import Address, address_of
+
+# `printf` is the shell's own, so the token is in no process's arguments.
+HELPER = """!f() { test "$1" != get || printf 'password=%s\\n' "$HQ_GIT_TOKEN"; }; f"""
+
+
+def setting_names(address: Address) -> tuple[str, str]:
+    """For this repository alone, and for its whole host."""
+    host = _as_name(urlsplit(address.site).netloc.replace("-", "__"))
+    return (
+        f"HQ_FORGE_TOKEN_{host}_FOR_{_as_name(address.repository)}",
+        f"HQ_FORGE_TOKEN_{host}",
+    )
+
+
+def token_for(settings: Settings, address: Address) -> str:
+    saved = stored_settings(settings)
+    for name in setting_names(address):
+        if token := (os.environ.get(name) or saved.get(name) or "").strip():
+            return token
+    return ""
+
+
+def require_token(settings: Settings, address: Address) -> str:
+    if token := token_for(settings, address):
+        return token
+    raise Refused(
+        f"HQ has no token for {address.site}: set {setting_names(address)[1]} in the environment "
+        f"or in {settings.home / SETTINGS_FILE}."
+    )
+
+
+def save_token(settings: Settings, address: Address, token: str) -> None:
+    if os.environ.get(name := setting_names(address)[0], token) != token:
+        raise Refused(f"{name} is set in the environment, which comes first: change it there.")
+    store_setting(settings, name, token)
+
+
+def git_access(settings: Settings, location: str) -> dict[str, str]:
+    """The variables with which git answers that host, and no other, with its token."""
+    address = address_of(location) if re.match("(?i)https?://", location) else None
+    if not address or not (token := token_for(settings, address)):
+        return {}
+    url = urlsplit(location)
+    scope = f"credential.{url.scheme}://{url.netloc.rpartition('@')[2]}"
+    # The empty helper drops the owner's own, which would store the token.
+    config = [("helper", ""), ("helper", HELPER), ("username", url.username or "x-access-token")]
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    env = {"HQ_GIT_TOKEN": token, "GIT_CONFIG_COUNT": str(first + len(config))}
+    for number, (key, value) in enumerate(config, first):
+        env |= {f"GIT_CONFIG_KEY_{number}": f"{scope}.{key}", f"GIT_CONFIG_VALUE_{number}": value}
+    return env
+
+
+def _as_name(text: str) -> str:
+    return re.sub("[^A-Z0-9_]", "_", text.upper())

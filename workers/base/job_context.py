@@ -1,0 +1,36 @@
+"""What a job is given. A job is a module here, named for its kind, with `run(context)`."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database, Tx
+from hq_core.model.jobs import Job
+from hq_core.records.jobs.leases import hold, release
+
+
+@dataclass(frozen=True)
+class JobContext:
+    db: Database
+    settings: Settings
+    job: Job
+    scratch: Path  # removed when the job ends
+    # Set when the worker is asked to stop, or the lease is lost.
+    leaving: threading.Event = field(default_factory=threading.Event)
+
+    @contextmanager
+    def write(self, *, wake: bool = True) -> Iterator[Tx]:
+        """Refused once the job has been superseded."""
+        with self.db.write(wake=wake) as tx:
+            hold(tx, self.job.id)
+            yield tx
+
+    @contextmanager
+    def finish(self) -> Iterator[Tx]:
+        """The write that records the job's result, and so ends it."""
+        with self.write() as tx:
+            yield tx
+            release(tx, self.job.id)

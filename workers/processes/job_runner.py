@@ -1,0 +1,157 @@
+"""Doing one job under its lease, and clearing up after one whose worker died."""
+
+import fcntl
+import hashlib
+import socket
+import threading
+import time
+from collections.abc import Container, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+
+import structlog
+
+from hq_core.base.errors import HQError, Superseded, Unavailable
+from hq_core.base.plain_text import one_line
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
+from hq_core.model.jobs import Job, Queue
+from hq_core.records.jobs import leases
+from hq_core.records.jobs.endings import DIED, STOPPED, Cause, Ending
+from hq_core.records.jobs.recovery import on_its_own
+from hq_core.wiring.jobs import abandon
+from workers.base.descendants import end_descendants
+from workers.base.job_context import JobContext
+from workers.sandbox.scratch import remove
+from workers.workspace.disk import is_disk_full
+
+BEAT_SECONDS = 2
+RESTARTED = Ending(Cause.INTERRUPTED, "HQ was restarted")
+
+log = structlog.get_logger()
+
+
+def host_name(settings: Settings) -> str:
+    return f"{socket.gethostname()}-{hashlib.sha256(bytes(settings.home)).hexdigest()[:6]}"
+
+
+def job_module(kind: str) -> ModuleType:
+    return import_module(f"workers.jobs.{kind}")
+
+
+def jobs_with_folders(settings: Settings) -> list[int]:
+    names = [path.name for path in settings.home.glob("scratch/*")]
+    return [int(name) for name in names if name.isdigit()]
+
+
+class Performer:
+    def __init__(self, db: Database, settings: Settings, from_before: Container[int] = ()) -> None:
+        """The jobs `from_before` this start of HQ were interrupted. Any other lost its worker."""
+        self._db, self._settings, self._from_before = db, settings, from_before
+        self._scratch = settings.home / "scratch"
+        self._scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._current: JobContext | None = None
+
+    def perform(self, job_id: int) -> None:
+        if is_disk_full(self._settings):
+            # Left alone, it is sent again, and its retries are not used up meanwhile.
+            log.error("the disk is full, so jobs wait", disk=str(self._settings.home))
+            time.sleep(BEAT_SECONDS)
+            return
+        # Before the folder is locked, which a worker frozen here would keep from the others.
+        with self._db.read() as tx:
+            job = leases.claim(tx, job_id, host_name(self._settings))
+        if job is None:
+            return
+        with self._folder(job_id) as folder:
+            if folder:
+                with self._holding(job, folder) as context:
+                    log.info("started")
+                    job_module(job.kind).run(context)
+
+    def leave(self) -> None:
+        """An agent stores its work and ends, a check is cut short, and an effect is finished."""
+        if context := self._current:
+            context.leaving.set()
+            if context.job.queue in (Queue.CHECKS, Queue.MEDIA):
+                end_descendants()
+
+    def clear_leftovers(self) -> None:
+        for job_id in jobs_with_folders(self._settings):
+            with self._folder(job_id) as folder, suppress(Superseded):
+                if folder is None:
+                    continue
+                with self._db.read() as tx:
+                    job = leases.hold(tx, job_id)
+                if job.host != host_name(self._settings):
+                    continue
+                with self._holding(job, folder) as context:
+                    self._abandon(context, RESTARTED if job_id in self._from_before else DIED)
+
+    @contextmanager
+    def _folder(self, job_id: int) -> Iterator[Path | None]:
+        """None when another process has it."""
+        folder, lock = self._scratch / str(job_id), self._scratch / f"{job_id}.lock"
+        with lock.open("w") as held:
+            try:
+                fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                yield None
+                return
+            folder.mkdir(mode=0o700, exist_ok=True)
+            try:
+                yield folder
+            except Unavailable:
+                # Postgres is away: the folder stays, for `clear_leftovers`.
+                lock.unlink(missing_ok=True)
+                raise
+            remove(folder)
+            lock.unlink(missing_ok=True)
+
+    @contextmanager
+    def _holding(self, job: Job, folder: Path) -> Iterator[JobContext]:
+        self._current = context = JobContext(self._db, self._settings, job, folder)
+        done = threading.Event()
+        beat = threading.Thread(target=self._beat, args=(context, done), daemon=True)
+        beat.start()
+        try:
+            with structlog.contextvars.bound_contextvars(job=job.label):
+                try:
+                    yield context
+                except Superseded:
+                    log.info("superseded")
+                except Exception as failure:
+                    end_descendants()
+                    self._abandon(context, _ending(context, failure))
+        finally:
+            self._current = None
+            done.set()
+            beat.join()
+
+    def _abandon(self, context: JobContext, ending: Ending) -> None:
+        """A job's module may have `salvage`, to save what its folder still holds."""
+        log.warning("abandoned", reason=ending.reason)
+        if salvage := getattr(job_module(context.job.kind), "salvage", None):
+            try:
+                salvage(context)
+            except Exception as failure:
+                log.warning("nothing was salvaged", cause=str(failure))
+        with suppress(Superseded), context.write() as tx, on_its_own(tx, context.job.label):
+            abandon(tx, context.job, ending)
+
+    def _beat(self, context: JobContext, done: threading.Event) -> None:
+        while not done.wait(BEAT_SECONDS):
+            with suppress(Unavailable), self._db.read() as tx:
+                if not leases.renew(tx, context.job.id) and not done.is_set():
+                    context.leaving.set()
+                    end_descendants()
+
+
+def _ending(context: JobContext, failure: Exception) -> Ending:
+    if context.leaving.is_set():
+        return STOPPED
+    if not isinstance(failure, HQError | OSError):
+        log.exception("failed")
+    return Ending(Cause.OUTAGE, one_line(str(failure) or type(failure).__name__, 400))

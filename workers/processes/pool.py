@@ -1,0 +1,137 @@
+"""`hq worker`: the process that has imported everything, and from which workers are forked."""
+
+import gc
+import os
+import pkgutil
+import signal
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import wait
+
+from redis import Redis, RedisError
+
+from hq_core.base.errors import Unavailable
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import CHANGED, Database
+from hq_core.base.storage.listener import Listener
+from hq_core.base.texts import templates
+from hq_core.model.jobs import Queue
+from hq_core.records.chat.language import phrase
+from hq_core.records.delivery.surfaces import all_surfaces
+from hq_core.records.goals.find_goal import active_goals
+from hq_core.records.jobs.hosts import report_in, sign_off
+from hq_core.records.jobs.release import require_same_release
+from hq_core.records.team.roles import all_roles, model_for
+from workers import jobs
+from workers.agents.toolbox import load_tools
+from workers.models.connect import trusted_certificates
+from workers.models.rehearsal import rehearse
+from workers.processes import dispatcher
+from workers.processes.forks import STOPS, Forks
+from workers.processes.job_runner import host_name, job_module, jobs_with_folders
+from workers.processes.queues import QUEUED, connect_redis, untaken_jobs
+from workers.processes.worker import is_in_sight, serve
+from workers.sandbox.probe import require_sandbox
+from workers.workspace.disk import free_bytes
+
+REPORT_SECONDS = 5
+RESTART_SECONDS = 0.5
+GRACE_SECONDS = 0.05
+
+
+def main(settings: Settings, ready: Callable[[], None]) -> None:
+    warm_up()
+    db = Database(settings.database_url.get_secret_value())
+    _rehearse(db, settings)
+    stopping = threading.Event()
+    wake, waker = os.pipe()
+
+    def stop(*_: object) -> None:
+        stopping.set()
+        os.write(waker, b".")
+
+    for number in STOPS:
+        signal.signal(number, stop)
+    _report(db, settings)
+    queued, redis = Listener(db, QUEUED), connect_redis(settings, socket_timeout=3)
+    from_before = jobs_with_folders(settings)
+    work = partial(serve, db, settings, from_before)
+    kinds = [Forks(queue, settings.workers, work) for queue in Queue]
+    for forks in kinds:
+        # One for each, so that all their work is saved within its lease.
+        forks.grow(len(from_before) if forks.queue is Queue.INCARNATIONS else 0)
+    ready()
+    report_at = time.monotonic() + REPORT_SECONDS
+    try:
+        while not stopping.is_set():
+            deaths = {worker.sentinel for forks in kinds for worker in forks.processes}
+            woken = wait([wake, *queued.sockets, *deaths], report_at - time.monotonic())
+            if deaths.intersection(woken) and not stopping.wait(RESTART_SECONDS):
+                for forks in kinds:
+                    forks.replace_the_dead()
+            queued.wait(0)
+            with suppress(RedisError):
+                _grow(kinds, redis, host_name(settings))
+            if time.monotonic() >= report_at:
+                report_at = time.monotonic() + REPORT_SECONDS
+                for forks in kinds:
+                    forks.kill_the_frozen()
+                with suppress(Unavailable):
+                    _report(db, settings)
+    finally:
+        with suppress(Unavailable), db.read() as tx:
+            sign_off(tx, host_name(settings))
+        _stop_workers(kinds)
+
+
+def _stop_workers(kinds: list[Forks]) -> None:
+    """Each may finish storing its work, but one that is frozen is not waited for."""
+    workers = [worker for forks in kinds for worker in forks.processes]
+    for worker in workers:
+        worker.terminate()
+    for worker in workers:
+        while not wait([worker.sentinel], REPORT_SECONDS):
+            for forks in kinds:
+                forks.kill_the_frozen()
+        worker.join()
+
+
+def _grow(kinds: list[Forks], redis: Redis, host: str) -> None:
+    if any((waiting := untaken_jobs(redis, host)).values()):
+        # The job that led to this one has often just ended, and its worker is about to be free.
+        time.sleep(GRACE_SECONDS)
+        waiting = untaken_jobs(redis, host)
+    for forks in kinds:
+        forks.grow(waiting[forks.queue])
+
+
+def warm_up() -> None:
+    require_sandbox()
+    for module in pkgutil.iter_modules(jobs.__path__):
+        job_module(module.name)
+    dispatcher.warm_up()
+    load_tools()
+    trusted_certificates()
+    for name in templates().list_templates(extensions=["md"]):
+        templates().get_template(name)
+
+
+def _rehearse(db: Database, settings: Settings) -> None:
+    with db.read() as tx:
+        phrase(tx, "merge")
+        roles = [role for goal in active_goals(tx) for role in all_roles(tx, goal.id)]
+    rehearse(settings, {model_for(role, settings) for role in roles})
+    # What is frozen is never touched by the collector, and so stays shared between the forks.
+    gc.collect()
+    gc.freeze()
+
+
+def _report(db: Database, settings: Settings) -> None:
+    with db.read() as tx:
+        require_same_release(tx)
+        unseen = [each.name for each in all_surfaces(tx) if not is_in_sight(each.location)]
+        if report_in(tx, host_name(settings), settings.workers, unseen, free_bytes(settings.home)):
+            tx.notify(CHANGED)

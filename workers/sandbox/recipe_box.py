@@ -1,0 +1,60 @@
+"""What a recipe and a way out add to a bare sandbox."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from hq_core.base.errors import Refused, Unavailable
+from hq_core.records.delivery.recipe import Recipe
+from workers.sandbox.box import HOME, Box, Mount
+from workers.sandbox.host import CERTIFICATES, check_share, host
+from workers.sandbox.secrets import secrets_in
+from workers.sandbox.services import SERVICES
+
+PROXY_PORT = 7800
+PROXY_NAMES = (
+    *("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"),
+    *("YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"),
+)
+# Each of these tools otherwise trusts only a list of its own, which lacks a private mirror's CA.
+CERTIFICATE_NAMES = (
+    *("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "CURL_CA_BUNDLE"),
+    *("NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO"),
+)
+
+
+def furnished(box: Box, recipe: Recipe) -> Box:
+    """With the recipe's shares, services and variables."""
+    shares = [Path(share) for share in recipe.shares]
+    try:
+        for share in shares:
+            check_share(share)
+    except Refused as refusal:
+        raise Unavailable(str(refusal)) from None
+    services = [SERVICES[name]() for name in recipe.services]
+    path = ":".join(
+        [f"{HOME}/.local/bin", host().env["PATH"], *(str(s.programs) for s in services)]
+    )
+    env = {name: value for service in services for name, value in service.env.items()}
+    env |= {"NPM_CONFIG_PREFIX": f"{HOME}/.local", **recipe.env}  # npm's own is read-only
+    env["PATH"] = recipe.env.get("PATH", "$PATH").replace("$PATH", path)
+    mounts = [Mount(share, str(share)) for share in shares]
+    mounts += [mount for service in services for mount in service.mounts]
+    return replace(
+        box,
+        mounts=(*mounts, *box.mounts),
+        env=env,
+        daemons=tuple(service.daemon for service in services),
+        covered=tuple(secret for share in shares for secret in secrets_in(share, host().hq_home)),
+    )
+
+
+def offline(box: Box) -> Box:
+    # `uv run` rebuilds the project in each new clone, and would ask the index for cached tools.
+    return replace(box, env={"UV_OFFLINE": "1", **box.env})
+
+
+def with_proxy(box: Box, socket: Path) -> Box:
+    env = dict.fromkeys(PROXY_NAMES, f"http://127.0.0.1:{PROXY_PORT}")
+    env |= dict.fromkeys(("no_proxy", "NO_PROXY"), "localhost,127.0.0.1,::1")
+    env |= dict.fromkeys(CERTIFICATE_NAMES, CERTIFICATES)
+    return replace(box, env={**env, **box.env}, bridges={**box.bridges, PROXY_PORT: socket})

@@ -1,0 +1,42 @@
+"""HQ's own run of a surface's checks, in a fresh clone and a fresh sandbox."""
+
+from hq_core.base.errors import Unavailable
+from hq_core.model.delivery import Surface
+from hq_core.records.delivery.recipe import Outcome
+from hq_core.records.delivery.work import Work
+from workers.base.job_context import JobContext
+from workers.workspace.workshop import Workshop
+
+
+def check_work(context: JobContext, surface: Surface, work: Work) -> list[Outcome]:
+    """A `setup` that fails counts against the work only if it passes on the base."""
+    workshop = _open(context, surface, work)
+    if workshop.set_up() is None:
+        return _uninterrupted(context, workshop.run_checks())
+    _require_wanted(context)
+    _open(context, surface, Work.none_on(work.base)).require_set_up()
+    # The base may have just taught HQ a host, or the network may have come back.
+    workshop = _open(context, surface, work)
+    failed = workshop.set_up()
+    return _uninterrupted(context, [failed] if failed else workshop.run_checks())
+
+
+def check_base(context: JobContext, surface: Surface, base: str) -> list[Outcome]:
+    workshop = _open(context, surface, Work.none_on(base))
+    workshop.require_set_up()
+    return _uninterrupted(context, workshop.run_checks())
+
+
+def _open(context: JobContext, surface: Surface, work: Work) -> Workshop:
+    return Workshop.open(context.db, context.settings, context.scratch, surface, work)
+
+
+def _require_wanted(context: JobContext) -> None:
+    if context.leaving.is_set():
+        raise Unavailable("The checks were cut short, as their worker was stopped.")
+
+
+def _uninterrupted(context: JobContext, outcomes: list[Outcome]) -> list[Outcome]:
+    """A check that HQ itself cut short must not be recorded as failed."""
+    _require_wanted(context)
+    return outcomes

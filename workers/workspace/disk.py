@@ -1,0 +1,33 @@
+"""A full disk fails every job, and is no job's fault."""
+
+import shutil
+from pathlib import Path
+
+from hq_core.base.errors import Unavailable
+from hq_core.base.limits import FULL_DISK_BYTES, KIB, MIB, SANDBOX_SPARE_DISK_BYTES
+from hq_core.base.settings import Settings
+from hq_core.records.delivery.recipe import Outcome
+from workers.sandbox.guard import OUT_OF_DISK
+
+
+def free_bytes(folder: Path) -> int:
+    """The folder need not exist yet."""
+    return shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
+
+
+def is_disk_full(settings: Settings) -> bool:
+    return free_bytes(settings.home) < FULL_DISK_BYTES
+
+
+def rule_out_low_disk(outcome: Outcome, clone: Path) -> None:
+    """A command that failed on a low disk says nothing about the work, so this is an outage.
+
+    The guard's note counts too, as the end of a command can give the space back.
+    """
+    if outcome.passed:
+        return
+    if OUT_OF_DISK in outcome.output[-KIB:] or free_bytes(clone) < SANDBOX_SPARE_DISK_BYTES:
+        raise Unavailable(
+            f"The disk fell under {SANDBOX_SPARE_DISK_BYTES // MIB} MiB free while a command ran: "
+            "free some space."
+        )

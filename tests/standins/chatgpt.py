@@ -1,4 +1,4 @@
-"""OpenAI's sign-in for a ChatGPT plan: it checks PKCE, and takes each refresh token once."""
+"""A ChatGPT plan: OpenAI's sign-in, and the narrower Responses API that it opens."""
 
 import base64
 import hashlib
@@ -13,9 +13,21 @@ from flask import Flask, request
 from werkzeug.serving import make_server
 
 from hq_core.records.budgets.plan import SignIn, keep_sign_in
+from tests.standins.provider import Provider
+from tests.standins.vendors.common import Failure
 
 CLIENT = "oaiapp_test"
 RESOURCE = "https://api.openai.com/v1"
+REFUSED_FIELDS = {
+    *("background", "conversation", "max_output_tokens", "max_tool_calls", "metadata", "prompt"),
+    *("previous_response_id", "prompt_cache_retention", "safety_identifier", "temperature"),
+    *("top_logprobs", "top_p", "truncation", "user"),
+}
+SPENT = Failure(
+    429,
+    "You have reached your usage limit.",
+    {"type": "rate_limit_error", "code": "subscription_sharing_usage_limit_exceeded"},
+)
 
 
 def _encoded(data):
@@ -23,6 +35,8 @@ def _encoded(data):
 
 
 class SignInServer:
+    """It checks PKCE, and takes each refresh token once."""
+
     def __init__(self):
         self.issued, self.revoked, self.authorized = [], [], []
         self.access_token = self.refresh_token = None
@@ -91,3 +105,30 @@ class SignInServer:
         if request.headers.get("authorization") != f"Bearer {self.access_token}":
             return {"detail": "Unauthorized"}, 401
         return {"models": [{"slug": name, "visibility": "list"} for name in self.models]}
+
+
+class Plan(Provider):
+    """Takes only the latest access token, and notes what the plan's route would refuse."""
+
+    def __init__(self):
+        self.openai = SignInServer()
+        super().__init__("responses", name="chatgpt")
+
+    def close(self):
+        self.openai.close()
+        super().close()
+
+    def settings_for(self, settings, db):
+        settings = super().settings_for(settings, db)
+        self.openai.sign_in(db, settings)
+        return settings
+
+    def refusal(self):
+        self.key, body = self.openai.access_token, request.get_json()
+        self.violations += sorted(REFUSED_FIELDS & body.keys())
+        self.violations += [tool for tool in body["tools"] if tool["type"] != "namespace"]
+        self.violations += [item for item in body["input"] if item.get("role") == "system"]
+        if (body.get("store"), body.get("stream")) != (False, True):
+            self.violations.append("It must stream, and store nothing.")
+        body["tools"] = [tool for namespace in body["tools"] for tool in namespace["tools"]]
+        return super().refusal()

@@ -14,7 +14,7 @@ from hq_core.records.team.roles import find_role
 from hq_core.views.briefings.actions import for_role, for_tact
 from tests.roles.shelf import change_role
 from workers.agents.handouts import Handouts
-from workers.agents.toolbox import ProducerSeat
+from workers.agents.toolbox import ProducerContext
 from workers.agents.tools.actions import Lookup, OfferAction, RequestAction
 from workers.base.job_context import JobContext
 
@@ -62,10 +62,12 @@ def test_the_producer_offers_what_the_owner_asked_for_outright(desk, scene, tmp_
     with scene.db.read() as tx:
         context = JobContext(scene.db, scene.settings, tx.get_one(Job, tact.job_id), tmp_path)
         role = find_role(tx, FIRST_GOAL, "producer")
-    seat = ProducerSeat(context, tact, role, Handouts(tmp_path / "files"))
+    tool_context = ProducerContext(context, tact, role, Handouts(tmp_path / "files"))
 
     def call(**arguments):
-        return OfferAction.parse({"task": "T1", "checked": "They said so.", **arguments}).run(seat)
+        return OfferAction.parse({"task": "T1", "checked": "They said so.", **arguments}).run(
+            tool_context
+        )
 
     with pytest.raises(Refused, match=r"choose from ship\(to\)"):
         call(action="sail")

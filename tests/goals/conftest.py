@@ -15,7 +15,7 @@ from hq_core.rules.team.tacts import end_tact
 from tests.scene import spec
 from workers.agents import prompts
 from workers.agents.handouts import Handouts
-from workers.agents.toolbox import ProducerSeat, ProducerTool, load_tools, tools_for
+from workers.agents.toolbox import ProducerContext, ProducerTool, load_tools, tools_for
 from workers.base.job_context import JobContext
 from workers.jobs import walk
 
@@ -29,10 +29,12 @@ class Tact:
             self.tools = tools_for(tx, ProducerTool, run, role)
             ids = [find_task(tx, name).id for name in batch]
             self.opening = prompts.tact_opening(tx, run, ids, handouts)
-            self._seat = ProducerSeat(office.context(tx.get(Job, run.job_id)), run, role, handouts)
+            self._context = ProducerContext(
+                office.context(tx.get(Job, run.job_id)), run, role, handouts
+            )
 
     def __call__(self, tool, **arguments):
-        return self.tools[tool].parse(arguments).run(self._seat)
+        return self.tools[tool].parse(arguments).run(self._context)
 
     def specify(self, task, **changes):
         return self("specify", task=task, **spec(**changes).model_dump())

@@ -16,7 +16,7 @@ from hq_core.records.forges.pulls import pull_of
 from hq_core.records.team.reviews import submission_to_review
 from hq_core.records.team.runs import live_run
 from hq_core.rules.team.incarnations import store_work
-from workers.agents.toolbox import RoleSeat
+from workers.agents.toolbox import RoleContext
 from workers.base.job_context import JobContext
 from workers.git.owners_rules import ignore_rules
 from workers.git.snapshot import Keeper
@@ -63,11 +63,11 @@ def end(context: JobContext) -> None:
     (context.scratch / UNSAVED).unlink(missing_ok=True)
 
 
-def save(seat: RoleSeat) -> Work:
+def save(tool_context: RoleContext) -> Work:
     """Takes a snapshot and stores it."""
-    work = seat.workshop.clone.snapshot(seat.title)
-    _note_unsaved(seat.context, seat.workshop.clone.keeper)
-    _keep(seat.context, work)
+    work = tool_context.workshop.clone.snapshot(tool_context.title)
+    _note_unsaved(tool_context.job, tool_context.workshop.clone.keeper)
+    _keep(tool_context.job, work)
     return work
 
 
@@ -91,9 +91,9 @@ def salvage(context: JobContext) -> None:
     _keep(context, keeper.snapshot(task.title))
 
 
-def require_tidy(seat: RoleSeat, work: Work, *, submitting: bool) -> None:
+def require_tidy(tool_context: RoleContext, work: Work, *, submitting: bool) -> None:
     """Refuses to end the run while the role may not know that something would be left behind."""
-    clone = seat.workshop.clone
+    clone = tool_context.workshop.clone
     told = amiss(work, clone.keeper.branch, submitting=submitting)
     if submitting and bars_submitting(work):
         raise Refused(f"Not submitted.\n{told}")
@@ -102,12 +102,12 @@ def require_tidy(seat: RoleSeat, work: Work, *, submitting: bool) -> None:
         raise Refused(f"{told}\nPut that right, or call again if it is as you want it.")
 
 
-def weigh(seat: RoleSeat, work: Work) -> tuple[Change, dict[str, str]]:
-    if work.tip not in seat.weighed:
-        context, mirror = seat.context, seat.workshop.mirror
+def weigh(tool_context: RoleContext, work: Work) -> tuple[Change, dict[str, str]]:
+    if work.tip not in tool_context.weighed:
+        context, mirror = tool_context.job, tool_context.workshop.mirror
         change, files = weigh_work(context.scratch, mirror, work, lambda: _already_judged(context))
-        seat.weighed = {work.tip: (change, store_files(context.db, files))}
-    return seat.weighed[work.tip]
+        tool_context.weighed = {work.tip: (change, store_files(context.db, files))}
+    return tool_context.weighed[work.tip]
 
 
 def _already_judged(context: JobContext) -> str:

@@ -19,7 +19,7 @@ from hq_core.records.team.runs import Event, archive
 from workers.agents.circles import ENDED_AT, POINTED_OUT_AT, Circles
 from workers.agents.first_step import only_looks
 from workers.agents.handouts import FILES
-from workers.agents.toolbox import HqTool, Seat
+from workers.agents.toolbox import HqTool, ToolContext, run_tool
 from workers.base.descendants import end_descendants
 from workers.base.tool import Reply, Tool
 from workers.models.conversation import Call, Conversation, Turn
@@ -39,9 +39,13 @@ log = structlog.get_logger()
 class Session:
     """What a tact and an incarnation share. Each says when its job is done, and what it hears."""
 
-    def __init__(self, seat: Seat, system: str, tools: Mapping[str, type[Tool]]) -> None:
-        self.seat, self.context, self.tools = seat, seat.context, tools
-        self.model = MeteredModel(self.context.db, self.context.settings, seat.run, seat.role)
+    def __init__(
+        self, tool_context: ToolContext, system: str, tools: Mapping[str, type[Tool]]
+    ) -> None:
+        self.tool_context, self.context, self.tools = tool_context, tool_context.job, tools
+        self.model = MeteredModel(
+            self.context.db, self.context.settings, tool_context.run, tool_context.role
+        )
         self.conversation = Conversation(system, [tool.spec() for tool in tools.values()])
         self.events = 0
         self._unarchived: list[Event] = []
@@ -49,7 +53,7 @@ class Session:
 
     def run(self, box: Box, opening: str, limit: timedelta) -> Ending | None:
         """None when the job is done. No process of it is left. A second call goes on."""
-        box = replace(box, mounts=(*box.mounts, Mount(self.seat.handouts.folder, FILES)))
+        box = replace(box, mounts=(*box.mounts, Mount(self.tool_context.handouts.folder, FILES)))
         self.shell = Shell(box, self.context.scratch / "shell")
         self.tell(opening)
         return asyncio.run(self._run(limit))
@@ -177,7 +181,7 @@ class Session:
             if isinstance(tool, SandboxTool):
                 return await tool.run(self.shell)
             assert isinstance(tool, HqTool)
-            return Reply(await self._in_thread(lambda: tool.run(self.seat)))
+            return Reply(await self._in_thread(lambda: run_tool(tool, self.tool_context)))
         except Superseded:
             raise
         except Unavailable as outage:
@@ -220,7 +224,7 @@ class Session:
         if events := self._unarchived[:]:
             with suppress(Unavailable):
                 with self.context.db.read() as tx:
-                    archive(tx, self.seat.run.id, events)
+                    archive(tx, self.tool_context.run.id, events)
                 del self._unarchived[: len(events)]
 
 

@@ -19,7 +19,7 @@ from hq_core.rules.steering.phases import command_ended, phase_of
 from workers.agents.handoff import Handoff
 from workers.agents.packets import take_packet
 from workers.agents.session import Results, Session
-from workers.agents.toolbox import RoleSeat
+from workers.agents.toolbox import RoleContext
 from workers.base.tool import Reply, Tool
 from workers.models.conversation import Call
 from workers.sandbox_tools.tools import SANDBOX_TOOLS
@@ -28,10 +28,12 @@ VITALS_SECONDS = 5
 
 
 class SteeredSession(Session):
-    seat: RoleSeat
+    tool_context: RoleContext
 
-    def __init__(self, seat: RoleSeat, system: str, tools: Mapping[str, type[Tool]]) -> None:
-        super().__init__(seat, system, tools)
+    def __init__(
+        self, tool_context: RoleContext, system: str, tools: Mapping[str, type[Tool]]
+    ) -> None:
+        super().__init__(tool_context, system, tools)
         self.handoff = Handoff(self.model, self.conversation)
         self._step: asyncio.Task[list[Reply]] | None = None
         self._step_yields_to_red = False
@@ -40,12 +42,12 @@ class SteeredSession(Session):
         self._signs_of_life: object = None
 
     async def take_step(self, calls: Sequence[Call]) -> list[Reply]:
-        if self.seat.last_word:
+        if self.tool_context.final_action:
             return [Reply(render("not_run.md", why="ended"), failed=True)] * len(calls)
         is_sandboxed = calls[0].tool in SANDBOX_TOOLS
         # A checkpoint is worth keeping, and `submit` delivers what is unheard by itself.
         await self._at_boundary(hears=is_sandboxed)
-        if self._packet or self.seat.heard_packet:
+        if self._packet or self.tool_context.heard_packet:
             return [Reply(render("not_run.md", why="steering"), failed=True)] * len(calls)
         self._step = step = asyncio.create_task(super().take_step(calls))
         self._step_yields_to_red = calls[0].tool == "Bash" or self.only_reads(calls[0])
@@ -62,7 +64,7 @@ class SteeredSession(Session):
         return step.result()
 
     async def is_done(self, results: Results) -> bool:
-        if self.seat.last_word:
+        if self.tool_context.final_action:
             return True
         has_commented = any(call.tool == "comment" and not reply.failed for call, reply in results)
         if self.handoff.nearing and self.handoff.is_told and (has_commented or not results):
@@ -73,11 +75,11 @@ class SteeredSession(Session):
     async def hand_back(self, results: Results) -> bool:
         await super().hand_back(self.handoff.fit(results))
         self.handoff.take_stock()
-        if self.seat.last_word:
+        if self.tool_context.final_action:
             return False
         await self._at_boundary(hears=True)
         news = [text for text in (self._packet, self.handoff.take_notice()) if text]
-        self._packet, self.seat.heard_packet = None, False
+        self._packet, self.tool_context.heard_packet = None, False
         for text in news:
             self.tell(text)
         return bool(news)
@@ -104,7 +106,7 @@ class SteeredSession(Session):
             if run.stop:
                 raise Ended(_stopped(run))
             if level and hears and not self._packet:
-                self._packet = await asyncio.to_thread(take_packet, self.seat)
+                self._packet = await asyncio.to_thread(take_packet, self.tool_context)
 
     async def _follow_phase(self, call: Call, reply: Reply) -> None:
         """The first command of a phase ends the quiet window if it fails."""
@@ -119,7 +121,7 @@ class SteeredSession(Session):
         with closing(Listener(self.context.db, RUN_NEWS)) as listener, suppress(RuntimeError):
             loop.call_soon_threadsafe(news.set)
             while not over.is_set():
-                if str(self.seat.run.id) in listener.wait(1):
+                if str(self.tool_context.run.id) in listener.wait(1):
                     loop.call_soon_threadsafe(news.set)
 
     async def _watch(self, news: asyncio.Event) -> None:
@@ -149,24 +151,26 @@ class SteeredSession(Session):
     def _look(self) -> tuple[Run, Level | None]:
         """The run as it stands, and the level of a packet that it has not heard."""
         with self.context.db.read() as tx:
-            run = tx.get_one(Run, self.seat.run.id)
+            run = tx.get_one(Run, self.tool_context.run.id)
             assert run.task_id
             packet = unheard_packet(tx, run.task_id)
             return run, packet.level if packet else None
 
     def _command_ended(self, failed: bool) -> None:
-        with suppress(HQError), self.seat.working() as (tx, run, task):
+        with suppress(HQError), self.tool_context.working() as (tx, run, task):
             command_ended(tx, run, task, failed=failed)
 
     def _report_vitals(self) -> None:
         signs = (self.events, self.model.bytes_received, self.shell.work_done())
         moved, self._signs_of_life = signs != self._signs_of_life, signs
         with self.context.db.read() as tx:
-            phase = phase_of(tx, self.seat.run)
-            made = phase and phase.artifact and self.seat.workshop.clone.path / phase.artifact
+            phase = phase_of(tx, self.tool_context.run)
+            made = (
+                phase and phase.artifact and self.tool_context.workshop.clone.path / phase.artifact
+            )
             note_vitals(
                 tx,
-                self.seat.run.id,
+                self.tool_context.run.id,
                 busy=bool(self._step or self.model.is_waiting),
                 moved=moved,
                 artifact_present=bool(made and os.path.lexists(made)),

@@ -24,6 +24,6 @@ class TactSession(Session):
     async def _undecided(self) -> list[str]:
         def names() -> list[str]:
             with self.context.db.read() as tx:
-                return [task.name for task in undecided_items(tx, self.seat.run.id)]
+                return [task.name for task in undecided_items(tx, self.tool_context.run.id)]
 
         return await asyncio.to_thread(names)

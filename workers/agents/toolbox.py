@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
-from typing import Any
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.tasks import Task
@@ -24,21 +23,21 @@ from workers.workspace.workshop import Workshop
 
 
 @dataclass
-class Seat:
+class ToolContext:
     """What a tool can use."""
 
-    context: JobContext
+    job: JobContext
     run: Run
     role: Role
     handouts: Handouts
 
     @contextmanager
     def write(self, *, wake: bool = True) -> Iterator[tuple[Tx, Run]]:
-        with self.context.write(wake=wake) as tx:
+        with self.job.write(wake=wake) as tx:
             yield tx, tx.get_one(Run, self.run.id)
 
 
-class ProducerSeat(Seat):
+class ProducerContext(ToolContext):
     @contextmanager
     def deciding(self, name: str) -> Iterator[tuple[Tx, Run, Task]]:
         with self.write() as (tx, tact):
@@ -46,11 +45,11 @@ class ProducerSeat(Seat):
 
 
 @dataclass
-class RoleSeat(Seat):
+class RoleContext(ToolContext):
     workshop: Workshop
     title: str
     # Set by a tool that ends the work. It is carried out once every process has ended.
-    last_word: "LastWord | None" = None
+    final_action: "FinalAction | None" = None
     heard_packet: bool = False
     weighed: dict[str, tuple[Change, dict[str, str]]] = field(default_factory=dict)
 
@@ -63,7 +62,7 @@ class RoleSeat(Seat):
 
 
 @dataclass(frozen=True)
-class LastWord:
+class FinalAction:
     is_submission: bool
     text: str
     work: Work  # as it was stored at that moment
@@ -77,16 +76,22 @@ class HqTool(Tool):
         """Let this depend only on lasting settings: a changed list of tools misses the cache."""
         return True
 
-    def run(self, seat: Any) -> str:
+
+class ProducerTool(HqTool):
+    def run(self, context: ProducerContext) -> str:
         raise NotImplementedError
 
 
-class ProducerTool(HqTool):
-    """`run` takes a ProducerSeat."""
-
-
 class RoleTool(HqTool):
-    """`run` takes a RoleSeat."""
+    def run(self, context: RoleContext) -> str:
+        raise NotImplementedError
+
+
+def run_tool(tool: HqTool, context: ToolContext) -> str:
+    if isinstance(tool, RoleTool) and isinstance(context, RoleContext):
+        return tool.run(context)
+    assert isinstance(tool, ProducerTool) and isinstance(context, ProducerContext)
+    return tool.run(context)
 
 
 @cache

@@ -20,7 +20,7 @@ from workers.agents import prompts, save_work
 from workers.agents.guidance import guidance_for
 from workers.agents.handouts import Handouts
 from workers.agents.steered_session import SteeredSession
-from workers.agents.toolbox import RoleSeat, RoleTool, tools_for
+from workers.agents.toolbox import RoleContext, RoleTool, tools_for
 from workers.base.job_context import JobContext
 from workers.network.reach import Reach
 from workers.sandbox.scratch import remove
@@ -43,19 +43,19 @@ def run(context: JobContext) -> None:
     reach = Reach(frozenset(role.hosts), public=role.open_web)
     session = None
     for turn in range(role.batch):
-        seat, opening = _sit_down(context, hired, role, tools, continues=turn > 0)
+        tool_context, opening = _prepare_workspace(context, hired, role, tools, continues=turn > 0)
         # One session serves a whole batch, as its context and its budget go on.
-        session = session or SteeredSession(seat, prompts.role_system(role), tools)
-        session.seat = seat
-        with seat.workshop.site.box(reach, writable=not role.read_only) as box:
+        session = session or SteeredSession(tool_context, prompts.role_system(role), tools)
+        session.tool_context = tool_context
+        with tool_context.workshop.site.box(reach, writable=not role.read_only) as box:
             limit = INCARNATION_TIME / role.batch
             ending = session.run(box, opening, limit)
         has_room = turn + 1 < role.batch and not session.handoff.nearing
-        going_on = _conclude(seat, ending or GAVE_UP, may_go_on=has_room)
+        going_on = _conclude(tool_context, ending or GAVE_UP, may_go_on=has_room)
         if going_on is None:
             return
         hired = going_on
-        remove(seat.workshop.clone.path.parent)
+        remove(tool_context.workshop.clone.path.parent)
 
 
 def salvage(context: JobContext) -> None:
@@ -63,9 +63,9 @@ def salvage(context: JobContext) -> None:
     save_work.salvage(context)
 
 
-def _sit_down(
+def _prepare_workspace(
     context: JobContext, hired: Run, role: Role, tools: Container[str], *, continues: bool
-) -> tuple[RoleSeat, str]:
+) -> tuple[RoleContext, str]:
     with context.db.read() as tx:
         task = tx.get_one(Task, hired.task_id)
         surface = surface_of(tx, task)
@@ -85,16 +85,18 @@ def _sit_down(
     else:
         failed_setup = workshop.set_up()
     save_work.begin(context, workshop)
-    seat = RoleSeat(context, hired, role, Handouts(context.scratch / "files"), workshop, task.title)
-    guidance = guidance_for(workshop.mirror, base, seat.handouts)
-    with seat.write(wake=False) as (tx, live):
+    tool_context = RoleContext(
+        context, hired, role, Handouts(context.scratch / "files"), workshop, task.title
+    )
+    guidance = guidance_for(workshop.mirror, base, tool_context.handouts)
+    with tool_context.write(wake=False) as (tx, live):
         packet = begin_work(tx, live, tx.get_one(Task, task.id))
     with context.db.read() as tx:
         opening = prompts.role_opening(
             tx,
             tx.get_one(Task, task.id),
             role,
-            seat.handouts,
+            tool_context.handouts,
             tools=tools,
             continues=continues,
             packet=packet,
@@ -103,15 +105,15 @@ def _sit_down(
             failed_setup=failed_setup,
         )
 
-    return seat, opening
+    return tool_context, opening
 
 
-def _conclude(seat: RoleSeat, ending: Ending, *, may_go_on: bool) -> Run | None:
+def _conclude(tool_context: RoleContext, ending: Ending, *, may_go_on: bool) -> Run | None:
     """Every process has ended. Returns a run that has a next task."""
-    context, word = seat.context, seat.last_word
-    if word is None:  # a submission or a question has stored the work already
+    context, action = tool_context.job, tool_context.final_action
+    if action is None:  # a submission or a question has stored the work already
         try:
-            save_work.save(seat)
+            save_work.save(tool_context)
         except Superseded:
             raise
         except Refused as refusal:
@@ -119,15 +121,17 @@ def _conclude(seat: RoleSeat, ending: Ending, *, may_go_on: bool) -> Run | None:
     save_work.end(context)
     with context.write() as tx:
         ended = live_run(tx, context.job.id)
-        if word is None or tx.get_one(Task, ended.task_id).controller != ended.name:
+        if action is None or tx.get_one(Task, ended.task_id).controller != ended.name:
             stopped = Ending(Cause.INTERRUPTED, ended.reason)
-            incarnations.end_incarnation(tx, ended.id, stopped if word else ending)
-        elif word.is_submission:
-            incarnations.submit(tx, ended, word.text, word.work, *seat.weighed[word.work.tip])
-            if may_go_on and hand_next(tx, context.settings, ended, seat.role):
+            incarnations.end_incarnation(tx, ended.id, stopped if action else ending)
+        elif action.is_submission:
+            incarnations.submit(
+                tx, ended, action.text, action.work, *tool_context.weighed[action.work.tip]
+            )
+            if may_go_on and hand_next(tx, context.settings, ended, tool_context.role):
                 return ended
             incarnations.close_incarnation(tx, ended, "submitted")
         else:
-            incarnations.ask_question(tx, ended, word.text)
+            incarnations.ask_question(tx, ended, action.text)
             incarnations.close_incarnation(tx, ended, "asked")
     return None

@@ -9,7 +9,7 @@ from workers.agents import prompts
 from workers.agents.handouts import Handouts
 from workers.agents.skills import lay_out_skills
 from workers.agents.tact_session import TactSession
-from workers.agents.toolbox import ProducerSeat, ProducerTool, tools_for
+from workers.agents.toolbox import ProducerContext, ProducerTool, tools_for
 from workers.base.job_context import JobContext
 from workers.sandbox.box import Box
 
@@ -27,7 +27,7 @@ def run(context: JobContext) -> None:
             lay_out_skills(tx, role, None, handouts.folder)
             tools = tools_for(tx, ProducerTool, tact, role)
             opening = prompts.tact_opening(tx, tact, batch, handouts)
-        session = TactSession(ProducerSeat(context, tact, role, handouts), role.body, tools)
+        session = TactSession(ProducerContext(context, tact, role, handouts), role.body, tools)
         ending = session.run(Box(plain=True), opening, TACT_TIME)
     with context.finish() as tx:
         end_tact(tx, tact.id, ending)

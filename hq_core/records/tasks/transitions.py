@@ -11,7 +11,6 @@ from hq_core.records.chat.questions import close_question, questions_on_work
 from hq_core.records.tasks.graph import give_up_turn, recount_dependents
 from hq_core.records.tasks.records import record
 
-INBOX, BACKLOG, OPEN, WORKING, REVIEW, ACCEPTED, DONE, CANCELLED = State
 UNCLOSED = frozenset(State) - set(CLOSED)
 
 
@@ -24,33 +23,33 @@ class Rule:
 
 
 class Move(Enum):
-    SPECIFY = Rule("specified", {INBOX, BACKLOG}, OPEN, {Who.PRODUCER})
-    SPLIT = Rule("split", {INBOX, BACKLOG}, OPEN, {Who.PRODUCER})
-    ANSWER = Rule("answered", {INBOX}, DONE, {Who.PRODUCER})
-    CARRY_OUT = Rule("carried out", {INBOX}, DONE, {Who.HQ})
-    FOLD = Rule("folded", {INBOX, BACKLOG, OPEN}, DONE, {Who.PRODUCER})
-    DEFER = Rule("deferred", {INBOX, OPEN}, BACKLOG, {Who.PRODUCER})
-    RECALL = Rule("recalled", {BACKLOG}, INBOX, {Who.HQ, Who.OWNER})
-    GATHER = Rule("gathered", {OPEN}, REVIEW, {Who.HQ})
-    WAIT_AGAIN = Rule("waiting for a part again", {REVIEW}, OPEN, {Who.HQ})
-    HIRE = Rule("hired", {OPEN}, WORKING, {Who.HQ})
-    TAKE = Rule("taken", {OPEN, REVIEW, ACCEPTED}, WORKING, {Who.OWNER})
-    SUBMIT = Rule("submitted", {WORKING}, REVIEW, {Who.ROLE, Who.OWNER})
-    LET_GO = Rule("let go", {WORKING}, OPEN, {Who.ROLE, Who.HQ, Who.OWNER})
-    ACCEPT = Rule("accepted", {REVIEW}, ACCEPTED, {Who.PRODUCER})
-    DELIVER = Rule("delivered", {REVIEW}, DONE, {Who.PRODUCER})
-    RETURN = Rule("returned", {REVIEW}, OPEN, {Who.PRODUCER, Who.OWNER})
-    MERGE = Rule("merged", {ACCEPTED}, DONE, {Who.HQ})
-    REWORK = Rule("sent back", {ACCEPTED}, OPEN, {Who.HQ, Who.PRODUCER})
-    RECONSIDER = Rule("reconsidered", {ACCEPTED}, REVIEW, {Who.HQ, Who.OWNER})
-    REOPEN = Rule("reopened", {DONE}, OPEN, {Who.HQ, Who.PRODUCER})
+    SPECIFY = Rule("specified", {State.INBOX, State.BACKLOG}, State.OPEN, {Who.PRODUCER})
+    SPLIT = Rule("split", {State.INBOX, State.BACKLOG}, State.OPEN, {Who.PRODUCER})
+    ANSWER = Rule("answered", {State.INBOX}, State.DONE, {Who.PRODUCER})
+    CARRY_OUT = Rule("carried out", {State.INBOX}, State.DONE, {Who.HQ})
+    FOLD = Rule("folded", {State.INBOX, State.BACKLOG, State.OPEN}, State.DONE, {Who.PRODUCER})
+    DEFER = Rule("deferred", {State.INBOX, State.OPEN}, State.BACKLOG, {Who.PRODUCER})
+    RECALL = Rule("recalled", {State.BACKLOG}, State.INBOX, {Who.HQ, Who.OWNER})
+    GATHER = Rule("gathered", {State.OPEN}, State.REVIEW, {Who.HQ})
+    WAIT_AGAIN = Rule("waiting for a part again", {State.REVIEW}, State.OPEN, {Who.HQ})
+    HIRE = Rule("hired", {State.OPEN}, State.WORKING, {Who.HQ})
+    TAKE = Rule("taken", {State.OPEN, State.REVIEW, State.ACCEPTED}, State.WORKING, {Who.OWNER})
+    SUBMIT = Rule("submitted", {State.WORKING}, State.REVIEW, {Who.ROLE, Who.OWNER})
+    LET_GO = Rule("let go", {State.WORKING}, State.OPEN, {Who.ROLE, Who.HQ, Who.OWNER})
+    ACCEPT = Rule("accepted", {State.REVIEW}, State.ACCEPTED, {Who.PRODUCER})
+    DELIVER = Rule("delivered", {State.REVIEW}, State.DONE, {Who.PRODUCER})
+    RETURN = Rule("returned", {State.REVIEW}, State.OPEN, {Who.PRODUCER, Who.OWNER})
+    MERGE = Rule("merged", {State.ACCEPTED}, State.DONE, {Who.HQ})
+    REWORK = Rule("sent back", {State.ACCEPTED}, State.OPEN, {Who.HQ, Who.PRODUCER})
+    RECONSIDER = Rule("reconsidered", {State.ACCEPTED}, State.REVIEW, {Who.HQ, Who.OWNER})
+    REOPEN = Rule("reopened", {State.DONE}, State.OPEN, {Who.HQ, Who.PRODUCER})
     # A review is HQ's own errand: its findings go to the producer, and need no acceptance.
-    COMMISSION = Rule("commissioned", {INBOX}, OPEN, {Who.HQ})
-    REPORT = Rule("reported", {WORKING}, DONE, {Who.HQ})
-    CANCEL = Rule("cancelled", UNCLOSED, CANCELLED, {Who.PRODUCER, Who.OWNER, Who.HQ})
+    COMMISSION = Rule("commissioned", {State.INBOX}, State.OPEN, {Who.HQ})
+    REPORT = Rule("reported", {State.WORKING}, State.DONE, {Who.HQ})
+    CANCEL = Rule("cancelled", UNCLOSED, State.CANCELLED, {Who.PRODUCER, Who.OWNER, Who.HQ})
     # A task whose work is in the base is never shown as cancelled.
-    CANCEL_FOLLOW_UP = Rule("follow-up cancelled", UNCLOSED, DONE, CANCEL.by)
-    MERGE_ANYWAY = Rule("merged after all", {CANCELLED}, DONE, {Who.HQ})
+    CANCEL_FOLLOW_UP = Rule("follow-up cancelled", UNCLOSED, State.DONE, CANCEL.by)
+    MERGE_ANYWAY = Rule("merged after all", {State.CANCELLED}, State.DONE, {Who.HQ})
 
 
 RUN_MOVES = (Move.HIRE, Move.LET_GO, Move.SUBMIT)
@@ -65,7 +64,7 @@ def move(
     if task.state not in rule.sources:
         allowed = " or ".join(state for state in State if state in rule.sources)
         raise Refused(f"{task.name} is in {task.state}: only a task in {allowed} is {rule.what}.")
-    frees_or_blocks = DONE in (task.state, rule.target)
+    frees_or_blocks = State.DONE in (task.state, rule.target)
     task.state, task.controller, task.moved_at = rule.target, controller, tx.now
     if how not in (Move.HIRE, Move.LET_GO):
         task.failures, task.rebirths, task.not_before = 0, 0, None
@@ -74,7 +73,7 @@ def move(
     for question in questions_on_work(tx, task):
         if not (how in RUN_MOVES and "question" in question.data):
             close_question(tx, question)
-    if rule.target in (*CLOSED, BACKLOG) and task.submission_id:
+    if rule.target in (*CLOSED, State.BACKLOG) and task.submission_id:
         give_up_turn(tx, task)
     if how is Move.REOPEN and task.branch is None:
         task.snapshot_id = None  # a cancelled follow-up's run may have left one as it ended
@@ -82,5 +81,5 @@ def move(
         recount_dependents(tx, task)
     if how is Move.REOPEN and task.parent_id:
         whole = tx.get_one(Task, task.parent_id)
-        if whole.state is REVIEW and whole.role is None:
+        if whole.state is State.REVIEW and whole.role is None:
             move(tx, whole, Move.WAIT_AGAIN, HQ, task.name)

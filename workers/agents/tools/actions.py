@@ -24,7 +24,7 @@ from hq_core.rules.actions.verification import ask_when_done, request_on, verify
 from hq_core.rules.team.specification import Text
 from hq_core.rules.team.tacts import refuse_past_follow_up
 from workers.actions.runner import Runner
-from workers.agents.toolbox import ProducerSeat, ProducerTool, RoleSeat, RoleTool
+from workers.agents.toolbox import ProducerContext, ProducerTool, RoleContext, RoleTool
 from workers.workspace.mirrors import mirror_of
 
 PREVIEW_CHARACTERS = 1500
@@ -45,22 +45,20 @@ class Lookup(RoleTool):
     def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
         return bool(lookups_of(tx, role))
 
-    def run(self, seat: RoleSeat) -> str:
-        with seat.working(self.task) as (tx, run, task):
+    def run(self, context: RoleContext) -> str:
+        with context.working(self.task) as (tx, run, task):
             # Both: its sandbox keeps the reach that it was hired with, and a role can change.
-            permitted_lookup(tx, seat.role, self.name)
+            permitted_lookup(tx, context.role, self.name)
             command = permitted_lookup(tx, find_role(tx, run.goal_id, run.role), self.name)
             record(tx, task, run.actor, LOOKED_UP, one_line(f"{self.name} {self.arguments}", 2000))
         definition = definition_of(command)
-        done = Runner(seat.context.settings, definition, seat.context.scratch).look_up(
-            self.arguments
-        )
+        done = Runner(context.job.settings, definition, context.job.scratch).look_up(self.arguments)
         mark = hashlib.sha256(done.output).hexdigest()[:8]
         kind = "csv" if definition.words[0] == POSTGRES else "txt"
         return render(
             "looked_up.md",
             exit_code=done.exit_code,
-            path=seat.handouts.put(f"lookups/{command.name}-{mark}.{kind}", done.output),
+            path=context.handouts.put(f"lookups/{command.name}-{mark}.{kind}", done.output),
             size=len(done.output),
             start=clipped(
                 done.output[: 8 * PREVIEW_CHARACTERS].decode(errors="replace"), PREVIEW_CHARACTERS
@@ -85,8 +83,8 @@ class RequestAction(RoleTool):
     def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
         return not role.read_only and bool(commands(tx, Kind.ACTION))
 
-    def run(self, seat: RoleSeat) -> str:
-        with seat.working(self.task) as (tx, run, task):
+    def run(self, context: RoleContext) -> str:
+        with context.working(self.task) as (tx, run, task):
             command = find_command(tx, Kind.ACTION, self.action)
             request = new_request(command, self.arguments, self.changes, self.way_back, run.name)
             ask_when_done(tx, task, run.actor, request)
@@ -112,15 +110,15 @@ class OfferAction(ProducerTool):
     def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
         return bool(commands(tx, Kind.ACTION))
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             request = self._request(tx, tact, task)
             surface_id = tx.get_one(Command, request.command_id).surface_id
             surface = tx.get_one(Surface, surface_id) if surface_id else None
         if surface and not (request.work_id or request.commit):
-            base = mirror_of(seat.context.settings, surface).fetch()
+            base = mirror_of(context.job.settings, surface).fetch()
             request = request.model_copy(update={"commit": base})
-        with seat.deciding(self.task) as (tx, tact, task):
+        with context.deciding(self.task) as (tx, tact, task):
             refuse_past_follow_up(tx, tact, task)
             if request.work_id and task.origin is not Origin.OWNER:
                 refuse_past_follow_up(tx, tact, tx.get_one(Task, request.work_id))

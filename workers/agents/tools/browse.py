@@ -11,7 +11,7 @@ from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.tasks.records import find_task
 from hq_core.rules.team.tacts import see
 from workers.agents import prompts
-from workers.agents.toolbox import ProducerSeat, ProducerTool
+from workers.agents.toolbox import ProducerContext, ProducerTool
 from workers.workspace.mirrors import change_of, mirror_of
 
 SHOWN_CHARACTERS = 16_000
@@ -23,20 +23,20 @@ class ShowTask(ProducerTool):
 
     task: str
 
-    def run(self, seat: ProducerSeat) -> str:
-        context = seat.context
-        with seat.write(wake=False) as (tx, tact):
+    def run(self, context: ProducerContext) -> str:
+        job = context.job
+        with context.write(wake=False) as (tx, tact):
             task = find_task(tx, self.task, tact.goal_id)
             see(tx, tact, task)
-        with context.db.read() as tx:
+        with job.db.read() as tx:
             snapshot = (
                 latest_snapshot(tx, task) if task.state in (State.OPEN, State.WORKING) else None
             )
             work = work_of(tx, snapshot) if snapshot else None
             surface = surface_of(tx, task)
-        diff = change_of(context.settings, context.scratch, surface, work).diff if work else ""
-        with context.db.read() as tx:
-            return prompts.task_for_producer(tx, task.id, seat.handouts, diff_so_far=diff)
+        diff = change_of(job.settings, job.scratch, surface, work).diff if work else ""
+        with job.db.read() as tx:
+            return prompts.task_for_producer(tx, task.id, context.handouts, diff_so_far=diff)
 
 
 class Browse(ProducerTool):
@@ -48,15 +48,15 @@ class Browse(ProducerTool):
     path: str = ""
     pattern: str = ""
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.context.db.read() as tx:
-            mirror = mirror_of(seat.context.settings, find_surface(tx, self.surface))
+    def run(self, context: ProducerContext) -> str:
+        with context.job.db.read() as tx:
+            mirror = mirror_of(context.job.settings, find_surface(tx, self.surface))
         base, path = mirror.fetch(), re.sub(r"^(\.?/+|\.$)|/+$", "", self.path)
         if self.pattern:
             text = mirror.search(base, self.pattern, path, SEARCHED_BYTES) or "No line matches."
         elif path and (content := mirror.read(base, path)) is not None:
             if b"\0" in content:
-                return f"It is binary: {seat.handouts.put(f'{self.surface}/{path}', content)}"
+                return f"It is binary: {context.handouts.put(f'{self.surface}/{path}', content)}"
             text = content.decode(errors="replace") or "The file is empty."
         elif found := [
             name for name in mirror.files(base) if not path or name.startswith(f"{path}/")
@@ -64,5 +64,5 @@ class Browse(ProducerTool):
             text = "\n".join(found)
         else:
             raise Refused(f"{self.surface} has no {path}: leave out `path` to list its files.")
-        shown = seat.handouts.inline(text, f"browsed/{len(text)}.txt", SHOWN_CHARACTERS)
+        shown = context.handouts.inline(text, f"browsed/{len(text)}.txt", SHOWN_CHARACTERS)
         return f"<data>\n{as_data(shown)}\n</data>"

@@ -11,7 +11,7 @@ from hq_core.rules.inbox.answers import answer, ask_owner
 from hq_core.rules.tasks.close import cancel, fold
 from hq_core.rules.team.specification import Specification, Text, create_task, specify
 from hq_core.rules.team.tacts import acts_for_owner, refuse_past_follow_up, see, task_to_decide
-from workers.agents.toolbox import ProducerSeat, ProducerTool
+from workers.agents.toolbox import ProducerContext, ProducerTool
 
 
 class Specify(ProducerTool, Specification):
@@ -24,13 +24,13 @@ class Specify(ProducerTool, Specification):
     task: str
     hard: bool | None = None
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             role = task.role
             specify(tx, task, tact.actor, self, for_owner=acts_for_owner(tx, tact, task))
             # One role's stronger model must not pass to another role.
             if self.hard is not None or task.role != role:
-                _choose_model(tx, seat, task, hard=bool(self.hard))
+                _choose_model(tx, context, task, hard=bool(self.hard))
             if task.controller:
                 return f"{task.name} is revised, and any change interrupts {task.controller}."
             return f"{task.name} is specified. A {task.role} starts when nothing holds it back."
@@ -44,18 +44,18 @@ class CreateTask(ProducerTool, Specification):
     covers: Text | None = None
     hard: bool = False
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.write() as (tx, tact):
+    def run(self, context: ProducerContext) -> str:
+        with context.write() as (tx, tact):
             parent = task_to_decide(tx, tact, self.parent) if self.parent else None
             task = create_task(tx, tact.goal_id, tact.actor, self, parent, self.covers)
-            _choose_model(tx, seat, task, hard=self.hard)
+            _choose_model(tx, context, task, hard=self.hard)
             return f"Created {task.name}."
 
 
-def _choose_model(tx: Tx, seat: ProducerSeat, task: Task, *, hard: bool) -> None:
+def _choose_model(tx: Tx, context: ProducerContext, task: Task, *, hard: bool) -> None:
     task.model = None
     if hard and task.role:
-        task.model = stronger_model(find_role(tx, task.goal_id, task.role), seat.context.settings)
+        task.model = stronger_model(find_role(tx, task.goal_id, task.role), context.job.settings)
 
 
 class Answer(ProducerTool):
@@ -64,8 +64,8 @@ class Answer(ProducerTool):
     task: str
     text: Text
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             answer(tx, task, tact.actor, self.text)
             return f"{task.name} is answered and closed."
 
@@ -76,8 +76,8 @@ class Fold(ProducerTool):
     task: str
     into: str
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             survivor = find_task(tx, self.into, tact.goal_id)
             was_accepted = survivor.state is State.ACCEPTED
             fold(tx, task, survivor, tact.actor)
@@ -96,8 +96,8 @@ class Accept(ProducerTool):
     task: str
     reason: Text
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             refuse_past_follow_up(tx, tact, task)
             acceptance.accept(tx, task, tact.actor, self.reason)
             return f"{task.name} is {task.state}."
@@ -110,8 +110,8 @@ class ReturnTask(ProducerTool):
     what: Text
     why: Text
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             if acceptance.return_task(tx, task, tact.actor, self.what, self.why):
                 return f"{task.name} is returned ({task.round} of {task.last_round})."
             return f"{task.name} has had its returns, so HQ has asked the owner whether to go on."
@@ -125,8 +125,8 @@ class AskOwner(ProducerTool):
     question: Text = Field(max_length=500)
     options: list[Text] = Field(max_length=6)
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             ask_owner(tx, task, tact.actor, self.question, self.options)
             return f"Asked. {task.name} needs nothing more from you in this tact."
 
@@ -136,8 +136,8 @@ class Recheck(ProducerTool):
 
     task: str
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             acceptance.recheck(tx, task, tact.actor)
             return f"The checks run again. {task.name} needs nothing more from you in this tact."
 
@@ -148,8 +148,8 @@ class AskWaiver(ProducerTool):
     task: str
     why: Text
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             acceptance.ask_waiver(tx, task, tact.actor, self.why)
             return f"Asked. {task.name} needs nothing more from you in this tact."
 
@@ -160,8 +160,8 @@ class Cancel(ProducerTool):
     task: str
     reason: Text
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             cancel(tx, task, tact.actor, self.reason)
             if task.state is State.DONE:
                 return f"The follow-up is cancelled. What {task.name} merged before stays."

@@ -16,7 +16,7 @@ from hq_core.rules.goals.requests import send_request
 from hq_core.rules.goals.transfers import move_task
 from hq_core.rules.routines.lifecycle import propose_routine
 from hq_core.rules.team.specification import Text
-from workers.agents.toolbox import ProducerSeat, ProducerTool
+from workers.agents.toolbox import ProducerContext, ProducerTool
 
 
 class Propose(ProducerTool):
@@ -28,11 +28,11 @@ class Propose(ProducerTool):
     pause: str = ""
     daily_usd: float | None = None
 
-    def run(self, seat: ProducerSeat) -> str:
+    def run(self, context: ProducerContext) -> str:
         is_routine = bool(self.routine or self.cron)
         if is_routine + bool(self.pause) + (self.daily_usd is not None) != 1:
             raise Refused("Propose one thing: a routine with its cron, a pause, or daily_usd.")
-        with seat.write(wake=False) as (tx, tact):
+        with context.write(wake=False) as (tx, tact):
             goal = tx.get_one(Goal, tact.goal_id)
             if is_routine:
                 propose_routine(tx, goal, self.routine, self.cron)
@@ -59,8 +59,8 @@ class Request(ProducerTool):
     def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
         return len(active_goals(tx)) > 1
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             to, deadline = (
                 find_active_goal(tx, self.goal),
                 future_moment(tx, self.deadline, DAY_END),
@@ -80,7 +80,7 @@ class MoveTask(ProducerTool):
     def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
         return Request.offered(tx, run, role)
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             move_task(tx, task, to := find_active_goal(tx, self.goal), tact.actor)
             return f"{task.name} is now {to.name}'s, and needs nothing more from you."

@@ -9,7 +9,7 @@ from hq_core.views.board.report import board_lines, found_lines
 from hq_core.views.board.search import find_tasks
 from hq_core.views.board.view import board_of
 from hq_core.views.budgets.report import costs_in_brief
-from workers.agents.toolbox import ProducerSeat, ProducerTool
+from workers.agents.toolbox import ProducerContext, ProducerTool
 
 FOUND = 15
 TITLE_CHARACTERS = 100
@@ -23,11 +23,11 @@ class Look(ProducerTool):
     what: Literal["board", "costs", "search"]
     words: str = ""
 
-    def run(self, seat: ProducerSeat) -> str:
+    def run(self, context: ProducerContext) -> str:
         if self.what == "search" and not self.words.strip():
             raise Refused("A search needs `words`: give one or two.")
-        with seat.context.db.read() as tx:
-            goal = tx.get_one(Goal, seat.run.goal_id)
+        with context.job.db.read() as tx:
+            goal = tx.get_one(Goal, context.run.goal_id)
             if self.what == "costs":
                 lines = [costs_in_brief(tx, goal.id)]
             elif self.what == "board":

@@ -16,7 +16,7 @@ from hq_core.rules.goals.backlog import defer
 from hq_core.rules.goals.memory import forget, remember
 from hq_core.rules.goals.priorities import reorder
 from hq_core.rules.team.specification import Text
-from workers.agents.toolbox import ProducerSeat, ProducerTool
+from workers.agents.toolbox import ProducerContext, ProducerTool
 
 NAMED_AT_ONCE = 200
 
@@ -32,12 +32,12 @@ class Plan(ProducerTool):
     defer: str = ""
     why: str = Field("", max_length=500)
 
-    def run(self, seat: ProducerSeat) -> str:
+    def run(self, context: ProducerContext) -> str:
         if self.priority is None and not (self.block_on or self.unblock or self.defer):
             raise Refused("Give a change: priority, block_on, unblock or defer.")
         if self.defer and not self.why.strip():
             raise Refused("Give `why`, in a few words for the owner.")
-        with seat.deciding(self.task) as (tx, tact, task):
+        with context.deciding(self.task) as (tx, tact, task):
             reorder(tx, task, tact.actor, self.priority, self.block_on, self.unblock)
             if self.defer:
                 is_dated = self.defer.strip().lower() != "backlog"
@@ -53,8 +53,8 @@ class Remember(ProducerTool):
     text: str
     note: int | None = None
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.write(wake=False) as (tx, tact):
+    def run(self, context: ProducerContext) -> str:
+        with context.write(wake=False) as (tx, tact):
             if self.note is not None and not self.text.strip():
                 forget(tx, tact.goal_id, tact.actor, self.note)
                 return f"Note {self.note} is forgotten."
@@ -70,8 +70,8 @@ class Promise(ProducerTool):
     due: str
     task: str | None = None
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.write(wake=False) as (tx, tact):
+    def run(self, context: ProducerContext) -> str:
+        with context.write(wake=False) as (tx, tact):
             task = find_task(tx, self.task, tact.goal_id) if self.task else None
             record_promise(tx, tact.goal_id, self.text, future_moment(tx, self.due, DAY_END), task)
             return "It is recorded."
@@ -88,7 +88,7 @@ class Dismiss(ProducerTool):
         ever = exists().where(Finding.walk_id == Walk.id, Walk.goal_id == run.goal_id)
         return bool(tx.scalar(select(ever)))
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.write(wake=False) as (tx, tact):
+    def run(self, context: ProducerContext) -> str:
+        with context.write(wake=False) as (tx, tact):
             dismiss(tx, tact.goal_id, self.findings, self.reason)
             return "Dismissed."

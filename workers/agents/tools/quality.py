@@ -3,7 +3,7 @@
 from hq_core.records.tasks.records import find_task
 from hq_core.records.team.reviews import ask_review
 from hq_core.rules.team.rules import teach
-from workers.agents.toolbox import ProducerSeat, ProducerTool
+from workers.agents.toolbox import ProducerContext, ProducerTool
 
 
 class AddRule(ProducerTool):
@@ -14,8 +14,8 @@ class AddRule(ProducerTool):
     role: str
     rule: str
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.write() as (tx, tact):
+    def run(self, context: ProducerContext) -> str:
+        with context.write() as (tx, tact):
             teach(tx, tact, find_task(tx, self.task, tact.goal_id), self.role, self.rule)
         return f"{self.role} has the rule, and the owner is told."
 
@@ -27,7 +27,7 @@ class AskReview(ProducerTool):
     task: str
     focus: str = ""
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             ask_review(tx, task, tact.actor, self.focus)
             return f"Asked. {task.name} needs nothing more from you in this tact."

@@ -17,7 +17,7 @@ from hq_core.rules.team.incarnations import comment
 from hq_core.rules.team.specification import Text
 from workers.agents.owners_words import with_new_words
 from workers.agents.save_work import keep_out, require_tidy, save, weigh
-from workers.agents.toolbox import LastWord, RoleSeat, RoleTool
+from workers.agents.toolbox import FinalAction, RoleContext, RoleTool
 from workers.sandbox.box import WORKSPACE
 
 OUTPUT_CHARACTERS = 4000
@@ -30,9 +30,9 @@ class Comment(RoleTool):
     task: str | None = None
     text: Text
 
-    def run(self, seat: RoleSeat) -> str:
-        work = save(seat)
-        with seat.working(self.task) as (tx, run, task):
+    def run(self, context: RoleContext) -> str:
+        work = save(context)
+        with context.working(self.task) as (tx, run, task):
             comment(tx, run, self.text)
         return f"Saved.\n{amiss(work, task.branch or '')}".strip()
 
@@ -47,11 +47,11 @@ class Phase(RoleTool):
     kind: PhaseKind = Field(PhaseKind.BUILD, description="diagnostic when hunting for a cause.")
     artifact: str | None = Field(None, description="A path that will exist when it is done.")
 
-    def run(self, seat: RoleSeat) -> str:
+    def run(self, context: RoleContext) -> str:
         artifact = self.artifact and self.artifact.removeprefix(f"{WORKSPACE}/")
         if artifact and {"/", ".."} & set(PurePosixPath(artifact).parts):
             raise Refused(f"The artifact must lie in {WORKSPACE}: give a path there, or none.")
-        with seat.working(self.task) as (tx, run, _):
+        with context.working(self.task) as (tx, run, _):
             announce_phase(tx, run, self.name, self.kind, timedelta(minutes=self.minutes), artifact)
         return "Noted."
 
@@ -63,11 +63,11 @@ class Ask(RoleTool):
     task: str | None = None
     question: Text
 
-    def run(self, seat: RoleSeat) -> str:
-        work = save(seat)
-        require_tidy(seat, work, submitting=False)
-        with seat.working(self.task):
-            seat.last_word = LastWord(is_submission=False, text=self.question, work=work)
+    def run(self, context: RoleContext) -> str:
+        work = save(context)
+        require_tidy(context, work, submitting=False)
+        with context.working(self.task):
+            context.final_action = FinalAction(is_submission=False, text=self.question, work=work)
         return "Asked."
 
 
@@ -78,17 +78,17 @@ class Submit(RoleTool):
     task: str | None = None
     summary: Text
 
-    def run(self, seat: RoleSeat) -> str:
-        work = save(seat)
-        require_tidy(seat, work, submitting=True)
-        weigh(seat, work)
-        with seat.working(self.task) as (tx, run, task):
+    def run(self, context: RoleContext) -> str:
+        work = save(context)
+        require_tidy(context, work, submitting=True)
+        weigh(context, work)
+        with context.working(self.task) as (tx, run, task):
             if packet := hear_before_submitting(tx, run, task):
-                packet = with_new_words(tx, task, seat.handouts, packet)
+                packet = with_new_words(tx, task, context.handouts, packet)
         if packet:
-            seat.heard_packet = True
+            context.heard_packet = True
             return f"Not submitted, as there is steering that you have not heard.\n{packet}"
-        seat.last_word = LastWord(is_submission=True, text=self.summary, work=work)
+        context.final_action = FinalAction(is_submission=True, text=self.summary, work=work)
         return "Submitted."
 
 
@@ -102,12 +102,14 @@ class RunSetup(RoleTool):
     def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
         return not role.read_only and any(recipe_of(each).setup for each in all_surfaces(tx))
 
-    def run(self, seat: RoleSeat) -> str:
-        with seat.working(self.task):
+    def run(self, context: RoleContext) -> str:
+        with context.working(self.task):
             pass
-        outcome = seat.workshop.site.set_up_again(seat.workshop.setup_reach).outcome
-        keep_out(seat.workshop)
+        outcome = context.workshop.site.set_up_again(context.workshop.setup_reach).outcome
+        keep_out(context.workshop)
         if outcome is None:
             raise Refused("This task has no setup command, so nothing can be installed.")
-        output = seat.handouts.inline(outcome.output, "setup.log", OUTPUT_CHARACTERS, from_end=True)
+        output = context.handouts.inline(
+            outcome.output, "setup.log", OUTPUT_CHARACTERS, from_end=True
+        )
         return f"`{outcome.command}` exited with {outcome.exit_code}.\n{output}"

@@ -11,7 +11,7 @@ from hq_core.records.team.roles import model_for
 from hq_core.rules.steering.remarks import steer, withdraw_remark
 from hq_core.rules.steering.takeover import hand_over
 from hq_core.rules.team.specification import Text
-from workers.agents.toolbox import ProducerSeat, ProducerTool
+from workers.agents.toolbox import ProducerContext, ProducerTool
 
 
 class Steer(ProducerTool):
@@ -25,8 +25,8 @@ class Steer(ProducerTool):
     instruction: Text
     withdraws: tuple[int, ...] = ()
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.write() as (tx, tact):
+    def run(self, context: ProducerContext) -> str:
+        with context.write() as (tx, tact):
             task = find_task(tx, self.task, tact.goal_id)
             for number in self.withdraws:
                 withdraw_remark(tx, task, tact.actor, number)
@@ -46,10 +46,10 @@ class HandOver(ProducerTool):
     why: Text
     stronger_model: bool = False
 
-    def run(self, seat: ProducerSeat) -> str:
-        with seat.deciding(self.task) as (tx, tact, task):
+    def run(self, context: ProducerContext) -> str:
+        with context.deciding(self.task) as (tx, tact, task):
             # The tact itself may be on a fallback, which the task must not keep.
-            own = model_for(seat.role, seat.context.settings)
+            own = model_for(context.role, context.job.settings)
             model = own if self.stronger_model else None
             hand_over(tx, task, tact.actor, self.role, model, self.why)
             return f"{task.name} passes to a {self.role} once no command is running."

@@ -26,7 +26,7 @@ from hq_core.records.budgets.providers import MAIN, find_provider
 from hq_core.records.goals.find_goal import find_goal
 from hq_core.records.jobs import leases
 from hq_core.records.jobs.endings import Cause, Ending
-from hq_core.records.jobs.hosts import report_in
+from hq_core.records.jobs.hosts import register_host
 from hq_core.records.team.runs import live_run
 from hq_core.rules.budgets import ledger
 from hq_core.rules.steering.phases import begin_work
@@ -62,7 +62,7 @@ class Fleet:
     def report(self):
         with self.beats.read() as tx:
             for number in range(self.count // SLOTS_A_HOST):
-                report_in(tx, f"host-{number}", SLOTS_A_HOST)
+                register_host(tx, f"host-{number}", SLOTS_A_HOST)
 
     def dispatch(self, *, sweep):
         take_steps(self.db, self.settings, sweep=sweep)

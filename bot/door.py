@@ -8,7 +8,7 @@ import structlog
 from aiogram.exceptions import AiogramError, TelegramRetryAfter
 
 from bot.api import Api
-from bot.rate_limit import Pace
+from bot.rate_limit import RateLimiter
 from hq_core.base.errors import Unavailable
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database, Tx
@@ -26,7 +26,7 @@ class Door:
         self.settings = settings
         self.api = Api(settings)
         self.db = Database(settings.database_url.get_secret_value())
-        self.pace = Pace()
+        self.pace = RateLimiter()
         # Unset while a backlog is filed, whose pace downloads and cards would halve.
         self.caught_up = asyncio.Event()
         self._asides: set[asyncio.Task[None]] = set()

@@ -9,13 +9,13 @@ from sqlalchemy import select
 
 from bot.door import Door
 from bot.local_files import TOO_BIG, NoFile, read_local_file
-from bot.wakeups import Bell
+from bot.wakeups import Wakeup
 from hq_core.base.limits import ATTACHMENT_BYTES
 from hq_core.base.storage.blobs import store_blob
 from hq_core.base.storage.database import Tx
 from hq_core.model.inbox import Attachment, Fetch
 from hq_core.records.chat.language import phrase
-from hq_core.rules.inbox.attachments import downloaded, not_downloaded
+from hq_core.rules.inbox.attachments import record_download, record_download_failure
 
 AT_ONCE = 4
 PAUSES = (0.5, 2, 10, 30)
@@ -24,7 +24,7 @@ DOWNLOAD_SECONDS = 120
 
 class Downloads:
     def __init__(self, door: Door) -> None:
-        self._door, self.bell = door, Bell()
+        self._door, self.bell = door, Wakeup()
 
     async def step(self) -> None:
         await self._door.caught_up.wait()
@@ -39,9 +39,11 @@ class Downloads:
         door = self._door
         fetched = await self._fetch(attachment)
         if isinstance(fetched, bytes):
-            await door.write(downloaded, attachment.id, await door.read(store_blob, fetched))
+            await door.write(record_download, attachment.id, await door.read(store_blob, fetched))
         else:
-            await door.write(not_downloaded, attachment.id, await door.read(_in_words, fetched))
+            await door.write(
+                record_download_failure, attachment.id, await door.read(_in_words, fetched)
+            )
 
     async def _fetch(self, attachment: Attachment) -> bytes | NoFile | str:
         """The content, or why there is none. Text is Telegram's own reason."""

@@ -12,14 +12,14 @@ from bot.api import CALL_SECONDS, Json
 from bot.commands import replying_to
 from bot.door import Door, log
 from bot.receipts import Receipts
-from bot.updates import BATCH, Afterwards, Slow, explain, handle_stored
-from bot.wakeups import Bell
+from bot.updates import BATCH, AfterCommit, Slow, explain, handle_stored
+from bot.wakeups import Wakeup
 from hq_core.base.plain_text import clipped
 from hq_core.base.storage.database import CHANGED, Tx
 from hq_core.records.chat.absence import note_listening
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.chat.topics import speaking_in
+from hq_core.records.chat.topics import use_topic
 
 POLL_SECONDS = 25
 NOTE_SECONDS = 60
@@ -29,7 +29,7 @@ TOAST_CHARACTERS = 200
 
 
 class Intake:
-    def __init__(self, door: Door, receipts: Receipts, bells: Sequence[Bell]) -> None:
+    def __init__(self, door: Door, receipts: Receipts, bells: Sequence[Wakeup]) -> None:
         """`bells` ring when the owner has been heard from."""
         self._door, self._receipts, self._bells = door, receipts, bells
         self._offset: int | None = None
@@ -69,13 +69,13 @@ class Intake:
             self._noted_at = time.time()
         return len(updates)
 
-    def _take(self, tx: Tx, updates: list[Json]) -> Afterwards:
+    def _take(self, tx: Tx, updates: list[Json]) -> AfterCommit:
         store_updates(tx, updates, self._door.owner(tx))
         if (after := handle_stored(tx)).count:
             tx.notify(CHANGED)
         return after
 
-    def _follow(self, after: Afterwards) -> None:
+    def _follow(self, after: AfterCommit) -> None:
         door = self._door
         self._receipts.owe(after.receipts)
         for tap, text in after.toasts:
@@ -87,7 +87,7 @@ class Intake:
             bell.ring()
 
     async def _run_slow(self, slow: Slow) -> None:
-        with speaking_in(slow.topic_id), replying_to(slow.reply_to):
+        with use_topic(slow.topic_id), replying_to(slow.reply_to):
             try:
                 if reply := await asyncio.to_thread(slow.run, self._door.db):
                     await self._door.read(lambda tx: say(tx, reply, loud=False))

@@ -13,7 +13,7 @@ from bot.rate_limit import KEPT_FROM_CARDS
 from bot.receipts import Receipts
 from bot.sender import Lane
 from bot.upkeep import Upkeep
-from bot.wakeups import ring_on
+from bot.wakeups import wake_on_notify
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import CHANGED
 from hq_core.records.chat import send_queue
@@ -45,8 +45,8 @@ async def serve(settings: Settings, ready: Callable[[], None]) -> None:
         ]
         receipts, downloads, upkeep = Receipts(door), Downloads(door), Upkeep(door)
         intake = Intake(door, receipts, [downloads.bell, *(lane.bell for lane in lanes)])
-        ring_on(door.db, OUTBOX, *(lane.bell for lane in lanes))
-        ring_on(door.db, CHANGED, upkeep.bell)
+        wake_on_notify(door.db, OUTBOX, *(lane.bell for lane in lanes))
+        wake_on_notify(door.db, CHANGED, upkeep.bell)
         ready()
         async with asyncio.TaskGroup() as loops:
             steps = [intake.step, receipts.step, downloads.step, upkeep.step]

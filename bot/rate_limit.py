@@ -9,7 +9,7 @@ PER_SECOND = 1.0
 KEPT_FROM_CARDS = 12
 
 
-class Pace:
+class RateLimiter:
     def __init__(self) -> None:
         self._left, self._at = float(BURST), time.monotonic()
         self._resumes = 0.0

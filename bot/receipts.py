@@ -9,8 +9,8 @@ from aiogram.methods import SetMessageReaction
 from aiogram.types import ReactionTypeEmoji
 
 from bot.door import Door
-from bot.rate_limit import BURST, Pace
-from bot.wakeups import Bell
+from bot.rate_limit import BURST, RateLimiter
+from bot.wakeups import Wakeup
 
 
 def receipt(chat: int, message_id: int) -> SetMessageReaction:
@@ -20,7 +20,7 @@ def receipt(chat: int, message_id: int) -> SetMessageReaction:
 
 class Receipts:
     def __init__(self, door: Door) -> None:
-        self._door, self._bell, self._pace = door, Bell(), Pace()
+        self._door, self._bell, self._pace = door, Wakeup(), RateLimiter()
         self._owed: deque[tuple[int, int]] = deque(maxlen=BURST)
 
     def owe(self, receipts: Iterable[tuple[int, int]]) -> None:

@@ -20,7 +20,7 @@ from sqlalchemy import ColumnElement
 
 from bot.door import FIRST_PAUSE, Door, log
 from bot.message_calls import calls_for
-from bot.wakeups import Bell
+from bot.wakeups import Wakeup
 from hq_core.base.errors import Unavailable
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Message
@@ -33,7 +33,7 @@ LONGEST_BLOCKED_SECONDS = 600
 
 class Lane:
     def __init__(self, door: Door, carries: ColumnElement[bool], reserve: int = 0) -> None:
-        self.bell = Bell()
+        self.bell = Wakeup()
         self._door, self._carries, self._reserve = door, carries, reserve
         self._blocked_seconds, self._look_seconds = 0, 1
 
@@ -61,12 +61,12 @@ class Lane:
             await self._wait_for_owner(refusal.message)
         except (TelegramBadRequest, TelegramEntityTooLarge) as refusal:
             log.warning("Telegram refused a message", message=message.id, cause=refusal.message)
-            await self._note(send_queue.refused, message.id, message.version, refusal.message)
+            await self._note(send_queue.mark_refused, message.id, message.version, refusal.message)
         except AiogramError as failure:
             if isinstance(failure, TelegramNetworkError) and not message.blob:
                 raise  # nothing would get through, so the order is kept
             log.warning("a message failed", message=message.id, cause=self._door.api.cause(failure))
-            await self._note(send_queue.failed, message.id)
+            await self._note(send_queue.mark_failed, message.id)
             await asyncio.sleep(FIRST_PAUSE)
 
     def _next(
@@ -79,7 +79,7 @@ class Lane:
             return message, chat, calls_for(tx, message, chat, plain=False)
         except (ValueError, LookupError, RecursionError) as fault:
             log.error("a message cannot be composed", message=message.id, exc_info=fault)
-            send_queue.refused(tx, message.id, message.version, type(fault).__name__)
+            send_queue.mark_refused(tx, message.id, message.version, type(fault).__name__)
             return None
 
     async def _send(self, message: Message, calls: list[TelegramMethod[Any]]) -> None:
@@ -92,18 +92,18 @@ class Lane:
             )
             telegram_id = message.telegram_id or result["message_id"]
             if call is calls[-1]:
-                await self._note(send_queue.sent, message.id, message.version, telegram_id)
+                await self._note(send_queue.mark_sent, message.id, message.version, telegram_id)
             else:
-                await self._note(send_queue.piece_sent, message.id, telegram_id)
+                await self._note(send_queue.mark_piece_sent, message.id, telegram_id)
 
     async def _after_refusal(self, message: Message, chat: int, why: TelegramBadRequest) -> None:
         def plainly(tx: Tx) -> list[TelegramMethod[Any]]:
             return calls_for(tx, tx.get_one(Message, message.id), chat, plain=True)
 
         if "not modified" in why.message:
-            await self._note(send_queue.sent, message.id, message.version, message.telegram_id)
+            await self._note(send_queue.mark_sent, message.id, message.version, message.telegram_id)
         elif "to edit not found" in why.message or "can't be edited" in why.message:
-            await self._note(send_queue.deleted, message.id, message.version)
+            await self._note(send_queue.mark_deleted, message.id, message.version)
         elif "chat not found" in why.message:  # the owner has yet to open the chat
             raise TelegramForbiddenError(why.method, why.message)
         else:

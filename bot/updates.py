@@ -21,7 +21,7 @@ from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.model.inbox import Update
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.chat.topics import current_topic, speaking_in
+from hq_core.records.chat.topics import current_topic, use_topic
 from hq_core.records.inbox.incoming import Incoming
 from hq_core.rules.inbox.destination import file_edit, file_messages
 from hq_core.views.board.in_chat import GRAPH, MORE, show_graph, show_more_buttons
@@ -40,7 +40,7 @@ class Slow:
 
 
 @dataclass
-class Afterwards:
+class AfterCommit:
     """What follows the commit."""
 
     count: int = 0
@@ -49,13 +49,13 @@ class Afterwards:
     slow: list[Slow] = field(default_factory=list)
 
 
-def handle_stored(tx: Tx) -> Afterwards:
+def handle_stored(tx: Tx) -> AfterCommit:
     waiting = select(Update.id, Update.raw).where(~Update.handled).order_by(Update.id)
     if not (stored := tx.execute(waiting.limit(BATCH)).all()):
-        return Afterwards()
+        return AfterCommit()
     tx.execute(update(Update).where(Update.id.in_(id for id, _ in stored)).values(handled=True))
     _follow_language(tx, body_of(stored[-1].raw))
-    after = Afterwards(len(stored))
+    after = AfterCommit(len(stored))
     read = [(raw, _plain_message(raw)) for id, raw in stored if not _repeats_command(tx, id, raw)]
     for are_plain, pairs in groupby(read, lambda pair: pair[1] is not None):
         run = list(pairs)
@@ -89,7 +89,7 @@ def _plain_message(raw: Json) -> Incoming | None:
     return None
 
 
-def _filed_together(tx: Tx, run: Sequence[tuple[Json, Incoming]], after: Afterwards) -> bool:
+def _filed_together(tx: Tx, run: Sequence[tuple[Json, Incoming]], after: AfterCommit) -> bool:
     """If one of them fails, none is filed, and each is then tried alone."""
     try:
         with tx.begin_nested():
@@ -102,10 +102,10 @@ def _filed_together(tx: Tx, run: Sequence[tuple[Json, Incoming]], after: Afterwa
     return True
 
 
-def _handle_alone(tx: Tx, raw: Json, after: Afterwards) -> None:
+def _handle_alone(tx: Tx, raw: Json, after: AfterCommit) -> None:
     """What goes wrong with one update is undone, and touches no other."""
     body = body_of(raw)
-    with speaking_in(topic_in(body.get("message", body))):
+    with use_topic(topic_in(body.get("message", body))):
         try:
             with tx.begin_nested():
                 _handle(tx, raw, after)
@@ -125,7 +125,7 @@ def explain(tx: Tx, failure: Exception) -> None:
         say(tx, phrase(tx, "door-failed", cause=type(failure).__name__))
 
 
-def _handle(tx: Tx, raw: Json, after: Afterwards) -> None:
+def _handle(tx: Tx, raw: Json, after: AfterCommit) -> None:
     if tap := raw.get("callback_query"):
         after.toasts.append((tap["id"], _tap(tx, tap.get("data", ""), after)))
         return
@@ -149,7 +149,7 @@ def _handle(tx: Tx, raw: Json, after: Afterwards) -> None:
             say(tx, reply, loud=False)
 
 
-def _tap(tx: Tx, data: str, after: Afterwards) -> str:
+def _tap(tx: Tx, data: str, after: AfterCommit) -> str:
     kind, _, goal_id = data.partition(":")
     if kind == GRAPH:
         after.slow.append(Slow(partial(show_graph, goal_id=int(goal_id)), current_topic()))

@@ -8,10 +8,10 @@ from aiogram.types import BotCommand
 
 from bot.commands import menu
 from bot.door import Door
-from bot.wakeups import Bell
+from bot.wakeups import Wakeup
 from hq_core.views.chat.cards import follow_history, refresh_live_cards
 from hq_core.views.chat.digest import digest_if_due
-from hq_core.views.chat.welcome import lead_on
+from hq_core.views.chat.welcome import continue_onboarding
 
 # Changes gather for this long, so a quick run of them is one edit.
 GATHER_SECONDS = 0.7
@@ -21,7 +21,7 @@ DESCRIPTION_CHARACTERS = 256
 
 class Upkeep:
     def __init__(self, door: Door) -> None:
-        self._door, self.bell = door, Bell()
+        self._door, self.bell = door, Wakeup()
         self._round_at = 0.0
         self._menu: dict[str, str] = {}
 
@@ -30,7 +30,7 @@ class Upkeep:
         await door.caught_up.wait()
         while await door.read(follow_history):
             await asyncio.sleep(GATHER_SECONDS)
-        await door.read(lead_on)
+        await door.read(continue_onboarding)
         if time.monotonic() - self._round_at >= ROUND_SECONDS:
             self._round_at = time.monotonic()
             await door.read(refresh_live_cards)

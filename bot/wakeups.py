@@ -8,7 +8,7 @@ from hq_core.base.storage.database import Database
 from hq_core.base.storage.listener import Listener
 
 
-class Bell:
+class Wakeup:
     def __init__(self) -> None:
         self._rung = asyncio.Event()
 
@@ -23,7 +23,7 @@ class Bell:
         self._rung.clear()
 
 
-def ring_on(db: Database, channel: str, *bells: Bell) -> None:
+def wake_on_notify(db: Database, channel: str, *bells: Wakeup) -> None:
     """Until the running loop closes."""
     loop = asyncio.get_running_loop()
     listener = Listener(db, channel)

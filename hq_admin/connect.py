@@ -57,12 +57,12 @@ def _back_up(settings: Settings, db: Database) -> None:
     with db.read() as tx:
         if stored_revision(tx) is None or not settings.backups_kept:
             return
-    from workers.backups.automatic import carry_off, keep_backup
+    from workers.backups.automatic import copy_off_host, make_backup
 
-    file = keep_backup(settings, "before-migration")
+    file = make_backup(settings, "before-migration")
     print(f"Backed up to {file}, before changing the schema.", file=sys.stderr)
     try:
-        carry_off(settings, file)
+        copy_off_host(settings, file)
     except Unavailable as failure:
         print(failure, file=sys.stderr)
 

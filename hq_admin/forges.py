@@ -22,7 +22,7 @@ NO_FORGE = "none"
 
 
 @dataclass(frozen=True)
-class ForgeWish:
+class ForgeOptions:
     kind: str | None = None
     site: str | None = None
     bots: tuple[str, ...] = ()
@@ -45,7 +45,7 @@ class ForgeWish:
 
 
 def connect_forge(
-    settings: Settings, location: str, wish: ForgeWish, token: str = ""
+    settings: Settings, location: str, wish: ForgeOptions, token: str = ""
 ) -> Hosting | None:
     """None for plain git. `token` was written into the address, and is kept apart from it."""
     found, kind = address_of(location), None

@@ -13,17 +13,17 @@ from hq_core.base.errors import Refused
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.records.goals.find_goal import find_goal
-from hq_core.records.team.brief import Brief, WrongSetting, as_file, brief_on, located
+from hq_core.records.team.brief import Brief, WrongSetting, as_file, located, parse_brief
 from hq_core.records.team.front_matter import Page, read_page
-from hq_core.records.team.versions import current_version, take_upgrades, version_of
+from hq_core.records.team.versions import current_version, upgrade_shipped_briefs, version_of
 from hq_core.rules.team.agent_files import brief_of_agent, is_agent_file
 from hq_core.rules.team.edit_roles import save_role
 
 
 @contextmanager
-def shaping(goal: str | None) -> Iterator[tuple[Tx, Settings, int]]:
+def editing_roles(goal: str | None) -> Iterator[tuple[Tx, Settings, int]]:
     with database() as (settings, db), db.write() as tx:
-        take_upgrades(tx)
+        upgrade_shipped_briefs(tx)
         yield tx, settings, find_goal(tx, goal).id
 
 
@@ -33,7 +33,7 @@ def add_roles(paths: list[Path], name: str | None, goal: str | None) -> list[str
     if name and len(files) > 1:
         raise Refused("A name is for one role: give one file.")
     pages, lines = [read_page(file) for file in files], []
-    with shaping(goal) as (tx, settings, goal_id):
+    with editing_roles(goal) as (tx, settings, goal_id):
         for file, page in zip(files, pages, strict=True):
             called = name or "-".join((page.text("name") or file.stem).lower().split())
             if (known := version_of(tx, goal_id, called)) and not known.retired:
@@ -47,7 +47,7 @@ def add_roles(paths: list[Path], name: str | None, goal: str | None) -> list[str
 
 def replace_brief(name: str, file: Path, goal: str | None, seen: Brief | None = None) -> list[str]:
     page = read_page(file)
-    with shaping(goal) as (tx, settings, goal_id):
+    with editing_roles(goal) as (tx, settings, goal_id):
         last = current_version(tx, goal_id, name)
         if seen and Brief.model_validate(last.brief) != seen:
             raise Refused(f"{name} changed while you edited it: see `hq role history {name}`.")
@@ -56,7 +56,7 @@ def replace_brief(name: str, file: Path, goal: str | None, seen: Brief | None = 
 
 def edit_brief(name: str, goal: str | None) -> list[str]:
     """No lock is held while the editor is open, and a refused edit is kept."""
-    with shaping(goal) as (tx, _, goal_id):
+    with editing_roles(goal) as (tx, _, goal_id):
         brief = Brief.model_validate(current_version(tx, goal_id, name).brief)
     with tempfile.NamedTemporaryFile(prefix=f"hq-{name}-", suffix=".md", delete=False) as draft:
         draft.write(as_file(brief).encode())
@@ -71,7 +71,7 @@ def edit_brief(name: str, goal: str | None) -> list[str]:
 
 
 def change_settings(name: str, changes: dict[str, Any], goal: str | None) -> tuple[int, Brief]:
-    with shaping(goal) as (tx, settings, goal_id):
+    with editing_roles(goal) as (tx, settings, goal_id):
         if (last := current_version(tx, goal_id, name)).retired:
             raise Refused(f"{name} was removed: bring it back with `hq role edit {name}`.")
         brief = Brief.of(last.brief | changes)
@@ -80,7 +80,7 @@ def change_settings(name: str, changes: dict[str, Any], goal: str | None) -> tup
 
 def _save(tx: Tx, settings: Settings, goal_id: int, name: str, page: Page) -> list[str]:
     brief, left_out = (
-        brief_of_agent(page, settings) if is_agent_file(page) else (brief_on(page), [])
+        brief_of_agent(page, settings) if is_agent_file(page) else (parse_brief(page), [])
     )
     try:
         saved = save_role(tx, settings, goal_id, name, brief)

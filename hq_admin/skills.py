@@ -16,8 +16,8 @@ from hq_core.base.settings import load_settings
 from hq_core.model.skills import Plugin, Skill
 from hq_core.rules.skills.library import (
     put_skill,
-    require_lists_hold,
     require_same_source,
+    require_skill_lists_fit,
     store_files,
 )
 from hq_core.rules.skills.plugin_files import read_plugin
@@ -44,7 +44,7 @@ def add_skills(location: str, path: str, only: Sequence[str], *, replace: bool) 
                 changed.add(skill.name)
                 fate = "unchanged" if is_same else "updated" if known else "added"
                 lines.append(f"{skill.name}: {fate}, at {pin[:19]}.{_remarks(skill)}")
-            require_lists_hold(tx, settings, changed)
+            require_skill_lists_fit(tx, settings, changed)
     return lines
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hq_core.base.errors import Refused
-from workers.git.command import ANY_EXIT, Git, shown
+from workers.git.command import ANY_EXIT, Git, redacted
 from workers.git.location import URL, Location
 
 # The address of a folder, as GitHub's pages give it.
@@ -59,10 +59,10 @@ def _fetched(location: str, path: str, scratch: Path) -> Source:
         raise place.unreachable(fetched.errors)
     # With none of the owner's config, so no filter or hook runs on a stranger's files.
     git("checkout", "-q", "FETCH_HEAD")
-    folder = _folder(checkout / path, f"{path} in {shown(address)}")
+    folder = _folder(checkout / path, f"{path} in {redacted(address)}")
     if not folder.is_relative_to(checkout):
         raise Refused(f"{path} leaves the repository: give a folder inside it.")
-    named = shown(address) + (f"#{ref}" if ref else "")
+    named = redacted(address) + (f"#{ref}" if ref else "")
     return Source(folder, named, git("rev-parse", "HEAD").text, checkout)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from hq_admin.commands.shared import echo
 from hq_admin.connect import database
-from hq_admin.forges import ForgeWish, connect_forge
+from hq_admin.forges import ForgeOptions, connect_forge
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import ending, one_line
 from hq_core.base.settings import Settings
@@ -26,7 +26,7 @@ from hq_core.records.delivery.work import Work
 from hq_core.rules.forges.forge_link import set_branch, set_hosting
 from workers.base.forge_tokens import git_access
 from workers.base.git_address import without_token
-from workers.git.branches import require_pushing
+from workers.git.branches import require_push_access
 from workers.git.location import inspect, normalised
 from workers.git.mirror import Mirror
 from workers.sandbox.host import check_share
@@ -41,7 +41,7 @@ OUTPUT_CHARACTERS = 1500
 
 
 def add_and_try(
-    name: str, location: str, branch: str | None, wish: ForgeWish, given: dict[str, Any]
+    name: str, location: str, branch: str | None, wish: ForgeOptions, given: dict[str, Any]
 ) -> None:
     location, token = without_token(location.strip())
     location = normalised(location)
@@ -56,7 +56,7 @@ def add_and_try(
         mirror = mirror_of(settings, Surface(name=name, location=location, branch=branch))
         base = mirror.fetch()
         if hosting:
-            require_pushing(mirror, base)
+            require_push_access(mirror, base)
         if "checks" not in chosen:
             proposed = propose(mirror.files(base), lambda path: mirror.read(base, path))
             chosen = proposed.model_dump() | chosen
@@ -73,7 +73,9 @@ def add_and_try(
         _try_on_base(db, settings, surface)
 
 
-def change_and_try(name: str, branch: str | None, wish: ForgeWish, given: dict[str, Any]) -> bool:
+def change_and_try(
+    name: str, branch: str | None, wish: ForgeOptions, given: dict[str, Any]
+) -> bool:
     require_sandbox()
     with database() as (settings, db):
         with db.read() as tx:

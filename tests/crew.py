@@ -15,7 +15,7 @@ from hq_core.model.tasks import Task
 from hq_core.model.team import Run
 from hq_core.records.delivery.recipe import Recipe
 from hq_core.records.delivery.surfaces import find_surface
-from hq_core.records.jobs.hosts import report_in
+from hq_core.records.jobs.hosts import register_host
 from hq_core.records.jobs.leases import WAITING
 from hq_core.records.tasks.records import comments_of
 from tests.host.processes import until
@@ -30,9 +30,9 @@ PROCESSES.set_forkserver_preload(["tests.warm"])
 
 
 def perform(settings, job_id):
-    from workers.processes.job_runner import Performer
+    from workers.processes.job_runner import JobRunner
 
-    Performer(Database(settings.database_url.get_secret_value()), settings).perform(job_id)
+    JobRunner(Database(settings.database_url.get_secret_value()), settings).perform(job_id)
 
 
 class Crew(Scene):
@@ -106,7 +106,7 @@ class Crew(Scene):
             while not self._over.is_set():
                 with self._between_passes:
                     with self.db.read() as tx:
-                        report_in(tx, "here", self.slots)
+                        register_host(tx, "here", self.slots)
                     take_steps(self.db, self.settings, sweep=True)
                 with self.db.read() as tx:
                     waiting = tx.scalars(select(Job.id).where(WAITING)).all()

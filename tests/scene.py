@@ -20,7 +20,7 @@ from hq_core.records.delivery.work import Change, Work
 from hq_core.records.goals.find_goal import FIRST_GOAL
 from hq_core.records.inbox.words import file_words
 from hq_core.records.jobs import leases
-from hq_core.records.jobs.hosts import report_in
+from hq_core.records.jobs.hosts import register_host
 from hq_core.records.tasks.records import find_task, history_of
 from hq_core.records.team import runs
 from hq_core.records.team.runs import LIVE, incarnation_of, live_run
@@ -82,7 +82,7 @@ class Scene:
     def dispatch(self):
         """One whole pass, with a worker present."""
         with self.db.write() as tx:
-            report_in(tx, "here", self.slots)
+            register_host(tx, "here", self.slots)
             for step in dispatch.steps(sweep=True):
                 step(tx, self.settings)
 

@@ -31,7 +31,7 @@ def lookup() -> None:
     """Read-only commands, such as a query, that permitted roles may call."""
 
 
-def defining(seconds: int) -> Decorator:
+def definition_options(seconds: int) -> Decorator:
     options = (
         click.argument("name"),
         click.argument("command", nargs=-1),
@@ -53,7 +53,7 @@ def defining(seconds: int) -> Decorator:
 
 
 @action.command("add")
-@defining(seconds=1800)
+@definition_options(seconds=1800)
 @click.option("--surface", metavar="NAME", help="Run it in a copy of a commit of this surface.")
 @click.option("--after-merge", is_flag=True, help="Offer it after each merge or undo there.")
 @click.option("--check", default="", metavar="CMD", help="Must pass just before it runs.")
@@ -74,7 +74,7 @@ def add_action(name: str, surface: str | None, after_merge: bool, **given: Any) 
 
 
 @lookup.command("add")
-@defining(seconds=60)
+@definition_options(seconds=60)
 @click.option("--postgres", metavar="SECRET", help="In place of a command: read-only SQL there.")
 def add_lookup(name: str, postgres: str | None, **given: Any) -> None:
     """Define a lookup: hq lookup add NAME [OPTIONS] -- PROGRAM WORD..."""

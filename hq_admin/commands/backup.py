@@ -15,7 +15,7 @@ def backup(file: Path | None, overwrite: bool) -> None:
     """Write the whole database to FILE, or beside the daily backups. HQ may keep running."""
     from hq_admin.connect import database
     from hq_core.base.errors import Refused
-    from workers.backups.automatic import carry_off, keep_backup
+    from workers.backups.automatic import copy_off_host, make_backup
     from workers.backups.dumps import dump, is_replaceable
 
     if file and file.exists() and not (file.is_file() and (overwrite or is_replaceable(file))):
@@ -24,7 +24,7 @@ def backup(file: Path | None, overwrite: bool) -> None:
         if file:
             dump(db.url, file)
         else:
-            carry_off(settings, file := keep_backup(settings, "by-hand"))
+            copy_off_host(settings, file := make_backup(settings, "by-hand"))
     echo(f"Backed up to {file}. It holds private data, but not the keys in hq.env.")
 
 

@@ -32,9 +32,9 @@ def import_(
     as_json: bool,
 ) -> None:
     """Bring in a beads export, a checklist, a CSV file, or a forge's open issues by its URL."""
-    from hq_admin.exchange.import_sources import move_in
+    from hq_admin.exchange.import_sources import import_sources
 
-    reports = move_in(sources, goal, form, encoding, dry_run=dry_run)
+    reports = import_sources(sources, goal, form, encoding, dry_run=dry_run)
     if as_json:
         echo_json([report.plain() for report in reports])
         return

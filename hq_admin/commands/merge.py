@@ -12,7 +12,7 @@ from hq_admin.commands.shared import echo
 def merge(task: str | None, everything: bool) -> None:
     """Merge accepted work, as its button does."""
     from hq_admin.connect import database
-    from hq_admin.effects import see_through
+    from hq_admin.effects import run_until_settled
     from hq_core.base.errors import Refused
     from hq_core.model.tasks import task_name
     from hq_core.records.tasks.records import find_task
@@ -27,7 +27,7 @@ def merge(task: str | None, everything: bool) -> None:
             asked = [request_merge(tx, find_task(tx, task))] if task else request_all_merges(tx)
         for operation in asked:
             try:
-                see_through(db, settings, operation.id)
+                run_until_settled(db, settings, operation.id)
             except Refused as refusal:
                 refusals.append(str(refusal))
             else:
@@ -44,7 +44,7 @@ def merge(task: str | None, everything: bool) -> None:
 def undo(task: str, waive: bool) -> None:
     """Revert a task's last merge, and reopen the task if it is done."""
     from hq_admin.connect import database
-    from hq_admin.effects import see_through
+    from hq_admin.effects import run_until_settled
     from hq_core.model.delivery import Surface
     from hq_core.records.delivery.surfaces import recipe_of
     from hq_core.records.tasks.records import find_task
@@ -55,6 +55,6 @@ def undo(task: str, waive: bool) -> None:
             found = find_task(tx, task)
             surface = tx.get_one(Surface, merge_to_undo(tx, found).surface_id)
             operation = request_undo(tx, found, waived=recipe_of(surface).checks if waive else ())
-        see_through(db, settings, operation.id)
+        run_until_settled(db, settings, operation.id)
     after = "Nobody works on it until you choose in the chat"
     echo(f"{found.name} is undone. {after if found.state == 'done' else 'The task is still open'}.")

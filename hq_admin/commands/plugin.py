@@ -28,10 +28,10 @@ def add(location: str, path: str, replace: bool) -> None:
 @goal_option
 def on(name: str, goal: str | None) -> None:
     """Give a goal the plugin's roles, and the use of its skills."""
-    from hq_admin.roles import shaping
+    from hq_admin.roles import editing_roles
     from hq_core.rules.skills.plugins import find_plugin, roles_from, switch_on
 
-    with shaping(goal) as (tx, settings, where):
+    with editing_roles(goal) as (tx, settings, where):
         found = find_plugin(tx, name)
         left_out = switch_on(tx, settings, found, where)
         roles = ", ".join(roles_from(tx, found, where)) or "none"
@@ -43,10 +43,10 @@ def on(name: str, goal: str | None) -> None:
 @goal_option
 def off(name: str, goal: str | None) -> None:
     """Take a plugin out of a goal. Its roles finish the tasks that they have."""
-    from hq_admin.roles import shaping
+    from hq_admin.roles import editing_roles
     from hq_core.rules.skills.plugins import find_plugin, switch_off
 
-    with shaping(goal) as (tx, settings, where):
+    with editing_roles(goal) as (tx, settings, where):
         switch_off(tx, settings, find_plugin(tx, name), where)
     echo(f"{name} is off.")
 
@@ -55,10 +55,10 @@ def off(name: str, goal: str | None) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Switch a plugin off everywhere, and forget it."""
-    from hq_admin.roles import shaping
+    from hq_admin.roles import editing_roles
     from hq_core.rules.skills.plugins import find_plugin, remove_plugin
 
-    with shaping(None) as (tx, settings, _):
+    with editing_roles(None) as (tx, settings, _):
         remove_plugin(tx, settings, find_plugin(tx, name))
     echo(f"{name} is removed.")
 

@@ -74,10 +74,10 @@ def surface() -> None:
 @surface_options
 def add(name: str, location: str, branch: str | None, **given: Any) -> None:
     """Add a repository by its path or URL, and try its checks."""
-    from hq_admin.forges import ForgeWish
+    from hq_admin.forges import ForgeOptions
     from hq_admin.surfaces import add_and_try
 
-    add_and_try(name, location, branch, ForgeWish.taken_from(given), given)
+    add_and_try(name, location, branch, ForgeOptions.taken_from(given), given)
 
 
 @surface.command("set")
@@ -85,10 +85,10 @@ def add(name: str, location: str, branch: str | None, **given: Any) -> None:
 @surface_options
 def change(name: str, branch: str | None, **given: Any) -> None:
     """Change a surface. An option replaces its earlier values; give it '' to clear them."""
-    from hq_admin.forges import ForgeWish
+    from hq_admin.forges import ForgeOptions
     from hq_admin.surfaces import change_and_try
 
-    change_and_try(name, branch, ForgeWish.taken_from(given), given)
+    change_and_try(name, branch, ForgeOptions.taken_from(given), given)
 
 
 @surface.command()
@@ -104,10 +104,10 @@ def token(name: str) -> None:
 @click.argument("name")
 def check(name: str) -> None:
     """Run a surface's setup and checks on its base."""
-    from hq_admin.forges import ForgeWish
+    from hq_admin.forges import ForgeOptions
     from hq_admin.surfaces import change_and_try
 
-    if not change_and_try(name, None, ForgeWish(), {}):
+    if not change_and_try(name, None, ForgeOptions(), {}):
         raise SystemExit(1)
 
 
@@ -128,11 +128,15 @@ def list_surfaces(as_json: bool, goal: str | None) -> None:
     """List the surfaces, which all goals share."""
     from hq_core.model.forges import Hosting
     from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
-    from workers.git.command import shown
+    from workers.git.command import redacted
 
     with reading() as tx:
         rows = [
-            {"name": each.name, "location": shown(each.location), "branch": each.branch}
+            {
+                "name": each.name,
+                "location": redacted(each.location),
+                "branch": each.branch,
+            }
             | {"history": each.history}
             | {"forge": hosting.kind if (hosting := tx.get(Hosting, each.id)) else None}
             | recipe_of(each).model_dump(mode="json", exclude={"env", "files"})

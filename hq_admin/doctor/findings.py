@@ -43,6 +43,6 @@ def attempt(subject: str, check: Callable[[], str | Iterable[Finding]]) -> list[
     return found
 
 
-def some(names: Iterable[str], most: int = 8) -> str:
+def first_few(names: Iterable[str], most: int = 8) -> str:
     listed = list(names)
     return ", ".join(listed[:most]) + (f" and {len(listed) - most:,} more" if listed[most:] else "")

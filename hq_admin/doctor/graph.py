@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import aliased
 
-from hq_admin.doctor.findings import Finding, Level, some
+from hq_admin.doctor.findings import Finding, Level, first_few
 from hq_core.base.storage.database import Tx
 from hq_core.exchange.cycles import closing_cycles
 from hq_core.model.actors import OWNER
@@ -44,7 +44,7 @@ def graph(tx: Tx) -> Iterator[Finding]:
     broken.append(("Waiting in a circle", _on_cycles(tx), ASK_AGAIN))
     for what, ids, fix in broken:
         if ids:
-            yield Finding(Level.FAULT, "graph", f"{what}: {some(map(task_name, ids))}.", fix)
+            yield Finding(Level.FAULT, "graph", f"{what}: {first_few(map(task_name, ids))}.", fix)
     if not any(ids for _, ids, _ in broken):
         count = tx.scalar(select(func.count()).select_from(Task))
         yield Finding(Level.OK, "graph", f"Tasks: {count:,}. None is stranded, or in a cycle.")

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import func, inspect, select
 
-from hq_admin.doctor.findings import Finding, Level, some
+from hq_admin.doctor.findings import Finding, Level, first_few
 from hq_admin.queue import queue, require_redis
 from hq_core.base.errors import Refused
 from hq_core.base.limits import GIB, SANDBOX_SPARE_DISK_BYTES
@@ -38,7 +38,9 @@ def schema(db: Database) -> str:
     with db.read() as tx:
         present = inspect(tx.connection()).get_table_names()
         if missing := sorted(set(SCHEMA.tables) - set(present)):
-            raise Refused(f"The database has no {some(missing)}: go back with `hq restore FILE`.")
+            raise Refused(
+                f"The database has no {first_few(missing)}: go back with `hq restore FILE`."
+            )
         return f"Postgres answers, and its schema ({stored_revision(tx)}) is current."
 
 

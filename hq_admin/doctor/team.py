@@ -6,7 +6,7 @@ from functools import partial
 
 from sqlalchemy import func, select
 
-from hq_admin.doctor.findings import Finding, Level, attempt, some
+from hq_admin.doctor.findings import Finding, Level, attempt, first_few
 from hq_core.base.limits import SKILL_DESCRIPTION_CHARACTERS
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
@@ -60,7 +60,7 @@ def _role(tx: Tx, settings: Settings, goal: Goal, role: Role, subject: str) -> I
         fix = "add its brief again under a kind of work, such as coder, and remove this one."
         yield Finding(Level.ADVICE, subject, what, fix)
     if idle := sorted(set(role.skills) - {skill.name for skill in listed}):
-        what = f"It is given {some(idle)}, which only you can call."
+        what = f"It is given {first_few(idle)}, which only you can call."
         yield Finding(Level.ADVICE, subject, what, f"leave that out of `{change} --skills`.")
     for each in sorted(models_of(role, settings)):
         opening = known_price(tx, settings, each).worst(OPENING_TOKENS, REPLY_FLOOR)
@@ -100,5 +100,5 @@ def skills(tx: Tx) -> Iterator[Finding]:
     for (what, fix), found in advice.items():
         if found:
             yield Finding(
-                Level.ADVICE, "skills", f"{what}: {some((s.name for s in found), 20)}.", fix
+                Level.ADVICE, "skills", f"{what}: {first_few((s.name for s in found), 20)}.", fix
             )

@@ -48,7 +48,7 @@ class Folder:
     remote: str | None = None
 
 
-def look_at(path: Path, now: datetime) -> Folder:
+def inspect_folder(path: Path, now: datetime) -> Folder:
     folder = Folder(path, is_repository=os.path.lexists(path / ".git"))
     kinds, top, newest = _walk(folder)
     commits = _commit_times(path) if folder.is_repository else []

@@ -24,7 +24,7 @@ from hq_core.exchange.report import Report
 ADDRESS = re.compile(r"(https?|ssh)://|[^/@]+@[^/:]+:")
 
 
-def move_in(
+def import_sources(
     sources: Sequence[str], goal: str | None, form: str | None, encoding: str, *, dry_run: bool
 ) -> list[Report]:
     try:

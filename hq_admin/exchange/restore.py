@@ -13,7 +13,7 @@ from hq_core.base.storage.database import unreachable
 from hq_core.base.storage.migrate import known_revisions
 from hq_core.exchange.after_restore import LaterAction, Restore
 from hq_core.rules.actions.request import ACTION
-from workers.backups.automatic import keep_backup
+from workers.backups.automatic import make_backup
 from workers.backups.dumps import load, taken_at
 
 # What a first start writes by itself, before the owner has done anything.
@@ -59,7 +59,7 @@ def restore(settings: Settings, file: Path, *, overwrite: bool) -> Path | None:
                 "This HQ already holds data. Restore into a new HQ_HOME or an empty database, "
                 "or pass --overwrite, which backs the present data up first."
             )
-        saved = keep_backup(settings, "before-restore", spare=file) if has_data else None
+        saved = make_backup(settings, "before-restore", spare=file) if has_data else None
         finish = FINISH.format(known=known_revisions(), name=RESTORE, note=note.model_dump_json())
         load(db.url, file, CLEAR, finish.as_string())
         with database(settings):

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from hq_admin.exchange.folders import LIST_NAME, VENDORED, Folder, look_at
+from hq_admin.exchange.folders import LIST_NAME, VENDORED, Folder, inspect_folder
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
 
@@ -29,7 +29,7 @@ def survey(root: Path) -> list[dict[str, Any]]:
     if os.path.lexists(root / ".git"):
         paths, loose = [root, *(path for path in paths if os.path.lexists(path / ".git"))], []
     with ThreadPoolExecutor(4) as pool:
-        folders = list(pool.map(lambda path: look_at(path, now), paths))
+        folders = list(pool.map(lambda path: inspect_folder(path, now), paths))
     if loose:
         folders.append(Folder(root, "notes", "lists that lie beside the folders", lists=loose))
     names: set[str] = set()

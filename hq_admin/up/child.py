@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import psutil
 
-from hq_admin.up.link import kill_family
+from hq_admin.up.link import kill_process_tree
 from hq_admin.up.part import run_linked
 from workers.processes.heartbeat import Heartbeat
 
@@ -33,7 +33,7 @@ class Child:
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
         with theirs:
             if not (pid := os.fork()):
-                _become(self.name, theirs, self.heartbeat)
+                _run_in_child(self.name, theirs, self.heartbeat)
         self.process = psutil.Process(pid)
         self.ready = False
         self.restart_at = None
@@ -46,9 +46,9 @@ class Child:
         except psutil.TimeoutExpired:
             return None
 
-    def bury(self) -> float:
+    def reap(self) -> float:
         """Ends whatever is left of it, and gives the pause before its next start."""
-        kill_family(self.process.pid)
+        kill_process_tree(self.process.pid)
         self.process.wait()
         self.link.close()
         now = time.monotonic()
@@ -59,7 +59,7 @@ class Child:
         return pause
 
 
-def _become(name: str, link: socket.socket, heartbeat: Heartbeat) -> NoReturn:
+def _run_in_child(name: str, link: socket.socket, heartbeat: Heartbeat) -> NoReturn:
     code = 1
     try:
         # Ctrl-C reaches `hq up` alone, which stops the parts before their servers.

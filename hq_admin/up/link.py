@@ -11,7 +11,7 @@ import psutil
 MESSAGE_BYTES = 65536
 
 
-class Word(StrEnum):
+class LinkMessage(StrEnum):
     # To a part, once: it has imported its code meanwhile.
     OPEN = "open"  # open the home, then serve
     SERVE = "serve"
@@ -22,21 +22,21 @@ class Word(StrEnum):
     REFUSED = "refused"  # with the sentence; the admin must act
 
 
-def send(link: socket.socket, word: Word, text: str = "") -> None:
+def send(link: socket.socket, word: LinkMessage, text: str = "") -> None:
     with suppress(ConnectionError):
         link.send(f"{word} {text}".encode(errors="replace")[:MESSAGE_BYTES])
 
 
-def receive(link: socket.socket) -> tuple[Word | None, str]:
+def receive(link: socket.socket) -> tuple[LinkMessage | None, str]:
     """No word means that the other side has gone."""
     try:
         word, _, text = link.recv(MESSAGE_BYTES).decode(errors="replace").partition(" ")
     except ConnectionError:
         return None, ""
-    return Word(word) if word else None, text
+    return LinkMessage(word) if word else None, text
 
 
-def kill_family(leader: int) -> None:
+def kill_process_tree(leader: int) -> None:
     """Kills a part's process group, and descendants that have left it, as RQ's jobs do."""
     with suppress(psutil.NoSuchProcess):
         for process in psutil.Process(leader).children(recursive=True):

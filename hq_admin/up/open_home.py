@@ -9,7 +9,7 @@ from hq_core.records.delivery.surfaces import all_surfaces
 from hq_core.records.goals.find_goal import find_goal
 from hq_core.records.jobs.release import announce_release
 from hq_core.records.team.roles import find_role
-from hq_core.records.team.versions import take_upgrades
+from hq_core.records.team.versions import upgrade_shipped_briefs
 from hq_core.rules.budgets.cool_down import try_providers_again
 
 
@@ -18,7 +18,7 @@ def open_home(settings: Settings, db: Database) -> None:
     with db.write(wake=False) as tx:
         announce_release(tx)
         try_providers_again(tx)
-        take_upgrades(tx)
+        upgrade_shipped_briefs(tx)
         lines = [] if welcomed.exists() else _welcome(settings, tx)
     if lines:
         print(*lines, sep="\n", flush=True)

@@ -16,7 +16,7 @@ from setproctitle import setproctitle
 from hq_admin.queue import queue, require_redis
 from hq_admin.up.first_run import require_accounts
 from hq_admin.up.health import mark_ready
-from hq_admin.up.link import Word, kill_family, receive, send
+from hq_admin.up.link import LinkMessage, kill_process_tree, receive, send
 from hq_core.base.errors import HQError, Unavailable
 from hq_core.base.logs import start_logging
 from hq_core.base.settings import load_settings
@@ -31,19 +31,23 @@ MODULES = {
 
 def run_alone(name: str, **options: str) -> None:
     _begin(name)
-    _require_means(name)
-    _serve(name, options, lambda: Word.SERVE, lambda word: None)
+    _require_prerequisites(name)
+    _serve(name, options, lambda: LinkMessage.SERVE, lambda word: None)
 
 
 def run_linked(name: str, link: socket.socket) -> int:
     """Under `hq up`. Gives the exit code."""
     _begin(name)
-    orders: SimpleQueue[Word] = SimpleQueue()
-    threading.Thread(target=_obey, args=(link, orders), daemon=True).start()
+    orders: SimpleQueue[LinkMessage] = SimpleQueue()
+    threading.Thread(target=_follow_supervisor, args=(link, orders), daemon=True).start()
     try:
         _serve(name, {}, orders.get, lambda word: send(link, word))
     except HQError as error:
-        send(link, Word.UNAVAILABLE if isinstance(error, Unavailable) else Word.REFUSED, str(error))
+        send(
+            link,
+            LinkMessage.UNAVAILABLE if isinstance(error, Unavailable) else LinkMessage.REFUSED,
+            str(error),
+        )
         return 1
     return 0
 
@@ -57,14 +61,14 @@ def _begin(name: str) -> None:
     signal.signal(signal.SIGINT, lambda *_: signal.raise_signal(signal.SIGTERM))
 
 
-def _obey(link: socket.socket, orders: SimpleQueue[Word]) -> None:
+def _follow_supervisor(link: socket.socket, orders: SimpleQueue[LinkMessage]) -> None:
     while order := receive(link)[0]:
         orders.put(order)
     # `hq up` was killed. Its servers are stopping, and the next start needs the port and the bot.
-    kill_family(os.getpid())
+    kill_process_tree(os.getpid())
 
 
-def _require_means(name: str) -> None:
+def _require_prerequisites(name: str) -> None:
     """What `hq up` would have checked."""
     if name == "bot":
         require_accounts(load_settings(), "telegram_token")
@@ -88,7 +92,10 @@ def _require_same_release() -> None:
 
 
 def _serve(
-    name: str, options: dict[str, str], await_order: Callable[[], Word], say: Callable[[Word], None]
+    name: str,
+    options: dict[str, str],
+    await_order: Callable[[], LinkMessage],
+    say: Callable[[LinkMessage], None],
 ) -> None:
     main = import_module(MODULES[name]).main
     order = await_order()
@@ -100,11 +107,11 @@ def _serve(
             from hq_admin.connect import database
 
             settings, db = stack.enter_context(database(settings))
-            if order is Word.OPEN:
+            if order is LinkMessage.OPEN:
                 from hq_admin.up.open_home import open_home
 
                 open_home(settings, db)
-                say(Word.OPENED)
+                say(LinkMessage.OPENED)
             if name == "bot":
                 from hq_admin.up.pairing import print_pairing_link
 
@@ -113,6 +120,6 @@ def _serve(
 
         def ready() -> None:
             stack.enter_context(mark_ready(settings, name))
-            say(Word.READY)
+            say(LinkMessage.READY)
 
         main(settings, ready, **options)

@@ -28,7 +28,7 @@ def up() -> None:
     settings = load_settings()
     require_sandbox()
     with ExitStack() as stack:
-        stack.enter_context(_only_one(settings))
+        stack.enter_context(_single_instance(settings))
         listen(LOOPBACK, settings.dashboard_port).close()
         settings = with_accounts(settings)
 
@@ -61,7 +61,7 @@ def _exit_on_stop_signals() -> None:
 
 
 @contextmanager
-def _only_one(settings: Settings) -> Iterator[None]:
+def _single_instance(settings: Settings) -> Iterator[None]:
     with lock_file(settings.home / "up.lock") as lock:
         if not try_lock(lock):
             holder = os.read(lock, 20).decode()

@@ -10,7 +10,7 @@ import structlog
 
 from hq_admin.servers.embedded import EmbeddedServer
 from hq_admin.up.child import Child
-from hq_admin.up.link import Word, kill_family, receive, send
+from hq_admin.up.link import LinkMessage, kill_process_tree, receive, send
 from hq_core.base.errors import HQError, Unavailable
 from workers.processes.heartbeat import LOOKS_UNTIL_FROZEN
 
@@ -35,17 +35,17 @@ class Supervisor:
         """The parts import the rest of their code side by side, and serve once the home is open."""
         for name in parts:
             self._children.append(Child(name))
-            self._give_order(self._children[-1])
+            self._send_order(self._children[-1])
 
     def watch(self, announce: Callable[[], None]) -> None:
         """Ends only by an exception: a stop signal's, or a fault that the admin must fix."""
         while True:
             links = [child.link for child in self._running()]
             select.select(links, [], [], LOOK_SECONDS)
-            self._revive_servers()
-            self._kill_the_frozen()
+            self._restart_servers()
+            self._kill_frozen()
             for child in self._children:
-                self._tend(child)
+                self._check_child(child)
             if not self._up and all(child.ready for child in self._children):
                 self._up = True
                 announce()
@@ -60,18 +60,18 @@ class Supervisor:
                 child.exit_code(deadline - time.monotonic())
         finally:
             for child in self._running():
-                child.bury()
+                child.reap()
 
     def _running(self) -> list[Child]:
         return [child for child in self._children if child.restart_at is None]
 
-    def _give_order(self, child: Child) -> None:
+    def _send_order(self, child: Child) -> None:
         if self._opened:
-            send(child.link, Word.SERVE)
+            send(child.link, LinkMessage.SERVE)
         elif child.name == OPENER:
-            send(child.link, Word.OPEN)
+            send(child.link, LinkMessage.OPEN)
 
-    def _revive_servers(self) -> None:
+    def _restart_servers(self) -> None:
         for server in self._servers:
             if not server.is_running():
                 log.warning("starting again", server=server.name)
@@ -81,20 +81,20 @@ class Supervisor:
                     log.error(str(failure))
                     time.sleep(2)
 
-    def _kill_the_frozen(self) -> None:
+    def _kill_frozen(self) -> None:
         """Each is then started again, like any part that has died."""
         if time.monotonic() - self._looked_at >= HEARTBEAT_LOOK_SECONDS:
             self._looked_at = time.monotonic()
             for child in self._running():
                 if child.heartbeat.look() >= LOOKS_UNTIL_FROZEN:
                     log.warning("froze", name=child.name)
-                    kill_family(child.process.pid)
+                    kill_process_tree(child.process.pid)
 
-    def _tend(self, child: Child) -> None:
+    def _check_child(self, child: Child) -> None:
         if child.restart_at is not None:
             if time.monotonic() >= child.restart_at:
                 child.start()
-                self._give_order(child)
+                self._send_order(child)
             return
         # Asked first, so that a part's last words are heard before it is buried.
         ended = child.exit_code() is not None
@@ -105,23 +105,23 @@ class Supervisor:
                 child.exit_code(2)
                 ended = True
                 break
-            self._hear(child, word, text)
+            self._read_messages(child, word, text)
         if ended:
-            pause = child.bury()
+            pause = child.reap()
             code = child.exit_code()
             if not self._up and child.failures >= STARTS_BEFORE_GIVING_UP:
                 raise HQError(f"The {child.name} keeps ending with code {code}: see the log above.")
             log.warning("ended; starting again", name=child.name, code=code, pause=pause)
 
-    def _hear(self, child: Child, word: Word, text: str) -> None:
-        if word is Word.READY:
+    def _read_messages(self, child: Child, word: LinkMessage, text: str) -> None:
+        if word is LinkMessage.READY:
             child.ready = True
-        elif word is Word.OPENED:
+        elif word is LinkMessage.OPENED:
             self._opened = True
             for other in self._running():
                 if other is not child:
-                    self._give_order(other)
-        elif word is Word.UNAVAILABLE and self._up:
+                    self._send_order(other)
+        elif word is LinkMessage.UNAVAILABLE and self._up:
             log.error(text, name=child.name)
         else:
             raise HQError(text)

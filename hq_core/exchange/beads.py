@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict
 
-from hq_core.exchange.records import BLOCKS, Note, Record, Remark, TaskList, Tie, digest
+from hq_core.exchange.records import BLOCKS, Note, Record, RecordEdge, Remark, TaskList, digest
 from hq_core.model.tasks import DEFAULT_PRIORITY, State
 
 # beads also keeps its agents' machinery as issues.
@@ -121,7 +121,7 @@ def _record(issue: dict[str, Any], place: str) -> Record:
             for c in get("comments") or ()
         ),
         ties=tuple(
-            Tie(intern(each.get("type") or BLOCKS), each.get("depends_on_id", ""))
+            RecordEdge(intern(each.get("type") or BLOCKS), each.get("depends_on_id", ""))
             for each in get("dependencies") or ()
         ),
         extras={name: issue[name] for name in CARRIED if get(name)},

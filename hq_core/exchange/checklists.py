@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from hq_core.exchange.records import PARENT, Note, Record, TaskList, Tie
+from hq_core.exchange.records import PARENT, Note, Record, RecordEdge, TaskList
 from hq_core.exchange.vocabulary import state_named
 from hq_core.model.tasks import State
 
@@ -62,7 +62,7 @@ def read_checklist(found: TaskList, lines: Iterable[str]) -> None:
         else:
             record = _record(number, text, marker, heading, plain=plain)
             if above:
-                record.ties = (Tie(PARENT, above[-1].record.ref),)
+                record.ties = (RecordEdge(PARENT, above[-1].record.ref),)
             found.add_by_title(record, above[-1].record.title if above else "")
             above.append(_Open(indent, record, boxed))
     for item in above:

@@ -6,17 +6,17 @@ from itertools import chain
 from typing import NamedTuple
 
 from hq_core.exchange.cycles import Pair, closing_cycles
-from hq_core.exchange.records import BLOCKING, BLOCKS, PARENT, Note, Record, Tie
+from hq_core.exchange.records import BLOCKING, BLOCKS, PARENT, Note, Record, RecordEdge
 from hq_core.exchange.report import Report
 from hq_core.model.tasks import CLOSED, State
 
 AT_REST = (State.BACKLOG, *CLOSED)
 
 
-class Wire(NamedTuple):
+class PlannedEdge(NamedTuple):
     task_id: int
     other_id: int
-    tie: Tie
+    tie: RecordEdge
     record: Record
 
     @property
@@ -37,25 +37,25 @@ class Graph:
 
 
 @dataclass
-class Wiring:
+class EdgePlan:
     """What is to be added."""
 
     parents: dict[int, int] = field(default_factory=dict)
     blockers: list[Pair] = field(default_factory=list)
-    links: list[Wire] = field(default_factory=list)
+    links: list[PlannedEdge] = field(default_factory=list)
 
 
-def wire(wires: Sequence[Wire], graph: Graph, report: Report) -> Wiring:
+def plan_edges(wires: Sequence[PlannedEdge], graph: Graph, report: Report) -> EdgePlan:
     """Adds to `graph`. An edge that the graph cannot hold is kept as a link, and reported."""
-    wiring = Wiring()
+    wiring = EdgePlan()
 
-    def demote(each: Wire, reason: str) -> None:
+    def demote(each: PlannedEdge, reason: str) -> None:
         wiring.links.append(each)
         detail = f"{each.tie.kind} {each.tie.target}"
         report.notes.append(Note(f"{reason}, kept as a plain link", each.record.place, detail))
 
-    parents: dict[int, Wire] = {}
-    blockers: dict[Pair, Wire] = {}
+    parents: dict[int, PlannedEdge] = {}
+    blockers: dict[Pair, PlannedEdge] = {}
     for each in wires:
         kind, (waiter, target) = each.tie.kind, each.wait
         if kind != PARENT and kind not in BLOCKING:

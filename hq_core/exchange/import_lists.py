@@ -13,8 +13,8 @@ from sqlalchemy import text
 from hq_core.base.storage.database import Database, Tx
 from hq_core.base.storage.locks import IMPORT_LOCK, WRITE_LOCK
 from hq_core.exchange.bulk import Advance
-from hq_core.exchange.known_records import Fate, match_records
-from hq_core.exchange.new_rows import Arrival
+from hq_core.exchange.known_records import MatchKind, match_records
+from hq_core.exchange.new_rows import NewRows
 from hq_core.exchange.records import TaskList
 from hq_core.exchange.report import Report
 from hq_core.model.goals import Goal
@@ -40,7 +40,7 @@ WORTH_ANALYSING = 5000
 Extra = Callable[[Tx, Goal, Report], None]
 
 
-class _Rehearsed(Exception):
+class _DryRunRollback(Exception):
     pass
 
 
@@ -57,17 +57,17 @@ def import_lists(
     distinct = {found.location: found for found in lists}.values()
     reports = [Report(each.location, [*each.left_out], [*each.notes]) for each in distinct]
     unreal = count(-1, -1)  # a rollback would not give real numbers back
-    with suppress(_Rehearsed), db.write(lock=IMPORT_LOCK) as tx:
+    with suppress(_DryRunRollback), db.write(lock=IMPORT_LOCK) as tx:
         tx.execute(_PREPARE)
         goal_id, arrivals = find_goal(tx, goal).id, []
         for found, report in zip(distinct, reports, strict=True):
             matches = match_records(tx, goal_id, found, report)
-            new = [match for match in matches if match.fate is Fate.NEW]
+            new = [match for match in matches if match.fate is MatchKind.NEW]
             numbers = list(islice(unreal, len(new))) if dry_run else _task_numbers(tx, len(new))
             for match, number in zip(new, numbers, strict=True):
                 match.task_id = number
             advance(STEPS_A_RECORD * (len(matches) - len(new)))
-            arrivals.append(Arrival(tx, goal_id, matches, report))
+            arrivals.append(NewRows(tx, goal_id, matches, report))
             arrivals[-1].add_new(advance)
         for arrival in arrivals:
             if arrival.touches_old:
@@ -78,7 +78,7 @@ def import_lists(
                 tx.execute(_LOCK)
                 extras[report.location](tx, tx.get_one(Goal, goal_id), report)
         if dry_run:
-            raise _Rehearsed
+            raise _DryRunRollback
     if not dry_run and sum(report.counts.total() for report in reports) >= WORTH_ANALYSING:
         # Until autovacuum came by, the dispatcher's queries would be planned for empty tables.
         with db.read() as tx:

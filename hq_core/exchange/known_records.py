@@ -11,12 +11,12 @@ from sqlalchemy import Text, cast, select
 from hq_core.base.storage.database import Tx
 from hq_core.exchange.records import PARENT, Note, Record, TaskList, same_title
 from hq_core.exchange.report import Report
-from hq_core.exchange.similar_titles import Titles
+from hq_core.exchange.similar_titles import TitleIndex
 from hq_core.model.exchange import Imported
 from hq_core.model.tasks import CLOSED, State, Task, task_name
 
 
-class Fate(Enum):
+class MatchKind(Enum):
     NEW = auto()
     KNOWN = auto()
     JOINED = auto()  # its task came from another list, and now names both
@@ -26,7 +26,7 @@ class Fate(Enum):
 @dataclass(slots=True)
 class Match:
     record: Record
-    fate: Fate = Fate.NEW
+    fate: MatchKind = MatchKind.NEW
     task_id: int = 0
     taken: str = "[]"  # `Imported.taken`, still as JSON
 
@@ -51,14 +51,16 @@ def match_records(tx: Tx, goal_id: int, found: TaskList, report: Report) -> list
     if not tasks:
         return matches
     elsewhere = _recognise(tx, goal_id, found.location, matches, tasks)
-    _join_twins(matches, tasks, elsewhere)
+    _match_duplicates(matches, tasks, elsewhere)
     for match in matches:
-        if match.fate is not Fate.NEW:
+        if match.fate is not MatchKind.NEW:
             _note_differences(match, tasks[match.task_id], report)
-    fresh = [m.record for m in matches if m.fate is Fate.NEW and m.record.state is State.BACKLOG]
+    fresh = [
+        m.record for m in matches if m.fate is MatchKind.NEW and m.record.state is State.BACKLOG
+    ]
     claimed = {match.task_id for match in matches}
     others = ((n, t.title) for n, t in tasks.items() if t.state not in CLOSED and n not in claimed)
-    titles = Titles(others if fresh else ())
+    titles = TitleIndex(others if fresh else ())
     for record in fresh:
         if near := titles.near(record.title):
             detail = f"{record.title[:200]} ~ {named(near[0])} {near[1][:200]}"
@@ -89,25 +91,27 @@ def _recognise(
         if task_id not in tasks:  # it was moved to another goal since
             tasks[task_id] = _Held("", State.DONE, None, 0)
         if match := by_key.get(key):
-            match.fate, match.task_id, match.taken = Fate.KNOWN, task_id, taken
+            match.fate, match.task_id, match.taken = MatchKind.KNOWN, task_id, taken
             claimed.add(task_id)
         else:
             by_mark[mark].append((key, task_id, taken, is_here))
     for match in matches:
         record, own = match.record, tasks.get(match.record.own_task or 0)
         if own and record.created_at and own.born == record.created_at.timestamp():
-            match.fate, match.task_id = Fate.OWN, record.own_task or 0
-        while match.fate is Fate.NEW and by_mark.get(record.mark):
+            match.fate, match.task_id = MatchKind.OWN, record.own_task or 0
+        while match.fate is MatchKind.NEW and by_mark.get(record.mark):
             key, task_id, taken, is_here = by_mark[record.mark].pop()
             if task_id not in claimed:
-                match.fate, match.task_id, match.taken = Fate.JOINED, task_id, taken
+                match.fate, match.task_id, match.taken = MatchKind.JOINED, task_id, taken
                 if is_here:
-                    match.fate, record.key = Fate.KNOWN, key
+                    match.fate, record.key = MatchKind.KNOWN, key
         claimed.add(match.task_id)
     return listed - here - claimed
 
 
-def _join_twins(matches: Sequence[Match], tasks: dict[int, _Held], candidates: set[int]) -> None:
+def _match_duplicates(
+    matches: Sequence[Match], tasks: dict[int, _Held], candidates: set[int]
+) -> None:
     """The same title under two different parents is different work."""
     twins: dict[str, dict[str, list[int]]] = {}
     for task_id in sorted(candidates, key=abs, reverse=True):
@@ -118,14 +122,14 @@ def _join_twins(matches: Sequence[Match], tasks: dict[int, _Held], candidates: s
     titles = {match.record.ref: match.record.title for match in matches} if twins else {}
     for match in matches if twins else ():
         record = match.record
-        if match.fate is not Fate.NEW or record.state is not State.BACKLOG:
+        if match.fate is not MatchKind.NEW or record.state is not State.BACKLOG:
             continue
         under = twins.get(same_title(record.title), {})
         parents = (titles.get(tie.target, "") for tie in record.ties if tie.kind == PARENT)
         parent = same_title(next(parents, ""))
         for choice in (parent, "" if parent else next(iter(under), "")):
             if choice in under:
-                match.fate, match.task_id = Fate.JOINED, under[choice].pop()
+                match.fate, match.task_id = MatchKind.JOINED, under[choice].pop()
                 if not under[choice]:
                     del under[choice]
                 break
@@ -133,7 +137,7 @@ def _join_twins(matches: Sequence[Match], tasks: dict[int, _Held], candidates: s
 
 def _note_differences(match: Match, task: _Held, report: Report) -> None:
     record, reason = match.record, None
-    if match.fate is Fate.JOINED:
+    if match.fate is MatchKind.JOINED:
         reason = "the same work as a task from another list, which now names both"
     elif not task.title:
         return

@@ -10,8 +10,8 @@ from sqlalchemy import ARRAY, BigInteger, any_, delete, func, literal, select, u
 from hq_core.base.storage.database import Tx
 from hq_core.base.storage.locks import LEDGER_LOCK
 from hq_core.exchange.bulk import Advance, copy_rows, text
-from hq_core.exchange.edges import Graph, Wire, Wiring, wire
-from hq_core.exchange.known_records import Fate, Match, named
+from hq_core.exchange.edges import EdgePlan, Graph, PlannedEdge, plan_edges
+from hq_core.exchange.known_records import Match, MatchKind, named
 from hq_core.exchange.records import Note, Record, Remark, digest
 from hq_core.exchange.report import Report
 from hq_core.model.exchange import Imported, Link
@@ -29,20 +29,20 @@ COMMENTS = "comments (task_id, author, kind, text, at)"
 IMPORTED = "imported (goal_id, key, mark, task_id, location, taken, extras)"
 
 
-class Arrival:
+class NewRows:
     def __init__(self, tx: Tx, goal_id: int, matches: Sequence[Match], report: Report) -> None:
         self._tx, self._goal_id, self._report = tx, goal_id, report
         self._now = tx.now.isoformat()
-        self._new = [match for match in matches if match.fate is Fate.NEW]
+        self._new = [match for match in matches if match.fate is MatchKind.NEW]
         self._old: list[Match] = []  # those that bring something new
-        self._wires: list[Wire] = []  # among new tasks
-        self._old_wires: list[Wire] = []
+        self._wires: list[PlannedEdge] = []  # among new tasks
+        self._old_wires: list[PlannedEdge] = []
         by_ref = {match.record.ref: match for match in reversed(matches) if match.record.ref}
         for match in matches:
             state = match.record.state.value
-            names = {Fate.NEW: state, Fate.JOINED: "joined"}
+            names = {MatchKind.NEW: state, MatchKind.JOINED: "joined"}
             report.counts[names.get(match.fate, "known")] += 1
-            if match.fate is not Fate.OWN:
+            if match.fate is not MatchKind.OWN:
                 self._take(match, by_ref)
 
     @property
@@ -51,7 +51,7 @@ class Arrival:
 
     def add_new(self, advance: Advance) -> None:
         states = {match.task_id: match.record.state for match in self._new}
-        wiring = wire(self._wires, Graph(states), self._report)
+        wiring = plan_edges(self._wires, Graph(states), self._report)
         unmet = Counter(task for task, on in wiring.blockers if states[on] is not State.DONE)
         rows = (
             (
@@ -70,7 +70,7 @@ class Arrival:
     def add_to_old(self) -> None:
         """Needs the write lock."""
         tx, ids = self._tx, ARRAY(BigInteger)
-        wiring = wire(self._old_wires, self._graph(), self._report)
+        wiring = plan_edges(self._old_wires, self._graph(), self._report)
         if wiring.links:
             known = set(tx.execute(select(Link.task_id, Link.other_id, Link.kind)))
             wiring.links = [w for w in wiring.links if (*w[:2], w.tie.kind) not in known]
@@ -91,11 +91,11 @@ class Arrival:
 
     def _take(self, match: Match, by_ref: dict[str, Match]) -> None:
         """Leaves on the record only the comments that have not come in before."""
-        record, is_new = match.record, match.fate is Fate.NEW
+        record, is_new = match.record, match.fate is MatchKind.NEW
         before = set() if is_new else set(json.loads(match.taken))
         taken, comments = set(before), []
         repeats: dict[str, int] = {}
-        if match.fate is Fate.JOINED and record.body and not before:
+        if match.fate is MatchKind.JOINED and record.body and not before:
             comments.append(Remark(ACTOR, f"As {self._report.location} has it:\n{record.body}"))
         for comment in record.comments:
             name = digest(comment.author, comment.text)
@@ -110,10 +110,10 @@ class Arrival:
                 self._report.left_out.append(Note(reason, record.place, " ".join(tie)))
             elif (name := f"{tie.kind} {other.task_id}") not in taken:
                 taken.add(name)
-                wires = self._wires if is_new and other.fate is Fate.NEW else self._old_wires
-                wires.append(Wire(match.task_id, other.task_id, tie, record))
+                wires = self._wires if is_new and other.fate is MatchKind.NEW else self._old_wires
+                wires.append(PlannedEdge(match.task_id, other.task_id, tie, record))
         match.taken = json.dumps(list(taken)) if taken else "[]"
-        if match.fate is Fate.JOINED or (match.fate is Fate.KNOWN and taken != before):
+        if match.fate is MatchKind.JOINED or (match.fate is MatchKind.KNOWN and taken != before):
             self._old.append(match)
 
     def _graph(self) -> Graph:
@@ -127,7 +127,7 @@ class Arrival:
             {(task, on) for task, on in self._tx.execute(select(Edge.task_id, Edge.blocker_id))},
         )
 
-    def _write(self, matches: Sequence[Match], wiring: Wiring, advance: Advance) -> None:
+    def _write(self, matches: Sequence[Match], wiring: EdgePlan, advance: Advance) -> None:
         tx, location = self._tx, self._report.location
         sources = (
             (self._goal_id, r.key, r.mark, m.task_id, location, m.taken, json.dumps(r.extras or {}))
@@ -146,10 +146,10 @@ class Arrival:
         links = dict.fromkeys((w.task_id, w.other_id, text(w.tie.kind)) for w in wiring.links)
         copy_rows(tx, "links (task_id, other_id, kind)", links)
 
-    def _history(self, matches: Sequence[Match], wiring: Wiring) -> Iterator[tuple[Any, ...]]:
+    def _history(self, matches: Sequence[Match], wiring: EdgePlan) -> Iterator[tuple[Any, ...]]:
         for match in matches:
-            if match.fate is not Fate.KNOWN:
-                is_new = match.fate is Fate.NEW
+            if match.fate is not MatchKind.KNOWN:
+                is_new = match.fate is MatchKind.NEW
                 what, state = (
                     ("imported", match.record.state.value) if is_new else ("also listed", None)
                 )

@@ -24,7 +24,7 @@ class Remark(NamedTuple):
     at: datetime | None = None
 
 
-class Tie(NamedTuple):
+class RecordEdge(NamedTuple):
     """An edge from the child, or from the one that waits, to the record whose `ref` is `target`."""
 
     kind: str
@@ -42,7 +42,7 @@ class Record:
     created_at: datetime | None = None
     closed_at: datetime | None = None
     comments: Sequence[Remark] = ()
-    ties: Sequence[Tie] = ()
+    ties: Sequence[RecordEdge] = ()
     extras: dict[str, Any] | None = None  # beads fields that HQ only carries, such as labels
     own_task: int | None = None  # the task that HQ exported it from
     # A later import knows it by `key`, or failing that by `mark`, which survives a move.

@@ -8,7 +8,16 @@ from itertools import chain, islice
 
 from hq_core.base.errors import Refused
 from hq_core.base.limits import IMPORT_BYTES, SHEET_HEADER_LINES
-from hq_core.exchange.records import BLOCKS, PARENT, Note, Record, Remark, TaskList, Tie, same_title
+from hq_core.exchange.records import (
+    BLOCKS,
+    PARENT,
+    Note,
+    Record,
+    RecordEdge,
+    Remark,
+    TaskList,
+    same_title,
+)
 from hq_core.exchange.vocabulary import (
     COLUMNS,
     plain_word,
@@ -54,7 +63,7 @@ def read_sheet(found: TaskList, lines: Iterable[str]) -> None:
             number = start + 2 + rows.line_num
     except csv.Error as failure:
         raise found.broken(number, f"a quote is out of place or never closed ({failure})") from None
-    _tie(named)
+    _add_edges(named)
 
 
 def _header(found: TaskList, top: list[str]) -> tuple[int, str, list[str]]:
@@ -110,7 +119,7 @@ def _add(found: TaskList, number: int, cells: Cells) -> Record:
     return record
 
 
-def _tie(named: list[tuple[Record, list[str], list[str]]]) -> None:
+def _add_edges(named: list[tuple[Record, list[str], list[str]]]) -> None:
     """A cell names another row by its id or its title, or several rows in a list."""
     refs = {same_title(record.title): record.ref for record, _, _ in reversed(named)}
     refs |= {same_title(record.ref): record.ref for record, _, _ in named}
@@ -127,7 +136,7 @@ def _tie(named: list[tuple[Record, list[str], list[str]]]) -> None:
 
     for record, parents, blockers in named:
         record.ties = tuple(
-            Tie(kind, target)
+            RecordEdge(kind, target)
             for kind, cells in ((PARENT, parents), (BLOCKS, blockers))
             for cell in cells
             for target in targets(cell)

@@ -10,7 +10,7 @@ WORDS = 12
 ALIKE = 0.8
 
 
-class Titles:
+class TitleIndex:
     """Two titles meet here when they are the same but for order, endings and one word each."""
 
     def __init__(self, titles: Iterable[tuple[int, str]]) -> None:

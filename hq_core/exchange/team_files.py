@@ -18,7 +18,7 @@ from hq_core.exchange.report import Report
 from hq_core.model.actors import OWNER
 from hq_core.model.goals import Goal
 from hq_core.records.skills.skill_list import listed_skills
-from hq_core.records.team.brief import Brief, as_file, brief_on
+from hq_core.records.team.brief import Brief, as_file, parse_brief
 from hq_core.records.team.front_matter import read_page
 from hq_core.records.team.versions import current_versions, version_of
 from hq_core.rules.goals.memory import notes_of, remember
@@ -62,7 +62,7 @@ class Team:
             cause = wrong.errors()[0]["msg"] if isinstance(wrong, ValidationError) else wrong
             raise Refused(f"{folder / GOAL_FILE} is broken ({cause}): correct it.") from None
         pages = sorted((folder / "briefs").glob("*.md"))
-        return cls(summary, {path.stem: brief_on(read_page(path)) for path in pages})
+        return cls(summary, {path.stem: parse_brief(read_page(path)) for path in pages})
 
     def bring(self, settings: Settings, tx: Tx, goal: Goal, report: Report) -> None:
         """Nothing that the owner has set here is replaced. Needs the write lock."""

@@ -11,7 +11,7 @@ from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.records.budgets.allowances import daily_budget
 from hq_core.records.goals.dates import local_text
 from hq_core.records.goals.find_goal import find_goal
-from hq_core.rules.blind_spots.findings import dismissed_findings, standing_findings
+from hq_core.rules.blind_spots.findings import dismissed_findings, open_findings
 from hq_core.rules.blind_spots.promises import unkept_promises
 from hq_core.rules.blind_spots.sources import listed_sources
 from hq_core.rules.blind_spots.user_path import steps_of
@@ -55,7 +55,7 @@ def goal_lists(tx: Tx, goal: Goal) -> dict[str, list[dict[str, Any]]]:
         ],
         "findings": [
             {"id": each.name, "walk": each.spot, "text": each.text}
-            for each in standing_findings(tx, goal.id)
+            for each in open_findings(tx, goal.id)
         ],
         "dismissed": [
             {"id": each.name, "text": each.text, "reason": each.dismissed_for}

@@ -11,25 +11,25 @@ from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.exchange.backup_schedule import start_backup
 from hq_core.records.delivery.operations import start_operations
 from hq_core.records.jobs.ended_jobs import forget_ended_jobs
-from hq_core.records.jobs.recovery import extend_leases, on_its_own
-from hq_core.records.routines.away import follow_absence
+from hq_core.records.jobs.recovery import extend_leases, isolated_recovery
+from hq_core.records.routines.away import update_away_mode
 from hq_core.rules.actions.upkeep import tend_requests
 from hq_core.rules.blind_spots.walks import start_walks
 from hq_core.rules.budgets.cool_down import try_providers_again
-from hq_core.rules.budgets.ledger import settle_for_the_dead
+from hq_core.rules.budgets.ledger import settle_ended_runs
 from hq_core.rules.budgets.shortages import lift_shortages
 from hq_core.rules.delivery.freeze import start_checks
 from hq_core.rules.delivery.merge_all import offer_merge_all
-from hq_core.rules.delivery.moot_checks import end_moot_checks
+from hq_core.rules.delivery.moot_checks import end_obsolete_checks
 from hq_core.rules.forges.external_changes import resume_publishing
 from hq_core.rules.forges.polls import start_polls
 from hq_core.rules.goals.backlog import recall_due
 from hq_core.rules.goals.replies import return_replies
 from hq_core.rules.routines.turns import file_turns
-from hq_core.rules.steering.governor import end_due_windows, forgive_downtime, govern
+from hq_core.rules.steering.governor import discount_downtime, end_due_windows, govern
 from hq_core.rules.tasks.late_blockers import hold_blocked_work
 from hq_core.rules.team.hires import hire
-from hq_core.rules.team.moot_reviews import end_moot_reviews
+from hq_core.rules.team.moot_reviews import end_obsolete_reviews
 from hq_core.rules.team.tacts import start_tacts
 from hq_core.views.board.index_job import start_indexing
 from hq_core.wiring.jobs import end_expired
@@ -45,20 +45,20 @@ SWEEPS: list[Step] = [
     tend_requests,
     start_walks,
     start_indexing,
-    settle_for_the_dead,
+    settle_ended_runs,
     lift_shortages,
     offer_merge_all,
-    end_moot_checks,
+    end_obsolete_checks,
     start_backup,
     start_polls,
     return_replies,
     recall_due,
     forget_ended_jobs,
-    follow_absence,
+    update_away_mode,
     file_turns,
     end_due_windows,
     govern,
-    end_moot_reviews,
+    end_obsolete_reviews,
 ]
 # These run after every change, and after the sweeps.
 STEPS: list[Step] = [
@@ -72,7 +72,7 @@ STEPS: list[Step] = [
 AFTER_DOWNTIME: list[Callable[[Tx, datetime], None]] = [
     try_providers_again,
     resume_publishing,
-    forgive_downtime,
+    discount_downtime,
 ]
 
 
@@ -93,7 +93,7 @@ def reconcile(tx: Tx, _: Settings) -> None:
     if tx.now - last > LONGEST_GAP:
         extend_leases(tx)
         for forgive in AFTER_DOWNTIME:
-            with on_its_own(tx, forgive.__name__):
+            with isolated_recovery(tx, forgive.__name__):
                 forgive(tx, last)
     end_expired(tx)
 
@@ -103,7 +103,7 @@ def rest(tx: Tx) -> None:
     set_pulse(tx, tx.now + REST - SWEEP_PAUSE)
 
 
-def excuse_wait(tx: Tx) -> None:
+def discount_lock_wait(tx: Tx) -> None:
     """A wait for the write lock is no downtime, or a frozen holder would earn a new lease by it."""
     waited = tx.now - tx.execute(select(func.transaction_timestamp())).scalar_one()
     if last := last_pulse(tx):

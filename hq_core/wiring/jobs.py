@@ -11,7 +11,7 @@ from hq_core.model.jobs import Job
 from hq_core.records.delivery.operation_retries import recover
 from hq_core.records.jobs.endings import DIED, Ending
 from hq_core.records.jobs.leases import HELD, release
-from hq_core.records.jobs.recovery import on_its_own
+from hq_core.records.jobs.recovery import isolated_recovery
 from hq_core.records.team.runs import INCARNATION, TACT
 from hq_core.rules.actions.request import ACTION
 from hq_core.rules.actions.results import action_lost
@@ -56,5 +56,5 @@ def abandon(tx: Tx, job: Job, ending: Ending) -> None:
 def end_expired(tx: Tx) -> None:
     """A job whose recovery fails stays expired, so the next sweep tries it again."""
     for job in tx.scalars(select(Job).where(HELD, Job.lease_until < tx.now)).all():
-        with on_its_own(tx, job.label):
+        with isolated_recovery(tx, job.label):
             abandon(tx, job, DIED)

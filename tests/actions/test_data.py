@@ -9,10 +9,10 @@ import pytest
 
 from hq_core.base.errors import Refused
 from hq_core.base.settings import Settings
-from hq_core.records.actions.definition import Definition, require_sound
+from hq_core.records.actions.definition import Definition, validate_definition
 from workers.actions.definitions import query_definition
 from workers.actions.runner import Runner
-from workers.actions.secrets import blanked, forget_secret, known_secrets, store_secret
+from workers.actions.secrets import forget_secret, known_secrets, redact, store_secret
 
 SECRET = "dummy/se'c\"r\\et ${HOME} é"
 
@@ -27,7 +27,7 @@ def look_up(settings):
     def run(*words, value=None, pattern="", **given):
         arguments = {} if value is None else {"x": pattern}
         definition = Definition(words=words, arguments=arguments, **given)
-        require_sound(definition)
+        validate_definition(definition)
         return Runner(settings, definition, settings.home).look_up(dict.fromkeys(arguments, value))
 
     return run
@@ -68,7 +68,9 @@ def test_a_value_that_a_program_would_obey_is_refused(look_up, value):
 )
 def test_a_definition_that_would_not_keep_data_as_data_is_refused(words):
     with pytest.raises(Refused):
-        require_sound(Definition(words=words, arguments={"x": ""}, secrets={"TOKEN": "TOKEN"}))
+        validate_definition(
+            Definition(words=words, arguments={"x": ""}, secrets={"TOKEN": "TOKEN"})
+        )
 
 
 def test_a_command_gets_its_own_secrets_and_nothing_else(look_up, settings, monkeypatch):
@@ -97,10 +99,10 @@ def test_a_secret_comes_back_as_it_was_stored_and_can_be_forgotten(settings, val
 def test_a_secret_is_blanked_in_its_usual_forms():
     encoded = [base64.b64encode(f"{'u' * n}:{SECRET}".encode()).decode() for n in range(3)]
     for echo in (SECRET, json.dumps(SECRET), quote(SECRET, safe=""), *encoded):
-        left = blanked(echo.encode(), [SECRET])
+        left = redact(echo.encode(), [SECRET])
         assert b"[secret]" in left and len(left) <= len("[secret]") + 12
     url = "postgresql://sales:dummy%40password@db/shop"
-    assert blanked(b"bad: dummy@password", [url]) == b"bad: [secret]"
+    assert redact(b"bad: dummy@password", [url]) == b"bad: [secret]"
 
 
 def test_a_lookup_is_bounded_in_time_and_size(look_up):

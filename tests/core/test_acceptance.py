@@ -103,7 +103,9 @@ def test_a_button_for_a_replaced_commit_merges_nothing(scene):
     scene.press(old)
     job = scene.claim("merge")
     with scene.db.write() as tx:
-        setbacks.send_back(tx, operations.controlled(tx, job.id), setbacks.conflict(["pay.conf"]))
+        setbacks.send_back(
+            tx, operations.controlled_operation(tx, job.id), setbacks.conflict(["pay.conf"])
+        )
     scene.accepted(name)
     assert "out of date" in scene.press(old)
     assert scene.claim("merge") is None

@@ -4,9 +4,9 @@ from sqlalchemy import text
 from hq_core.base.errors import Refused, Unavailable
 from hq_core.model.jobs import Job, Queue
 from hq_core.records.jobs import leases
-from hq_core.records.jobs.recovery import on_its_own
+from hq_core.records.jobs.recovery import isolated_recovery
 from workers.processes import dispatcher
-from workers.processes.job_runner import Performer, host_name, jobs_with_folders
+from workers.processes.job_runner import JobRunner, host_name, jobs_with_folders
 
 
 def test_a_faulty_step_stops_only_itself_and_an_outage_ends_the_pass(scene, monkeypatch):
@@ -41,7 +41,7 @@ def test_a_worker_outlives_the_leftovers_of_a_job_whose_recovery_fails(scene):
     with scene.db.write() as tx:
         odd = leases.add_job(tx, "check", Queue.CHECKS, 404, "a check of nothing")
         leases.claim(tx, odd.id, host_name(scene.settings))
-    performer = Performer(scene.db, scene.settings)
+    performer = JobRunner(scene.db, scene.settings)
     (scene.settings.home / "scratch" / str(odd.id)).mkdir()
     performer.clear_leftovers()
     assert jobs_with_folders(scene.settings) == []
@@ -62,5 +62,5 @@ def test_a_value_past_a_limit_of_postgres_is_no_outage(scene, monkeypatch):
 
 
 def test_an_outage_in_a_recovery_is_not_passed_over(scene):
-    with pytest.raises(Unavailable), scene.db.write() as tx, on_its_own(tx, "a job"):
+    with pytest.raises(Unavailable), scene.db.write() as tx, isolated_recovery(tx, "a job"):
         tx.execute(text("SELECT pg_terminate_backend(pg_backend_pid())"))

@@ -19,7 +19,7 @@ from hq_core.rules.inbox.answers import answer, ask_owner
 from hq_core.rules.steering import pauses
 from hq_core.rules.tasks import close
 from hq_core.rules.team import incarnations, specification
-from hq_core.views.tasks.waits_for import For, waits_for
+from hq_core.views.tasks.waits_for import WaitKind, waits_for
 from hq_core.wiring.buttons import choose
 from tests.scene import PRODUCER, spec
 
@@ -59,9 +59,9 @@ def help_along(scene, name):
     """Gives the task whatever it says that it waits for."""
     with scene.on(name) as (tx, task):
         wait = waits_for(tx, task)
-        if wait is None or wait.on in (For.TASK, For.TIME):
+        if wait is None or wait.on in (WaitKind.TASK, WaitKind.TIME):
             return
-        if wait.on is For.OWNER:
+        if wait.on is WaitKind.OWNER:
             if task.stopped:
                 pauses.resume_task(tx, task)
             for question in open_questions(tx, task)[:1]:
@@ -70,14 +70,14 @@ def help_along(scene, name):
         if task.state is State.INBOX:
             answer(tx, task, PRODUCER, "Noted.")
             return
-    if wait.on is For.PRODUCER:
+    if wait.on is WaitKind.PRODUCER:
         scene.accept(name)
     elif wait.key == "waits-checks":
         scene.check()
     elif task.state is State.ACCEPTED:
         if job := scene.claim("merge"):
             with scene.db.write() as tx:
-                merges.merged(tx, operations.controlled(tx, job.id), ("a" * 40, "b" * 40))
+                merges.merged(tx, operations.controlled_operation(tx, job.id), ("a" * 40, "b" * 40))
     elif run := scene.start(name):
         scene.submit(run)
 

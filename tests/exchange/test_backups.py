@@ -31,10 +31,10 @@ from tests.actions.conftest import spare_children  # noqa: F401
 from tests.actions.desk import Desk
 from tests.git.shop import COMMIT, Shop
 from tests.host.admin import Admin
-from workers.backups.automatic import keep_backup
+from workers.backups.automatic import make_backup
 from workers.backups.dumps import dump
 from workers.git.repository import bundled
-from workers.processes.job_runner import Performer
+from workers.processes.job_runner import JobRunner
 
 
 @pytest.fixture
@@ -178,7 +178,7 @@ def test_a_backup_is_made_each_day_pruned_and_carried_off(scene, tmp_path, monke
     scene.settings = scene.settings.model_copy(
         update={"backups_kept": 2, "backup_command": SecretStr(command)}
     )
-    by_hand = keep_backup(scene.settings, "by-hand")
+    by_hand = make_backup(scene.settings, "by-hand")
     (killed := by_hand.with_name(".unfinished-x")).mkdir()
     os.utime(killed, (0, 0))
     scene.dispatch()
@@ -210,7 +210,7 @@ def run_backup(scene, hours):
     with scene.db.read() as tx:
         jobs = tx.scalars(select(Job.id).where(WAITING, Job.kind == "backup")).all()
     for job in jobs:
-        Performer(scene.db, scene.settings).perform(job)
+        JobRunner(scene.db, scene.settings).perform(job)
     return len(jobs)
 
 

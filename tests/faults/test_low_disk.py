@@ -11,7 +11,7 @@ from hq_core.base.errors import Unavailable
 from hq_core.base.limits import MIB
 from hq_core.model.jobs import Job
 from hq_core.records.delivery.recipe import Outcome
-from hq_core.records.jobs.hosts import present_hosts, report_in
+from hq_core.records.jobs.hosts import present_hosts, register_host
 from hq_core.records.jobs.leases import WAITING
 from hq_core.rules.team.hires import hire
 from hq_core.views.chat.cards import card_text
@@ -26,7 +26,7 @@ __all__ = ["shop"]
 
 def report(scene, mib, host="here"):
     with scene.db.write() as tx:
-        report_in(tx, host, 4, free_disk_bytes=mib * MIB)
+        register_host(tx, host, 4, free_disk_bytes=mib * MIB)
 
 
 def routes(scene):

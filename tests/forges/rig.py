@@ -31,7 +31,7 @@ from workers.base.job_context import JobContext
 from workers.git.bench import Bench
 from workers.git.checkout import lay_out
 from workers.git.command import Git
-from workers.git.repository import bundled, lay
+from workers.git.repository import bundled, init_repository
 from workers.processes.job_runner import job_module
 from workers.workspace.mirrors import fetch_base
 
@@ -78,7 +78,7 @@ class Rig:
             so_far = None if afresh else starting_point(tx, task)[0]
         mirror, base = fetch_base(self.db, self.settings, self.surface)
         folder = Path(tempfile.mkdtemp(dir=self.settings.home))
-        lay(folder / ".git", mirror.folder, bare=False)
+        init_repository(folder / ".git", mirror.folder, bare=False)
         base = so_far.base if so_far else base
         lay_out(Git(folder), mirror, "task", so_far or Work.none_on(base))
         tip = sh(folder, f"BASE={base}; {script}; git rev-parse HEAD").split()[-1]

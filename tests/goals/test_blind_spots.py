@@ -14,7 +14,7 @@ from hq_core.model.team import Run
 from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.tasks.transitions import Move
 from hq_core.rules.blind_spots.board import uncovered
-from hq_core.rules.blind_spots.findings import standing_findings
+from hq_core.rules.blind_spots.findings import open_findings
 from hq_core.rules.blind_spots.sources import list_source, listed_sources
 from hq_core.rules.blind_spots.user_path import set_step
 from hq_core.rules.blind_spots.walks import walk_of
@@ -56,7 +56,7 @@ def begun(scene, office):
 
 def findings(scene):
     with scene.db.read() as tx:
-        return [each.text for each in standing_findings(tx, 1)]
+        return [each.text for each in open_findings(tx, 1)]
 
 
 def promise(scene, office, text, due="2030-06-01"):

@@ -3,7 +3,7 @@ import pytest
 from hq_core.base.errors import Refused
 from hq_core.base.storage.preferences import set_preference
 from hq_core.model.tasks import State
-from hq_core.records.chat.topics import speaking_in
+from hq_core.records.chat.topics import use_topic
 from hq_core.records.goals.find_goal import active_goals, find_goal
 from hq_core.records.goals.message_goal import goal_for
 from hq_core.records.team.reviews import ask_review
@@ -23,7 +23,7 @@ def routed(scene, text, topic=None, about=None):
 def test_a_message_goes_by_reply_then_topic_then_tag_then_the_current_goal(scene, office):
     office.type("/goal new shop Sell tea")
     office.type("/goal new Блог")
-    with speaking_in(7):
+    with use_topic(7):
         office.type("/goal here shop")
     name = scene.say()
     assert routed(scene, "#блог", topic=7, about=name) == MAIN
@@ -38,7 +38,7 @@ def test_a_message_goes_by_reply_then_topic_then_tag_then_the_current_goal(scene
 
 def test_a_topic_has_one_goal(scene, office):
     office.add_goal("shop")
-    with speaking_in(7):
+    with use_topic(7):
         office.type("/goal here shop")
         office.type("/goal here main")
     with scene.db.read() as tx:

@@ -6,7 +6,7 @@ from hq_core.model.tasks import State
 from hq_core.records.tasks.records import comments_of
 from hq_core.records.tasks.transitions import Move
 from hq_core.rules.tasks.close import cancel, close
-from hq_core.views.tasks.waits_for import For, waits_for
+from hq_core.views.tasks.waits_for import WaitKind, waits_for
 
 ASKING, ITEM, REPLY = "T1", "T2", "T3"
 
@@ -38,7 +38,7 @@ def test_the_task_waits_and_the_answer_comes_back(scene, office, asked):
             with pytest.raises(Refused, match="no task"):
                 tact(tool, task=ASKING, **arguments)
         with scene.on(ASKING) as (tx, task):
-            assert waits_for(tx, task).on is For.TASK
+            assert waits_for(tx, task).on is WaitKind.TASK
         tact("answer", task=ITEM, text="Tea for two.")
     with office.tact() as tact:
         assert (tact.run.goal_id, tact.batch) == (1, [REPLY])

@@ -19,7 +19,7 @@ from tests.crew import PROCESSES
 from tests.host.processes import alive, those, until
 from tests.standins.model import honest_coder
 from workers.processes import heartbeat, pool
-from workers.processes.forks import Forks
+from workers.processes.forks import WorkerGroup
 from workers.processes.queues import ENTRY, open_queue
 from workers.processes.worker import Worker, serve
 
@@ -28,7 +28,7 @@ from workers.processes.worker import Worker, serve
 def forks(monkeypatch):
     """Of the queue that has one place, and no worker that stands by."""
     monkeypatch.setattr(heartbeat, "BEAT_SECONDS", 0.01)
-    made = Forks(Queue.MEDIA, 1, lambda *_: time.sleep(600))
+    made = WorkerGroup(Queue.MEDIA, 1, lambda *_: time.sleep(600))
     yield made
     for worker in made.processes:
         worker.kill()
@@ -60,10 +60,10 @@ def test_a_frozen_worker_is_killed_and_its_place_is_free_at_once(forks):
     forks.grow(1)
     freeze(frozen := forks.processes[0])
     for _ in range(heartbeat.LOOKS_UNTIL_FROZEN - 1):
-        forks.kill_the_frozen()
+        forks.kill_frozen()
     forks.grow(1)
     assert forks.processes == [frozen]
-    forks.kill_the_frozen(), forks.kill_the_frozen(), forks.grow(1)
+    forks.kill_frozen(), forks.kill_frozen(), forks.grow(1)
     assert wait([frozen.sentinel], 60) and forks.processes[1].is_alive()
 
 
@@ -74,7 +74,7 @@ def test_a_successor_that_could_not_be_forked_is_still_owed(forks, monkeypatch):
     forks.grow(1), forks.processes[0].kill(), forks.processes[0].join()
     with monkeypatch.context() as short:
         short.setattr(os, "fork", no_memory)
-        forks.replace_the_dead()
+        forks.replace_dead()
     assert not forks.processes
     forks.grow(0)
     assert len(forks.processes) == 1

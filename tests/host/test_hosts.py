@@ -13,7 +13,7 @@ from hq_admin.servers.valkey import Valkey
 from hq_core.base.storage.preferences import set_preference
 from hq_core.model.jobs import Job
 from hq_core.records.delivery.surfaces import find_surface
-from hq_core.records.jobs.hosts import present_hosts, report_in
+from hq_core.records.jobs.hosts import present_hosts, register_host
 from tests.host.admin import HQ, Admin
 from tests.host.processes import alive, await_command, await_file, free_port, until, working_in
 from tests.host.relay import Relay
@@ -143,9 +143,9 @@ def test_work_on_a_path_and_the_tacts_that_read_it_go_to_the_hosts_that_see_it(s
             return [queues_for(tx, job, present_hosts(tx)) for job in jobs]
 
         assert routes() == [["incarnations"], ["tacts"]]
-        report_in(tx, "far", 1, ["shop"])
+        register_host(tx, "far", 1, ["shop"])
         assert routes() == [["incarnations.here"], ["tacts.here"]]
-        report_in(tx, "here", 1, ["shop"])
+        register_host(tx, "here", 1, ["shop"])
         assert routes() == [[], ["tacts"]]
 
 

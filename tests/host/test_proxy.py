@@ -20,7 +20,7 @@ from hq_core.base.errors import Refused, Unavailable
 from hq_core.base.proxy import proxy_for
 from hq_core.base.settings import load_settings
 from hq_core.records.actions.definition import Definition
-from hq_core.records.jobs.hosts import report_in
+from hq_core.records.jobs.hosts import register_host
 from tests.git.shop import Shop
 from tests.host.processes import until
 from tests.standins.proxy import Proxy
@@ -104,7 +104,7 @@ def test_a_forge_the_transcriber_and_the_monitor(proxy, site, db):
     os.environ["HQ_TRANSCRIPTION_API"] = "http://site.test"
     assert by_service(load_settings(), site / "page") == "Heard"
     with db.read() as tx:
-        report_in(tx, "here", 1)
+        register_host(tx, "here", 1)
     with mock.patch("urllib.request._opener", None):  # It keeps the proxies of its first use.
         Monitor(db, "http://alive.test/ping").after_sweep()
         until(lambda: "GET alive.test" in proxy.asked)

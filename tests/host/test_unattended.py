@@ -3,7 +3,7 @@ import threading
 
 from hq_admin import systemd
 from hq_core.base.settings import Settings
-from hq_core.records.jobs.hosts import report_in
+from hq_core.records.jobs.hosts import register_host
 from tests.host.processes import until
 from workers.processes.monitor import Monitor
 
@@ -33,7 +33,7 @@ def test_the_monitor_is_pinged_once_a_minute_and_only_with_a_worker(db):
         address = f"http://127.0.0.1:{server.server_port}"
         Monitor(db, f"{address}/no-worker").after_sweep()
         with db.read() as tx:
-            report_in(tx, "here", 1)
+            register_host(tx, "here", 1)
         monitor = Monitor(db, f"{address}/alive")
         monitor.after_sweep(), monitor.after_sweep()
         until(lambda: pings)

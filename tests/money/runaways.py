@@ -16,7 +16,7 @@ from hq_core.records.jobs.leases import claim
 from hq_core.records.tasks.records import find_task
 from hq_core.records.team.runs import end_run
 from hq_core.rules.budgets import cool_down
-from hq_core.rules.budgets.ledger import settle_for_the_dead
+from hq_core.rules.budgets.ledger import settle_ended_runs
 from tests.crew import PROCESSES
 from tests.money.till import Agent, Till
 from tests.standins.model import bash
@@ -123,7 +123,7 @@ def _bury(scene, workers, provider):
                 end_run(tx, tx.get_one(Run, run_id), "failed")
                 # The clock stands still here, so a dead worker's probe would never lapse.
                 cool_down.note_answer(tx, provider.name)
-        settle_for_the_dead(tx)
+        settle_ended_runs(tx)
 
 
 def _work(settings, run, now, go, seed):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hq_core.base.errors import Refused
-from hq_core.records.team.brief import Brief, as_file, brief_on
+from hq_core.records.team.brief import Brief, as_file, parse_brief
 from hq_core.records.team.brief_upgrades import merged_text
 from hq_core.records.team.front_matter import parse_page, read_page
 from tests.roles.shelf import write
@@ -28,7 +28,7 @@ def test_a_brief_as_people_save_it_reads_as_a_clean_one(tmp_path, saved):
     meant = Brief(
         lens="Translates.", tools=("Read", "Grep"), read_only=True, usd=1.5, body="One.\nTwo."
     )
-    assert brief_on(read_page(write(tmp_path / "brief.md", saved))) == meant
+    assert parse_brief(read_page(write(tmp_path / "brief.md", saved))) == meant
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_a_description_is_read_whole(written, meant):
 )
 def test_a_fault_is_named_with_its_line(front, said):
     with pytest.raises(Refused, match=f"^brief.md, .*{said}"):
-        brief_on(parse_page(f"---\n{front}\n---\nText.", "brief.md"))
+        parse_brief(parse_page(f"---\n{front}\n---\nText.", "brief.md"))
 
 
 @given(st.text(alphabet="ab:-#'\"[]{}&*!|>?, \n\t\u2028я", max_size=40))
@@ -91,7 +91,7 @@ def test_any_front_matter_is_read_or_refused(front):
 @given(st.text(alphabet="ab:-#'\"[]{}*|>, \nя", min_size=1, max_size=30).filter(str.strip))
 def test_what_is_shown_reads_back_the_same(text):
     brief = Brief(lens=text, limits=text, hosts=("*.a.example",), body=text)
-    assert brief_on(parse_page(as_file(brief), "f")) == brief
+    assert parse_brief(parse_page(as_file(brief), "f")) == brief
 
 
 def test_an_upgrade_merges_by_line_and_the_owner_wins():

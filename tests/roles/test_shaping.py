@@ -102,7 +102,7 @@ def test_an_upgrade_keeps_the_owners_changes_and_the_old_text(scene, cli, tmp_pa
     monkeypatch.setattr(versions, "shipped_briefs", lambda: improved)
     for _ in range(2):
         with scene.db.write() as tx:
-            versions.take_upgrades(tx)
+            versions.upgrade_shipped_briefs(tx)
 
     coder, writer = role_of(scene), role_of(scene, "writer")
     assert (coder.version, coder.usd, writer.version, writer.usd) == (4, 9, 1, 7)

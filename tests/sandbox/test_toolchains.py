@@ -6,7 +6,7 @@ import platformdirs
 import pytest
 
 from workers.sandbox import box
-from workers.sandbox.host import survey
+from workers.sandbox.host import inspect_host
 from workers.sandbox.secrets import private_in
 
 SECRET = "canary"
@@ -22,7 +22,7 @@ def home(tmp_path, monkeypatch):
 @pytest.fixture
 def inside(home, monkeypatch):
     def run(folders, script):
-        found = survey({"PATH": ":".join(map(str, folders))}, home / ".local/share/hq")
+        found = inspect_host({"PATH": ":".join(map(str, folders))}, home / ".local/share/hq")
         monkeypatch.setattr(box, "host", lambda: found)
         return box.Box().run(script, str(home), timeout=timedelta(minutes=1)).output
 

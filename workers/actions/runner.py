@@ -18,8 +18,13 @@ from hq_core.base.errors import Refused
 from hq_core.base.limits import COMMAND_OUTPUT_BYTES, DELIVERABLE_BYTES, KIB, MIB
 from hq_core.base.proxy import proxy_variables
 from hq_core.base.settings import Settings
-from hq_core.records.actions.definition import POSTGRES, Definition, filled, require_fitting
-from workers.actions.secrets import blanked, known_secrets, own_credentials, variables_for
+from hq_core.records.actions.definition import (
+    POSTGRES,
+    Definition,
+    fill_placeholders,
+    validate_arguments,
+)
+from workers.actions.secrets import known_secrets, own_credentials, redact, variables_for
 from workers.base.system_calls import process_handle
 
 # More than the longest form of any secret.
@@ -31,7 +36,7 @@ QUERY_PROGRAM = (sys.executable, "-I", str(Path(__file__).with_name("query.py"))
 
 
 @dataclass(frozen=True)
-class Ran:
+class CommandResult:
     exit_code: int | None  # None when HQ ended it; negative when a signal did
     output: bytes
     errors: str = ""
@@ -56,9 +61,9 @@ class Runner:
             definition.secrets, known
         )
 
-    def look_up(self, arguments: Mapping[str, str]) -> Ran:
+    def look_up(self, arguments: Mapping[str, str]) -> CommandResult:
         """Its whole output, with what it said on the side kept apart."""
-        require_fitting(self._definition, arguments)
+        validate_arguments(self._definition, arguments)
         with self._file() as output, self._file() as errors:
             code = self._run(self._definition.words, arguments, None, output, errors, bounded=True)
             if _size(output) + _size(errors) > DELIVERABLE_BYTES:
@@ -67,13 +72,15 @@ class Runner:
                 raise Refused(f"It took over {self._definition.seconds} s: ask for less.")
             output.seek(0)
             said = self._end_of(errors).decode(errors="replace")
-            return Ran(code, blanked(output.read(), self._hidden), said)
+            return CommandResult(code, redact(output.read(), self._hidden), said)
 
-    def act(self, words: Sequence[str], values: Mapping[str, str], folder: Path | None) -> Ran:
+    def act(
+        self, words: Sequence[str], values: Mapping[str, str], folder: Path | None
+    ) -> CommandResult:
         """The end of its output. `Refused` means that it never started."""
         with self._file() as output:
             code = self._run(words, values, folder, output, output, bounded=False)
-            return Ran(code, self._end_of(output))
+            return CommandResult(code, self._end_of(output))
 
     def _run(
         self,
@@ -85,7 +92,7 @@ class Runner:
         *,
         bounded: bool,
     ) -> int | None:
-        argv = [filled(word, values) for word in words]
+        argv = [fill_placeholders(word, values) for word in words]
         if words[0] == POSTGRES:
             argv[:1] = QUERY_PROGRAM
         with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as home:
@@ -103,7 +110,7 @@ class Runner:
                 try:
                     while not (ended := bool(exited.poll(LOOK_SECONDS * 1000))):
                         if not bounded:
-                            _free_all_but_the_end(output)
+                            _discard_old_output(output)
                         too_much = bounded and _size(output) + _size(errors) > DELIVERABLE_BYTES
                         if too_much or time.monotonic() > deadline:
                             break
@@ -122,10 +129,10 @@ class Runner:
         start = max(0, _size(file) - KEPT_BYTES)
         kept = os.pread(file.fileno(), KEPT_BYTES, start)
         # The cut may have split a secret, so what follows it is dropped too.
-        return blanked(kept, self._hidden)[MARGIN_BYTES if start else 0 :]
+        return redact(kept, self._hidden)[MARGIN_BYTES if start else 0 :]
 
 
-def _free_all_but_the_end(file: IO[bytes]) -> None:
+def _discard_old_output(file: IO[bytes]) -> None:
     """So that an action which prints without end neither fills the disk nor is cut short."""
     if (unread := _size(file) - KEPT_BYTES) > 0:
         ctypes.CDLL(None).fallocate(file.fileno(), PUNCH_HOLE, *map(ctypes.c_int64, (0, unread)))

@@ -63,7 +63,7 @@ def own_credentials(settings: Settings) -> list[str]:
     return [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
 
 
-def blanked(output: bytes, secrets: Iterable[str]) -> bytes:
+def redact(output: bytes, secrets: Iterable[str]) -> bytes:
     """Also as programs commonly echo a secret: escaped, encoded, one line, a URL's password."""
     forms = {form for secret in secrets for form in _forms(secret) if form}
     for form in sorted(forms, key=len, reverse=True):

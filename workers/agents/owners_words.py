@@ -8,20 +8,20 @@ from hq_core.base.texts import render
 from hq_core.model.tasks import Task
 from hq_core.records.inbox.sent_parts import Part, told
 from hq_core.records.tasks.graph import lineage_of
-from hq_core.records.team.reviews import whose_words
+from hq_core.records.team.reviews import task_with_words
 from workers.agents.handouts import Handouts
 
 
 @dataclass(frozen=True)
-class Handed:
+class HandedWords:
     tasks: list[Task]  # from the whole request down to the task
     parts: list[Part]
     files: dict[str, str]  # the path as the agent sees it -> blob
 
 
-def hand_words(tx: Tx, task: Task, handouts: Handouts) -> Handed:
+def hand_words(tx: Tx, task: Task, handouts: Handouts) -> HandedWords:
     """A part of a split request comes with the words and files of the whole."""
-    handed = Handed(lineage_of(tx, whose_words(tx, task)), [], {})
+    handed = HandedWords(lineage_of(tx, task_with_words(tx, task)), [], {})
     for each in handed.tasks:
         said = told(tx, each)
         handed.parts.extend(said.parts)
@@ -30,7 +30,7 @@ def hand_words(tx: Tx, task: Task, handouts: Handouts) -> Handed:
     return handed
 
 
-def note_shown(handouts: Handouts, handed: Handed) -> None:
+def note_shown(handouts: Handouts, handed: HandedWords) -> None:
     handouts.shown_parts, handouts.shown_files = handed.parts, handed.files
 
 

@@ -18,7 +18,7 @@ from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
 from hq_core.records.inbox.sent_parts import recent_exchanges
 from hq_core.records.tasks.graph import blockers_of, children_of
 from hq_core.records.tasks.records import comments_of, history_of
-from hq_core.records.team.reviews import whose_words
+from hq_core.records.team.reviews import task_with_words
 from hq_core.records.team.roles import Role, working_roles
 from hq_core.records.team.runs import incarnation_of, recent_activity
 from hq_core.rules.delivery.freeze import outcomes_of, submission_of
@@ -27,7 +27,7 @@ from hq_core.rules.steering.packets import remarks_of, standing_remarks, steps_o
 from hq_core.views.steering.ledger import ledger_of
 from hq_core.wiring.briefings import FOR_ITEM, FOR_ROLE, FOR_TACT
 from workers.agents.handouts import Handouts
-from workers.agents.owners_words import Handed, hand_words, note_shown
+from workers.agents.owners_words import HandedWords, hand_words, note_shown
 from workers.agents.skills import lay_out_skills
 
 LISTED_TASKS = 8
@@ -95,13 +95,13 @@ def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: ob
         now=owner_time(tx),
         recipe=recipe_of(values["surface"]),
         results=results,
-        is_review=whose_words(tx, task) is not task,
+        is_review=task_with_words(tx, task) is not task,
         failed=[outcome for outcome in outcomes_of(last) if not outcome.passed] if last else [],
         additions=[text for section in FOR_ROLE if (text := section(tx, task))],
     )
 
 
-def _task_values(tx: Tx, task: Task, handouts: Handouts, handed: Handed) -> dict[str, Any]:
+def _task_values(tx: Tx, task: Task, handouts: Handouts, handed: HandedWords) -> dict[str, Any]:
     """A part of a split request comes with the owner's answers about the whole."""
     answers = [
         one for each in handed.tasks if each is not task for one in exchanges_with_owner(tx, each)

@@ -17,7 +17,7 @@ from workers.backups.dumps import UNFINISHED, dump
 DAY_SECONDS = 86_400
 
 
-def keep_backup(settings: Settings, occasion: str, spare: Path | None = None) -> Path:
+def make_backup(settings: Settings, occasion: str, spare: Path | None = None) -> Path:
     """Older ones of the same occasion are pruned only once the new one is whole."""
     folder = settings.home / "backups"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -34,7 +34,7 @@ def keep_backup(settings: Settings, occasion: str, spare: Path | None = None) ->
     return file
 
 
-def carry_off(settings: Settings, file: Path) -> None:
+def copy_off_host(settings: Settings, file: Path) -> None:
     """Runs the owner's command, if they have one, with the file as `$1` and none of HQ's keys."""
     if not (command := settings.backup_command.get_secret_value()):
         return

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from hq_core.base.errors import Refused
 
 # pydantic enforces these, and every request would pay for spelling them out.
-UNSPOKEN = ("title", "default", "minLength", "maxLength", "additionalProperties")
+OMITTED_SCHEMA_KEYS = ("title", "default", "minLength", "maxLength", "additionalProperties")
 
 
 @dataclass(frozen=True)
@@ -71,4 +71,4 @@ def _compact(schema: dict[str, Any], named: dict[str, Any]) -> dict[str, Any]:
         schema["items"] = _compact(schema["items"], named)
     if "properties" in schema:
         schema["properties"] = {k: _compact(v, named) for k, v in schema["properties"].items()}
-    return {key: value for key, value in schema.items() if key not in UNSPOKEN}
+    return {key: value for key, value in schema.items() if key not in OMITTED_SCHEMA_KEYS}

@@ -42,7 +42,7 @@ class Declined(Refused):
 
 
 @functools.cache
-def trusted() -> ssl.SSLContext:
+def ssl_context() -> ssl.SSLContext:
     """The host's own certificates, as git uses: a company's forge often has a private one."""
     return ssl.create_default_context()
 
@@ -63,7 +63,7 @@ class Api:
             headers=headers,
             timeout=TIMEOUT_SECONDS,
             follow_redirects=True,
-            verify=trusted(),
+            verify=ssl_context(),
         )
         self.host = self._client.base_url.host
 
@@ -92,7 +92,7 @@ class Api:
         return items
 
     def send(self, method: str, path: str, **body: object) -> Any:
-        with self._reaching():
+        with self._network_errors():
             reply = self._checked(self._client.request(method, path, json=body))
             if reply.request.method != method:
                 raise Refused(
@@ -102,7 +102,7 @@ class Api:
 
     def tail(self, path: str, most_bytes: int) -> str:
         end = b""
-        with self._reaching(), self._client.stream("GET", path) as reply:
+        with self._network_errors(), self._client.stream("GET", path) as reply:
             for chunk in self._checked(reply).iter_bytes():
                 end = (end + chunk)[-most_bytes:]
         return end.decode("utf-8-sig", errors="replace")
@@ -116,7 +116,7 @@ class Api:
             kept = json.loads(file.read_bytes()) if file else {}
         if kept:
             request.headers["if-none-match"] = kept["etag"]
-        with self._reaching():
+        with self._network_errors():
             reply = self._client.send(request)
             if reply.status_code == 304:
                 return kept
@@ -136,7 +136,7 @@ class Api:
     def _checked(self, reply: httpx.Response) -> httpx.Response:
         if reply.is_success:
             return reply
-        status, said = reply.status_code, self._said(reply)
+        status, said = reply.status_code, self._error_message(reply)
         if status == 429 or (status == 403 and _is_limit(reply, said)):
             raise Throttled(f"{self.host} asks HQ to slow down: try again later.", _pause(reply))
         if status >= 500:
@@ -148,7 +148,7 @@ class Api:
             )
         raise Declined(self.host, status, said)
 
-    def _said(self, reply: httpx.Response) -> str:
+    def _error_message(self, reply: httpx.Response) -> str:
         reply.read()
         said = reply.reason_phrase
         with suppress(ValueError, LookupError, TypeError, AttributeError):
@@ -158,7 +158,7 @@ class Api:
         return one_line(said.replace(self._token, "***") if self._token else said, 300)
 
     @contextmanager
-    def _reaching(self) -> Iterator[None]:
+    def _network_errors(self) -> Iterator[None]:
         try:
             yield
         except (httpx.HTTPError, json.JSONDecodeError) as failure:

@@ -55,7 +55,7 @@ class WorkflowRunReply(BaseModel):
         return is_later and (self.event == other.event or other.conclusion in CUT_SHORT)
 
 
-def standing_check_runs(api: Api, root: str, commit: str) -> list[Check]:
+def current_check_runs(api: Api, root: str, commit: str) -> list[Check]:
     listed = api.pages(f"{root}/commits/{commit}/check-runs", "check_runs")
     runs = _without_restarted_jobs([CheckRunReply(**each) for each in listed])
     superseded = _superseded_suites(api, root, commit, [run for run in runs if run.app == ACTIONS])

@@ -9,7 +9,7 @@ from hq_core.model.delivery import Surface
 from hq_core.model.forges import Hosting, Kind
 from workers.base.forge_tokens import require_token
 from workers.base.git_address import GITHUB, Address
-from workers.forges.api import trusted
+from workers.forges.api import ssl_context
 from workers.forges.forge import Forge
 from workers.forges.gitea import Gitea
 from workers.forges.github import GitHub
@@ -27,7 +27,7 @@ def recognise(address: Address) -> Kind | None:
         return Kind.GITHUB
     with (
         suppress(httpx.HTTPError, httpx.InvalidURL),
-        httpx.Client(timeout=PROBE_SECONDS, verify=trusted()) as client,
+        httpx.Client(timeout=PROBE_SECONDS, verify=ssl_context()) as client,
     ):
         reply = client.get(f"{Gitea.api_url(address.site)}/version")
         if reply.text.startswith(('{"version":', '{"message":"Only signed in user')):

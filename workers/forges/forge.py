@@ -127,7 +127,7 @@ class Forge(ABC):
             raise
         return rights["permission"] in ("write", "admin", "owner")
 
-    def _is_weighed(self, reply: PullReply) -> bool:
+    def _is_mergeability_known(self, reply: PullReply) -> bool:
         return reply.mergeable is not None
 
     def _pull(self, raw: dict[str, Any]) -> Pull:
@@ -141,7 +141,7 @@ class Forge(ABC):
             # Until the merge, GitHub's is a trial commit.
             merge_commit=reply.merge_commit_sha or "" if reply.merged_at else "",
             is_draft=reply.draft,
-            is_weighed=self._is_weighed(reply),
+            is_weighed=self._is_mergeability_known(reply),
             is_behind=reply.mergeable_state == "behind",
             is_blocked=reply.mergeable_state == "blocked",
         )

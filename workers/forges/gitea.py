@@ -87,7 +87,7 @@ class Gitea(Forge):
                 raise NotYet(str(failure), 1) from None
             raise
 
-    def _is_weighed(self, reply: PullReply) -> bool:
+    def _is_mergeability_known(self, reply: PullReply) -> bool:
         """After a push it reads false for a moment."""
         return bool(reply.mergeable)
 

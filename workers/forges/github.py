@@ -9,7 +9,7 @@ from hq_core.base.errors import Refused
 from hq_core.records.forges.types import Check, Pull, Review
 from workers.base.git_address import GITHUB
 from workers.forges.api import Declined, NotYet
-from workers.forges.check_runs import standing_check_runs
+from workers.forges.check_runs import current_check_runs
 from workers.forges.forge import LOG_BYTES, STANCES, Forge, by_preference
 from workers.forges.replies import InlineReply, ReviewReply, logins_of
 
@@ -37,7 +37,7 @@ class GitHub(Forge):
         return self._pull(found[0]) if found else None
 
     def checks(self, commit: str) -> list[Check]:
-        return super().checks(commit) + standing_check_runs(self.api, self.root, commit)
+        return super().checks(commit) + current_check_runs(self.api, self.root, commit)
 
     def log(self, check: Check, commit: str) -> str:
         if check.job is None:

@@ -13,7 +13,7 @@ from workers.forges.api import Declined
 from workers.forges.connect import FORGES, recognise
 from workers.forges.forge import Forge
 from workers.forges.replies import IssueReply
-from workers.git.command import shown
+from workers.git.command import redacted
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def open_issues(settings: Settings, source: str | Hosting) -> list[Issue]:
         found = address_of(location.rstrip("/").removesuffix("/issues"))
         if not (found and (recognised := recognise(found))):
             raise Refused(
-                f"{shown(source)} is no repository on GitHub or Gitea: check the address."
+                f"{redacted(source)} is no repository on GitHub or Gitea: check the address."
             )
         address, kind = found, recognised
     with closing(FORGES[kind](address, token or token_for(settings, address))) as forge:

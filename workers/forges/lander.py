@@ -9,7 +9,7 @@ from hq_core.base.errors import Refused, Superseded
 from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Operation, Stage, Surface
 from hq_core.records.delivery.operation_retries import GiveUp, postpone
-from hq_core.records.delivery.operations import begin_again, begin_effect, controlled
+from hq_core.records.delivery.operations import begin_effect, controlled_operation, reset_effect
 from hq_core.records.delivery.recipe import Outcome
 from hq_core.records.delivery.surfaces import recipe_of
 from hq_core.rules.delivery.merges import Landing
@@ -30,7 +30,9 @@ class ChecksFailed(Exception):
         self.outcomes = outcomes
 
 
-def operate(context: JobContext, attempt: Callable[[JobContext], Result], give_up: GiveUp) -> None:
+def run_operation(
+    context: JobContext, attempt: Callable[[JobContext], Result], give_up: GiveUp
+) -> None:
     """Runs an operation's job, and records how it came out."""
     try:
         result = attempt(context)
@@ -42,7 +44,7 @@ def operate(context: JobContext, attempt: Callable[[JobContext], Result], give_u
     except Refused as refusal:
         result = partial(_give_up, give_up, str(refusal))
     with context.finish() as tx:
-        result(tx, controlled(tx, context.job.id))
+        result(tx, controlled_operation(tx, context.job.id))
 
 
 def _give_up(give_up: GiveUp, reason: str, tx: Tx, operation: Operation) -> None:
@@ -82,7 +84,7 @@ class Lander:
             raise ChecksFailed(failed)
         # Kept, as the operation may now wait for the forge's CI and start over.
         with self.context.write(wake=False) as tx:
-            operation = controlled(tx, self.context.job.id)
+            operation = controlled_operation(tx, self.context.job.id)
             self.operation.arguments = operation.arguments = operation.arguments | {
                 "passed": passed
             }
@@ -92,7 +94,7 @@ class Lander:
             if landing := route.read_back(base):
                 return landing
             if self.operation.stage is Stage.ACTING:
-                self._step(begin_again)
+                self._step(reset_effect)
             route.require_ready()
             combined = route.combine(base, self.title)
             self.require_passing(combined)
@@ -100,10 +102,10 @@ class Lander:
             try:
                 return route.land(combined, self.title)
             except BaseMoved:
-                self._step(begin_again)
+                self._step(reset_effect)
             except NotYet as wait:
                 if not isinstance(wait, Throttled):  # which may have come after the merge
-                    self._step(begin_again)
+                    self._step(reset_effect)
                 raise
             base = self.mirror.fetch()
         raise Refused(f"{self.surface.branch} moved {TRIES} times while HQ was checking.")

@@ -15,13 +15,13 @@ from hq_core.records.tasks.records import add_comment, record
 from hq_core.rules.delivery.merge_line import withdraw_line
 from hq_core.rules.delivery.merges import Landing
 from hq_core.rules.forges.external_changes import note_merge
-from hq_core.rules.forges.feedback import file_feedback, hear
+from hq_core.rules.forges.feedback import file_feedback, record_feedback
 from hq_core.rules.forges.readiness import obstacle_to
 from workers.base.job_context import JobContext
 from workers.forges.api import NotYet
 from workers.forges.connect import forge_of
 from workers.forges.forge import Behind, Forge
-from workers.forges.pull_state import look, new_logs
+from workers.forges.pull_state import new_logs, read_pull_state
 from workers.git import branches, pushes
 from workers.git.bench import BaseMoved, Bench, Combined
 from workers.git.mirror import Mirror
@@ -90,11 +90,11 @@ class PullRoute:
             self.pushed(head)
         with self._context.db.read() as tx:
             bots = tx.get_one(Hosting, pull.surface_id).bots
-        sight = look(self._forge, self.pull, there, bots)
+        sight = read_pull_state(self._forge, self.pull, there, bots)
         logs = new_logs(self._forge, self.pull, sight.checks)
         with self._context.write() as tx:
             self.pull = pull = tx.get_one(PullRequest, pull.id)
-            hear(tx, pull, sight, logs)
+            record_feedback(tx, pull, sight, logs)
             obstacle = obstacle_to(tx, pull, sight, self._mirror.branch)
             if obstacle and not obstacle.will_pass and not pull.undoes:
                 withdraw_line(tx, tx.get_one(Task, pull.task_id))
@@ -148,7 +148,7 @@ class PullRoute:
 def landing_of(bench: Bench, mirror: Mirror, there: Pull) -> Landing:
     mirror.ensure(there.merge_commit)
     if there.head != bench.work.tip:
-        branches.bring(bench, mirror, there.head)
+        branches.fetch_commit(bench, mirror, there.head)
     return branches.start_of(bench, there.head, there.merge_commit), there.merge_commit
 
 

@@ -7,8 +7,8 @@ from functools import cache
 from hq_core.base.errors import HQError
 from hq_core.base.plain_text import ending, printable
 from hq_core.model.forges import PullRequest
-from hq_core.records.forges.types import Check, Pull, Sight
-from hq_core.rules.forges.feedback import unheard_failures
+from hq_core.records.forges.types import Check, Pull, PullState
+from hq_core.rules.forges.feedback import unreported_failures
 from workers.forges.api import Throttled
 from workers.forges.forge import Forge
 from workers.forges.replies import logins_of
@@ -18,7 +18,7 @@ NOISE = re.compile(r"^\d{4}-\d\d-\d\dT[\d:.]+Z ?|\x1b\[[\d;]*[A-Za-z]", re.M)
 FAILURE = re.compile(r"##\[error\].*|❌ +Failure.*")
 
 
-def look(forge: Forge, pull: PullRequest, there: Pull, bots: Sequence[str]) -> Sight:
+def read_pull_state(forge: Forge, pull: PullRequest, there: Pull, bots: Sequence[str]) -> PullState:
     named = {bot.casefold() for bot in bots}
 
     @cache
@@ -31,15 +31,15 @@ def look(forge: Forge, pull: PullRequest, there: Pull, bots: Sequence[str]) -> S
         each.key: pull.heard[each.key] if each.key in pull.heard else has_a_say(each.author)
         for each in reviews
     }
-    return Sight(there, forge.checks(pull.head), reviews, says)
+    return PullState(there, forge.checks(pull.head), reviews, says)
 
 
 def new_logs(forge: Forge, pull: PullRequest, checks: Sequence[Check]) -> dict[str, str]:
     """A log that has expired or is out of reach does not hold the news back."""
     logs = {}
-    for check in unheard_failures(pull, checks):
+    for check in unreported_failures(pull, checks):
         try:
-            logs[check.name] = useful_end(forge.log(check, pull.head))
+            logs[check.name] = log_excerpt(forge.log(check, pull.head))
         except Throttled:
             raise
         except HQError:
@@ -47,7 +47,7 @@ def new_logs(forge: Forge, pull: PullRequest, checks: Sequence[Check]) -> dict[s
     return logs
 
 
-def useful_end(log: str) -> str:
+def log_excerpt(log: str) -> str:
     """Up to the last error. What follows it is only the job clearing up."""
     text = NOISE.sub("", log)
     errors = list(FAILURE.finditer(text))

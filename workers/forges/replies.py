@@ -15,17 +15,17 @@ def logins_of(author: str) -> set[str]:
     return {author, SECOND_LOGINS.get(author, author)}
 
 
-class Said(BaseModel):
+class AuthoredReply(BaseModel):
     id: int
     author: str = Field("ghost", validation_alias=AliasPath("user", "login"))
     body: str | None = None
 
 
-class CommentReply(Said):
+class CommentReply(AuthoredReply):
     created_at: datetime
 
 
-class InlineReply(Said):
+class InlineReply(AuthoredReply):
     pull_request_review_id: int | None = None
     path: str
     line: int | None = Field(None, validation_alias=AliasChoices("line", "position"))
@@ -35,7 +35,7 @@ class InlineReply(Said):
         return Remark(f"inline {self.id}", self.body or "", place)
 
 
-class ReviewReply(Said):
+class ReviewReply(AuthoredReply):
     state: str
     dismissed: bool = False
     comments_count: int = 0
@@ -69,7 +69,7 @@ class Label(BaseModel):
     name: str
 
 
-class IssueReply(Said):
+class IssueReply(AuthoredReply):
     number: int
     title: str
     html_url: str

@@ -23,8 +23,8 @@ from workers.git.repository import (
     bundled,
     commit_id,
     commit_tree,
+    init_repository,
     is_ancestor,
-    lay,
     merge_trees,
     signature,
     unbundle,
@@ -60,7 +60,7 @@ class Bench:
             mirror.ensure(work.base)
         scratch.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="bench-", dir=scratch) as folder:
-            git = lay(Path(folder).absolute(), mirror.folder if mirror else None)
+            git = init_repository(Path(folder).absolute(), mirror.folder if mirror else None)
             # Outranks .gitattributes, so content alone decides what is text.
             (git.folder / "info/attributes").write_text("* !diff\n")
             unbundle(git, work)

@@ -5,7 +5,7 @@ import re
 from hq_core.base.errors import Refused
 from hq_core.records.delivery.work import Work
 from workers.git.bench import Bench
-from workers.git.command import ANY_EXIT, Git, as_text, reason
+from workers.git.command import ANY_EXIT, Git, as_text, git_error
 from workers.git.mirror import Mirror
 from workers.git.repository import (
     bundled,
@@ -37,7 +37,7 @@ def head_of(mirror: Mirror, branch: str) -> str:
     return next((commit for commit, name in rows if name == ref), "")
 
 
-def require_pushing(mirror: Mirror, base: str) -> None:
+def require_push_access(mirror: Mirror, base: str) -> None:
     """A dry run: the location checks the right to push, and nothing is sent."""
     place = mirror.location
     tried = Git(mirror.folder, place.env)(
@@ -47,11 +47,11 @@ def require_pushing(mirror: Mirror, base: str) -> None:
     )
     if tried.code:
         raise Refused(
-            f"HQ cannot push to {place} ({reason(tried.errors)}): give its token or key that right."
+            f"HQ cannot push to {place} ({git_error(tried.errors)}): give its token or key that right."
         )
 
 
-def bring(bench: Bench, mirror: Mirror, commit: str) -> None:
+def fetch_commit(bench: Bench, mirror: Mirror, commit: str) -> None:
     """Into the bench alone: the mirror holds only what the base has held."""
     place = mirror.location
     fetched = Git(bench.git.folder, place.env)(
@@ -63,7 +63,9 @@ def bring(bench: Bench, mirror: Mirror, commit: str) -> None:
         raise place.unreachable(fetched.errors)
 
 
-def joined(bench: Bench, theirs: str, base: str, *, replaces: bool) -> tuple[Work, list[str]]:
+def merge_external_commits(
+    bench: Bench, theirs: str, base: str, *, replaces: bool
+) -> tuple[Work, list[str]]:
     """The work with a person's commits, and the paths that were left with conflict markers."""
     git, tip = bench.git, bench.work.tip
     conflicts: list[str] = []

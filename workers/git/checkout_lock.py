@@ -22,7 +22,7 @@ COPY = "hq-index"
 
 
 @contextmanager
-def alone_in(place: Location, top: Path) -> Iterator[Git]:
+def exclusive_checkout(place: Location, top: Path) -> Iterator[Git]:
     """git in a checkout where no other job of HQ's is at work, nor a git that outlived its job."""
     descriptor = os.open(own_folder(top), os.O_RDONLY | os.O_DIRECTORY)
     try:
@@ -37,8 +37,8 @@ def alone_in(place: Location, top: Path) -> Iterator[Git]:
 
 
 @contextmanager
-def index_held(place: Location, git: Git) -> Iterator[Git]:
-    """Inside `alone_in`. What the body does to the index counts only if the body ends well."""
+def locked_index(place: Location, git: Git) -> Iterator[Git]:
+    """Call it inside `exclusive_checkout`. Changes to the index count only on success."""
     own = own_folder(git.folder)
     index, copy = own / "index", own / COPY
     try:

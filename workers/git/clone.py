@@ -11,10 +11,10 @@ from hq_core.base.errors import Refused, Unavailable
 from hq_core.records.delivery.work import Work
 from workers.git import lfs, submodules
 from workers.git.checkout import lay_out
-from workers.git.command import NO_CONFIG, Git, as_text, reason
+from workers.git.command import NO_CONFIG, Git, as_text, git_error
 from workers.git.mirror import Mirror
 from workers.git.refs import write_ref
-from workers.git.repository import borrow, lay
+from workers.git.repository import borrow, init_repository
 from workers.git.snapshot import MIRROR_OBJECTS, PORTABLE_INDEX, Keeper, read_plain
 from workers.sandbox.box import WORKSPACE, Box, Mount
 
@@ -51,7 +51,7 @@ class Clone:
             mirror.ensure(work.base)
         own = path / ".git"
         try:
-            lay(own, mirror.folder if mirror else None, bare=False)
+            init_repository(own, mirror.folder if mirror else None, bare=False)
             with (own / "config").open("a") as config:
                 config.write(f"{PORTABLE_INDEX}[user]\nname = {_quoted(author)}\n")
                 config.write("email = hq@hq.invalid\n")
@@ -108,7 +108,7 @@ class Clone:
             )
             if not outcome.passed:
                 raise Unavailable(
-                    f"The base could not be merged in ({reason(outcome.output)}): "
+                    f"The base could not be merged in ({git_error(outcome.output)}): "
                     "try again in a fresh clone."
                 )
             conflicts = read_plain(out / "conflicts").split(b"\0")[:-1]

@@ -74,17 +74,17 @@ def owners_environment() -> dict[str, str]:
     } | NO_PROMPT
 
 
-def shown(text: str) -> str:
+def redacted(text: str) -> str:
     """`text` without the credentials of any URL in it."""
     text = re.sub(r"(?i)\b((?:http|ftp)s?://)[^\s/]*@", r"\1", text)
     return re.sub(r"(://[^\s/:@]*):[^\s/]*@", r"\1@", text)
 
 
-def reason(output: str) -> str:
+def git_error(output: str) -> str:
     """What git complained of, on one line."""
     lines = (
         re.sub(r"^((fatal|error|remote):\s*)+", "", line).strip().rstrip(".")
-        for line in shown(output).splitlines()
+        for line in redacted(output).splitlines()
         if not line.startswith(("hint:", "Please make sure", "and the repository exists"))
     )
     return "; ".join(filter(None, lines))[:500] or "git gave no reason"
@@ -145,7 +145,7 @@ class Git:
         # A full disk must not pass for a conflict, a refusal or a bad bundle.
         if reply.code not in ok or (reply.code and DISK_FULL.search(reply.errors)):
             raise Unavailable(
-                f"git {arguments[0]} failed ({reason(reply.errors)}): correct that and try again."
+                f"git {arguments[0]} failed ({git_error(reply.errors)}): correct that and try again."
             )
         return reply
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from hq_core.base.errors import Refused
-from workers.git.command import ANY_EXIT, Git, as_text, reason
+from workers.git.command import ANY_EXIT, Git, as_text, git_error
 from workers.git.mirror import Mirror
 from workers.git.repository import as_message, commit_tree, signature
 
@@ -65,6 +65,6 @@ class Committer:
             if made.code:
                 raise Refused(
                     f"Your commits are signed, and git could not sign this one "
-                    f"({reason(made.errors)}): unlock the key in your agent, then try again."
+                    f"({git_error(made.errors)}): unlock the key in your agent, then try again."
                 )
             return signer("cat-file", "commit", made.text, env=env).raw

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hq_core.base.errors import HQError, Unavailable
-from workers.git.checkout_lock import COPY, alone_in, create, index_held, is_left_locked
+from workers.git.checkout_lock import COPY, create, exclusive_checkout, is_left_locked, locked_index
 from workers.git.command import ANY_EXIT, Git
 from workers.git.errors import InTheWay
 from workers.git.location import Location
@@ -29,7 +29,7 @@ def forget(git: Git) -> None:
     (own_folder(git.folder) / NOTE).unlink(missing_ok=True)
 
 
-def tidy(place: Location) -> None:
+def repair_checkouts(place: Location) -> None:
     """Mends each checkout, also where no merge is to follow. It starts no git if all is well."""
     if not place.path:
         return
@@ -38,12 +38,12 @@ def tidy(place: Location) -> None:
         # Whatever hinders this is told to the owner when it hinders a merge.
         with suppress(HQError, OSError):
             if (own / NOTE).exists() or is_left_locked(own):
-                with alone_in(place, _top_of(own, place.path)) as git:
-                    take_back(place, git)
+                with exclusive_checkout(place, _top_of(own, place.path)) as git:
+                    roll_back(place, git)
 
 
-def take_back(place: Location, git: Git) -> None:
-    """Inside `alone_in`. It can itself be cut short and done again."""
+def roll_back(place: Location, git: Git) -> None:
+    """Inside `exclusive_checkout`. It can itself be cut short and done again."""
     note = own_folder(git.folder) / NOTE
     if not note.exists():
         return
@@ -51,7 +51,7 @@ def take_back(place: Location, git: Git) -> None:
     if len(ends) == 2 and not git("rev-list", "--no-walk", *ends, ok=ANY_EXIT).code:
         old, new = ends
         try:
-            with index_held(place, git) as held:
+            with locked_index(place, git) as held:
                 _restore(held, old, new)
         except Unavailable as failure:
             raise InTheWay(

@@ -13,7 +13,7 @@ from workers.git.checkout import lay_out
 from workers.git.command import Git, owners_environment
 from workers.git.mirror import Mirror
 from workers.git.owners_rules import global_ignore_rules, ignore_rules
-from workers.git.repository import is_ancestor, share_horizon
+from workers.git.repository import copy_shallow_boundary, is_ancestor
 from workers.git.snapshot import SCOPES, Keeper
 
 
@@ -29,7 +29,7 @@ def give(work: Work, mirror: Mirror | None, branch: str, folder: Path) -> None:
         git("init", "-q")
         if mirror:
             mirror.ensure(work.base)
-            share_horizon(mirror.folder, folder / ".git")
+            copy_shallow_boundary(mirror.folder, folder / ".git")
             mirror.share_tags(folder / ".git")
             history = f"{work.base}\n".encode()
             pack = str(folder / ".git/objects/pack/pack")

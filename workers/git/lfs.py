@@ -44,7 +44,7 @@ def fetch(mirror: Mirror, commit: str) -> None:
         return
     place = mirror.location
     git = Git(mirror.folder, _with_lfs(place.env))
-    fetched = git(*_aimed_at(place), "fetch", "origin", commit, ok=ANY_EXIT)
+    fetched = git(*_endpoint_options(place), "fetch", "origin", commit, ok=ANY_EXIT)
     if fetched.code:
         raise place.unreachable(fetched.errors)
     done.parent.mkdir(parents=True, exist_ok=True)
@@ -86,7 +86,7 @@ def upload(bench: Git, place: Location, base: str) -> None:
     (bench.folder / WORK_REF).write_text(f"{base}\n")
     git = Git(bench.folder, _with_lfs(place.env))
     names = [file.name for file in files]
-    sent = git(*_aimed_at(place), "push", "--object-id", "origin", *names, ok=ANY_EXIT)
+    sent = git(*_endpoint_options(place), "push", "--object-id", "origin", *names, ok=ANY_EXIT)
     if sent.code:
         raise place.unreachable(sent.errors)
 
@@ -110,7 +110,7 @@ def _unpack(git: Git, store: Path, ref: str = LARGE_FILES_REF) -> list[Path]:
     return files
 
 
-def _aimed_at(place: Location) -> tuple[str, ...]:
+def _endpoint_options(place: Location) -> tuple[str, ...]:
     url = f"file://{place.path}" if place.path else place.address
     settings = (f"remote.origin.url={url}", "lfs.storage=lfs", "core.hooksPath=hooks")
     return (*(word for setting in settings for word in ("-c", setting)), "lfs")

@@ -15,10 +15,10 @@ from workers.git.command import (
     QUIET_SETTINGS,
     Git,
     as_options,
+    git_error,
     owners_environment,
-    reason,
+    redacted,
     require_git,
-    shown,
 )
 from workers.git.refs import mark_of_tags, read_ref, shared_folder
 
@@ -29,14 +29,14 @@ USUAL_BRANCHES = ("main", "master")
 class Location:
     def __init__(self, address: str, env: Mapping[str, str] | None = None) -> None:
         if not address.startswith("/") and (address.startswith("-") or not URL.match(address)):
-            raise Refused(f"{shown(address)!r} is no git address: give a path or a git URL.")
+            raise Refused(f"{redacted(address)!r} is no git address: give a path or a git URL.")
         self.address = address
         self.path = Path(address) if address.startswith("/") else None
         self.access = dict(env or {})
         self.env = {**owners_environment(), **self.access}
 
     def __str__(self) -> str:
-        return shown(self.address)
+        return redacted(self.address)
 
     def inside(self, folder: Path) -> Git:
         """git in one of a local repository's own folders."""
@@ -63,7 +63,7 @@ class Location:
 
     def unreachable(self, errors: str) -> Unavailable:
         return Unavailable(
-            f"Could not reach {self} ({reason(errors)}): check the address, and that "
+            f"Could not reach {self} ({git_error(errors)}): check the address, and that "
             "git can use it from this account with no prompt for a password."
         )
 
@@ -123,21 +123,23 @@ def inspect(location: str, env: Mapping[str, str] | None = None) -> tuple[str, s
 
 def normalised(location: str) -> str:
     if not location or location.startswith("-") or "\0" in location:
-        raise Refused(f"{shown(location)!r} is no git address: give a path or a git URL.")
+        raise Refused(f"{redacted(location)!r} is no git address: give a path or a git URL.")
     if location.startswith("file://"):
         location = unquote(urlsplit(location).path)
     path = Path(os.path.expanduser(location))  # noqa: PTH111 (leaves an unknown `~name` alone)
     if not os.path.isdir(path):  # noqa: PTH112 (false for a name that is too long)
         if URL.match(location) or "://" in location:
             return location.rstrip("/")
-        raise Refused(f"There is no folder {shown(location)!r}: give a repository's path or URL.")
+        raise Refused(
+            f"There is no folder {redacted(location)!r}: give a repository's path or URL."
+        )
     path = path.resolve()
     if path.name == ".git":
         path = path.parent
     found = Location(str(path)).inside(path)("rev-parse", "--absolute-git-dir", ok=ANY_EXIT)
     if found.code:
         raise Refused(
-            f"{path} is not a git repository that HQ can read ({reason(found.errors)}): "
+            f"{path} is not a git repository that HQ can read ({git_error(found.errors)}): "
             "give the folder that holds .git, or run `git init` and commit there."
         )
     if not (path / ".git").exists() and Path(found.text) != path:

@@ -12,7 +12,7 @@ from workers.git import partial_clones
 from workers.git.command import ANY_EXIT, Git, Reply, as_text, require_git
 from workers.git.errors import BranchGone
 from workers.git.location import Location
-from workers.git.repository import WORK_REF, commit_id, lay
+from workers.git.repository import WORK_REF, commit_id, init_repository
 
 BASE_REF = WORK_REF  # what HEAD names, where git-lfs looks for .lfsconfig
 TAGS = "+refs/tags/*:refs/tags/*"
@@ -160,7 +160,7 @@ class Mirror:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not (self.folder / "HEAD").exists():
                 require_git()
-                lay(self.folder)
+                init_repository(self.folder)
             # With the lock held, these can only be what a killed process left.
             for left in LEFT_BY_A_CRASH:
                 for path in self.folder.glob(left):

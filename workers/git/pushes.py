@@ -2,12 +2,12 @@
 
 from hq_core.base.errors import Refused
 from workers.git import lfs
-from workers.git.command import ANY_EXIT, Git, reason
+from workers.git.command import ANY_EXIT, Git, git_error
 from workers.git.errors import BaseMoved, BranchMoved
 from workers.git.location import Location
 from workers.git.mirror import Mirror
 from workers.git.repository import is_ancestor
-from workers.git.working_copy import files_moved
+from workers.git.working_copy import updated_checkouts
 
 
 def land(bench: Git, mirror: Mirror, base: str, commit: str) -> None:
@@ -17,7 +17,7 @@ def land(bench: Git, mirror: Mirror, base: str, commit: str) -> None:
         if place.path and mirror.fetch() != base:
             raise BranchMoved
         lfs.upload(bench, place, base)
-        with files_moved(place, branch, bench, base, commit):
+        with updated_checkouts(place, branch, bench, base, commit):
             push(bench, place, branch, commit, base, "receive.denyCurrentBranch=ignore")
     except Refused as refusal:
         now = mirror.fetch()
@@ -47,5 +47,7 @@ def push(bench: Git, place: Location, branch: str, commit: str, old: str, *confi
         raise BranchMoved(f"{branch} at {place} is not as HQ left it: take in its changes first.")
     if "rejected]" in verdict or (not verdict and "failed to push some refs" in pushed.errors):
         said = pushed.errors.partition("error: failed to push")[0] + verdict.rpartition("]")[2]
-        raise Refused(f"{place} refused the push to {branch} ({reason(said)}): settle that there.")
+        raise Refused(
+            f"{place} refused the push to {branch} ({git_error(said)}): settle that there."
+        )
     raise place.unreachable(pushed.errors)

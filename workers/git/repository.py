@@ -11,7 +11,7 @@ from hq_core.records.delivery.packs import Pack, write_joined
 from hq_core.records.delivery.work import LARGE_FILES_REF as LARGE_FILES_REF
 from hq_core.records.delivery.work import WORK_REF as WORK_REF
 from hq_core.records.delivery.work import Work
-from workers.git.command import ANY_EXIT, Git, as_text, reason
+from workers.git.command import ANY_EXIT, Git, as_text, git_error
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 PACK_OBJECTS = ("pack-objects", "-q", "--revs", "--thin", "--delta-base-offset", "--stdout")
@@ -37,14 +37,14 @@ def commit_id(commit: str) -> str:
     return commit
 
 
-def lay(folder: Path, lender: Path | None = None, *, bare: bool = True) -> Git:
+def init_repository(folder: Path, lender: Path | None = None, *, bare: bool = True) -> Git:
     """What `git init` makes, at no process's cost. It borrows the objects of `lender`."""
     for part in ("objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"):
         (folder / part).mkdir(parents=True, exist_ok=True)
     (folder / "config").write_text(f"{CONFIG}[core]\nbare = {bare}\n")
     if lender:
         borrow(folder, lender / "objects")
-        share_horizon(lender, folder)
+        copy_shallow_boundary(lender, folder)
     (folder / "HEAD").write_text(f"ref: {WORK_REF}\n")
     return Git(folder)
 
@@ -53,7 +53,7 @@ def borrow(folder: Path, *objects: Path | str) -> None:
     (folder / "objects/info/alternates").write_text("".join(f"{path}\n" for path in objects))
 
 
-def share_horizon(lender: Path, folder: Path) -> None:
+def copy_shallow_boundary(lender: Path, folder: Path) -> None:
     """Tells `folder` where the history of a shallow `lender` ends."""
     if (lender / "shallow").exists():
         shutil.copyfile(lender / "shallow", folder / "shallow")
@@ -68,7 +68,7 @@ def add_packs(git: Git, packs: Sequence[Pack], *options: str) -> None:
         index = ("index-pack", "--stdin", "--fix-thin", "--strict", *options)
         read = git(*index, feed=joined, ok=ANY_EXIT)
     if read.code:
-        raise Refused(f"git rejects this work ({reason(read.errors)}): correct or remove that.")
+        raise Refused(f"git rejects this work ({git_error(read.errors)}): correct or remove that.")
 
 
 def unbundle(git: Git, work: Work) -> None:

@@ -12,7 +12,7 @@ from hq_core.base.errors import Unavailable
 from hq_core.rules.delivery.setbacks import Secret
 from workers.base.programs import programs_folder
 from workers.git.bench import Bench
-from workers.git.command import Git, as_text, reason
+from workers.git.command import Git, as_text, git_error
 from workers.git.repository import LARGE_FILES_REF
 from workers.sandbox.box import WORKSPACE, Box, Mount
 
@@ -91,7 +91,7 @@ def _scan(folder: Path) -> Iterable[tuple[int, tuple[str, int, str]]]:
     )
     outcome = Box(mounts=mounts, plain=True).run(SCAN, timeout=limits.GIT_TIME)
     if outcome.exit_code not in (0, FOUND_SOME):
-        raise Unavailable(f"The scan for secrets failed ({reason(outcome.output)}): try again.")
+        raise Unavailable(f"The scan for secrets failed ({git_error(outcome.output)}): try again.")
     for row in map(json.loads, (folder / "report").read_bytes().splitlines()):
         if finding := row.get("finding"):
             number = re.findall(r"files/(\d+)/", finding["path"])[0]

@@ -23,15 +23,15 @@ from hq_core.records.delivery.work import (
     Work,
 )
 from workers.git import lfs
-from workers.git.command import DISK_FULL, NO_CONFIG, Git, as_text, reason
+from workers.git.command import DISK_FULL, NO_CONFIG, Git, as_text, git_error
 from workers.git.mirror import Mirror
 from workers.git.repository import (
     add_packs,
     as_message,
     borrow,
     commit_id,
-    lay,
-    share_horizon,
+    copy_shallow_boundary,
+    init_repository,
     signature,
 )
 from workers.sandbox.box import TIMED_OUT, WORKSPACE, Box, Limits, Mount
@@ -117,7 +117,7 @@ class Keeper:
         return (*object_mounts(self.mirror), *large)
 
     def lay(self) -> None:
-        lay(self.folder, bare=False)
+        init_repository(self.folder, bare=False)
         (self.folder / "made").mkdir()
         with (self.folder / "config").open("a") as config:
             config.write(f"{PORTABLE_INDEX}excludesFile = {KEEPER}/ignored\nsafecrlf = false\n")
@@ -163,13 +163,13 @@ class Keeper:
         """Where the host checks each pack. Its kept packs are exactly those of `last`."""
         folder = self.folder.with_name("store")
         if not self._store_holds_last:
-            lay(folder, self.mirror.folder if self.mirror else None)
+            init_repository(folder, self.mirror.folder if self.mirror else None)
             _unkeep(folder)
             add_packs(Git(folder), self.last.packs, "--keep")
             self._store_holds_last = True
         if self.mirror:
             for borrower in (folder, self.folder):
-                share_horizon(self.mirror.folder, borrower)
+                copy_shallow_boundary(self.mirror.folder, borrower)
         return Git(folder)
 
     def _take_within_limit(self, store: Git, scope: Scope) -> Work:
@@ -233,7 +233,9 @@ class Keeper:
         )
         outcome = box.run(SCRIPT.read_text(), timeout=limits.GIT_TIME)
         if not outcome.passed:
-            cause = f"The files could not be saved ({reason(outcome.output)}): correct that first."
+            cause = (
+                f"The files could not be saved ({git_error(outcome.output)}): correct that first."
+            )
             if outcome.exit_code == TIMED_OUT or DISK_FULL.search(outcome.output):
                 raise Unavailable(cause)
             raise TooLarge if "File too large" in outcome.output else Refused(cause)

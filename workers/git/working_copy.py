@@ -6,8 +6,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from workers.git import half_done
-from workers.git.checkout_lock import alone_in, index_held
-from workers.git.command import ANY_EXIT, Git, as_text, reason
+from workers.git.checkout_lock import exclusive_checkout, locked_index
+from workers.git.command import ANY_EXIT, Git, as_text, git_error
 from workers.git.errors import InTheWay, listed
 from workers.git.location import Location
 from workers.git.refs import own_folder
@@ -22,7 +22,9 @@ UNFINISHED = {
 
 
 @contextmanager
-def files_moved(place: Location, branch: str, bench: Git, old: str, new: str) -> Iterator[None]:
+def updated_checkouts(
+    place: Location, branch: str, bench: Git, old: str, new: str
+) -> Iterator[None]:
     """Updates each checkout of the branch, and puts it back if the body fails.
 
     The files go first, as a branch ahead of its files would have the owner's next commit undo
@@ -30,14 +32,14 @@ def files_moved(place: Location, branch: str, bench: Git, old: str, new: str) ->
     """
     with ExitStack() as held, ExitStack() as undo:
         tops = _checkouts(place, f"refs/heads/{branch}")
-        checkouts = [held.enter_context(alone_in(place, top)) for top in tops]
+        checkouts = [held.enter_context(exclusive_checkout(place, top)) for top in tops]
         if checkouts:
             raw = bench("diff-tree", "-r", "-z", "--no-renames", old, new).records
             changes = {path: entry.split() for entry, path in zip(raw[::2], raw[1::2], strict=True)}
         for git in checkouts:
-            half_done.take_back(place, git)
-            undo.callback(half_done.take_back, place, git)
-            with index_held(place, git) as locked:
+            half_done.roll_back(place, git)
+            undo.callback(half_done.roll_back, place, git)
+            with locked_index(place, git) as locked:
                 if unsaved := _in_the_way(locked, changes):
                     raise InTheWay(
                         f"Unsaved changes in {git.folder} are in the way ({listed(unsaved)}): "
@@ -61,7 +63,7 @@ def _write_files(git: Git, old: str, new: str) -> None:
     moved = git("read-tree", "-mu", "--no-recurse-submodules", old, new, ok=ANY_EXIT)
     if moved.code:
         raise InTheWay(
-            f"The files in {git.folder} cannot be updated ({reason(moved.errors)}): "
+            f"The files in {git.folder} cannot be updated ({git_error(moved.errors)}): "
             "clear that, then merge again."
         )
 

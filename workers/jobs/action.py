@@ -12,10 +12,10 @@ from hq_core.model.actors import HQ
 from hq_core.model.delivery import Operation, Surface
 from hq_core.records.actions.catalogue import definition_of
 from hq_core.records.actions.definition import COMMIT, FILES
-from hq_core.records.delivery.operations import begin_effect, controlled
+from hq_core.records.delivery.operations import begin_effect, controlled_operation
 from hq_core.rules.actions.offers import why_not_now, withdraw
 from hq_core.rules.actions.request import Request
-from hq_core.rules.actions.results import cut_short, not_run, ran
+from hq_core.rules.actions.results import cut_short, record_not_run, record_run
 from workers.actions.runner import Runner
 from workers.base.job_context import JobContext
 from workers.sandbox import clone_files
@@ -30,14 +30,14 @@ def run(context: JobContext) -> None:
     except Superseded:
         raise
     except Refused as refusal:
-        result = partial(not_run, reason=str(refusal))
+        result = partial(record_not_run, reason=str(refusal))
     with context.finish() as tx:
-        result(tx, controlled(tx, context.job.id))
+        result(tx, controlled_operation(tx, context.job.id))
 
 
 def _act(context: JobContext) -> Result:
     with context.db.read() as tx:
-        operation = controlled(tx, context.job.id)
+        operation = controlled_operation(tx, context.job.id)
         request = Request.of(operation)
         definition = definition_of(tx.get_one(Command, request.command_id))
     runner = Runner(context.settings, definition, context.scratch)
@@ -47,9 +47,9 @@ def _act(context: JobContext) -> Result:
         checked = runner.act(definition.check, values, folder)
         if checked.exit_code != 0:
             how = "timed out" if checked.exit_code is None else f"gave exit {checked.exit_code}"
-            return partial(not_run, reason=f"its check {how}.", output=checked.text)
+            return partial(record_not_run, reason=f"its check {how}.", output=checked.text)
     with context.write(wake=False) as tx:
-        if reason := why_not_now(tx, controlled(tx, context.job.id)):
+        if reason := why_not_now(tx, controlled_operation(tx, context.job.id)):
             return partial(withdraw, actor=HQ, reason=reason)
         begin_effect(tx, context.job.id, begun=True)
     done = runner.act(definition.words, values, folder)
@@ -57,7 +57,7 @@ def _act(context: JobContext) -> Result:
         return partial(cut_short, reason=f"it ran past {definition.seconds} s", output=done.text)
     if done.exit_code < 0:
         return partial(cut_short, reason=f"signal {-done.exit_code} ended it", output=done.text)
-    return partial(ran, exit_code=done.exit_code, output=done.text)
+    return partial(record_run, exit_code=done.exit_code, output=done.text)
 
 
 def _files(context: JobContext, request: Request) -> Path:

@@ -2,14 +2,14 @@
 
 from hq_core.base.errors import Unavailable
 from hq_core.exchange.backup_schedule import backed_up
-from workers.backups.automatic import carry_off, keep_backup
+from workers.backups.automatic import copy_off_host, make_backup
 from workers.base.job_context import JobContext
 
 
 def run(context: JobContext) -> None:
-    file, trouble = keep_backup(context.settings, "daily"), None
+    file, trouble = make_backup(context.settings, "daily"), None
     try:
-        carry_off(context.settings, file)
+        copy_off_host(context.settings, file)
     except Unavailable as failure:
         # Not tried again within the day: hourly backups would prune the week's away.
         trouble = str(failure)

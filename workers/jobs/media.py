@@ -4,7 +4,7 @@ from hq_core.base.errors import Refused
 from hq_core.base.storage.blobs import load_blob
 from hq_core.model.inbox import Attachment
 from hq_core.records.chat.language import phrase
-from hq_core.rules.inbox.transcripts import not_transcribed, transcribed
+from hq_core.rules.inbox.transcripts import record_transcript, record_transcription_failure
 from workers.base.job_context import JobContext
 from workers.speech.transcribers import transcriber_for
 
@@ -23,7 +23,7 @@ def run(context: JobContext) -> None:
         text = transcribe(context.settings, audio)
     except Refused as refusal:
         with context.finish() as tx:
-            not_transcribed(tx, attachment_id, str(refusal))
+            record_transcription_failure(tx, attachment_id, str(refusal))
         return
     with context.finish() as tx:
-        transcribed(tx, attachment_id, text)
+        record_transcript(tx, attachment_id, text)

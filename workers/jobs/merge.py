@@ -6,7 +6,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import History, Operation, Submission, Surface
 from hq_core.model.forges import Hosting
 from hq_core.model.tasks import Task
-from hq_core.records.delivery.operations import controlled
+from hq_core.records.delivery.operations import controlled_operation
 from hq_core.records.delivery.people import contributions_to
 from hq_core.records.delivery.snapshots import work_of
 from hq_core.records.delivery.surfaces import is_remote, recipe_of
@@ -17,7 +17,7 @@ from hq_core.rules.delivery.setbacks import conflict, failing, send_back
 from hq_core.rules.forges.description import public_title
 from hq_core.rules.forges.publication import request_publishing
 from workers.base.job_context import JobContext
-from workers.forges.lander import ChecksFailed, Lander, Result, operate
+from workers.forges.lander import ChecksFailed, Lander, Result, run_operation
 from workers.forges.pull_route import pull_route
 from workers.forges.routes import PlainGit
 from workers.git.bench import Bench, Conflict
@@ -26,12 +26,12 @@ from workers.workspace.mirrors import fetch_base
 
 
 def run(context: JobContext) -> None:
-    operate(context, _merge, _give_up)
+    run_operation(context, _merge, _give_up)
 
 
 def _merge(context: JobContext) -> Result:
     with context.db.read() as tx:
-        operation = controlled(tx, context.job.id)
+        operation = controlled_operation(tx, context.job.id)
         task = tx.get_one(Task, operation.task_id)
         surface = tx.get_one(Surface, operation.surface_id)
         submission = tx.get_one(Submission, operation.arguments["submission"])

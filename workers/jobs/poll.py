@@ -12,7 +12,7 @@ from hq_core.model.forges import Hosting, PullRequest, Standing
 from hq_core.model.tasks import Task
 from hq_core.records.delivery.snapshots import work_of
 from hq_core.records.delivery.work import Work
-from hq_core.records.forges.pulls import look_later
+from hq_core.records.forges.pulls import poll_later
 from hq_core.records.forges.types import Pull
 from hq_core.rules.delivery.setbacks import Setback, conflict, rework
 from hq_core.rules.forges import polls
@@ -22,14 +22,14 @@ from hq_core.rules.forges.external_changes import (
     merged_there,
     pushed_there,
 )
-from hq_core.rules.forges.feedback import hear
+from hq_core.rules.forges.feedback import record_feedback
 from hq_core.rules.forges.readiness import obstacle_to, offer_or_withhold
 from workers.base.job_context import JobContext
 from workers.forges.api import Throttled
 from workers.forges.connect import forge_of
 from workers.forges.forge import Forge
 from workers.forges.pull_route import landing_of
-from workers.forges.pull_state import look, new_logs
+from workers.forges.pull_state import new_logs, read_pull_state
 from workers.git import branches
 from workers.git.bench import Bench, Conflict
 from workers.git.mirror import Mirror
@@ -73,16 +73,18 @@ class Poll:
                 polls.poll_failed(tx, [tx.get_one(PullRequest, seen.id)], str(refusal))
             return
         with self.context.write(wake=False) as tx:
-            if pull := polls.unchanged(tx, seen):
+            if pull := polls.pull_if_unchanged(tx, seen):
                 pull.failures = 0
                 news(tx, pull)
-                look_later(tx, pull)
+                poll_later(tx, pull)
 
     def _news(self, pull: PullRequest) -> News:
         forge = self.forge
         if pull.standing is Standing.MERGED:
             checks = forge.checks(pull.head)
-            return partial(polls.hear_base, checks=checks, logs=new_logs(forge, pull, checks))
+            return partial(
+                polls.record_base_checks, checks=checks, logs=new_logs(forge, pull, checks)
+            )
         is_closing = pull.standing is Standing.CLOSING
         if pull.number:
             there: Pull | None = forge.pull(pull.number)
@@ -102,14 +104,14 @@ class Poll:
         return self._while_open(pull, there, is_moved=head != pull.head)
 
     def _while_open(self, seen: PullRequest, there: Pull, *, is_moved: bool) -> News:
-        sight = look(self.forge, seen, there, self.hosting.bots)
+        sight = read_pull_state(self.forge, seen, there, self.hosting.bots)
         logs = new_logs(self.forge, seen, sight.checks)
         with self.context.db.read() as tx:
             is_offered = is_on_offer(tx, seen)
         setback = self._conflict(seen) if is_offered and not is_moved else None
 
         def news(tx: Tx, pull: PullRequest) -> None:
-            hear(tx, pull, sight, logs)
+            record_feedback(tx, pull, sight, logs)
             if not (is_offered and is_on_offer(tx, pull)):
                 return
             if is_moved:

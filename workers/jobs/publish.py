@@ -9,7 +9,12 @@ from hq_core.model.actors import HQ
 from hq_core.model.delivery import History, Operation, Stage, Submission, Surface
 from hq_core.model.forges import Hosting, PullRequest
 from hq_core.model.tasks import Task
-from hq_core.records.delivery.operations import begin_again, begin_effect, controlled, settle
+from hq_core.records.delivery.operations import (
+    begin_effect,
+    controlled_operation,
+    reset_effect,
+    settle,
+)
 from hq_core.records.delivery.packs import store_packs_ahead
 from hq_core.records.delivery.people import contributions_to
 from hq_core.records.delivery.snapshots import add_snapshot, work_of
@@ -19,7 +24,7 @@ from hq_core.rules.forges import publication
 from hq_core.rules.forges.description import public_body, public_title
 from hq_core.rules.forges.external_changes import take_in
 from workers.base.job_context import JobContext
-from workers.forges.lander import Result, operate
+from workers.forges.lander import Result, run_operation
 from workers.forges.pull_route import PullRoute, pull_route
 from workers.git import branches
 from workers.git.bench import Bench, Conflict
@@ -32,12 +37,12 @@ from workers.workspace.mirrors import fetch_base
 
 
 def run(context: JobContext) -> None:
-    operate(context, _publish, publication.not_published)
+    run_operation(context, _publish, publication.not_published)
 
 
 def _publish(context: JobContext) -> Result:
     with context.db.read() as tx:
-        operation = controlled(tx, context.job.id)
+        operation = controlled_operation(tx, context.job.id)
         task = tx.get_one(Task, operation.task_id)
         surface = tx.get_one(Surface, operation.surface_id)
         submission = tx.get_one(Submission, operation.arguments["submission"])
@@ -57,7 +62,7 @@ def _publish(context: JobContext) -> Result:
                 if is_hosted:
                     store_packs_ahead(context.db, work.packs)
     with context.write(wake=False) as tx:
-        controlled(tx, context.job.id)
+        controlled_operation(tx, context.job.id)
         task, submission = tx.get_one(Task, task.id), tx.get_one(Submission, submission.id)
         if is_hosted and work.tip != submission.snapshot.tip:
             # Reviews, people's commits and the role's rework all build on what is pushed.
@@ -99,7 +104,7 @@ class Publisher:
             return publication.cleared
         head = branches.head_of(self.mirror, pull.branch)
         if head and head != tip:
-            branches.bring(self.bench, self.mirror, head)
+            branches.fetch_commit(self.bench, self.mirror, head)
         if head not in ("", pull.head, pull.pushing) and not self._holds(head):
             return self._take_in(pull, head)
         if pull.theirs and not self._holds(pull.theirs):
@@ -117,7 +122,7 @@ class Publisher:
         except Unavailable:
             # The wait can be an hour, and must not bar a cancel: whatever follows reads back.
             with self.context.write(wake=False) as tx:
-                begin_again(tx, self.context.job.id)
+                reset_effect(tx, self.context.job.id)
             raise
         return partial(publication.published, pull_id=pull.id)
 
@@ -145,7 +150,9 @@ class Publisher:
     def _take_in(self, pull: PullRequest, head: str) -> Result:
         """With no newer work of the role's, the person's branch is the work, even if rewritten."""
         replaces = pull.snapshot_id == self.snapshot_id
-        work, conflicts = branches.joined(self.bench, head, self.base, replaces=replaces)
+        work, conflicts = branches.merge_external_commits(
+            self.bench, head, self.base, replaces=replaces
+        )
         with Bench.open(self.context.scratch, self.mirror, work) as bench:
             change = conflicts or bench.change()
         store_packs_ahead(self.context.db, work.packs)

@@ -7,7 +7,7 @@ from hq_core.model.actors import HQ
 from hq_core.model.delivery import History, Operation, Snapshot, Submission, Surface
 from hq_core.model.forges import Hosting
 from hq_core.model.tasks import Task
-from hq_core.records.delivery.operations import controlled
+from hq_core.records.delivery.operations import controlled_operation
 from hq_core.records.delivery.packs import store_packs_ahead
 from hq_core.records.delivery.snapshots import add_snapshot, work_of
 from hq_core.records.delivery.work import Work
@@ -18,7 +18,7 @@ from hq_core.rules.delivery.undos import earlier_revert, undo_fails_checks, undo
 from hq_core.rules.forges.description import public_title
 from workers.base.job_context import JobContext
 from workers.forges.api import NotYet
-from workers.forges.lander import ChecksFailed, Lander, Result, operate
+from workers.forges.lander import ChecksFailed, Lander, Result, run_operation
 from workers.forges.pull_route import pull_route
 from workers.forges.routes import PlainGit
 from workers.git.bench import Bench, Conflict, revert
@@ -30,7 +30,7 @@ from workers.workspace.mirrors import fetch_base
 
 
 def run(context: JobContext) -> None:
-    operate(context, _attempt, undo_held_up)
+    run_operation(context, _attempt, undo_held_up)
 
 
 def _attempt(context: JobContext) -> Result:
@@ -38,7 +38,7 @@ def _attempt(context: JobContext) -> Result:
         return _undo(context)
     except NotYet as wait:
         with context.write(wake=False) as tx:
-            offer_calling_off(tx, controlled(tx, context.job.id), str(wait))
+            offer_calling_off(tx, controlled_operation(tx, context.job.id), str(wait))
         raise
     except Conflict as found:
         raise Refused(
@@ -51,7 +51,7 @@ def _attempt(context: JobContext) -> Result:
 
 def _undo(context: JobContext) -> Result:
     with context.db.read() as tx:
-        operation = controlled(tx, context.job.id)
+        operation = controlled_operation(tx, context.job.id)
         task = tx.get_one(Task, operation.task_id)
         surface = tx.get_one(Surface, operation.surface_id)
         merge = tx.get_one(Operation, operation.arguments["merge"])
@@ -85,7 +85,7 @@ def _revert(
     context: JobContext, mirror: Mirror, base: str, merge: Operation, message: str
 ) -> tuple[int, Work]:
     with context.db.read() as tx:
-        if known := earlier_revert(tx, controlled(tx, context.job.id)):
+        if known := earlier_revert(tx, controlled_operation(tx, context.job.id)):
             return known, work_of(tx, tx.get_one(Snapshot, known))
     before, after = merge.result["before"], merge.result["after"]
     try:
@@ -103,7 +103,7 @@ def _revert(
         _require_no_secret(context, mirror, work, before)
     store_packs_ahead(context.db, work.packs)
     with context.write(wake=False) as tx:
-        operation, task = controlled(tx, context.job.id), tx.get_one(Task, merge.task_id)
+        operation, task = controlled_operation(tx, context.job.id), tx.get_one(Task, merge.task_id)
         own = task.snapshot_id
         snapshot = add_snapshot(tx, task, HQ.name, work)
         task.snapshot_id = own  # no role goes on from a revert

@@ -106,9 +106,9 @@ class MeteredModel:
             try:
                 await self._make(attempt, permit, conversation)
             finally:
-                is_exact = await asyncio.shield(self._close_books(attempt, permit))
+                is_exact = await asyncio.shield(self._settle(attempt, permit))
             if failure := attempt.failure:
-                self._end_if_hopeless(failure)
+                self._end_if_unrecoverable(failure)
                 cut_replies += not is_exact
             elif attempt.response:
                 usage = attempt.usage if is_exact else None
@@ -141,7 +141,7 @@ class MeteredModel:
             attempt.failure = failure
         elif not self._is_closing:
             settings = self._settings | ModelSettings(max_tokens=permit.grant.max_tokens)
-            await attempt.make(conversation, settings, partial(self._let_others_follow, permit))
+            await attempt.make(conversation, settings, partial(self._end_probe, permit))
 
     async def _authorize(self) -> Failure | None:
         provider = self._account.provider
@@ -153,11 +153,11 @@ class MeteredModel:
         # A model that names no provider goes to Anthropic, whom the owner may never have chosen.
         return NO_KEY if provider.api == ANTHROPIC and not provider.key else None
 
-    async def _let_others_follow(self, permit: Permit) -> None:
+    async def _end_probe(self, permit: Permit) -> None:
         if permit.is_probe:
             await self._book(self._account.note_answer)
 
-    async def _close_books(self, attempt: Attempt, permit: Permit) -> bool:
+    async def _settle(self, attempt: Attempt, permit: Permit) -> bool:
         """True if the provider reported what the request used."""
         grant, failure = permit.grant, attempt.failure
         bill = attempt.bill(self._account.price, grant)
@@ -171,11 +171,11 @@ class MeteredModel:
         await self._book(partial(self._account.settle, grant, bill))
         self._left, self._tightest = grant.left - bill.usd, grant.tightest
         if permit.after and not is_providers_fault and (failure or attempt.response):
-            await self._let_others_follow(permit)
+            await self._end_probe(permit)
             await self._book(self._account.note_recovery)
         return bill.is_exact
 
-    def _end_if_hopeless(self, failure: Failure) -> None:
+    def _end_if_unrecoverable(self, failure: Failure) -> None:
         can_shorten = self._longest_reply > REPLY_FLOOR
         match failure.cause:
             case Rejection.REPLY_TOO_LONG | Rejection.NO_ROOM_FOR_REPLY if can_shorten:

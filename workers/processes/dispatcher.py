@@ -18,7 +18,7 @@ from hq_core.records.budgets.prices import price_list
 from hq_core.records.jobs.leases import is_any_job_live
 from hq_core.records.jobs.recovery import extend_leases
 from hq_core.records.jobs.release import announce_release
-from hq_core.wiring.dispatch import REST, SWEEP_PAUSE, Step, excuse_wait, rest, steps
+from hq_core.wiring.dispatch import REST, SWEEP_PAUSE, Step, discount_lock_wait, rest, steps
 from workers.processes.monitor import Monitor
 from workers.processes.queues import connect_redis, enqueue_waiting
 
@@ -74,7 +74,7 @@ def take_steps(db: Database, settings: Settings, *, sweep: bool) -> None:
         asked_at = time.monotonic()
         with db.write(wake=False) as tx:
             if time.monotonic() - asked_at > SWEEP_PAUSE.total_seconds():
-                excuse_wait(tx)
+                discount_lock_wait(tx)
             for step in group:
                 step(tx, settings)
 

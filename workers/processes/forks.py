@@ -31,7 +31,7 @@ def most_workers(queue: Queue, slots: int) -> int:
     }[queue]
 
 
-class Forks:
+class WorkerGroup:
     def __init__(self, queue: Queue, slots: int, serve: Callable[[Queue, bool], None]) -> None:
         """`serve` runs in each fork, and is told whether that one stands by."""
         self.queue, self._most, self._serve = queue, most_workers(queue, slots), serve
@@ -47,14 +47,14 @@ class Forks:
         if not self._placed and self.queue is not Queue.MEDIA:
             self._fork(stands_by=True)
 
-    def kill_the_frozen(self) -> None:
+    def kill_frozen(self) -> None:
         for worker, heartbeat in list(self._placed.items()):
             if heartbeat.look() >= LOOKS_UNTIL_FROZEN:
                 log.warning("a worker froze", queue=self.queue.value, process=worker.pid)
                 worker.kill()
                 del self._placed[worker]
 
-    def replace_the_dead(self) -> None:
+    def replace_dead(self) -> None:
         """A successor starts by saving what the dead one's job left."""
         for worker in [each for each in self.processes if not each.is_alive()]:
             if worker.exitcode:

@@ -20,7 +20,7 @@ from hq_core.base.storage.database import Database
 from hq_core.model.jobs import Job, Queue
 from hq_core.records.jobs import leases
 from hq_core.records.jobs.endings import DIED, STOPPED, Cause, Ending
-from hq_core.records.jobs.recovery import on_its_own
+from hq_core.records.jobs.recovery import isolated_recovery
 from hq_core.wiring.jobs import abandon
 from workers.base.descendants import end_descendants
 from workers.base.job_context import JobContext
@@ -46,7 +46,7 @@ def jobs_with_folders(settings: Settings) -> list[int]:
     return [int(name) for name in names if name.isdigit()]
 
 
-class Performer:
+class JobRunner:
     def __init__(self, db: Database, settings: Settings, from_before: Container[int] = ()) -> None:
         """The jobs `from_before` this start of HQ were interrupted. Any other lost its worker."""
         self._db, self._settings, self._from_before = db, settings, from_before
@@ -138,7 +138,7 @@ class Performer:
                 salvage(context)
             except Exception as failure:
                 log.warning("nothing was salvaged", cause=str(failure))
-        with suppress(Superseded), context.write() as tx, on_its_own(tx, context.job.label):
+        with suppress(Superseded), context.write() as tx, isolated_recovery(tx, context.job.label):
             abandon(tx, context.job, ending)
 
     def _beat(self, context: JobContext, done: threading.Event) -> None:

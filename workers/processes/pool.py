@@ -22,7 +22,7 @@ from hq_core.model.jobs import Queue
 from hq_core.records.chat.language import phrase
 from hq_core.records.delivery.surfaces import all_surfaces
 from hq_core.records.goals.find_goal import active_goals
-from hq_core.records.jobs.hosts import report_in, sign_off
+from hq_core.records.jobs.hosts import register_host, unregister_host
 from hq_core.records.jobs.release import require_same_release
 from hq_core.records.team.roles import all_roles, model_for
 from workers import jobs
@@ -30,10 +30,10 @@ from workers.agents.toolbox import load_tools
 from workers.models.connect import trusted_certificates
 from workers.models.rehearsal import rehearse
 from workers.processes import dispatcher
-from workers.processes.forks import STOPS, Forks
+from workers.processes.forks import STOPS, WorkerGroup
 from workers.processes.job_runner import host_name, job_module, jobs_with_folders
 from workers.processes.queues import QUEUED, connect_redis, untaken_jobs
-from workers.processes.worker import is_in_sight, serve
+from workers.processes.worker import is_accessible, serve
 from workers.sandbox.probe import require_sandbox
 from workers.workspace.disk import free_bytes
 
@@ -59,7 +59,7 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
     queued, redis = Listener(db, QUEUED), connect_redis(settings, socket_timeout=3)
     from_before = jobs_with_folders(settings)
     work = partial(serve, db, settings, from_before)
-    kinds = [Forks(queue, settings.workers, work) for queue in Queue]
+    kinds = [WorkerGroup(queue, settings.workers, work) for queue in Queue]
     for forks in kinds:
         # One for each, so that all their work is saved within its lease.
         forks.grow(len(from_before) if forks.queue is Queue.INCARNATIONS else 0)
@@ -71,23 +71,23 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
             woken = wait([wake, *queued.sockets, *deaths], report_at - time.monotonic())
             if deaths.intersection(woken) and not stopping.wait(RESTART_SECONDS):
                 for forks in kinds:
-                    forks.replace_the_dead()
+                    forks.replace_dead()
             queued.wait(0)
             with suppress(RedisError):
                 _grow(kinds, redis, host_name(settings))
             if time.monotonic() >= report_at:
                 report_at = time.monotonic() + REPORT_SECONDS
                 for forks in kinds:
-                    forks.kill_the_frozen()
+                    forks.kill_frozen()
                 with suppress(Unavailable):
                     _report(db, settings)
     finally:
         with suppress(Unavailable), db.read() as tx:
-            sign_off(tx, host_name(settings))
+            unregister_host(tx, host_name(settings))
         _stop_workers(kinds)
 
 
-def _stop_workers(kinds: list[Forks]) -> None:
+def _stop_workers(kinds: list[WorkerGroup]) -> None:
     """Each may finish storing its work, but one that is frozen is not waited for."""
     workers = [worker for forks in kinds for worker in forks.processes]
     for worker in workers:
@@ -95,11 +95,11 @@ def _stop_workers(kinds: list[Forks]) -> None:
     for worker in workers:
         while not wait([worker.sentinel], REPORT_SECONDS):
             for forks in kinds:
-                forks.kill_the_frozen()
+                forks.kill_frozen()
         worker.join()
 
 
-def _grow(kinds: list[Forks], redis: Redis, host: str) -> None:
+def _grow(kinds: list[WorkerGroup], redis: Redis, host: str) -> None:
     if any((waiting := untaken_jobs(redis, host)).values()):
         # The job that led to this one has often just ended, and its worker is about to be free.
         time.sleep(GRACE_SECONDS)
@@ -132,6 +132,8 @@ def _rehearse(db: Database, settings: Settings) -> None:
 def _report(db: Database, settings: Settings) -> None:
     with db.read() as tx:
         require_same_release(tx)
-        unseen = [each.name for each in all_surfaces(tx) if not is_in_sight(each.location)]
-        if report_in(tx, host_name(settings), settings.workers, unseen, free_bytes(settings.home)):
+        unseen = [each.name for each in all_surfaces(tx) if not is_accessible(each.location)]
+        if register_host(
+            tx, host_name(settings), settings.workers, unseen, free_bytes(settings.home)
+        ):
             tx.notify(CHANGED)

@@ -13,7 +13,7 @@ from hq_core.base.limits import INCARNATION_TIME
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database, Tx
 from hq_core.model.jobs import Host, Job, Queue
-from hq_core.records.jobs.hosts import able_hosts, present_hosts
+from hq_core.records.jobs.hosts import eligible_hosts, present_hosts
 from hq_core.records.jobs.leases import WAITING
 
 QUEUED = "hq_queued"
@@ -87,7 +87,7 @@ def untaken_jobs(redis: Redis, host: str) -> dict[Queue, int]:
 
 
 def queues_for(tx: Tx, job: Job, hosts: Sequence[Host]) -> Sequence[str]:
-    able = able_hosts(tx, job, hosts)
+    able = eligible_hosts(tx, job, hosts)
     if len(able) == len(hosts):
         return [job.queue.value]
     return [own_queue(job.queue, host.name) for host in able]

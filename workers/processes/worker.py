@@ -18,7 +18,7 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database
 from hq_core.model.delivery import Surface
 from hq_core.model.jobs import Job, Queue
-from workers.processes.job_runner import Performer, host_name
+from workers.processes.job_runner import JobRunner, host_name
 from workers.processes.queues import connect_redis, open_queue, own_queue
 
 # Then it ends, and so gives back the memory that its jobs have touched.
@@ -26,12 +26,12 @@ IDLE_SECONDS = 60
 POSTGRES_LOOK_SECONDS = 0.5
 
 # RQ finds a job's function by name, so the function finds this process's performer here.
-_serving: list[tuple[Database, Performer]] = []
+_serving: list[tuple[Database, JobRunner]] = []
 
 log = structlog.get_logger()
 
 
-def is_in_sight(location: str) -> bool:
+def is_accessible(location: str) -> bool:
     # Unlike `Path.exists`, this is false for a folder that this user may not enter.
     return not location.startswith("/") or os.access(location, os.R_OK)
 
@@ -40,7 +40,7 @@ def can_reach_surface(db: Database, job_id: int) -> bool:
     """A job may be queued before this host has said what it sees. Left alone, it is sent again."""
     with db.read() as tx:
         location = tx.scalar(select(Surface.location).join(Job).where(Job.id == job_id))
-    return location is None or is_in_sight(location)
+    return location is None or is_accessible(location)
 
 
 def perform(job_id: int) -> None:
@@ -77,7 +77,7 @@ class Worker(rq.SimpleWorker):
         return super().request_stop(signum, frame)  # type: ignore[no-untyped-call]
 
 
-def _clear_once_postgres_answers(performer: Performer) -> None:
+def _clear_once_postgres_answers(performer: JobRunner) -> None:
     while True:
         with suppress(Unavailable):
             return performer.clear_leftovers()
@@ -88,7 +88,7 @@ def serve(
     db: Database, settings: Settings, from_before: Container[int], queue: Queue, stands_by: bool
 ) -> None:
     db.engine.dispose(close=False)  # those connections are the pool's
-    performer = Performer(db, settings, from_before)
+    performer = JobRunner(db, settings, from_before)
     _serving.append((db, performer))
     _clear_once_postgres_answers(performer)
     redis, host = connect_redis(settings), host_name(settings)

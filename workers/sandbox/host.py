@@ -37,10 +37,10 @@ class Host:
 
 @functools.cache
 def host() -> Host:
-    return survey(os.environ, load_settings().home)
+    return inspect_host(os.environ, load_settings().home)
 
 
-def survey(environment: Mapping[str, str], hq_home: Path) -> Host:
+def inspect_host(environment: Mapping[str, str], hq_home: Path) -> Host:
     listed = [*environment.get("PATH", "").split(os.pathsep), *SYSTEM_PATH]
     folders = [Path(os.path.normpath(entry)) for entry in listed if entry.startswith("/")]
     folders = [f for f in dict.fromkeys(folders) if os.access(f, os.R_OK) and may_show(f, hq_home)]

@@ -22,7 +22,7 @@ CERTIFICATE_NAMES = (
 )
 
 
-def furnished(box: Box, recipe: Recipe) -> Box:
+def with_recipe(box: Box, recipe: Recipe) -> Box:
     """With the recipe's shares, services and variables."""
     shares = [Path(share) for share in recipe.shares]
     try:

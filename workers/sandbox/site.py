@@ -20,7 +20,7 @@ from workers.sandbox.box import HOME, WORKSPACE, Box, Mount
 from workers.sandbox.cache import Entry, SetupCache
 from workers.sandbox.host import host
 from workers.sandbox.inputs import Inputs
-from workers.sandbox.recipe_box import furnished, offline, with_proxy
+from workers.sandbox.recipe_box import offline, with_proxy, with_recipe
 from workers.workspace.disk import rule_out_low_disk
 
 # A failure early in a list or a pipeline must not be hidden by what follows it.
@@ -114,7 +114,7 @@ class Site:
 
     @contextlib.contextmanager
     def _served(self, reach: Reach, writable: bool) -> Iterator[tuple[Box, set[str]]]:
-        box = furnished(Box((*self._own_mounts(writable), *self.mounts)), self.recipe)
+        box = with_recipe(Box((*self._own_mounts(writable), *self.mounts)), self.recipe)
         if reach == Reach():
             yield offline(box), set()
             return

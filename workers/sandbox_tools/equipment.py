@@ -36,7 +36,7 @@ UNATTENDED = {"GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0", "PYTHONUNBUFFERE
 LIBRARIES = {"PIL": ("pillow.libs",), "pypdfium2": ("pypdfium2_raw", "pypdfium2_cfg")}
 
 
-def equipped(box: Box, folder: Path) -> Box:
+def with_tools(box: Box, folder: Path) -> Box:
     launcher, logs = folder / "launcher", folder / "output"
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     logs.mkdir(exist_ok=True)

@@ -54,7 +54,7 @@ class OpenBox:
                 self._services = set(children_by_parent(self._proc).get(1, [])) - {2}
                 return
         await self.close()
-        raise _not_started(self.last_words or "it gave no reason")
+        raise _not_started(self.final_output or "it gave no reason")
 
     @property
     def alive(self) -> bool:
@@ -68,7 +68,7 @@ class OpenBox:
         return False
 
     @property
-    def last_words(self) -> str:
+    def final_output(self) -> str:
         return self._last_words.decode(errors="replace").strip().rpartition("\n")[2][-300:]
 
     async def dies_within(self, seconds: float) -> bool:

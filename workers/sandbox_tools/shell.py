@@ -13,7 +13,7 @@ from pydantic import Base64Bytes, BaseModel
 from hq_core.base.limits import FILE_TOOL_TIME, MODEL_REQUEST_BYTES, TOOL_REPLY_CHARACTERS
 from workers.base.tool import Picture, Reply
 from workers.sandbox.box import Box
-from workers.sandbox_tools.equipment import COMMAND, LOGS, equipped
+from workers.sandbox_tools.equipment import COMMAND, LOGS, with_tools
 from workers.sandbox_tools.open_box import OpenBox
 
 # How long the sandbox gets to end a call itself, before it is ended whole.
@@ -83,11 +83,14 @@ class Shell:
         async with self._starting:
             if self._open and not self._open.alive:
                 await self._open.close()
-                self._untold, self._open = f"[Before this call: {_obituary(self._open)}]\n", None
+                self._untold, self._open = (
+                    f"[Before this call: {_exit_message(self._open)}]\n",
+                    None,
+                )
             if not self._open:
                 # In a thread, as the first use may download ripgrep.
                 argv = await asyncio.to_thread(
-                    lambda: equipped(self._box, self._folder).argv(COMMAND)
+                    lambda: with_tools(self._box, self._folder).argv(COMMAND)
                 )
                 sandbox = OpenBox(argv)
                 try:
@@ -104,7 +107,7 @@ class Shell:
         await sandbox.close()
         if self._open is sandbox:
             self._open = None
-        return _obituary(sandbox)
+        return _exit_message(sandbox)
 
 
 async def _exchange(sandbox: OpenBox, request: dict[str, Any]) -> bytes:
@@ -130,5 +133,5 @@ async def _exchange(sandbox: OpenBox, request: dict[str, Any]) -> bytes:
         writer.close()
 
 
-def _obituary(sandbox: OpenBox) -> str:
-    return f"{sandbox.last_words or 'The sandbox was killed.'} {RESTARTED}"
+def _exit_message(sandbox: OpenBox) -> str:
+    return f"{sandbox.final_output or 'The sandbox was killed.'} {RESTARTED}"

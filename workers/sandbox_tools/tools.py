@@ -29,7 +29,7 @@ class SandboxTool(Tool):
 
     @model_validator(mode="before")
     @classmethod
-    def _in_own_words(cls, arguments: Any) -> Any:
+    def _normalise_arguments(cls, arguments: Any) -> Any:
         if not isinstance(arguments, dict):
             return arguments
         given = {k: v for k, v in arguments.items() if v is not None and k not in REMARKS}

@@ -35,7 +35,7 @@ def mirror_if_any(settings: Settings, surface: Surface | None) -> Mirror | None:
 def fetch_base(db: Database, settings: Settings, surface: Surface) -> tuple[Mirror, str]:
     """The base's commit now. If the default branch was renamed, the surface follows it."""
     mirror = mirror_of(settings, surface)
-    half_done.tidy(mirror.location)
+    half_done.repair_checkouts(mirror.location)
     try:
         return mirror, mirror.fetch()
     except BranchGone:

@@ -24,7 +24,7 @@ def vault_key(settings: Settings) -> str:
     return settings.vault_key.get_secret_value() or stored_settings(settings).get(VAULT_KEY) or ""
 
 
-def keep_secret(tx: Tx, settings: Settings, name: str, value: str) -> None:
+def store_encrypted(tx: Tx, settings: Settings, name: str, value: str) -> None:
     if not vault_key(settings):
         store_setting(settings, VAULT_KEY, secrets.token_urlsafe(32))
     tx.merge(Secret(name=name, sealed=_cipher(settings).encrypt(value.encode())))

@@ -12,7 +12,7 @@ from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.actions import Command, Kind
 from hq_core.model.delivery import Surface
-from hq_core.records.actions.definition import COMMIT, FILES, Definition, require_sound
+from hq_core.records.actions.definition import COMMIT, FILES, Definition, validate_definition
 
 IN_USE = Command.removed_at.is_(None)
 
@@ -30,7 +30,7 @@ def add_command(
         raise Refused(f"{name!r} cannot be its name: use up to 40 letters, digits and dashes.")
     if twin := tx.scalar(select(Command).where(IN_USE, Command.name == name)):
         raise Refused(f"{name} exists: to change it, `hq {twin.kind} remove {name}` first.")
-    require_sound(definition)
+    validate_definition(definition)
     if kind is Kind.LOOKUP and (definition.uses(COMMIT) or definition.uses(FILES)):
         raise Refused("A lookup sees no agent's work: leave out {commit} and {files}.")
     if surface is None and (after_landing or definition.uses(COMMIT)):

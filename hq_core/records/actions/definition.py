@@ -21,7 +21,7 @@ _STANDS_ALONE = re.compile(r"([\w.-]+=|\{files\}/)?\{\w+\}")
 _INTERPRETER = re.compile(r"(ba|da|z|k|fi)?sh|python[\d.]*|node|perl|ruby|php|g?awk|sed|env|sudo")
 _SHELL_SYNTAX = frozenset(("|", "||", "&&", ">", ">>", "<", "2>&1"))
 # Programs take these as orders: psql's `\!`, sqlite's `.shell`, curl's `@file`, any path outside.
-_MORE_THAN_DATA = re.compile(r"^\s*([\\@/]|\.\w)|(^|/)\.\.(/|$)")
+_UNSAFE_ARGUMENT = re.compile(r"^\s*([\\@/]|\.\w)|(^|/)\.\.(/|$)")
 
 
 class Definition(BaseModel):
@@ -40,7 +40,7 @@ class Definition(BaseModel):
         return any(name in PLACEHOLDER.findall(word) for word in (*self.words, *self.check))
 
 
-def require_sound(definition: Definition) -> None:
+def validate_definition(definition: Definition) -> None:
     if not definition.words or not definition.words[0]:
         raise Refused("The command is empty: give the program and its arguments.")
     for name, pattern in definition.arguments.items():
@@ -54,10 +54,10 @@ def require_sound(definition: Definition) -> None:
             raise Refused(f"The pattern of {name} is wrong ({fault}): correct it.") from None
     for words in (definition.words, definition.check):
         for place, word in enumerate(words):
-            _require_sound_word(definition, words[:place], word)
+            _validate_word(definition, words[:place], word)
 
 
-def _require_sound_word(definition: Definition, before: Sequence[str], word: str) -> None:
+def _validate_word(definition: Definition, before: Sequence[str], word: str) -> None:
     variables = set(re.findall(r"\$\{?(\w+)", word)) & definition.secrets.keys()
     if word in _SHELL_SYNTAX or (variables and not _is_code(before)):
         raise Refused(
@@ -85,7 +85,7 @@ def _is_code(before: Sequence[str]) -> bool:
     return not nearest or "ssh" in programs or bool(_INTERPRETER.fullmatch(nearest[0]))
 
 
-def require_fitting(definition: Definition, values: Mapping[str, str]) -> None:
+def validate_arguments(definition: Definition, values: Mapping[str, str]) -> None:
     if values.keys() != definition.arguments.keys():
         wanted = ", ".join(definition.arguments) or "none"
         given = one_line(", ".join(values)) or "none"
@@ -100,7 +100,7 @@ def require_fitting(definition: Definition, values: Mapping[str, str]) -> None:
             raise Refused(f"{name} is empty: give a value.")
         if pattern and not re.fullmatch(pattern, value, re.DOTALL):
             raise Refused(f"{name} must match the pattern {pattern}: correct it.")
-        if not pattern and _MORE_THAN_DATA.search(value):
+        if not pattern and _UNSAFE_ARGUMENT.search(value):
             raise Refused(
                 f"The program could take {name} as an order or an outside path: "
                 "begin it with none of \\ @ / . and leave out `..`."
@@ -117,6 +117,6 @@ def _could_be_option(definition: Definition, name: str) -> bool:
     )
 
 
-def filled(word: str, values: Mapping[str, str]) -> str:
+def fill_placeholders(word: str, values: Mapping[str, str]) -> str:
     """In one pass, so braces inside a value stay as they are."""
     return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), word)

@@ -8,7 +8,7 @@ from sqlalchemy import exists, select
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.base.storage.tables import Secret
-from hq_core.base.storage.vault import keep_secret, read_secret
+from hq_core.base.storage.vault import read_secret, store_encrypted
 
 SIGN_IN = "ChatGPT sign-in"
 USAGE_PAGE = "https://chatgpt.com/settings/usage"
@@ -34,4 +34,4 @@ def stored_sign_in(tx: Tx, settings: Settings, *, lock: bool = False) -> SignIn 
 
 
 def keep_sign_in(tx: Tx, settings: Settings, sign_in: SignIn) -> None:
-    keep_secret(tx, settings, SIGN_IN, sign_in.model_dump_json())
+    store_encrypted(tx, settings, SIGN_IN, sign_in.model_dump_json())

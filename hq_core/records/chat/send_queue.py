@@ -49,12 +49,12 @@ def topic_for(tx: Tx, message: Message) -> int | None:
     return tx.get_one(Goal, message.goal_id).topic_id
 
 
-def piece_sent(tx: Tx, message_id: int, telegram_id: int) -> None:
+def mark_piece_sent(tx: Tx, message_id: int, telegram_id: int) -> None:
     message = tx.get_one(Message, message_id)
     message.earlier_ids = [*(message.earlier_ids or ()), telegram_id]
 
 
-def sent(tx: Tx, message_id: int, version: int, telegram_id: int | None) -> None:
+def mark_sent(tx: Tx, message_id: int, version: int, telegram_id: int | None) -> None:
     message = tx.get_one(Message, message_id)
     if message.task_id and not message.sent_version:
         tx.notify(OUTBOX)  # what follows it may go now
@@ -62,7 +62,7 @@ def sent(tx: Tx, message_id: int, version: int, telegram_id: int | None) -> None
     message.failures, message.not_before, message.refusal = 0, None, None
 
 
-def failed(tx: Tx, message_id: int) -> None:
+def mark_failed(tx: Tx, message_id: int) -> None:
     """It keeps its place for a few tries, and then lets the rest go by."""
     message = tx.get_one(Message, message_id)
     message.failures += 1
@@ -71,7 +71,7 @@ def failed(tx: Tx, message_id: int) -> None:
         tx.notify(OUTBOX)
 
 
-def deleted(tx: Tx, message_id: int, version: int) -> None:
+def mark_deleted(tx: Tx, message_id: int, version: int) -> None:
     """The owner deleted it. It comes again only if it has buttons."""
     message = tx.get_one(Message, message_id)
     if message.buttons:
@@ -80,7 +80,7 @@ def deleted(tx: Tx, message_id: int, version: int) -> None:
         message.sent_version = version
 
 
-def refused(tx: Tx, message_id: int, version: int, reason: str) -> None:
+def mark_refused(tx: Tx, message_id: int, version: int, reason: str) -> None:
     message = tx.get_one(Message, message_id)
     message.sent_version, message.refusal = version, reason
     if message.file_name:

@@ -12,7 +12,7 @@ def current_topic() -> int | None:
 
 
 @contextmanager
-def speaking_in(topic_id: int | None) -> Iterator[None]:
+def use_topic(topic_id: int | None) -> Iterator[None]:
     before = _topic.set(topic_id)
     try:
         yield

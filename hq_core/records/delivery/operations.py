@@ -74,7 +74,7 @@ def jobs_at(tx: Tx, target: str) -> list[int]:
     return [job for job in tx.scalars(select(Operation.job_id).filter_by(target=target)) if job]
 
 
-def controlled(tx: Tx, job_id: int) -> Operation:
+def controlled_operation(tx: Tx, job_id: int) -> Operation:
     operation = tx.get_one(Operation, hold(tx, job_id).subject_id)
     if operation.job_id != job_id:
         raise Superseded(f"{operation.name} is {operation.stage}, and no longer this job's.")
@@ -83,13 +83,13 @@ def controlled(tx: Tx, job_id: int) -> Operation:
 
 def begin_effect(tx: Tx, job_id: int, **intent: Any) -> None:
     """The point of no return. `intent` is what a successor needs to read the result back."""
-    operation = controlled(tx, job_id)
+    operation = controlled_operation(tx, job_id)
     operation.stage, operation.result = Stage.ACTING, intent
 
 
-def begin_again(tx: Tx, job_id: int) -> None:
+def reset_effect(tx: Tx, job_id: int) -> None:
     """The effect is known not to have happened, so it can be withdrawn once more."""
-    controlled(tx, job_id).stage = Stage.PREPARING
+    controlled_operation(tx, job_id).stage = Stage.PREPARING
 
 
 def settle(tx: Tx, operation: Operation, stage: Stage, **result: Any) -> None:

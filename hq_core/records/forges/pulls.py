@@ -44,7 +44,7 @@ def stir(tx: Tx, pull: PullRequest) -> None:
     pull.stirred_at = pull.poll_at = tx.now
 
 
-def look_later(tx: Tx, pull: PullRequest) -> None:
+def poll_later(tx: Tx, pull: PullRequest) -> None:
     if pull.poll_at:
         quiet = tx.now - pull.stirred_at
         pull.poll_at = tx.now + min(max(quiet / 4, SHORTEST_PAUSE), LONGEST_PAUSE)
@@ -59,7 +59,7 @@ def stop_watching(pull: PullRequest, standing: Standing) -> None:
     pull.standing, pull.poll_at = standing, None
 
 
-def first_time(pull: PullRequest, key: str, has_a_say: bool = True) -> bool:
+def mark_seen(pull: PullRequest, key: str, has_a_say: bool = True) -> bool:
     if key in pull.heard:
         return False
     pull.heard = pull.heard | {key: has_a_say}

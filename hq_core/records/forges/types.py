@@ -63,7 +63,7 @@ class Pull:
 
 
 @dataclass(frozen=True)
-class Sight:
+class PullState:
     pull: Pull
     checks: Sequence[Check] = ()
     reviews: Sequence[Review] = ()  # oldest first

@@ -32,12 +32,12 @@ class Part:
 
 
 @dataclass
-class Told:
+class OwnerInput:
     parts: list[Part] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)  # safe name -> blob
 
 
-def told(tx: Tx, task: Task) -> Told:
+def told(tx: Tx, task: Task) -> OwnerInput:
     """With what was folded into the task, and the follow-ups that the producer has dealt with."""
     ids = with_attached(tx, task)
     attached: dict[int, list[Attachment]] = {}
@@ -45,7 +45,7 @@ def told(tx: Tx, task: Task) -> Told:
         select(Attachment).where(Attachment.task_id.in_(ids)).order_by(Attachment.id)
     ):
         attached.setdefault(each.words_id, []).append(each)
-    result = Told()
+    result = OwnerInput()
     for words in tx.scalars(select(Words).where(Words.task_id.in_(ids)).order_by(Words.id)):
         if words.quote:
             result.parts.append(Part(Kind.QUOTE, words.quote))

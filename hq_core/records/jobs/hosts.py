@@ -13,7 +13,7 @@ from hq_core.records.jobs.disk_space import has_room, tell_of_low_disk
 PRESENCE = timedelta(seconds=15)
 
 
-def report_in(
+def register_host(
     tx: Tx,
     name: str,
     slots: int,
@@ -32,7 +32,7 @@ def report_in(
     return is_news
 
 
-def sign_off(tx: Tx, name: str) -> None:
+def unregister_host(tx: Tx, name: str) -> None:
     tx.execute(delete(Host).where(Host.name == name))
 
 
@@ -46,7 +46,7 @@ def is_short_of_disk(tx: Tx, queue: Queue) -> bool:
     return bool(hosts) and not any(has_room(host, queue) for host in hosts)
 
 
-def able_hosts(tx: Tx, job: Job, hosts: Sequence[Host]) -> Sequence[Host]:
+def eligible_hosts(tx: Tx, job: Job, hosts: Sequence[Host]) -> Sequence[Host]:
     hosts = [host for host in hosts if has_room(host, job.queue)]
     fewest_unseen = min((len(host.unseen_surfaces) for host in hosts), default=0)
     if job.queue is Queue.TACTS:  # the producer may read any surface

@@ -15,7 +15,7 @@ log = structlog.get_logger()
 
 
 @contextmanager
-def on_its_own(tx: Tx, name: str) -> Iterator[None]:
+def isolated_recovery(tx: Tx, name: str) -> Iterator[None]:
     """A recovery that fails is undone and logged, and the others in its transaction stand."""
     try:
         with tx.begin_nested():

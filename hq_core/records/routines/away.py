@@ -55,7 +55,7 @@ def come_back(tx: Tx) -> bool:
     return True
 
 
-def follow_absence(tx: Tx, _: Settings) -> None:
+def update_away_mode(tx: Tx, _: Settings) -> None:
     if (until := away_until(tx)) is None:
         return
     if until <= tx.now:

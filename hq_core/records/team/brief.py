@@ -77,7 +77,9 @@ class Brief(BaseModel):
                 fix = f"did you mean {near[0]}?" if near else f"choose from {', '.join(KEYS)}."
                 raise WrongSetting(key, f"A brief has no key {one_line(key, 40)!r}: {fix}")
         try:
-            brief = cls.model_validate({key: _as_meant(key, each) for key, each in values.items()})
+            brief = cls.model_validate(
+                {key: _normalise_values(key, each) for key, each in values.items()}
+            )
         except ValidationError as invalid:
             first = invalid.errors()[0]
             key = str(first["loc"][0])
@@ -108,7 +110,7 @@ class Brief(BaseModel):
 KEYS = [key for key in Brief.model_fields if key != "body"]
 
 
-def _as_meant(key: str, given: Any) -> Any:
+def _normalise_values(key: str, given: Any) -> Any:
     """Money, numbers and hosts as people write them."""
     try:
         if key == "usd" and isinstance(given, str):
@@ -124,7 +126,7 @@ def _as_meant(key: str, given: Any) -> Any:
     return given
 
 
-def brief_on(page: Page) -> Brief:
+def parse_brief(page: Page) -> Brief:
     """An empty value means the usual one, and `read-only` is `read_only`."""
     if "body" in page.front:
         raise page.fault("body", "A brief has no key 'body': write its text below the ---.")
@@ -161,4 +163,4 @@ def as_file(brief: Brief) -> str:
 
 @cache
 def shipped_briefs() -> dict[str, Brief]:
-    return {path.stem: brief_on(read_page(path)) for path in sorted(BRIEFS.glob("*.md"))}
+    return {path.stem: parse_brief(read_page(path)) for path in sorted(BRIEFS.glob("*.md"))}

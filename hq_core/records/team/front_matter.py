@@ -82,7 +82,7 @@ def _read_yaml(source: str, file: str, first: int) -> tuple[dict[str, Any], dict
         raise broken(0, "it is nested too deeply")
     # YAML takes neither a tab nor a pasted no-break space for a space.
     source = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), source.replace("\xa0", " "))
-    source = _ENTRY.sub(_as_meant, source)
+    source = _ENTRY.sub(_quote_prose, source)
     front: dict[str, Any] = {}
     lines: dict[str, int] = {}
     try:
@@ -108,7 +108,7 @@ def _read_yaml(source: str, file: str, first: int) -> tuple[dict[str, Any], dict
     return front, lines
 
 
-def _as_meant(entry: re.Match[str]) -> str:
+def _quote_prose(entry: re.Match[str]) -> str:
     """People write `description: Use when: ...`, which is not YAML. Claude Code takes it as text.
 
     In prose a `#` is text too, where YAML would silently drop the rest of the line.

@@ -60,7 +60,7 @@ def submission_to_review(tx: Tx, own: Task) -> Submission | None:
     return tx.get_one(Submission, review.submission_id) if review else None
 
 
-def whose_words(tx: Tx, task: Task) -> Task:
+def task_with_words(tx: Tx, task: Task) -> Task:
     """A reviewer reads the owner's words on the task that it reviews."""
     submission = submission_to_review(tx, task)
     return tx.get_one(Task, submission.task_id) if submission else task
@@ -68,7 +68,7 @@ def whose_words(tx: Tx, task: Task) -> Task:
 
 def report_findings(tx: Tx, own: Task, reviewer: Actor, findings: str) -> None:
     """They need no acceptance: the producer weighs them in its verdict on the work."""
-    task = whose_words(tx, own)
+    task = task_with_words(tx, own)
     add_comment(tx, task, reviewer, "review", findings)
     record(tx, task, reviewer, "reviewed", own.name)
     task.revision += 1
@@ -76,7 +76,7 @@ def report_findings(tx: Tx, own: Task, reviewer: Actor, findings: str) -> None:
     move(tx, own, Move.REPORT, HQ, f"to {task.name}")
 
 
-def moot_reviews(tx: Tx) -> list[Task]:
+def obsolete_reviews(tx: Tx) -> list[Task]:
     """Those under way that were called off, or whose commit no longer awaits a verdict."""
     work = aliased(Task)
     awaited = exists().where(

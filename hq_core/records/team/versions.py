@@ -87,7 +87,7 @@ def differences(old: dict[str, Any], new: dict[str, Any]) -> str:
     return f"changed {', '.join(changed)}"
 
 
-def take_upgrades(tx: Tx) -> None:
+def upgrade_shipped_briefs(tx: Tx) -> None:
     """Brings a new HQ's changes to its briefs into each goal's, under the owner's changes."""
     before, now = preference(tx, SHIPPED, {}), _shipped()
     for name in (name for name in now if before.get(name, now[name]) != now[name]):

@@ -14,7 +14,7 @@ from hq_core.model.actions import Command
 from hq_core.model.delivery import Operation, Stage
 from hq_core.model.tasks import State, Task
 from hq_core.records.actions.catalogue import definition_of
-from hq_core.records.actions.definition import FILES, filled, require_fitting
+from hq_core.records.actions.definition import FILES, fill_placeholders, validate_arguments
 from hq_core.records.delivery.operations import operations_of
 from hq_core.rules.delivery.freeze import submission_of
 
@@ -53,7 +53,7 @@ def new_request(
     command: Command, arguments: Mapping[str, str], changes: str, way_back: str, asked_by: str
 ) -> Request:
     definition = definition_of(command)
-    require_fitting(definition, arguments)
+    validate_arguments(definition, arguments)
     if sum(map(len, arguments.values())) > ACTION_ARGUMENTS_CHARACTERS:
         raise Refused(
             "The owner reads the arguments whole, so they may have "
@@ -64,7 +64,7 @@ def new_request(
     return Request(
         command_id=command.id,
         action=command.name,
-        target=f"action on {filled(definition.target, arguments) or command.name}",
+        target=f"action on {fill_placeholders(definition.target, arguments) or command.name}",
         arguments=dict(arguments),
         changes=changes,
         way_back=way_back,
@@ -110,7 +110,7 @@ def require_complete(command: Command, request: Request) -> None:
         raise Refused(f"{command.name} acts on files: name a task that delivered them, as `work`.")
     for word in (*definition.words, *definition.check):
         if word.startswith("{files}/"):
-            name = filled(word, request.arguments).removeprefix("{files}/")
+            name = fill_placeholders(word, request.arguments).removeprefix("{files}/")
             if not any(each == name or each.startswith(f"{name}/") for each in request.files):
                 raise Refused(f"{name} was not delivered. The files: {', '.join(request.files)}.")
 

@@ -21,7 +21,7 @@ from hq_core.rules.tasks.close import close
 SHOWN_CHARACTERS = 1000
 
 
-def ran(tx: Tx, operation: Operation, exit_code: int, output: str) -> None:
+def record_run(tx: Tx, operation: Operation, exit_code: int, output: str) -> None:
     reason = phrase(tx, "check-exit", code=str(exit_code))
     if exit_code == 0:
         _report(tx, operation, Stage.DONE, "action-done", reason, output)
@@ -29,7 +29,7 @@ def ran(tx: Tx, operation: Operation, exit_code: int, output: str) -> None:
         _report(tx, operation, Stage.FAILED, "action-failed", reason, output)
 
 
-def not_run(tx: Tx, operation: Operation, reason: str, output: str = "") -> None:
+def record_not_run(tx: Tx, operation: Operation, reason: str, output: str = "") -> None:
     operation.result = {}
     _report(tx, operation, Stage.FAILED, "action-not-run", reason, output)
 
@@ -47,7 +47,7 @@ def action_lost(tx: Tx, operation_id: int, end: Ending) -> None:
         if end.cause is not Cause.INTERRUPTED:
             operation.failures += 1
             if operation.failures > len(PAUSES):
-                not_run(tx, operation, end.reason)
+                record_not_run(tx, operation, end.reason)
             else:
                 operation.not_before = tx.now + PAUSES[operation.failures - 1]
 

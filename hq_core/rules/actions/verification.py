@@ -25,14 +25,14 @@ def ask_when_done(tx: Tx, work: Task, actor: Actor, request: Request) -> None:
     record(tx, work, actor, "proposed an action", request.action)
 
 
-def kept_on(tx: Tx, task: Task) -> Sequence[KeptRequest]:
+def pending_requests(tx: Tx, task: Task) -> Sequence[KeptRequest]:
     found = select(KeptRequest).filter_by(task_id=task.id)
     return tx.scalars(found.order_by(KeptRequest.id)).all()
 
 
 def request_on(tx: Tx, task: Task) -> Request:
     """What the producer means by naming a task and no action."""
-    if kept := kept_on(tx, task):
+    if kept := pending_requests(tx, task):
         return Request.model_validate(kept[0].request)
     if earlier := [each for each in operations_of(tx, task) if each.kind == ACTION]:
         return Request.of(earlier[-1])
@@ -90,6 +90,6 @@ def _require_new_order(task: Task, earlier: Operation) -> None:
 
 
 def _drop_drafts(tx: Tx, work: Task, target: str) -> None:
-    for kept in kept_on(tx, work):
+    for kept in pending_requests(tx, work):
         if kept.request["target"] == target:
             tx.delete(kept)

@@ -12,7 +12,7 @@ from hq_core.model.goals import Goal
 from hq_core.model.routines import IS_AWAY
 from hq_core.model.tasks import Origin, State, Task
 from hq_core.records.tasks.records import file_task
-from hq_core.rules.blind_spots.findings import mark_known, standing_findings
+from hq_core.rules.blind_spots.findings import mark_known, open_findings
 
 WAKES_EVERY = timedelta(days=1)
 PRIORITY = 3  # after whatever the owner has asked
@@ -26,7 +26,7 @@ def wake_if_new(tx: Tx, walk: Walk) -> None:
         return
     if walk.item_id and tx.get_one(Task, walk.item_id).state is State.INBOX:
         return
-    if new := [each for each in standing_findings(tx, walk.goal_id) if not each.is_known]:
+    if new := [each for each in open_findings(tx, walk.goal_id) if not each.is_known]:
         title, _, body = render("goals/new_findings.md", findings=new).partition("\n")
         item = file_task(tx, walk.goal_id, Origin.HQ, HQ, title, body=body)
         item.priority = PRIORITY

@@ -18,7 +18,7 @@ from hq_core.records.inbox.words import ATTACHED
 from hq_core.records.tasks.graph import children_of
 from hq_core.records.tasks.retries import IS_DUE
 from hq_core.records.tasks.transitions import Move
-from hq_core.rules.blind_spots.findings import MOST, Found, found
+from hq_core.rules.blind_spots.findings import MOST, Found, new_finding
 
 STALE = timedelta(days=7)
 UNSEEN = timedelta(days=3)
@@ -39,7 +39,9 @@ def _stale(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
     could_move = (Task.state != State.OPEN) | (Task.role.is_not(None) & (Task.unmet == 0))
     since = func.greatest(Task.moved_at, Task.not_before)
     for task in tx.scalars(tasks.where(could_move, IS_DUE, since < tx.now - STALE), tx.at):
-        yield found(Spot.BOARD, "stale", _episode(task), task, days=(tx.now - task.moved_at).days)
+        yield new_finding(
+            Spot.BOARD, "stale", _episode(task), task, days=(tx.now - task.moved_at).days
+        )
 
 
 def _blocked_for_ever(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
@@ -53,7 +55,9 @@ def _blocked_for_ever(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
         opened.join(Other, Other.parent_id == Task.id).where(is_shelved),
     ):
         for task, other in tx.execute(waits):
-            yield found(Spot.BOARD, "blocked", f"{task.id} {_episode(other)}", task, other=other)
+            yield new_finding(
+                Spot.BOARD, "blocked", f"{task.id} {_episode(other)}", task, other=other
+            )
 
 
 def _waiting_unseen(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
@@ -62,9 +66,9 @@ def _waiting_unseen(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
         asked.where(OPEN, Question.holds, Question.asked_at < tx.now - UNSEEN)
     ):
         days = (tx.now - question.asked_at).days
-        yield found(Spot.BOARD, "unseen", question.id, task, days=days)
+        yield new_finding(Spot.BOARD, "unseen", question.id, task, days=days)
     for task in tx.scalars(tasks.where(Task.stopped, Task.moved_at < tx.now - STALE)):
-        yield found(Spot.BOARD, "stopped", _episode(task), task)
+        yield new_finding(Spot.BOARD, "stopped", _episode(task), task)
 
 
 def _left_out(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
@@ -75,7 +79,7 @@ def _left_out(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
         said = select(Words.text).filter_by(task_id=task.id, source="")
         texts = tx.scalars(said.where(Words.kind.in_([Kind.WORDS, Kind.TRANSCRIPT])))
         if all(quotes) and (rest := uncovered("\n".join(texts), list(filter(None, quotes)))):
-            yield found(Spot.BOARD, "left_out", task.id, task, words=" ".join(rest))
+            yield new_finding(Spot.BOARD, "left_out", task.id, task, words=" ".join(rest))
 
 
 def _not_taken_in(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
@@ -91,7 +95,7 @@ def _not_taken_in(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
     # The next incarnation and the review both read them; only a role at work cannot have.
     unheard = late.where(Task.state == State.WORKING, Task.moved_at < words.c.created_at)
     for task, number in tx.execute(unheard.where(Task.specified_at < words.c.created_at)):
-        yield found(Spot.BOARD, "not_taken_in", number, task, number=number)
+        yield new_finding(Spot.BOARD, "not_taken_in", number, task, number=number)
 
 
 def uncovered(text: str, quotes: Sequence[str]) -> list[str]:

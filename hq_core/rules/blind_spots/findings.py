@@ -25,7 +25,7 @@ class Found:
     task_id: int | None = None  # the finding lapses when this task moves
 
 
-def found(
+def new_finding(
     spot: Spot, kind: str, which: object, task: Task | None = None, **values: object
 ) -> Found:
     """`kind` names a macro in `texts/goals/findings.md`. `which` tells this one from others."""
@@ -34,7 +34,7 @@ def found(
     return Found(spot, f"{kind} {which}", text, task.id if task else None)
 
 
-def keep_findings(tx: Tx, walk: Walk, news: Iterable[Found]) -> None:
+def store_findings(tx: Tx, walk: Walk, news: Iterable[Found]) -> None:
     """A surface's finding that is mended is forgotten, so a relapse is new. Any other is kept:
     its key tells one episode from the next, and it may only have dropped off a long list."""
     by_key = {each.key: each for each in news}
@@ -53,7 +53,7 @@ def keep_findings(tx: Tx, walk: Walk, news: Iterable[Found]) -> None:
         tx.add(row)
 
 
-def standing_findings(tx: Tx, goal_id: int) -> list[Finding]:
+def open_findings(tx: Tx, goal_id: int) -> list[Finding]:
     """The new before the known, then the most pressing first."""
     standing = (
         select(Finding)

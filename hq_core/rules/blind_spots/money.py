@@ -14,11 +14,11 @@ from hq_core.model.tasks import State, Task, task_name
 from hq_core.model.team import Run
 from hq_core.records.budgets.allowances import today
 from hq_core.records.budgets.money import CENT, ZERO, dollars
-from hq_core.rules.blind_spots.findings import MOST, Found, found
+from hq_core.rules.blind_spots.findings import MOST, Found, new_finding
 
 RECENT = timedelta(days=7)
 NOTABLE_USD = Decimal(1)
-BARREN_USD = Decimal(20)
+WASTED_USD = Decimal(20)
 
 
 def walk_money(tx: Tx, goal_id: int) -> Iterator[Found]:
@@ -34,9 +34,9 @@ def walk_money(tx: Tx, goal_id: int) -> Iterator[Found]:
     )
     for run, usd, _ in tx.execute(runs.having(func.abs(booked - Run.usd) >= CENT)):
         amounts = {"ledger": dollars(usd), "registry": dollars(run.usd)}
-        yield found(Spot.MONEY, "mismatch", run.id, None, run=run.name, **amounts)
+        yield new_finding(Spot.MONEY, "mismatch", run.id, None, run=run.name, **amounts)
     for run, _, usd in tx.execute(runs.having(guessed >= NOTABLE_USD)):
-        yield found(Spot.MONEY, "unmetered", run.id, run=run.name, usd=dollars(usd))
+        yield new_finding(Spot.MONEY, "unmetered", run.id, run=run.name, usd=dollars(usd))
 
     on_tasks = is_recent & (Tally.task_id != NO_TASK)
     traceless = (
@@ -47,10 +47,12 @@ def walk_money(tx: Tx, goal_id: int) -> Iterator[Found]:
         .having(booked >= NOTABLE_USD)
     )
     for task_id, usd in tx.execute(traceless.order_by(Tally.task_id.desc()).limit(MOST)):
-        yield found(Spot.MONEY, "traceless", task_id, name=task_name(task_id), usd=dollars(usd))
+        yield new_finding(
+            Spot.MONEY, "traceless", task_id, name=task_name(task_id), usd=dollars(usd)
+        )
 
-    if (usd := tx.scalar(select(booked).where(on_tasks)) or ZERO) >= BARREN_USD:
+    if (usd := tx.scalar(select(booked).where(on_tasks)) or ZERO) >= WASTED_USD:
         finished = Task.state.in_([State.ACCEPTED, State.DONE]) & Task.role.is_not(None)
         last = tx.scalar(select(func.max(Task.moved_at)).where(Task.goal_id == goal_id, finished))
         if last is None or last < tx.now - RECENT:
-            yield found(Spot.MONEY, "barren", last and last.timestamp(), usd=dollars(usd))
+            yield new_finding(Spot.MONEY, "barren", last and last.timestamp(), usd=dollars(usd))

@@ -13,7 +13,7 @@ from hq_core.model.blind_spots import Promise, Spot
 from hq_core.model.tasks import State, Task
 from hq_core.records.goals.dates import local_text
 from hq_core.records.tasks.transitions import Move
-from hq_core.rules.blind_spots.findings import Found, found
+from hq_core.rules.blind_spots.findings import Found, new_finding
 from hq_core.rules.goals.results import last_move
 
 # So long after its date, a promise is no longer watched.
@@ -41,7 +41,7 @@ def unkept_promises(tx: Tx, goal_id: int) -> list[tuple[Promise, Task | None]]:
         .where(Promise.goal_id == goal_id, Promise.due > tx.now - WATCHED)
         .order_by(Promise.due, Promise.id)
     )
-    keepers = [(promise, _keeper(tx, task)) for promise, task in tx.execute(watched).all()]
+    keepers = [(promise, _fulfilling_task(tx, task)) for promise, task in tx.execute(watched).all()]
     return [(each, task) for each, task in keepers if not task or task.state is not State.DONE]
 
 
@@ -50,12 +50,12 @@ def walk_promises(tx: Tx, goal_id: int) -> Iterator[Found]:
         which = f"{promise.id} {promise.due.timestamp():.0f} {promise.task_id}"
         values = {"text": promise.text, "due": local_text(tx, promise.due), "keeper": task}
         if promise.due < tx.now:
-            yield found(Spot.PROMISES, "overdue", which, None, **values)
+            yield new_finding(Spot.PROMISES, "overdue", which, None, **values)
         elif task is None:
-            yield found(Spot.PROMISES, "ownerless", which, None, **values)
+            yield new_finding(Spot.PROMISES, "ownerless", which, None, **values)
 
 
-def _keeper(tx: Tx, task: Task | None) -> Task | None:
+def _fulfilling_task(tx: Tx, task: Task | None) -> Task | None:
     """An item that was only answered keeps nothing. One that was folded hands it on."""
     met = set()
     while task and task.state is State.DONE and not task.specified_at:

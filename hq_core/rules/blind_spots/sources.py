@@ -18,7 +18,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.blind_spots import Finding, Source, Spot, Walk
 from hq_core.model.delivery import Submission, Surface
 from hq_core.model.tasks import State, Task
-from hq_core.rules.blind_spots.findings import Found, found
+from hq_core.rules.blind_spots.findings import Found, new_finding
 
 REPORTED = 100
 # A merge can land while a walk reads the tree, and it is in git before its task is done.
@@ -72,7 +72,7 @@ def compare(tx: Tx, walk: Walk, tree: Mapping[str, str]) -> Comparison:
             return True
         if len(result.findings) < REPORTED:
             where = {"surface": surface, "path": path}
-            result.findings.append(found(Spot.SOURCES, kind, path, None, **where, **values))
+            result.findings.append(new_finding(Spot.SOURCES, kind, path, None, **where, **values))
         return False
 
     def keep(path: str, digest: str, about: str = "") -> None:

@@ -14,7 +14,7 @@ from hq_core.model.tasks import Event, State, Task
 from hq_core.records.delivery.recipe import Outcome, Recipe
 from hq_core.records.tasks.transitions import Move
 from hq_core.records.team.roles import role_for_work
-from hq_core.rules.blind_spots.findings import Found, found
+from hq_core.rules.blind_spots.findings import Found, new_finding
 
 
 def steps_of(tx: Tx, goal_id: int) -> Sequence[Step]:
@@ -52,7 +52,7 @@ def remove_step(tx: Tx, goal_id: int, name: str) -> None:
 
 def failed_step(step: Step, outcome: Outcome) -> Found:
     said = ending(" ".join(outcome.output[-1000:].split()), 120)
-    return found(Spot.PATH, "step_fails", step.id, step=step, outcome=outcome, said=said)
+    return new_finding(Spot.PATH, "step_fails", step.id, step=step, outcome=outcome, said=said)
 
 
 def walk_role_steps(tx: Tx, goal_id: int) -> Iterator[Found]:
@@ -65,4 +65,6 @@ def walk_role_steps(tx: Tx, goal_id: int) -> Iterator[Found]:
         week = f"{last:%G-%V}" if last else ""
         for step in steps:
             surface = tx.get(Surface, step.surface_id) if step.surface_id else None
-            yield found(Spot.PATH, "step_untried", f"{step.id} {week}", step=step, surface=surface)
+            yield new_finding(
+                Spot.PATH, "step_untried", f"{step.id} {week}", step=step, surface=surface
+            )

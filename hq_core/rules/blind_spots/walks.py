@@ -18,7 +18,7 @@ from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.jobs.leases import add_job, has_live_job
 from hq_core.rules.blind_spots.alerts import WAKES_EVERY, wake_if_new
 from hq_core.rules.blind_spots.board import walk_board
-from hq_core.rules.blind_spots.findings import Found, found, keep_findings
+from hq_core.rules.blind_spots.findings import Found, new_finding, store_findings
 from hq_core.rules.blind_spots.money import walk_money
 from hq_core.rules.blind_spots.promises import walk_promises
 from hq_core.rules.blind_spots.user_path import walk_role_steps
@@ -89,7 +89,7 @@ def finish_records(tx: Tx, walk: Walk, records: Records) -> None:
 
 
 def finish_walk(tx: Tx, walk: Walk, findings: list[Found]) -> None:
-    keep_findings(tx, walk, findings)
+    store_findings(tx, walk, findings)
     walk.walked_at = tx.now
     wake_if_new(tx, walk_of(tx, walk.goal_id, None))
 
@@ -102,7 +102,7 @@ def walk_lost(tx: Tx, walk_id: int, ending: Ending) -> None:
         walk.due_at = tx.now
         return
     spot = Spot.SOURCES if walk.surface_id else Spot.BOARD
-    lost = found(spot, "not_walked", "", reason=ending.reason)
+    lost = new_finding(spot, "not_walked", "", reason=ending.reason)
     known = tx.scalar(select(Finding).filter_by(walk_id=walk.id, key=lost.key))
     finding = known or Finding(walk_id=walk.id, key=lost.key, spot=spot, is_known=True)
     finding.text, finding.seen_at = lost.text, tx.now

@@ -79,7 +79,7 @@ def may_start(
     return can_afford(tx, goal.id, task.id if task else None, need, on_plan=provider.is_plan)
 
 
-def unhirable_for(tx: Tx, task: Task) -> Unhirable | None:
+def why_unhirable(tx: Tx, task: Task) -> Unhirable | None:
     """For a task that is otherwise ready for a run: why the role that it needs cannot start."""
     for_tact = task.state is not State.OPEN
     role = PRODUCER if for_tact else task.role

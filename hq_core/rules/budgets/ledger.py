@@ -108,7 +108,7 @@ def settle(tx: Tx, entry_id: int, usd: Decimal, usage: Usage, *, exact: bool) ->
     )
 
 
-def settle_for_the_dead(tx: Tx, _: Settings | None = None) -> None:
+def settle_ended_runs(tx: Tx, _: Settings | None = None) -> None:
     """What an ended run still has reserved is spent, for all that anyone knows."""
     ended = exists().where(Run.id == Entry.run_id, Run.ended_at.is_not(None))
     # As a parameter, the value could get a plan that ignores the partial index.

@@ -11,7 +11,7 @@ from hq_core.records.jobs.leases import release
 from hq_core.rules.delivery.freeze import CHECK
 
 _IS_AWAITED = (Task.state == State.REVIEW) & (Task.submission_id == Submission.id) & ~Task.stopped
-_MOOT = (
+_OBSOLETE = (
     select(Job.id)
     .join(Submission, Submission.id == Job.subject_id)
     .join(Task, Task.id == Submission.task_id)
@@ -19,7 +19,7 @@ _MOOT = (
 )
 
 
-def end_moot_checks(tx: Tx, _: Settings) -> None:
+def end_obsolete_checks(tx: Tx, _: Settings) -> None:
     """A worker that finds its lease gone kills what it runs. A resumed task is checked anew."""
-    for job_id in tx.scalars(_MOOT).all():
+    for job_id in tx.scalars(_OBSOLETE).all():
         release(tx, job_id)

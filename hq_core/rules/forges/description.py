@@ -26,7 +26,7 @@ def public_body(tx: Tx, task: Task, submission: Submission) -> str:
     return render(
         "pull_request.md",
         task=task,
-        outcome=_inert(clipped(outcome, OUTCOME_CHARACTERS)),
+        outcome=_escape_markup(clipped(outcome, OUTCOME_CHARACTERS)),
         submission=submission,
         outcomes=outcomes_of(submission),
     )
@@ -57,6 +57,6 @@ def _owners_words(tx: Tx, task: Task) -> list[str]:
     return [*parent, *(words.text for words in words_of(tx, task))]
 
 
-def _inert(text: str) -> str:
+def _escape_markup(text: str) -> str:
     """It calls nobody by name, loads no picture and hides nothing."""
     return re.sub(r"(@|<|!(?=\[))", "\\1\N{ZERO WIDTH SPACE}", text)

@@ -9,8 +9,8 @@ from hq_core.base.texts import render
 from hq_core.model.actors import HQ
 from hq_core.model.forges import PullRequest
 from hq_core.model.tasks import Origin, State, Task
-from hq_core.records.forges.pulls import first_time, stir
-from hq_core.records.forges.types import Check, Sight, Stance, Verdict
+from hq_core.records.forges.pulls import mark_seen, stir
+from hq_core.records.forges.types import Check, PullState, Stance, Verdict
 from hq_core.records.tasks.records import add_comment, file_task
 from hq_core.records.tasks.retries import park
 
@@ -18,23 +18,23 @@ RED_COMMITS = 3
 FAILURES_WITH_ITEMS = 10  # of one commit; a wide matrix fails everywhere for one reason
 
 
-def unheard_failures(pull: PullRequest, checks: Sequence[Check]) -> list[Check]:
+def unreported_failures(pull: PullRequest, checks: Sequence[Check]) -> list[Check]:
     failed = [each for each in checks if each.verdict is Verdict.FAILED][:FAILURES_WITH_ITEMS]
     return [each for each in failed if each.key(pull.head) not in pull.heard]
 
 
-def hear(tx: Tx, pull: PullRequest, sight: Sight, logs: Mapping[str, str]) -> None:
+def record_feedback(tx: Tx, pull: PullRequest, sight: PullState, logs: Mapping[str, str]) -> None:
     """Only those who have a say cause an item, and so a tact."""
-    for check in unheard_failures(pull, sight.checks):
-        if first_time(pull, check.key(pull.head)) and not pull.undoes:
+    for check in unreported_failures(pull, sight.checks):
+        if mark_seen(pull, check.key(pull.head)) and not pull.undoes:
             item = file_feedback(tx, pull, "ci_failed", check=check, log=logs.get(check.name, ""))
             red = {key.split()[1] for key in pull.heard if key.startswith("check ")}
             if len(red) > RED_COMMITS:
                 park(tx, item, f"CI has failed on {len(red)} commits of {pull.url}")
     for review in sight.reviews:
         has_a_say = sight.has_a_say[review.key]
-        is_new = first_time(pull, review.key, has_a_say)
-        remarks = [each for each in review.remarks if has_a_say and first_time(pull, each.key)]
+        is_new = mark_seen(pull, review.key, has_a_say)
+        remarks = [each for each in review.remarks if has_a_say and mark_seen(pull, each.key)]
         text = review.text.strip() if is_new else ""
         objects = is_new and review.stance is Stance.OBJECTS
         comments = text and review.stance is Stance.COMMENTS

@@ -13,12 +13,12 @@ from hq_core.model.jobs import Queue
 from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.forges.pulls import LONGEST_PAUSE, first_time, let_close, stop_watching
+from hq_core.records.forges.pulls import LONGEST_PAUSE, let_close, mark_seen, stop_watching
 from hq_core.records.forges.types import Check, Verdict
 from hq_core.records.jobs.endings import DIED, Cause, Ending
 from hq_core.records.jobs.leases import add_job, has_live_job
 from hq_core.records.tasks.retries import PAUSES
-from hq_core.rules.forges.feedback import file_feedback, unheard_failures
+from hq_core.rules.forges.feedback import file_feedback, unreported_failures
 from hq_core.rules.forges.readiness import CI_GRACE, NO_CI_GRACE
 
 POLL = "poll"
@@ -54,18 +54,20 @@ def due_pulls(tx: Tx, surface_id: int) -> Sequence[PullRequest]:
     return tx.scalars(due.filter_by(surface_id=surface_id).order_by(PullRequest.id)).all()
 
 
-def unchanged(tx: Tx, seen: PullRequest) -> PullRequest | None:
+def pull_if_unchanged(tx: Tx, seen: PullRequest) -> PullRequest | None:
     """The row, unless HQ has acted on it since the poll began."""
     same = select(PullRequest).filter_by(id=seen.id, head=seen.head, snapshot_id=seen.snapshot_id)
     return tx.scalar(same.filter_by(standing=seen.standing).where(IS_FREE))
 
 
-def hear_base(tx: Tx, pull: PullRequest, checks: Sequence[Check], logs: Mapping[str, str]) -> None:
+def record_base_checks(
+    tx: Tx, pull: PullRequest, checks: Sequence[Check], logs: Mapping[str, str]
+) -> None:
     task, age = tx.get_one(Task, pull.task_id), tx.now - pull.head_at
-    for check in unheard_failures(pull, checks):
-        if first_time(pull, check.key(pull.head)):
+    for check in unreported_failures(pull, checks):
+        if mark_seen(pull, check.key(pull.head)):
             file_feedback(tx, pull, "base_failed", check=check, log=logs.get(check.name, ""))
-            if first_time(pull, "told of the base"):
+            if mark_seen(pull, "told of the base"):
                 say(tx, phrase(tx, "base-failed", task=task.name, check=check.name), task)
     # One workflow may start only when another has ended.
     grace = CI_GRACE if tx.get_one(Hosting, pull.surface_id).has_ci else NO_CI_GRACE

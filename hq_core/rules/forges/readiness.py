@@ -8,14 +8,14 @@ from hq_core.model.forges import Hosting, PullRequest
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.forges.pulls import first_time
-from hq_core.records.forges.types import Sight, Stance, Verdict
+from hq_core.records.forges.pulls import mark_seen
+from hq_core.records.forges.types import PullState, Stance, Verdict
 from hq_core.rules.delivery.merge_line import offer_line, withdraw_line
 from hq_core.rules.forges.feedback import has_undecided_feedback
 
 # How long a first check may take to appear, where HQ has and has not seen CI before.
 CI_GRACE, NO_CI_GRACE = timedelta(minutes=5), timedelta(seconds=30)
-WEIGHING_TIME = timedelta(minutes=2)
+MERGEABILITY_WAIT = timedelta(minutes=2)
 PATIENCE = timedelta(hours=2)
 
 
@@ -29,7 +29,7 @@ class Obstacle:
         return phrase(tx, "obstacle", cause=self.cause, names=self.names)
 
 
-def objectors(sight: Sight) -> list[str]:
+def objectors(sight: PullState) -> list[str]:
     """A request for changes stands until its author approves, or it is dismissed."""
     stances = {
         review.author: review.stance
@@ -39,7 +39,7 @@ def objectors(sight: Sight) -> list[str]:
     return [author for author, stance in stances.items() if stance is Stance.OBJECTS]
 
 
-def obstacle_to(tx: Tx, pull: PullRequest, sight: Sight, base: str) -> Obstacle | None:
+def obstacle_to(tx: Tx, pull: PullRequest, sight: PullState, base: str) -> Obstacle | None:
     hosting, age = tx.get_one(Hosting, pull.surface_id), tx.now - pull.head_at
     hosting.has_ci = hosting.has_ci or bool(sight.checks)
     failed, running = (
@@ -59,12 +59,12 @@ def obstacle_to(tx: Tx, pull: PullRequest, sight: Sight, base: str) -> Obstacle 
     if running:
         return Obstacle("running", running, will_pass=True)
     is_early = not sight.checks and age < (CI_GRACE if hosting.has_ci else NO_CI_GRACE)
-    is_unweighed = not sight.pull.is_weighed and age < WEIGHING_TIME
+    is_unweighed = not sight.pull.is_weighed and age < MERGEABILITY_WAIT
     if is_early or is_unweighed or sight.pull.head != pull.head:
         return Obstacle("early", will_pass=True)
     if sight.pull.is_blocked:  # An admin's token could merge past the rule.
         # The pull request is read before its checks, which may have ended in between.
-        if first_time(pull, f"blocked {pull.head}"):
+        if mark_seen(pull, f"blocked {pull.head}"):
             return Obstacle("early", will_pass=True)
         return Obstacle("protected")
     return None
@@ -80,7 +80,7 @@ def offer_or_withhold(tx: Tx, pull: PullRequest, obstacle: Obstacle | None) -> N
         return  # a line that is up stays: a tap waits for the checks
     if not obstacle.will_pass:
         withdraw_line(tx, task)
-    if obstacle.cause != "remarks" and first_time(pull, f"told {pull.head} {obstacle.cause}"):
+    if obstacle.cause != "remarks" and mark_seen(pull, f"told {pull.head} {obstacle.cause}"):
         line = phrase(tx, "waits-there", task=task.name, why=obstacle.told(tx), link=pull.url)
         # Under protection this comes in place of the line, and only people can help.
         say(tx, line, task, loud=obstacle.cause == "protected")

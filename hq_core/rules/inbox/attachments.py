@@ -21,7 +21,7 @@ from hq_core.rules.inbox.message_groups import TOGETHER, expects_more
 from hq_core.rules.inbox.revisions import notices_about, words_changed
 
 TRANSCRIPTION = "media"
-ONE_SOUND = timedelta(minutes=1)
+SILENT_REPEAT_WINDOW = timedelta(minutes=1)
 
 
 def safe_name(name: str) -> str:
@@ -65,7 +65,7 @@ def held_until(tx: Tx, awaits_file: bool, last: Words | None, filed: datetime) -
     return filed + TOGETHER if last and expects_more(last) else None
 
 
-def downloaded(tx: Tx, attachment_id: int, blob: str) -> None:
+def record_download(tx: Tx, attachment_id: int, blob: str) -> None:
     attachment = tx.get_one(Attachment, attachment_id)
     attachment.blob = blob
     if attachment.is_speech:
@@ -80,19 +80,24 @@ def start_transcription(tx: Tx, attachment: Attachment) -> None:
     add_job(tx, TRANSCRIPTION, Queue.MEDIA, attachment.id, label)
 
 
-def not_downloaded(tx: Tx, attachment_id: int, reason: str) -> None:
+def record_download_failure(tx: Tx, attachment_id: int, reason: str) -> None:
     attachment = tx.get_one(Attachment, attachment_id)
     task = tx.get_one(Task, attachment.task_id)
     line = phrase(tx, "file-failed", task=task.name, name=attachment.name, reason=reason)
-    tell_fault(tx, task, line)
+    report_fault(tx, task, line)
     finish(tx, attachment, reason)
 
 
-def tell_fault(tx: Tx, task: Task, line: str) -> Message:
+def report_fault(tx: Tx, task: Task, line: str) -> Message:
     """The files of an album or a backlog tend to fail together, and make one sound."""
     last = preference(tx, "file_fault_at")
     set_preference(tx, "file_fault_at", tx.now.isoformat())
-    return say(tx, line, task, loud=not last or tx.now - datetime.fromisoformat(last) > ONE_SOUND)
+    return say(
+        tx,
+        line,
+        task,
+        loud=not last or tx.now - datetime.fromisoformat(last) > SILENT_REPEAT_WINDOW,
+    )
 
 
 def finish(tx: Tx, attachment: Attachment, failure: str | None = None) -> None:

@@ -22,7 +22,7 @@ from hq_core.rules.inbox.revisions import add_words
 def file_requests(tx: Tx, requests: Sequence[Request], about: Task | None = None) -> None:
     """Only the first can go on from an earlier part, or be `about` a task."""
     if before := requests[0].before:
-        _go_on(tx, tx.get_one(Task, before.task_id), requests[0])
+        _continue_request(tx, tx.get_one(Task, before.task_id), requests[0])
         requests = requests[1:]
     goal_of = cache(lambda text, topic_id, about: goal_for(tx, text, topic_id, about))
     tasks = []
@@ -44,7 +44,7 @@ def file_requests(tx: Tx, requests: Sequence[Request], about: Task | None = None
     _attach_all(tx, requests)
 
 
-def _go_on(tx: Tx, task: Task, request: Request) -> None:
+def _continue_request(tx: Tx, task: Task, request: Request) -> None:
     first = request.messages[0]
     task = add_words(tx, task, request.words, first.title)
     _attach_all(tx, [request])

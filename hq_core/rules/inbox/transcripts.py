@@ -10,15 +10,15 @@ from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.jobs.endings import Cause, Ending
-from hq_core.rules.inbox.attachments import finish, start_transcription, tell_fault
+from hq_core.rules.inbox.attachments import finish, report_fault, start_transcription
 from hq_core.rules.inbox.revisions import add_words
 
 TRIES = 3
 
 
-def transcribed(tx: Tx, attachment_id: int, text: str) -> None:
+def record_transcript(tx: Tx, attachment_id: int, text: str) -> None:
     if not (text := text.strip()):
-        not_transcribed(tx, attachment_id, phrase(tx, "voice-silent"))
+        record_transcription_failure(tx, attachment_id, phrase(tx, "voice-silent"))
         return
     attachment = tx.get_one(Attachment, attachment_id)
     task = tx.get_one(Task, attachment.task_id)
@@ -31,12 +31,12 @@ def transcribed(tx: Tx, attachment_id: int, text: str) -> None:
     finish(tx, attachment)
 
 
-def not_transcribed(tx: Tx, attachment_id: int, reason: str) -> None:
+def record_transcription_failure(tx: Tx, attachment_id: int, reason: str) -> None:
     """A reply to this message takes the transcript's place."""
     attachment = tx.get_one(Attachment, attachment_id)
     task = tx.get_one(Task, attachment.task_id)
     reason = reason.rstrip(".")
-    shown = tell_fault(tx, task, phrase(tx, "voice-failed", task=task.name, reason=reason))
+    shown = report_fault(tx, task, phrase(tx, "voice-failed", task=task.name, reason=reason))
     attachment.transcript_message_id = shown.id
     finish(tx, attachment, reason)
 
@@ -47,4 +47,4 @@ def transcription_lost(tx: Tx, attachment_id: int, ending: Ending) -> None:
     if attachment.failures < TRIES:
         start_transcription(tx, attachment)
     else:
-        not_transcribed(tx, attachment_id, ending.reason)
+        record_transcription_failure(tx, attachment_id, ending.reason)

@@ -11,7 +11,7 @@ from hq_core.records.chat.topics import current_topic
 from hq_core.records.goals.message_goal import goal_for
 from hq_core.records.inbox.sent_parts import told
 from hq_core.records.skills.skill_list import is_available
-from hq_core.records.team.reviews import whose_words
+from hq_core.records.team.reviews import task_with_words
 
 # Perhaps after `#goal`, and perhaps with the bot's name.
 _CALL = re.compile(r"\s*(?:#[\w-]+\s+)?/([\w:.-]{0,200}\w)(?:@\w+)?[.,:!?]?(?:\s|$)")
@@ -23,7 +23,7 @@ def is_callable_skill(tx: Tx, name: str) -> bool:
 
 def skills_called(tx: Tx, task: Task) -> list[Skill]:
     """By the owner's own words, on this task or one that it is part of. No agent can call one."""
-    task = whose_words(tx, task)
+    task = task_with_words(tx, task)
     called = skills_called(tx, tx.get_one(Task, task.parent_id)) if task.parent_id else []
     for part in told(tx, task).parts:
         call = _CALL.match(part.text) if part.is_owners else None

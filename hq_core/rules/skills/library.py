@@ -60,7 +60,7 @@ def roles_everywhere(tx: Tx) -> list[tuple[Goal, Role]]:
     return [(goal, role) for goal in goals for role in all_roles(tx, goal.id)]
 
 
-def require_lists_hold(tx: Tx, settings: Settings, changed: set[str]) -> None:
+def require_skill_lists_fit(tx: Tx, settings: Settings, changed: set[str]) -> None:
     """After skills changed or went: each role that has one must still have a whole list."""
     for goal, role in roles_everywhere(tx):
         if changed.intersection(role.skills):

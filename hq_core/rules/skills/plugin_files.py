@@ -12,7 +12,13 @@ from hq_core.base.errors import Refused
 from hq_core.base.settings import Settings
 from hq_core.records.team.brief import Brief
 from hq_core.records.team.front_matter import read_page
-from hq_core.rules.skills.skill_files import SKILL_FILE, Found, read_skill, skill_folders, skill_on
+from hq_core.rules.skills.skill_files import (
+    SKILL_FILE,
+    Found,
+    parse_skill,
+    read_skill,
+    skill_folders,
+)
 from hq_core.rules.team.agent_files import brief_of_agent
 
 MANIFEST = ".claude-plugin/plugin.json"
@@ -64,7 +70,7 @@ def read_plugin(top: Path, settings: Settings) -> FoundPlugin:
     for path in _pages(top, manifest, "commands"):
         with plugin.unless_broken():
             page = read_page(path, str(path.relative_to(top)))
-            plugin.add(skill_on(page, path.stem, {SKILL_FILE: path.read_bytes()}, []))
+            plugin.add(parse_skill(page, path.stem, {SKILL_FILE: path.read_bytes()}, []))
     for path in _pages(top, manifest, "agents"):
         with plugin.unless_broken():
             page = read_page(path, str(path.relative_to(top)))

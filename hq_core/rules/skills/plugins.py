@@ -12,7 +12,7 @@ from hq_core.model.skills import Plugin, PluginUse, Skill
 from hq_core.records.team.brief import Brief
 from hq_core.records.team.brief_upgrades import upgraded
 from hq_core.records.team.versions import current_versions, version_of
-from hq_core.rules.skills.library import put_skill, require_lists_hold
+from hq_core.rules.skills.library import put_skill, require_skill_lists_fit
 from hq_core.rules.skills.plugin_files import FoundPlugin
 from hq_core.rules.team.edit_roles import retire_role, save_role
 
@@ -52,7 +52,7 @@ def put_plugin(
         put_skill(tx, skill, files[name], source, pin, plugin.name)
     for goal_id in goals_using(tx, plugin):
         left_out = left_out + _bring_roles(tx, settings, plugin, goal_id, before, is_update=True)
-    require_lists_hold(tx, settings, changed)
+    require_skill_lists_fit(tx, settings, changed)
     return left_out
 
 
@@ -67,7 +67,7 @@ def switch_off(tx: Tx, settings: Settings, plugin: Plugin, goal_id: int) -> None
     for name in roles_from(tx, plugin, goal_id):
         retire_role(tx, goal_id, name)
     skills = tx.scalars(select(Skill.name).filter_by(plugin=plugin.name))
-    require_lists_hold(tx, settings, set(skills))
+    require_skill_lists_fit(tx, settings, set(skills))
 
 
 def remove_plugin(tx: Tx, settings: Settings, plugin: Plugin) -> None:

@@ -18,7 +18,7 @@ from hq_core.records.team.front_matter import Page, read_page
 
 SKILL_FILE = "SKILL.md"
 # Tools' leavings and the owner's secrets, which no role should be handed.
-PASSED_OVER = {".git", "node_modules", "__pycache__", ".venv", ".DS_Store", "__MACOSX", ".env"}
+SKIPPED = {".git", "node_modules", "__pycache__", ".venv", ".DS_Store", "__MACOSX", ".env"}
 HONOURED = ("name", "description", "when-to-use", "user-invocable", "disable-model-invocation")
 # A skill changes nothing about the run that reads it.
 WITHOUT_EFFECT = ("allowed-tools", "context", "agent", "hooks", "model", "effort", "paths", "shell")
@@ -56,7 +56,7 @@ def skill_folders(top: Path, *, within: Path | None = None) -> Iterator[Path]:
     elif top.is_dir():
         for child in sorted(top.iterdir()):
             # People link skills into a collection. Following any other link could loop.
-            if child.name not in PASSED_OVER and (
+            if child.name not in SKIPPED and (
                 not child.is_symlink() or (child / SKILL_FILE).exists()
             ):
                 yield from skill_folders(child, within=within)
@@ -69,10 +69,10 @@ def read_skill(folder: Path, shown: str, beside: frozenset[Path] = frozenset()) 
     _refuse_links_out(page, folder.resolve(), beside)
     files = {name: path.read_bytes() for name, path in paths.items()}
     programs = sorted(name for name, path in paths.items() if path.stat().st_mode & 0o100)
-    return skill_on(page, folder.resolve().name, files, programs)
+    return parse_skill(page, folder.resolve().name, files, programs)
 
 
-def skill_on(page: Page, usual_name: str, files: dict[str, bytes], programs: list[str]) -> Found:
+def parse_skill(page: Page, usual_name: str, files: dict[str, bytes], programs: list[str]) -> Found:
     if not (page.front or page.body):
         raise page.fault("body", "The file is empty: write the skill, or remove it.")
     spelt = {key.replace("_", "-").lower(): key for key in page.front}
@@ -108,7 +108,7 @@ def _files(top: Path, shown: str) -> Iterator[tuple[str, Path]]:
     while waiting:
         for path in sorted(waiting.pop().iterdir()):
             name = path.relative_to(top).as_posix()
-            if path.name in PASSED_OVER:
+            if path.name in SKIPPED:
                 continue
             if not name.isprintable():
                 raise Refused(f"{shown} holds a file named {name!a}: rename it.")

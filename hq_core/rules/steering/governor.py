@@ -74,7 +74,7 @@ def end_due_windows(tx: Tx, _: Settings) -> None:
         end_quiet(tx, task, Exit.DEADLINE)
 
 
-def forgive_downtime(tx: Tx, since: datetime) -> None:
+def discount_downtime(tx: Tx, since: datetime) -> None:
     gap = tx.now - since
     tx.execute(update(Phase).where(LIVE).values(checkpoint_at=Phase.checkpoint_at + gap))
     live = Vitals.run_id.in_(select(Phase.run_id).where(LIVE)) & (Vitals.moved_at <= since)

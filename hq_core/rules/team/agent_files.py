@@ -8,7 +8,7 @@ from hq_core.base.limits import LENS_CHARACTERS
 from hq_core.base.plain_text import one_line
 from hq_core.base.settings import Settings
 from hq_core.records.budgets.providers import uses_main_provider
-from hq_core.records.team.brief import TOOLS, USUAL_TOOLS, Brief, Level, brief_on
+from hq_core.records.team.brief import TOOLS, USUAL_TOOLS, Brief, Level, parse_brief
 from hq_core.records.team.front_matter import Page
 
 # What Claude Code knows and HQ has no use for, or does in its own way.
@@ -53,7 +53,7 @@ def brief_of_agent(
     left_out += ["the model haiku, for the roles' usual one"] if model == "haiku" else []
     values |= {key: value for key, value in front.items() if key not in dropped}
     lines = page.lines | {"lens": page.lines.get("description", 1)}
-    return brief_on(replace(page, front=values, lines=lines)), left_out
+    return parse_brief(replace(page, front=values, lines=lines)), left_out
 
 
 def _alias(model: str, settings: Settings) -> str:

@@ -3,12 +3,12 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ
 from hq_core.model.roles import Review
 from hq_core.model.tasks import CLOSED
-from hq_core.records.team.reviews import moot_reviews
+from hq_core.records.team.reviews import obsolete_reviews
 from hq_core.rules.tasks.close import cancel
 
 
-def end_moot_reviews(tx: Tx, _: Settings) -> None:
-    for own in moot_reviews(tx):
+def end_obsolete_reviews(tx: Tx, _: Settings) -> None:
+    for own in obsolete_reviews(tx):
         tx.get_one(Review, own.id).ended_at = tx.now
         if own.state not in CLOSED:
             cancel(tx, own, HQ, "no verdict waits for it")

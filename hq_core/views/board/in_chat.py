@@ -28,18 +28,20 @@ def show_board(tx: Tx, goal: Goal) -> None:
     # These only show something, so they need no token and leave no question behind.
     buttons = [(phrase(tx, f"board-{key}"), f"{key}:{goal.id}") for key in offered if offered[key]]
     say(tx, text, buttons=buttons, loud=False, goal_id=goal.id)
-    _bring_back(tx, waiting_questions(tx, goal, BUTTONS_AT_ONCE))
+    _repost_buttons(tx, waiting_questions(tx, goal, BUTTONS_AT_ONCE))
     offer_money_again(tx, goal.id)
 
 
 def show_money_buttons(tx: Tx) -> bool:
     """False if no work waits for money."""
-    _bring_back(tx, questions := offer_money_again(tx))
+    _repost_buttons(tx, questions := offer_money_again(tx))
     return bool(questions)
 
 
 def show_more_buttons(tx: Tx, goal_id: int) -> str:
-    _bring_back(tx, waiting := waiting_questions(tx, tx.get_one(Goal, goal_id), BUTTONS_AT_ONCE))
+    _repost_buttons(
+        tx, waiting := waiting_questions(tx, tx.get_one(Goal, goal_id), BUTTONS_AT_ONCE)
+    )
     return phrase(tx, "button-taken" if waiting else "board-no-buttons")
 
 
@@ -60,10 +62,10 @@ def show_graph(db: Database, goal_id: int) -> str | None:
 
 def show_task(tx: Tx, task: Task, description: str) -> None:
     say(tx, description, task, loud=False)
-    _bring_back(tx, [question for question in open_questions(tx, task) if question.holds])
+    _repost_buttons(tx, [question for question in open_questions(tx, task) if question.holds])
 
 
-def _bring_back(tx: Tx, questions: Sequence[Question]) -> None:
+def _repost_buttons(tx: Tx, questions: Sequence[Question]) -> None:
     """The buttons move to a new message, so that each is in the chat once."""
     for question in questions:
         old = tx.get_one(Message, question.message_id)

@@ -8,7 +8,7 @@ from hq_core.model.team import Run
 from hq_core.records.actions.catalogue import commands, described, signature
 from hq_core.records.actions.lookups import lookups_of
 from hq_core.records.team.roles import find_role, working_roles
-from hq_core.rules.actions.verification import kept_on
+from hq_core.rules.actions.verification import pending_requests
 
 TACT_BYTES = 340
 
@@ -28,7 +28,7 @@ def for_tact(tx: Tx, tact: Run) -> str:
 
 
 def for_item(tx: Tx, task: Task) -> str:
-    drafts = kept_on(tx, task) if task.state is not State.INBOX else []
+    drafts = pending_requests(tx, task) if task.state is not State.INBOX else []
     waiting = [each.request for each in drafts if each.waits_for_work]
     return render("actions_for_item.md", requests=waiting) if waiting else ""
 

@@ -4,14 +4,14 @@ from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.team import Run
 from hq_core.records.routines.away import away_until
-from hq_core.rules.blind_spots.findings import mark_known, standing_findings
+from hq_core.rules.blind_spots.findings import mark_known, open_findings
 from hq_core.rules.blind_spots.sources import listed_sources
 
 SHOWN = 5
 
 
 def blind_spots(tx: Tx, tact: Run) -> str:
-    findings = standing_findings(tx, tact.goal_id)
+    findings = open_findings(tx, tact.goal_id)
     if findings and away_until(tx):
         findings = []
     mark_known(tx, shown := findings[:SHOWN])

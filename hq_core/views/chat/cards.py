@@ -16,7 +16,7 @@ from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import edit, say
 from hq_core.records.goals.find_goal import active_goals
 from hq_core.views.board.cards import in_words
-from hq_core.views.tasks.waits_for import For, waits_for
+from hq_core.views.tasks.waits_for import WaitKind, waits_for
 
 EVENTS_AT_ONCE = 200
 INBOX_CARDS = 3
@@ -66,10 +66,10 @@ def _update(tx: Tx, tasks: Iterable[Task]) -> None:
         elif task.state in UNDER_WAY or (room > 0 and _is_worth_a_card(tx, task)):
             say(tx, card_text(tx, task), task, form=Form.CARD, loud=False)
             room -= 1
-    _pass_over(tx, [key for key in cards if key and by_id[key].state in CLOSED])
+    _skip_stale_cards(tx, [key for key in cards if key and by_id[key].state in CLOSED])
 
 
-def _pass_over(tx: Tx, closed: list[int]) -> None:
+def _skip_stale_cards(tx: Tx, closed: list[int]) -> None:
     """A card that had to wait until its task closed is stale, and is never sent."""
     if closed:
         unsent = (Message.form == Form.CARD) & Message.telegram_id.is_(None)
@@ -82,7 +82,9 @@ def _is_worth_a_card(tx: Tx, task: Task) -> bool:
     if task.state is not State.INBOX:
         return task.state not in CLOSED
     wait = waits_for(tx, task)
-    return wait is not None and (wait.on in (For.MONEY, For.OUTAGE) or wait.key == "waits-paused")
+    return wait is not None and (
+        wait.on in (WaitKind.MONEY, WaitKind.OUTAGE) or wait.key == "waits-paused"
+    )
 
 
 def card_text(tx: Tx, task: Task) -> str:

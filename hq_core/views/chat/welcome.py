@@ -16,7 +16,7 @@ def welcome(tx: Tx) -> str:
     return f"{phrase(tx, 'welcome')}\n\n{step or phrase(tx, 'first-surface')}"
 
 
-def lead_on(tx: Tx) -> None:
+def continue_onboarding(tx: Tx) -> None:
     if preference(tx, AWAITS_SURFACE) and (surfaces := all_surfaces(tx)):
         set_preference(tx, AWAITS_SURFACE, False)
         say(tx, phrase(tx, "first-request", surface=surfaces[0].name), loud=False)

@@ -22,7 +22,7 @@ from hq_core.records.delivery.operations import operations_of
 from hq_core.records.jobs.hosts import is_short_of_disk
 from hq_core.records.team.reviews import reviewer_at_work
 from hq_core.records.team.runs import LIVE, incarnation_of
-from hq_core.rules.budgets.admission import spent_budget_above, unhirable_for
+from hq_core.rules.budgets.admission import spent_budget_above, why_unhirable
 from hq_core.rules.delivery.freeze import submission_of
 from hq_core.rules.steering.phases import phase_of
 
@@ -30,7 +30,7 @@ NAMED = 5
 PROVIDER_MESSAGE_CHARACTERS = 160
 
 
-class For(StrEnum):
+class WaitKind(StrEnum):
     RUN = "run"
     TIME = "time"
     TASK = "task"
@@ -44,7 +44,7 @@ class For(StrEnum):
 class Wait:
     """`key` names its phrase, which may use `who`, `what` and `until`."""
 
-    on: For
+    on: WaitKind
     key: str
     who: str = ""
     what: str = ""
@@ -60,31 +60,33 @@ def waits_for(tx: Tx, task: Task) -> Wait | None:
 
 def _under_way(tx: Tx, task: Task) -> Wait | None:
     if task.controller == OWNER.name:
-        return Wait(For.OWNER, "waits-taken")
+        return Wait(WaitKind.OWNER, "waits-taken")
     if task.state is State.WORKING and (run := incarnation_of(tx, task)):
         if failing := _failing_provider(tx, run.model):
             return failing
         if phase := phase_of(tx, run):
-            return Wait(For.RUN, "waits-phase", run.name, phase.name, phase.checkpoint_at)
-        return _low_disk(tx, Queue.INCARNATIONS) or Wait(For.RUN, "waits-start", run.name)
+            return Wait(WaitKind.RUN, "waits-phase", run.name, phase.name, phase.checkpoint_at)
+        return _low_disk(tx, Queue.INCARNATIONS) or Wait(WaitKind.RUN, "waits-start", run.name)
     for operation in operations_of(tx, task):
         if operation.settled_at is None and operation.stage is not Stage.ASKED:
-            return Wait(For.RUN, "waits-operation", what=operation.kind)
+            return Wait(WaitKind.RUN, "waits-operation", what=operation.kind)
     return None
 
 
 def _held(tx: Tx, task: Task) -> Wait | None:
     if any(question.holds for question in open_questions(tx, task)):
-        return Wait(For.OWNER, "waits-merge" if task.state is State.ACCEPTED else "waits-answer")
+        return Wait(
+            WaitKind.OWNER, "waits-merge" if task.state is State.ACCEPTED else "waits-answer"
+        )
     if task.stopped:
-        return Wait(For.OWNER, "waits-stopped")
+        return Wait(WaitKind.OWNER, "waits-stopped")
     if task.state in (State.OPEN, State.REVIEW) and (blocked := waits_for_tasks(tx, task)):
         return blocked
     if task.state is State.REVIEW and (review := reviewer_at_work(tx, task)):
-        return Wait(For.TASK, "waits-tasks", review.name)
+        return Wait(WaitKind.TASK, "waits-tasks", review.name)
     if task.not_before and task.not_before > tx.now:
         return Wait(
-            For.TIME, "waits-retry" if task.failures else "waits-time", until=task.not_before
+            WaitKind.TIME, "waits-retry" if task.failures else "waits-time", until=task.not_before
         )
     return None
 
@@ -92,7 +94,7 @@ def _held(tx: Tx, task: Task) -> Wait | None:
 def waits_for_tasks(tx: Tx, task: Task) -> Wait | None:
     others = _first_awaited(tx, task)
     names = [*map(task_name, others[:NAMED]), *(["…"] if others[NAMED:] else [])]
-    return Wait(For.TASK, "waits-tasks", ", ".join(names)) if others else None
+    return Wait(WaitKind.TASK, "waits-tasks", ", ".join(names)) if others else None
 
 
 def _first_awaited(tx: Tx, task: Task) -> Sequence[int]:
@@ -110,22 +112,24 @@ def _first_awaited(tx: Tx, task: Task) -> Sequence[int]:
 def _next_run(tx: Tx, task: Task) -> Wait:
     submission = submission_of(tx, task)
     if task.state is State.REVIEW and submission and submission.checked_at is None:
-        return _low_disk(tx, Queue.CHECKS) or Wait(For.RUN, "waits-checks")
+        return _low_disk(tx, Queue.CHECKS) or Wait(WaitKind.RUN, "waits-checks")
     if task.state is State.ACCEPTED:
-        return Wait(For.RUN, "waits-forge")
+        return Wait(WaitKind.RUN, "waits-forge")
     if tx.get_one(Goal, task.goal_id).paused:
-        return Wait(For.OWNER, "waits-paused")
-    if unhirable := unhirable_for(tx, task):
+        return Wait(WaitKind.OWNER, "waits-paused")
+    if unhirable := why_unhirable(tx, task):
         failing = _failing_provider(tx, unhirable.model) if unhirable.why == "provider" else None
-        return failing or Wait(For.MONEY, f"waits-{unhirable.why}")
+        return failing or Wait(WaitKind.MONEY, f"waits-{unhirable.why}")
     if key := spent_budget_above(tx, task):
-        return Wait(For.MONEY, key)
+        return Wait(WaitKind.MONEY, key)
     if task.state is State.OPEN:
-        return _low_disk(tx, Queue.INCARNATIONS) or Wait(For.RUN, "waits-worker", task.role or "")
+        return _low_disk(tx, Queue.INCARNATIONS) or Wait(
+            WaitKind.RUN, "waits-worker", task.role or ""
+        )
     tact = select(Run.model).where(Run.goal_id == task.goal_id, Run.task_id.is_(None), LIVE)
     if (model := tx.scalar(tact)) and (failing := _failing_provider(tx, model)):
         return failing
-    return _low_disk(tx, Queue.TACTS) or Wait(For.PRODUCER, "waits-producer")
+    return _low_disk(tx, Queue.TACTS) or Wait(WaitKind.PRODUCER, "waits-producer")
 
 
 def _failing_provider(tx: Tx, model: str) -> Wait | None:
@@ -134,8 +138,8 @@ def _failing_provider(tx: Tx, model: str) -> Wait | None:
     if trouble is None or not (trouble.stopped or trouble.until):
         return None
     message = one_line(trouble.message or trouble.kind, PROVIDER_MESSAGE_CHARACTERS)
-    return Wait(For.OUTAGE, "waits-failing-provider", trouble.provider, message)
+    return Wait(WaitKind.OUTAGE, "waits-failing-provider", trouble.provider, message)
 
 
 def _low_disk(tx: Tx, queue: Queue) -> Wait | None:
-    return Wait(For.OUTAGE, "waits-disk") if is_short_of_disk(tx, queue) else None
+    return Wait(WaitKind.OUTAGE, "waits-disk") if is_short_of_disk(tx, queue) else None

@@ -85,21 +85,21 @@ class Command:
                 return f"it timed out after {seconds:g} s"
             if self.output.size > BASH_FLOOD_BYTES:
                 return f"it printed more than {BASH_FLOOD_BYTES // GIB} GiB"
-            if call.line.fileno() in self._attend(left, call.line.fileno()):
+            if call.line.fileno() in self._poll(left, call.line.fileno()):
                 return "it was cancelled"
         return None
 
     def read_rest(self) -> None:
         """A server may hold the pipe for ever, but a `tee` needs only a moment more."""
-        self._attend(0)
+        self._poll(0)
         deadline = time.monotonic() + STRAGGLER_SECONDS
         while self.has_writers and (left := deadline - time.monotonic()) > 0:
-            self._attend(left)
+            self._poll(left)
 
     def follow(self) -> None:
         """A server would die or stall at its next log line if nobody read the pipe."""
         while self.has_writers:
-            self._attend(None)
+            self._poll(None)
             if self.output.is_full:
                 time.sleep(0.01)
 
@@ -110,12 +110,12 @@ class Command:
         while self._reap():
             if time.monotonic() > deadline:
                 self._signal_all(signal.SIGKILL)
-            self._attend(0.02)
+            self._poll(0.02)
 
     def last_folder(self) -> str:
         return os.fsdecode(os.pread(self._folder, 4096, 0)).removesuffix("\n")
 
-    def _attend(self, seconds: float | None, *others: int) -> list[int]:
+    def _poll(self, seconds: float | None, *others: int) -> list[int]:
         """Waits for output, for a death or for one of `others`, and deals with the first two."""
         watched = [self._deaths, *others, *([self._pipe] if self.has_writers else [])]
         ready = select.select(watched, [], [], seconds)[0]

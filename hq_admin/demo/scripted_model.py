@@ -85,6 +85,8 @@ class ScriptedModel:
         app = Flask(__name__)
         app.before_request(self.refusal)
         app.post("/v1/messages")(self.reply)
+        # The first run and the doctor try a key by counting tokens.
+        app.post("/v1/messages/count_tokens")(lambda: {"input_tokens": len(request.data) // 4})
         self._server = make_server("127.0.0.1", 0, app, True, request_handler=QuietHandler)
         self.url = f"http://127.0.0.1:{self._server.port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()

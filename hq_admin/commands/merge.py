@@ -17,7 +17,7 @@ def merge(task: str | None, everything: bool) -> None:
     from hq_core.model.tasks import task_name
     from hq_core.records.tasks.records import find_task
     from hq_core.rules.delivery.merge_all import request_all_merges
-    from hq_core.rules.delivery.merges import request_merge
+    from hq_core.rules.delivery.merge_line import request_merge
 
     if bool(task) == everything:
         raise click.UsageError("Name one task, or give --all.")

@@ -13,7 +13,7 @@ from hq_core.base.storage.preferences import set_preference
 from hq_core.base.texts import render
 from hq_core.model.actions import KeptRequest
 from hq_core.model.actors import HQ
-from hq_core.model.chat import Message, Question
+from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage
 from hq_core.model.jobs import Host, Job
 from hq_core.model.tasks import CLOSED, Origin, Task
@@ -28,17 +28,20 @@ from hq_core.records.tasks.records import add_comment, file_task
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.rules.actions.request import ACTION
 from hq_core.rules.actions.results import cut_short
-from hq_core.rules.delivery.merge_all import MERGE_ALL
-from hq_core.rules.delivery.merges import UNDO, merge_operation, merged
-from hq_core.rules.delivery.undos import CONFIRM_UNDO
+from hq_core.rules.delivery.merge_line import merge_operation
+from hq_core.rules.delivery.merges import merged
 from hq_core.rules.forges.publication import PUBLISH
 from hq_core.rules.steering.pauses import pause
-from hq_core.rules.team.rules import DROP_RULE
 from hq_core.wiring.jobs import abandon
 
 RESTORED = Ending(Cause.INTERRUPTED, "HQ was restored from a backup")
 # Nothing waits for these buttons, and offering them all again would flood the chat.
-LAPSING = (DROP_RULE, MERGE_ALL, UNDO, CONFIRM_UNDO)
+LAPSING = (
+    QuestionKind.DROP_RULE,
+    QuestionKind.MERGE_ALL,
+    QuestionKind.UNDO,
+    QuestionKind.CONFIRM_UNDO,
+)
 
 
 class LaterAction(BaseModel):

@@ -6,7 +6,7 @@ from sqlalchemy import BigInteger, ForeignKey, Index, text
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Mapped, mapped_column
 
-from hq_core.base.storage.base import Base, Id
+from hq_core.base.storage.base import Base, EnumText, Id
 
 
 class Form(StrEnum):
@@ -50,13 +50,38 @@ class Message(Base):
     )
 
 
+class QuestionKind(StrEnum):
+    """Each has a `QuestionData` class, which hq_core/wiring/buttons.py lists."""
+
+    MERGE = "merge"
+    MERGE_ALL = "merge all"
+    UNDO = "undo"
+    CONFIRM_UNDO = "confirm undo"
+    CALL_OFF = "call off"
+    AFTER_UNDO = "after undo"
+    FAILED_LANDINGS = "landings"
+    PUBLISH = "publish"
+    LAST_ROUND = "last round"
+    WAIVER = "waiver"
+    RETRY = "retry"
+    PRODUCER = "producer"
+    ROLE = "role"
+    ACTION = "action"
+    OUT_OF_MONEY = "out of money"
+    DAILY_BUDGET = "daily budget"
+    PROVIDER_STOPPED = "provider stopped"
+    PAUSE_GOAL = "pause goal"
+    ROUTINE = "routine"
+    DROP_RULE = "drop rule"
+
+
 class Question(Base):
     """One line with buttons. While it is open and `holds`, its task waits for the owner."""
 
     __tablename__ = "questions"
     id: Mapped[Id]
     token: Mapped[str] = mapped_column(unique=True)
-    kind: Mapped[str]
+    kind: Mapped[QuestionKind] = mapped_column(EnumText(QuestionKind))
     task_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"))
     message_id: Mapped[int] = mapped_column(ForeignKey("outbox.id"), index=True)
     line: Mapped[str]

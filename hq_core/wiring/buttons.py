@@ -1,62 +1,64 @@
 """What a tap on each kind of button runs."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from inspect import isabstract
 
 from sqlalchemy import select
 
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Question
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.records.chat.language import phrase
-from hq_core.records.tasks.retries import RETRY, retry
-from hq_core.rules.actions.offers import tap_action
-from hq_core.rules.actions.request import ACTION
-from hq_core.rules.budgets.cool_down import PROVIDER_STOPPED, answer_trouble
-from hq_core.rules.budgets.proposals import PROPOSAL, answer_proposal
-from hq_core.rules.budgets.shortages import OUT_OF_MONEY, answer_shortage
-from hq_core.rules.delivery.acceptance import LAST_ROUND, WAIVER, decide_last_round, decide_waiver
-from hq_core.rules.delivery.cancel_undo import CALL_OFF, call_off
-from hq_core.rules.delivery.merge_all import MERGE_ALL, tap_merge_all
-from hq_core.rules.delivery.merges import MERGE, UNDO, tap_merge
-from hq_core.rules.delivery.setbacks import GIVING_UP, decide_landings
-from hq_core.rules.delivery.undos import (
-    AFTER_UNDO,
-    CONFIRM_UNDO,
-    confirm_undo,
-    decide_after_undo,
-    tap_undo,
-)
-from hq_core.rules.forges.publication import PUBLISH, decide_publishing
-from hq_core.rules.goals.proposals import PAUSE, answer_pause
-from hq_core.rules.inbox.answers import PRODUCER_QUESTION, take_answer
-from hq_core.rules.routines.lifecycle import ROUTINE, answer_routine
-from hq_core.rules.team.incarnations import ROLE_QUESTION, tap_role_question
-from hq_core.rules.team.rules import DROP_RULE, drop_tapped
+from hq_core.records.chat.questions import QuestionData
+from hq_core.records.tasks.retries import RetryQuestion
+from hq_core.rules.actions.offers import ActionQuestion
+from hq_core.rules.budgets.cool_down import ProviderQuestion
+from hq_core.rules.budgets.proposals import BudgetQuestion
+from hq_core.rules.budgets.shortages import ShortageQuestion
+from hq_core.rules.delivery.acceptance import LastRoundQuestion, WaiverQuestion
+from hq_core.rules.delivery.cancel_undo import CallOffQuestion
+from hq_core.rules.delivery.merge_all import MergeAllQuestion
+from hq_core.rules.delivery.merge_line import MergeQuestion
+from hq_core.rules.delivery.setbacks import FailedLandingsQuestion
+from hq_core.rules.delivery.undos import AfterUndoQuestion, ConfirmUndoQuestion, UndoQuestion
+from hq_core.rules.forges.publication import PublishQuestion
+from hq_core.rules.goals.proposals import PauseQuestion
+from hq_core.rules.inbox.answers import ProducerQuestion
+from hq_core.rules.routines.lifecycle import RoutineQuestion
+from hq_core.rules.team.incarnations import RoleQuestion
+from hq_core.rules.team.rules import DropRuleQuestion
 
-# Takes the option's key, closes the question if that settles it, and may return a short reply.
-Handler = Callable[[Tx, Question, str], str | None]
+QUESTIONS: list[type[QuestionData]] = [
+    MergeQuestion,
+    MergeAllQuestion,
+    UndoQuestion,
+    ConfirmUndoQuestion,
+    CallOffQuestion,
+    AfterUndoQuestion,
+    FailedLandingsQuestion,
+    PublishQuestion,
+    LastRoundQuestion,
+    WaiverQuestion,
+    RetryQuestion,
+    ProducerQuestion,
+    RoleQuestion,
+    ActionQuestion,
+    ShortageQuestion,
+    BudgetQuestion,
+    ProviderQuestion,
+    PauseQuestion,
+    RoutineQuestion,
+    DropRuleQuestion,
+]
 
-HANDLERS: dict[str, Handler] = {
-    MERGE: tap_merge,
-    MERGE_ALL: tap_merge_all,
-    UNDO: tap_undo,
-    CONFIRM_UNDO: confirm_undo,
-    CALL_OFF: call_off,
-    AFTER_UNDO: decide_after_undo,
-    GIVING_UP: decide_landings,
-    PUBLISH: decide_publishing,
-    LAST_ROUND: decide_last_round,
-    WAIVER: decide_waiver,
-    RETRY: retry,
-    PRODUCER_QUESTION: take_answer,
-    ROLE_QUESTION: tap_role_question,
-    ACTION: tap_action,
-    OUT_OF_MONEY: answer_shortage,
-    PROPOSAL: answer_proposal,
-    PROVIDER_STOPPED: answer_trouble,
-    PAUSE: answer_pause,
-    ROUTINE: answer_routine,
-    DROP_RULE: drop_tapped,
-}
+
+def by_kind(questions: Sequence[type[QuestionData]]) -> dict[QuestionKind, type[QuestionData]]:
+    for kind in QuestionKind:
+        if sum(each.kind is kind and not isabstract(each) for each in questions) != 1:
+            raise TypeError(f"QUESTIONS must list one class with a `tap` for {kind!r}.")
+    return {each.kind: each for each in questions}
+
+
+_BY_KIND = by_kind(QUESTIONS)
 
 
 def press(tx: Tx, callback_data: str) -> str:
@@ -70,4 +72,5 @@ def press(tx: Tx, callback_data: str) -> str:
 
 
 def choose(tx: Tx, question: Question, key: str) -> str:
-    return HANDLERS[question.kind](tx, question, key) or phrase(tx, "button-taken")
+    data = _BY_KIND[question.kind].of(question)
+    return data.tap(tx, question, key) or phrase(tx, "button-taken")

@@ -18,7 +18,7 @@ from hq_core.records.tasks.transitions import Move, move
 from hq_core.rules.actions.after_merge import offer_after_landing
 from hq_core.rules.actions.request import new_request
 from hq_core.rules.actions.verification import verify
-from hq_core.rules.delivery.merges import request_merge
+from hq_core.rules.delivery.merge_line import request_merge
 from hq_core.rules.tasks.close import cancel
 from tests.scene import PRODUCER
 

@@ -11,8 +11,10 @@ from hq_core.model.tasks import Task
 from hq_core.records.chat.questions import ask
 from hq_core.records.goals.find_goal import find_goal
 from hq_core.records.tasks.records import find_task
+from hq_core.rules.delivery.undos import UndoQuestion
+from hq_core.rules.goals.proposals import PauseQuestion
 from hq_core.rules.tasks.close import fold
-from hq_core.rules.team.rules import DROP_RULE
+from hq_core.rules.team.rules import DropRuleQuestion
 from hq_core.views.board.dossier import dossier_of
 from hq_core.views.board.view import board_of
 from tests.board import shop
@@ -74,9 +76,15 @@ def test_each_goal_has_its_own_board_and_a_stopped_task_needs_the_owner(scene):
 
 def test_a_question_of_money_waits_and_a_mere_offer_does_not(scene):
     with scene.on(scene.specify()) as (tx, task):
-        ask(tx, "money", "Add $10?", {"add": "Add"}, holds=False)
-        ask(tx, "undo", "Merged.", {"undo": "Undo"}, task, holds=False)
-        ask(tx, DROP_RULE, "A new rule.", {"drop": "Drop"}, holds=False)
+        ask(tx, PauseQuestion(goal=1), "Add $10?", {"add": "Add"}, holds=False)
+        ask(tx, UndoQuestion(merge=1), "Merged.", {"undo": "Undo"}, task, holds=False)
+        ask(
+            tx,
+            DropRuleQuestion(goal=1, role="coder", number=1),
+            "A new rule.",
+            {"drop": "Drop"},
+            holds=False,
+        )
     view = board(scene)
     assert [asked.line for asked in view.questions] == ["Add $10?"]
     assert lanes(view) == {"ready": ["T1"]}

@@ -5,7 +5,8 @@ from hq_core.records.chat.questions import open_questions
 from hq_core.records.inbox.sent_parts import recent_exchanges
 from hq_core.records.tasks.records import comments_of
 from hq_core.rules.chat.merge_buttons import CHANGES, DETAILS, tap_extra
-from hq_core.rules.delivery.merges import merged, request_merge
+from hq_core.rules.delivery.merge_line import request_merge
+from hq_core.rules.delivery.merges import merged
 from hq_core.rules.inbox.answers import answer, ask_owner
 from hq_core.rules.team.incarnations import QUESTIONS, ask_question, close_incarnation
 from hq_core.rules.team.tacts import task_to_decide

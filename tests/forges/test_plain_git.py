@@ -8,7 +8,7 @@ from hq_core.model.actors import OWNER
 from hq_core.records.actions.catalogue import add_command
 from hq_core.records.actions.definition import Definition
 from hq_core.rules.delivery.merge_all import request_all_merges
-from hq_core.rules.delivery.merges import request_merge
+from hq_core.rules.delivery.merge_line import request_merge
 from hq_core.rules.delivery.setbacks import Secret
 from hq_core.rules.delivery.undos import request_undo
 from hq_core.rules.inbox.answers import answer

@@ -3,9 +3,9 @@
 import re
 from datetime import datetime
 from decimal import Decimal
-from enum import Enum
+from enum import Enum, StrEnum
 from textwrap import dedent
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import ARRAY, JSON
@@ -25,6 +25,26 @@ class AnyText(sa.TypeDecorator[str]):
 
     def process_bind_param(self, value: str | None, dialect: sa.Dialect) -> str | None:
         return value and storable(value)
+
+
+E = TypeVar("E", bound=StrEnum)
+
+
+class EnumText(sa.TypeDecorator[E]):
+    """An enum with no CHECK constraint, so that a new member needs no migration."""
+
+    impl = sa.Text
+    cache_ok = True
+
+    def __init__(self, members: type[E]) -> None:
+        super().__init__()
+        self.members = members
+
+    def process_bind_param(self, value: E | None, dialect: sa.Dialect) -> str | None:
+        return value and self.members(value).value
+
+    def process_result_value(self, value: str | None, dialect: sa.Dialect) -> E | None:
+        return None if value is None else self.members(value)
 
 
 Id = Annotated[int, mapped_column(sa.BigInteger, sa.Identity(), primary_key=True)]

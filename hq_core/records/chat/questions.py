@@ -1,40 +1,69 @@
 """Asking the owner: one line, with buttons that carry a random token."""
 
 import secrets
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import ClassVar, Self
 
+from pydantic import BaseModel
 from sqlalchemy import exists, select
 
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Message, Question
+from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.tasks import Task
 from hq_core.records.chat.outbox import edit, say
 
 OPEN = Question.closed_at.is_(None)
 WAITS_FOR_OWNER = exists().where(Question.task_id == Task.id, OPEN, Question.holds)
+# These quote an agent's own question, and the owner may type the answer.
+FROM_AGENTS = (QuestionKind.PRODUCER, QuestionKind.ROLE)
+ABOUT_A_MERGE = (QuestionKind.UNDO, QuestionKind.CONFIRM_UNDO, QuestionKind.CALL_OFF)
+
+
+class QuestionData(BaseModel, defer_build=True):
+    """One kind of question: what is stored with it, and what a tap on its buttons runs."""
+
+    kind: ClassVar[QuestionKind]
+
+    @classmethod
+    def of(cls, question: Question) -> Self:
+        return cls.model_validate(question.data)
+
+    @abstractmethod
+    def tap(self, tx: Tx, question: Question, key: str) -> str | None:
+        """Closes the question if the option `key` settles it, and may return a short reply."""
+
+
+class AllowingQuestion(QuestionData):
+    """A question that lists what one of its answers lets through."""
+
+    allows: list[str]
+
+    @classmethod
+    def allowed(cls, tx: Tx, task: Task, answer: str) -> set[str]:
+        tapped = select(Question).filter_by(task_id=task.id, kind=cls.kind, answer=answer)
+        return {each for question in tx.scalars(tapped) for each in cls.of(question).allows}
 
 
 def ask(
     tx: Tx,
-    kind: str,
+    data: QuestionData,
     line: str,
     options: Mapping[str, str],
     task: Task | None = None,
     *,
-    data: Mapping[str, Any] | None = None,
     holds: bool = True,
     loud: bool = True,
     in_place_of: Message | None = None,
 ) -> Question:
-    """`options` maps keys to labels. A tap goes to the handler that `TAPS` lists for `kind`."""
+    """`options` maps keys to labels. A tap runs `data.tap`."""
     question = Question(
         token=secrets.token_urlsafe(12),
-        kind=kind,
+        kind=data.kind,
         task_id=task.id if task else None,
         line=line,
         options=[list(option) for option in options.items()],
-        data=dict(data or {}),
+        data=data.model_dump(mode="json"),
         holds=holds,
         asked_at=tx.now,
     )
@@ -66,7 +95,7 @@ def close_question(tx: Tx, question: Question, answer: str | None = None) -> Non
 
 def questions_on_work(tx: Tx, task: Task) -> list[Question]:
     """Without those about an earlier merge, which stand whatever becomes of the task."""
-    return [each for each in open_questions(tx, task) if "merge" not in each.data]
+    return [each for each in open_questions(tx, task) if each.kind not in ABOUT_A_MERGE]
 
 
 def withdraw_questions(tx: Tx, task: Task) -> None:

@@ -5,15 +5,14 @@ from datetime import timedelta
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import NOW, Tx
 from hq_core.model.actors import HQ, OWNER
-from hq_core.model.chat import Question
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.questions import WAITS_FOR_OWNER, ask, close_question
+from hq_core.records.chat.questions import WAITS_FOR_OWNER, QuestionData, ask, close_question
 from hq_core.records.jobs.endings import DIED, Cause, Ending
 from hq_core.records.tasks.records import record
 
 PAUSES = (timedelta(seconds=3), timedelta(seconds=15), timedelta(seconds=60))
-RETRY = "retry"
 # Tasks that wait for neither a time nor the owner.
 IS_DUE = (Task.not_before.is_(None) | (Task.not_before <= NOW)) & ~Task.stopped & ~WAITS_FOR_OWNER
 
@@ -31,11 +30,14 @@ def count_failure(tx: Tx, task: Task, ending: Ending) -> None:
 
 def park(tx: Tx, task: Task, reason: str) -> None:
     line = phrase(tx, "stuck", task=task.name, title=one_line(task.title, 80), reason=reason)
-    ask(tx, RETRY, line, {RETRY: phrase(tx, "retry")}, task)
+    ask(tx, RetryQuestion(), line, {"retry": phrase(tx, "retry")}, task)
 
 
-def retry(tx: Tx, question: Question, key: str) -> None:
-    task = tx.get_one(Task, question.task_id)
-    close_question(tx, question, key)
-    task.failures, task.rebirths, task.not_before = 0, 0, None
-    record(tx, task, OWNER, "retried")
+class RetryQuestion(QuestionData):
+    kind = QuestionKind.RETRY
+
+    def tap(self, tx: Tx, question: Question, key: str) -> None:
+        task = tx.get_one(Task, question.task_id)
+        close_question(tx, question, key)
+        task.failures, task.rebirths, task.not_before = 0, 0, None
+        record(tx, task, OWNER, "retried")

@@ -7,12 +7,12 @@ from sqlalchemy import select
 from hq_core.base.storage.database import Tx
 from hq_core.model.actions import Command
 from hq_core.model.actors import HQ, OWNER, Actor, Who
-from hq_core.model.chat import Form, Message, Question
+from hq_core.model.chat import Form, Message, Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage
 from hq_core.model.tasks import Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import edit, say
-from hq_core.records.chat.questions import ask, close_question, open_questions
+from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
 from hq_core.records.delivery.operations import request_operation, settle
 from hq_core.records.jobs.leases import release
 from hq_core.records.tasks.records import add_comment, record
@@ -62,31 +62,39 @@ def unsettled_at(tx: Tx, target: str) -> Sequence[Operation]:
     return tx.scalars(found.order_by(Operation.id)).all()
 
 
-def tap_action(tx: Tx, question: Question, key: str) -> str | None:
-    operation = tx.get_one(Operation, question.data["operation"])
-    if operation.stage is not Stage.ASKED:
-        return phrase(tx, "button-void")
-    if key == DROP:
-        withdraw(tx, operation, OWNER, phrase(tx, "action-dropped"))
-        return None
-    item = tx.get_one(Task, operation.task_id)
-    if _has_changed(tx, operation):
-        withdraw(tx, operation, HQ, phrase(tx, "action-outdated"))
-        return phrase(tx, "button-void")
-    if item.stopped:
-        return phrase(tx, "action-resume-first", task=item.name)
-    others = [each for each in unsettled_at(tx, operation.target) if each is not operation]
-    if ahead := [each for each in others if each.stage is not Stage.ASKED]:
-        return phrase(tx, "action-busy", operation=ahead[0].name)
-    for rival in others:
-        if rival.id in question.data["rivals"]:
-            withdraw(tx, rival, OWNER, phrase(tx, "action-passed-over", operation=operation.name))
-    operation.stage = Stage.WAITING
-    record(tx, item, OWNER, "allowed the action", operation.name)
-    # The question stays open, with no buttons, so that the item is not put before the producer.
-    running = phrase(tx, "action-running")
-    edit(tx, tx.get_one(Message, question.message_id), f"{question.line}\n{running}")
-    return running
+class ActionQuestion(QuestionData):
+    kind = QuestionKind.ACTION
+    operation: int
+    rivals: list[int]
+    revision: int
+
+    def tap(self, tx: Tx, question: Question, key: str) -> str | None:
+        operation = tx.get_one(Operation, self.operation)
+        if operation.stage is not Stage.ASKED:
+            return phrase(tx, "button-void")
+        if key == DROP:
+            withdraw(tx, operation, OWNER, phrase(tx, "action-dropped"))
+            return None
+        item = tx.get_one(Task, operation.task_id)
+        if _has_changed(tx, operation):
+            withdraw(tx, operation, HQ, phrase(tx, "action-outdated"))
+            return phrase(tx, "button-void")
+        if item.stopped:
+            return phrase(tx, "action-resume-first", task=item.name)
+        others = [each for each in unsettled_at(tx, operation.target) if each is not operation]
+        if ahead := [each for each in others if each.stage is not Stage.ASKED]:
+            return phrase(tx, "action-busy", operation=ahead[0].name)
+        for rival in others:
+            if rival.id in self.rivals:
+                withdraw(
+                    tx, rival, OWNER, phrase(tx, "action-passed-over", operation=operation.name)
+                )
+        operation.stage = Stage.WAITING
+        record(tx, item, OWNER, "allowed the action", operation.name)
+        # The question stays open, with no buttons, so that the item is not put before the producer.
+        running = phrase(tx, "action-running")
+        edit(tx, tx.get_one(Message, question.message_id), f"{question.line}\n{running}")
+        return running
 
 
 def why_not_now(tx: Tx, operation: Operation) -> str | None:
@@ -115,14 +123,16 @@ def close_offer(tx: Tx, operation: Operation, last_line: str) -> None:
 
 def _open_offer(tx: Tx, operation: Operation) -> Question | None:
     asked = open_questions(tx, tx.get_one(Task, operation.task_id))
-    offers = (each for each in asked if each.kind == ACTION)
-    return next((each for each in offers if each.data["operation"] == operation.id), None)
+    offers = (each for each in asked if each.kind is QuestionKind.ACTION)
+    return next(
+        (each for each in offers if ActionQuestion.of(each).operation == operation.id), None
+    )
 
 
 def _has_changed(tx: Tx, operation: Operation) -> bool:
     """Since it was shown: its item was decided or has new words, or its work was reopened."""
     shown, item = _open_offer(tx, operation), tx.get_one(Task, operation.task_id)
-    is_as_shown = shown and shown.data["revision"] == item.revision
+    is_as_shown = shown and ActionQuestion.of(shown).revision == item.revision
     return not is_as_shown or is_outdated(tx, Request.of(operation))
 
 
@@ -155,12 +165,10 @@ def _ask(tx: Tx, operation: Operation, rivals: Sequence[Operation]) -> None:
         DROP: phrase(tx, "action-drop"),
     }
     text = offer_text(tx, operation, rivals, _last_begun(tx, operation))
-    data = {
-        "operation": operation.id,
-        "rivals": [each.id for each in rivals],
-        "revision": item.revision,
-    }
-    ask(tx, ACTION, text, options, item, data=data)
+    data = ActionQuestion(
+        operation=operation.id, rivals=[each.id for each in rivals], revision=item.revision
+    )
+    ask(tx, data, text, options, item)
 
 
 def _last_begun(tx: Tx, operation: Operation) -> Operation | None:

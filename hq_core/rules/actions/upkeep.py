@@ -4,19 +4,18 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.actions import KeptRequest
 from hq_core.model.actors import HQ
-from hq_core.model.chat import Question
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage
 from hq_core.model.tasks import CLOSED, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import OPEN
 from hq_core.rules.actions.offers import UNSETTLED_ACTION, withdraw
-from hq_core.rules.actions.request import ACTION
 from hq_core.rules.actions.verification import bring_to_producer
 
 _RIPE = select(KeptRequest).join(Task).where(KeptRequest.waits_for_work, Task.state.in_(CLOSED))
 _HAS_BUTTON = exists().where(
     Question.task_id == Task.id,
-    Question.kind == ACTION,
+    Question.kind == QuestionKind.ACTION,
     OPEN,
     Question.data["revision"].as_integer() == Task.revision,
 )

@@ -7,13 +7,12 @@ from sqlalchemy import select
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.budgets import Trouble
-from hq_core.model.chat import Question
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.records.budgets.plan import USAGE_PAGE
 from hq_core.records.budgets.providers import CHATGPT, key_setting
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.questions import ask, close_question
+from hq_core.records.chat.questions import QuestionData, ask, close_question
 
-PROVIDER_STOPPED = "provider stopped"
 PAUSES = tuple(timedelta(seconds=seconds) for seconds in (1, 2, 4, 8, 15, 30, 60))
 LONGEST_PAUSE = timedelta(hours=24)
 # A probe whose worker died is replaced after this long. Until then, nothing starts.
@@ -69,7 +68,7 @@ def note_fault(
         trouble.kind, trouble.stopped, trouble.message = fault, fault.needs_owner, message
     tx.add(trouble)
     told = tx.get(Question, trouble.question_id) if trouble.question_id else None
-    already = told is not None and (told.data["stopped"] or not trouble.stopped)
+    already = told is not None and (ProviderQuestion.of(told).stopped or not trouble.stopped)
     is_lasting = trouble.stopped or is_spent or trouble.until - trouble.since > WORTH_TELLING
     if is_lasting and not already:
         _withdraw(tx, trouble)
@@ -95,9 +94,14 @@ def try_providers_again(tx: Tx, _: datetime | None = None) -> None:
         trouble.stopped, trouble.until = False, tx.now
 
 
-def answer_trouble(tx: Tx, question: Question, key: str) -> None:
-    close_question(tx, question, key)
-    try_provider_again(tx, question.data["provider"])
+class ProviderQuestion(QuestionData):
+    kind = QuestionKind.PROVIDER_STOPPED
+    provider: str
+    stopped: bool
+
+    def tap(self, tx: Tx, question: Question, key: str) -> None:
+        close_question(tx, question, key)
+        try_provider_again(tx, self.provider)
 
 
 def try_provider_again(tx: Tx, provider: str) -> None:
@@ -123,8 +127,8 @@ def _tell(tx: Tx, trouble: Trouble) -> None:
     if trouble.message and key != "plan-spent":
         line += " " + phrase(tx, "provider-says", message=trouble.message)
     options = {"retry": phrase(tx, "provider-retry")}
-    data = {"provider": name, "stopped": trouble.stopped}
-    trouble.question_id = ask(tx, PROVIDER_STOPPED, line, options, data=data, holds=False).id
+    data = ProviderQuestion(provider=name, stopped=trouble.stopped)
+    trouble.question_id = ask(tx, data, line, options, holds=False).id
 
 
 def _withdraw(tx: Tx, trouble: Trouble) -> None:

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.budgets import Scope, Shortage
-from hq_core.model.chat import Question
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.goals import Goal
 from hq_core.model.inbox import Words
 from hq_core.model.tasks import CLOSED, Task, task_name
@@ -17,10 +17,9 @@ from hq_core.records.budgets.allowances import KEPT_FOR_TACTS, period_start, tod
 from hq_core.records.budgets.balances import Balance, balances
 from hq_core.records.budgets.money import dollars
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.questions import ask, close_question
+from hq_core.records.chat.questions import QuestionData, ask, close_question
 from hq_core.records.chat.time_zone import owner_time
 
-OUT_OF_MONEY = "out of money"
 LATEST_WORDS = 100
 OFFERED_SHARE = {
     Scope.TASK: Decimal("0.5"),
@@ -119,14 +118,19 @@ def _ask_again(tx: Tx, shortage: Shortage, *, loud: bool) -> None:
     shortage.question_id = _ask(tx, shortage.goal_id, _balance_of(tx, shortage), need, loud=loud).id
 
 
-def answer_shortage(tx: Tx, question: Question, key: str) -> None:
-    close_question(tx, question, key)
-    if key == "add":
-        scope, subject_id = Scope(question.data["scope"]), question.data["subject"]
-        top_up(tx, scope, subject_id, Decimal(question.data["usd"]))
-        # If that is still too little, the next try asks again.
-        if shortage := tx.get(Shortage, (scope, subject_id)):
-            tx.delete(shortage)
+class ShortageQuestion(QuestionData):
+    kind = QuestionKind.OUT_OF_MONEY
+    scope: Scope
+    subject: int
+    usd: Decimal
+
+    def tap(self, tx: Tx, question: Question, key: str) -> None:
+        close_question(tx, question, key)
+        if key == "add":
+            top_up(tx, self.scope, self.subject, self.usd)
+            # If that is still too little, the next try asks again.
+            if shortage := tx.get(Shortage, (self.scope, self.subject)):
+                tx.delete(shortage)
 
 
 def _announce(tx: Tx, goal_id: int, balance: Balance, need: Decimal) -> Shortage:
@@ -156,5 +160,5 @@ def _ask(tx: Tx, goal_id: int, balance: Balance, need: Decimal, *, loud: bool) -
         "add": phrase(tx, "money-add", usd=dollars(offer)),
         "wait": phrase(tx, "money-wait"),
     }
-    data = {"scope": scope, "subject": subject_id, "usd": str(offer)}
-    return ask(tx, OUT_OF_MONEY, line, options, data=data, holds=False, loud=loud)
+    data = ShortageQuestion(scope=scope, subject=subject_id, usd=offer)
+    return ask(tx, data, line, options, holds=False, loud=loud)

@@ -4,12 +4,18 @@ from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
-from hq_core.model.chat import Form, Question
+from hq_core.model.chat import Form, Question, QuestionKind
 from hq_core.model.delivery import Submission
 from hq_core.model.tasks import Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.chat.questions import ask, close_question, open_questions
+from hq_core.records.chat.questions import (
+    FROM_AGENTS,
+    QuestionData,
+    ask,
+    close_question,
+    open_questions,
+)
 from hq_core.records.tasks.graph import dependents_of
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
@@ -19,9 +25,6 @@ from hq_core.rules.delivery.merges import offer_when_ready
 from hq_core.rules.delivery.unchanged import unchanged_surfaces
 from hq_core.rules.tasks.close import cancel, close
 from hq_core.views.tasks.waits_for import waits_for_tasks
-
-LAST_ROUND = "last round"
-WAIVER = "waiver"
 
 
 def accept(tx: Tx, task: Task, producer: Actor, reason: str) -> None:
@@ -33,7 +36,7 @@ def accept(tx: Tx, task: Task, producer: Actor, reason: str) -> None:
         )
     if blocked := waits_for_tasks(tx, task):
         raise Refused(f"{task.name} waits for {blocked.who}: a later tact will judge it.")
-    if any("question" in asked.data for asked in open_questions(tx, task)):
+    if any(asked.kind in FROM_AGENTS for asked in open_questions(tx, task)):
         raise Refused(f"The owner has yet to answer your question about {task.name}.")
     add_comment(tx, task, producer, "acceptance", reason)
     if submission and task.surface_id and submission.paths:
@@ -55,7 +58,7 @@ def return_task(tx: Tx, task: Task, producer: Actor, what: str, why: str) -> boo
         return True
     line = phrase(tx, "last-round", task=task.name, title=one_line(task.title, 80), what=what)
     options = {"again": phrase(tx, "one-more-round"), "cancel": phrase(tx, "cancel-task")}
-    ask(tx, LAST_ROUND, line, options, task)
+    ask(tx, LastRoundQuestion(), line, options, task)
     record(tx, task, producer, "asked the owner", "the returns are used up")
     return False
 
@@ -67,17 +70,20 @@ def spend_round(tx: Tx, task: Task, actor: Actor, what: str) -> None:
     task.round += 1
 
 
-def decide_last_round(tx: Tx, question: Question, key: str) -> None:
-    task = tx.get_one(Task, question.task_id)
-    close_question(tx, question, key)
-    if key == "cancel":
-        cancel(tx, task, OWNER, "after its last round")
-        return
-    task.last_round += 1
-    if task.role:
-        spend_round(tx, task, OWNER, "one more round")
-    else:
-        add_comment(tx, task, OWNER, "answer", "One more round.")
+class LastRoundQuestion(QuestionData):
+    kind = QuestionKind.LAST_ROUND
+
+    def tap(self, tx: Tx, question: Question, key: str) -> None:
+        task = tx.get_one(Task, question.task_id)
+        close_question(tx, question, key)
+        if key == "cancel":
+            cancel(tx, task, OWNER, "after its last round")
+            return
+        task.last_round += 1
+        if task.role:
+            spend_round(tx, task, OWNER, "one more round")
+        else:
+            add_comment(tx, task, OWNER, "answer", "One more round.")
 
 
 def recheck(tx: Tx, task: Task, producer: Actor) -> None:
@@ -107,20 +113,26 @@ def ask_waiver(tx: Tx, task: Task, producer: Actor, why: str) -> None:
         base="fails" if set(failed) <= set(submission.failed_on_base) else "passes",
         why=why,
     )
-    ask(tx, WAIVER, line, {"waive": phrase(tx, "waive"), "keep": phrase(tx, "keep-check")}, task)
+    options = {"waive": phrase(tx, "waive"), "keep": phrase(tx, "keep-check")}
+    ask(tx, WaiverQuestion(), line, options, task)
     record(tx, task, producer, "asked the owner", "to waive a check")
 
 
-def decide_waiver(tx: Tx, question: Question, key: str) -> None:
-    task = tx.get_one(Task, question.task_id)
-    close_question(tx, question, key)
-    submission = tx.get_one(Submission, task.submission_id)
-    if key == "waive":
-        submission.waived = list(submission.failed)
-    verdict = "waived" if key == "waive" else "refused to waive"
-    add_comment(tx, task, OWNER, "answer", f"The owner {verdict}: {', '.join(submission.failed)}")
-    record(tx, task, OWNER, verdict, ", ".join(submission.failed))
-    review_if_wanted(tx, task, submission)
+class WaiverQuestion(QuestionData):
+    kind = QuestionKind.WAIVER
+
+    def tap(self, tx: Tx, question: Question, key: str) -> None:
+        task = tx.get_one(Task, question.task_id)
+        close_question(tx, question, key)
+        submission = tx.get_one(Submission, task.submission_id)
+        if key == "waive":
+            submission.waived = list(submission.failed)
+        verdict = "waived" if key == "waive" else "refused to waive"
+        add_comment(
+            tx, task, OWNER, "answer", f"The owner {verdict}: {', '.join(submission.failed)}"
+        )
+        record(tx, task, OWNER, verdict, ", ".join(submission.failed))
+        review_if_wanted(tx, task, submission)
 
 
 def _under_review(tx: Tx, task: Task) -> Submission | None:

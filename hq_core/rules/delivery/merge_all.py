@@ -4,54 +4,52 @@ from sqlalchemy import ColumnElement, exists, select
 
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Question
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Operation
 from hq_core.model.tasks import Task, task_name
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.questions import OPEN, ask, close_question
-from hq_core.rules.delivery.merge_line import MERGE, message_of
-from hq_core.rules.delivery.merges import request_merge
-
-MERGE_ALL = "merge all"
+from hq_core.records.chat.questions import OPEN, QuestionData, ask, close_question
+from hq_core.rules.delivery.merge_line import MERGE, message_of, request_merge
 
 _IS_TAPPED = exists().where(
     Operation.task_id == Question.task_id, Operation.kind == MERGE, Operation.settled_at.is_(None)
 )
 _IS_STOPPED = exists().where(Task.id == Question.task_id, Task.stopped)
 _OFFERED = select(Question).where(OPEN, ~_IS_STOPPED)
-_UNTAPPED = _OFFERED.where(Question.kind.in_([MERGE, MERGE_ALL]), ~_IS_TAPPED)
+_UNTAPPED = _OFFERED.where(
+    Question.kind.in_([QuestionKind.MERGE, QuestionKind.MERGE_ALL]), ~_IS_TAPPED
+)
 
 
 def offer_merge_all(tx: Tx, _: Settings) -> None:
     """A changed list gets a new button, so a tap merges nothing that the owner did not see."""
     questions = tx.scalars(_UNTAPPED.order_by(Question.id)).all()
-    lines = [each for each in questions if each.kind == MERGE]
-    offer = next((each for each in questions if each.kind == MERGE_ALL), None)
+    lines = [each for each in questions if each.kind is QuestionKind.MERGE]
+    offer = next((each for each in questions if each.kind is QuestionKind.MERGE_ALL), None)
     named = [line.id for line in lines]
-    if offer and offer.data["lines"] == named:
+    if offer and MergeAllQuestion.of(offer).lines == named:
         return
     if offer:
         close_question(tx, offer)
     if len(lines) > 1:
         tasks = ", ".join(task_name(line.task_id) for line in lines if line.task_id)
-        ask(
-            *(tx, MERGE_ALL, phrase(tx, "several-ready", count=len(lines), tasks=tasks)),
-            {MERGE_ALL: phrase(tx, "merge-all")},
-            data={"lines": named},
-            holds=False,
-            loud=False,
-            in_place_of=message_of(tx, offer),
-        )
+        line = phrase(tx, "several-ready", count=len(lines), tasks=tasks)
+        data, options = MergeAllQuestion(lines=named), {"merge all": phrase(tx, "merge-all")}
+        ask(tx, data, line, options, holds=False, loud=False, in_place_of=message_of(tx, offer))
 
 
-def tap_merge_all(tx: Tx, question: Question, key: str) -> str:
-    close_question(tx, question, key)
-    merging = _merge(tx, Question.id.in_(question.data["lines"]))
-    return phrase(tx, "merging" if merging else "button-void")
+class MergeAllQuestion(QuestionData):
+    kind = QuestionKind.MERGE_ALL
+    lines: list[int]
+
+    def tap(self, tx: Tx, question: Question, key: str) -> str:
+        close_question(tx, question, key)
+        merging = _merge(tx, Question.id.in_(self.lines))
+        return phrase(tx, "merging" if merging else "button-void")
 
 
 def request_all_merges(tx: Tx) -> list[Operation]:
-    return _merge(tx, Question.kind == MERGE)
+    return _merge(tx, Question.kind == QuestionKind.MERGE)
 
 
 def _merge(tx: Tx, which: ColumnElement[bool]) -> list[Operation]:

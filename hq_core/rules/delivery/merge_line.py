@@ -1,15 +1,18 @@
-"""The one line that says work is ready, with a button bound to its commit."""
+"""The one line that says work is ready, and what a tap on its Merge button runs."""
 
-from sqlalchemy import select
-
+from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Message, Question
-from hq_core.model.delivery import Submission, Surface
-from hq_core.model.tasks import Task
+from hq_core.model.actors import OWNER, Actor
+from hq_core.model.chat import Message, Question, QuestionKind
+from hq_core.model.delivery import Operation, Submission, Surface
+from hq_core.model.tasks import State, Task
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.questions import ask, close_question, open_questions
-from hq_core.rules.chat.merge_buttons import extra_options
+from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
+from hq_core.records.delivery.operations import request_operation
+from hq_core.records.delivery.surfaces import is_remote, merge_queue
+from hq_core.records.tasks.records import comments_of
+from hq_core.rules.chat.merge_buttons import extra_options, tap_extra
 
 MERGE = "merge"
 
@@ -29,13 +32,52 @@ def offer_line(tx: Tx, task: Task, link: str = "") -> None:
         removed=submission.removed,
         checks=_checks(tx, submission) + _second_try(tx, submission),
     )
-    options = {MERGE: phrase(tx, "merge"), **extra_options(tx)}
+    options = {"merge": phrase(tx, "merge"), **extra_options(tx)}
     line = f"{line} · {link}" if link else line
-    ask(tx, MERGE, line, options, task, data={"submission": submission.id})
+    ask(tx, MergeQuestion(submission=submission.id), line, options, task)
+
+
+class MergeQuestion(QuestionData):
+    kind = QuestionKind.MERGE
+    submission: int
+
+    def tap(self, tx: Tx, question: Question, key: str) -> str:
+        """The button stays until the task moves on, so a held-up merge can be tried again."""
+        task = tx.get_one(Task, question.task_id)
+        if task.submission_id != self.submission:
+            return phrase(tx, "button-void")
+        if key != "merge":
+            return tap_extra(tx, question, key)
+        request_merge(tx, task)
+        return phrase(tx, "merging")
+
+
+def request_merge(tx: Tx, task: Task) -> Operation:
+    if task.state is not State.ACCEPTED:
+        raise Refused(f"{task.name} is in {task.state}: only accepted work can be merged.")
+    if is_remote(tx.get_one(Surface, task.surface_id)) and not open_line(tx, task):
+        raise Refused(f"{task.name} is not ready to merge: `hq show {task.name}` says why.")
+    return merge_operation(tx, task, OWNER)
+
+
+def merge_operation(tx: Tx, task: Task, actor: Actor) -> Operation:
+    verifiers = [each.author for each in comments_of(tx, task) if each.kind == "acceptance"]
+    operation, _ = request_operation(
+        tx,
+        task,
+        actor,
+        kind=MERGE,
+        key=f"merge submission {task.submission_id}",
+        target=merge_queue(task),
+        arguments={"submission": task.submission_id},
+        verifier=verifiers[-1],
+    )
+    return operation
 
 
 def open_line(tx: Tx, task: Task) -> Question | None:
-    return next((each for each in open_questions(tx, task) if each.kind == MERGE), None)
+    asked = open_questions(tx, task)
+    return next((each for each in asked if each.kind is QuestionKind.MERGE), None)
 
 
 def withdraw_line(tx: Tx, task: Task) -> None:
@@ -45,12 +87,6 @@ def withdraw_line(tx: Tx, task: Task) -> None:
 
 def message_of(tx: Tx, question: Question | None) -> Message | None:
     return tx.get_one(Message, question.message_id) if question else None
-
-
-def allowances(tx: Tx, task: Task, kind: str, answer: str) -> set[str]:
-    """What the owner has let through for this task, by a tap on a question that listed it."""
-    tapped = select(Question.data).filter_by(task_id=task.id, kind=kind, answer=answer)
-    return {each for data in tx.scalars(tapped) for each in data.get("allows", ())}
 
 
 def _checks(tx: Tx, submission: Submission) -> str:

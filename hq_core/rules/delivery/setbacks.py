@@ -7,23 +7,21 @@ from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.actors import HQ, OWNER
-from hq_core.model.chat import Question
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.chat.questions import ask, close_question
+from hq_core.records.chat.questions import AllowingQuestion, ask, close_question
 from hq_core.records.delivery.operations import settle, withdraw_operations
 from hq_core.records.delivery.recipe import Outcome
 from hq_core.records.tasks.records import add_comment, history_of, record
 from hq_core.records.tasks.transitions import Move, move
-from hq_core.rules.delivery.merge_line import allowances
 from hq_core.rules.delivery.merge_records import landed_by_hq
 from hq_core.rules.delivery.rework_turns import CONFLICTED, wait_for_turn
 from hq_core.rules.tasks.close import cancel
 
 FAILED_LANDINGS = 3
-GIVING_UP = "landings"
 NO_SECRET = "no secret"
 FAILED, GO_ON = "could not land", "asked for another landing"
 
@@ -93,22 +91,27 @@ def rework(tx: Tx, task: Task, setback: Setback) -> None:
     if setback.secrets:
         options[NO_SECRET] = phrase(tx, "no-secret")
     line = phrase(tx, "three-landings", task=task.name, title=one_line(task.title, 80), why=why)
-    ask(tx, GIVING_UP, line, options, task, data={"allows": [s.digest for s in setback.secrets]})
+    ask(tx, FailedLandingsQuestion(allows=[s.digest for s in setback.secrets]), line, options, task)
 
 
-def decide_landings(tx: Tx, question: Question, key: str) -> None:
-    task = tx.get_one(Task, question.task_id)
-    close_question(tx, question, key)
-    if key == "cancel":
-        cancel(tx, task, OWNER, "after three failed landings")
-        return
-    record(tx, task, OWNER, GO_ON)
-    if key == NO_SECRET:
-        add_comment(tx, task, OWNER, "answer", "What the scan found is no secret. Submit as it is.")
+class FailedLandingsQuestion(AllowingQuestion):
+    kind = QuestionKind.FAILED_LANDINGS
+
+    def tap(self, tx: Tx, question: Question, key: str) -> None:
+        task = tx.get_one(Task, question.task_id)
+        close_question(tx, question, key)
+        if key == "cancel":
+            cancel(tx, task, OWNER, "after three failed landings")
+            return
+        record(tx, task, OWNER, GO_ON)
+        if key == NO_SECRET:
+            add_comment(
+                tx, task, OWNER, "answer", "What the scan found is no secret. Submit as it is."
+            )
 
 
 def harmless_secrets(tx: Tx, task: Task) -> set[str]:
-    return allowances(tx, task, GIVING_UP, NO_SECRET)
+    return FailedLandingsQuestion.allowed(tx, task, NO_SECRET)
 
 
 def _new_own_landings(tx: Tx, task: Task, commits: Sequence[str]) -> list[str]:

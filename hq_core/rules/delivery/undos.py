@@ -8,12 +8,18 @@ from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.actors import HQ, OWNER, Actor
-from hq_core.model.chat import Question
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage, Surface
 from hq_core.model.tasks import State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import edit, say
-from hq_core.records.chat.questions import ask, close_question, open_questions
+from hq_core.records.chat.questions import (
+    ABOUT_A_MERGE,
+    QuestionData,
+    ask,
+    close_question,
+    open_questions,
+)
 from hq_core.records.delivery.operations import UNDO, operations_of, request_operation, settle
 from hq_core.records.inbox.notices import file_notice
 from hq_core.records.tasks.graph import add_blocker
@@ -23,14 +29,13 @@ from hq_core.rules.actions.after_merge import offer_after_landing
 from hq_core.rules.delivery.cancel_undo import withdraw_calling_off
 from hq_core.rules.delivery.merge_line import message_of
 from hq_core.rules.delivery.merge_records import standing_merges, title_of
-from hq_core.rules.delivery.merges import Landing
 from hq_core.rules.tasks.close import cancel
 
-CONFIRM_UNDO = "confirm undo"
-AFTER_UNDO = "after undo"
 KEEP = "keep"
 # After this a question may have scrolled out of sight, so another tap asks it again.
 IN_SIGHT = timedelta(minutes=1)
+
+Landing = tuple[str, str]  # the base's commit just before, and just after
 
 
 def merge_to_undo(tx: Tx, task: Task, merge_id: int | None = None) -> Operation:
@@ -70,27 +75,36 @@ def ask_before_undo(tx: Tx, task: Task, merge_id: int | None = None) -> None:
     """In a message of its own: Undo takes Merge's place, so a double tap can reach it."""
     merge = merge_to_undo(tx, task, merge_id)
     for asked in _questions_about(tx, task, merge):
-        if asked.kind == CONFIRM_UNDO:
+        if asked.kind is QuestionKind.CONFIRM_UNDO:
             if tx.now - asked.asked_at < IN_SIGHT:
                 return
             close_question(tx, asked)
     line = phrase(tx, "undo-sure", **_facts(tx, task, merge))
-    options = {UNDO: phrase(tx, "undo-yes"), KEEP: phrase(tx, "undo-no")}
-    ask(tx, CONFIRM_UNDO, line, options, task, data={"merge": merge.id}, holds=False, loud=False)
+    options = {"undo": phrase(tx, "undo-yes"), KEEP: phrase(tx, "undo-no")}
+    ask(tx, ConfirmUndoQuestion(merge=merge.id), line, options, task, holds=False, loud=False)
 
 
-def tap_undo(tx: Tx, question: Question, key: str) -> str:
-    ask_before_undo(tx, tx.get_one(Task, question.task_id), question.data["merge"])
-    return phrase(tx, "undo-asked")
+class UndoQuestion(QuestionData):
+    kind = QuestionKind.UNDO
+    merge: int
+
+    def tap(self, tx: Tx, question: Question, key: str) -> str:
+        ask_before_undo(tx, tx.get_one(Task, question.task_id), self.merge)
+        return phrase(tx, "undo-asked")
 
 
-def confirm_undo(tx: Tx, question: Question, key: str) -> str | None:
-    close_question(tx, question, key)
-    if key == KEEP:
-        return None
-    task, waived = tx.get_one(Task, question.task_id), question.data.get("waives", ())
-    request_undo(tx, task, waived=waived, merge_id=question.data["merge"])
-    return phrase(tx, "undoing")
+class ConfirmUndoQuestion(QuestionData):
+    kind = QuestionKind.CONFIRM_UNDO
+    merge: int
+    waives: Sequence[str] = ()
+
+    def tap(self, tx: Tx, question: Question, key: str) -> str | None:
+        close_question(tx, question, key)
+        if key == KEEP:
+            return None
+        task = tx.get_one(Task, question.task_id)
+        request_undo(tx, task, waived=self.waives, merge_id=self.merge)
+        return phrase(tx, "undoing")
 
 
 def earlier_revert(tx: Tx, operation: Operation) -> int | None:
@@ -107,7 +121,7 @@ def undone(tx: Tx, operation: Operation, landing: Landing) -> None:
     asked = _questions_about(tx, task, merge)
     for question in asked:
         close_question(tx, question)
-    button = message_of(tx, next((each for each in asked if each.kind == UNDO), None))
+    button = message_of(tx, next((each for each in asked if each.kind is QuestionKind.UNDO), None))
     text = render(
         "notices/undone_comment.md", before=merge.result["before"], after=merge.result["after"]
     )
@@ -121,20 +135,23 @@ def undone(tx: Tx, operation: Operation, landing: Landing) -> None:
     if task.state is State.DONE:
         move(tx, task, Move.REOPEN, HQ, f"undone by {landing[1]}")
         options = {"redo": phrase(tx, "redo"), "cancel": phrase(tx, "cancel-task")}
-        ask(tx, AFTER_UNDO, f"{line}. {phrase(tx, 'what-next')}", options, task)
+        ask(tx, AfterUndoQuestion(), f"{line}. {phrase(tx, 'what-next')}", options, task)
     else:
         say(tx, f"{line}. {phrase(tx, 'still-open', task=task.name)}", task)
     offer_after_landing(tx, task, merge.surface_id, landing[1])
 
 
-def decide_after_undo(tx: Tx, question: Question, key: str) -> None:
-    task = tx.get_one(Task, question.task_id)
-    close_question(tx, question, key)
-    if key == "cancel":
-        cancel(tx, task, OWNER, "after its undo")
-        return
-    record(tx, task, OWNER, "asked for it again")
-    add_blocker(tx, task, file_notice(tx, task, "undone"))
+class AfterUndoQuestion(QuestionData):
+    kind = QuestionKind.AFTER_UNDO
+
+    def tap(self, tx: Tx, question: Question, key: str) -> None:
+        task = tx.get_one(Task, question.task_id)
+        close_question(tx, question, key)
+        if key == "cancel":
+            cancel(tx, task, OWNER, "after its undo")
+            return
+        record(tx, task, OWNER, "asked for it again")
+        add_blocker(tx, task, file_notice(tx, task, "undone"))
 
 
 def undo_held_up(tx: Tx, operation: Operation, reason: str) -> None:
@@ -152,12 +169,13 @@ def undo_fails_checks(tx: Tx, operation: Operation, commands: Sequence[str]) -> 
     withdraw_calling_off(tx, task)
     line = phrase(tx, "undo-fails", task=task.name, checks=one_line(checks, 160))
     asked = operation.arguments
-    data = {"merge": asked["merge"], "waives": [*asked["waived"], *commands]}
-    ask(tx, CONFIRM_UNDO, line, {UNDO: phrase(tx, "undo-anyway")}, task, data=data, holds=False)
+    data = ConfirmUndoQuestion(merge=asked["merge"], waives=[*asked["waived"], *commands])
+    ask(tx, data, line, {"undo": phrase(tx, "undo-anyway")}, task, holds=False)
 
 
 def _questions_about(tx: Tx, task: Task, merge: Operation) -> list[Question]:
-    return [each for each in open_questions(tx, task) if each.data.get("merge") == merge.id]
+    asked = (each for each in open_questions(tx, task) if each.kind in ABOUT_A_MERGE)
+    return [each for each in asked if UndoQuestion.of(each).merge == merge.id]
 
 
 def _facts(tx: Tx, task: Task, merge: Operation) -> dict[str, str]:

@@ -8,6 +8,7 @@ from sqlalchemy import exists, select
 from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.actors import HQ
+from hq_core.model.chat import QuestionKind
 from hq_core.model.delivery import Operation, Stage, Submission, Surface
 from hq_core.model.forges import PullRequest, Standing
 from hq_core.model.tasks import CLOSED, State, Task
@@ -23,19 +24,13 @@ from hq_core.records.forges.pulls import pull_of, stir, stop_watching
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.reviews import review_if_wanted
+from hq_core.rules.delivery.merge_line import merge_operation
 from hq_core.rules.delivery.merge_records import standing_merges
-from hq_core.rules.delivery.merges import (
-    MERGE,
-    Landing,
-    merge_operation,
-    merged,
-    offer_when_ready,
-    record_landing,
-)
+from hq_core.rules.delivery.merges import MERGE, Landing, merged, offer_when_ready, record_landing
 from hq_core.rules.delivery.setbacks import clash, send_back
 from hq_core.rules.delivery.undos import request_undo, undone
 from hq_core.rules.forges.feedback import file_feedback
-from hq_core.rules.forges.publication import PUBLISH, request_publishing
+from hq_core.rules.forges.publication import request_publishing
 
 
 def is_on_offer(tx: Tx, pull: PullRequest) -> bool:
@@ -118,7 +113,7 @@ def closed_there(tx: Tx, pull: PullRequest) -> None:
 def pushed_there(tx: Tx, pull: PullRequest) -> None:
     """Publishing takes the commits in. If that has failed, the owner has the question."""
     task = tx.get_one(Task, pull.task_id)
-    if not any(question.kind == PUBLISH for question in open_questions(tx, task)):
+    if not any(question.kind is QuestionKind.PUBLISH for question in open_questions(tx, task)):
         request_publishing(tx, task)
 
 

@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, OWNER, Actor
-from hq_core.model.chat import Question
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage
 from hq_core.model.forges import PullRequest, Standing
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.questions import ask, close_question
+from hq_core.records.chat.questions import AllowingQuestion, ask, close_question
 from hq_core.records.delivery.operations import operations_of, request_operation, settle
 from hq_core.records.forges.pulls import pull_of, stir, stop_watching
 from hq_core.records.tasks.records import record
-from hq_core.rules.delivery.merge_line import allowances, offer_line, withdraw_line
+from hq_core.rules.delivery.merge_line import offer_line, withdraw_line
 from hq_core.rules.tasks.close import cancel
 
 PUBLISH = "publish"
@@ -70,23 +70,26 @@ def ask_about_workflows(tx: Tx, operation: Operation, changed: Mapping[str, str]
 
 
 def allowed_workflows(tx: Tx, task: Task) -> set[str]:
-    return allowances(tx, task, PUBLISH, PUSH_IT)
+    return PublishQuestion.allowed(tx, task, PUSH_IT)
 
 
-def decide_publishing(tx: Tx, question: Question, key: str) -> None:
-    task = tx.get_one(Task, question.task_id)
-    close_question(tx, question, key)
-    if key == "cancel":
-        cancel(tx, task, OWNER, "before it was merged")
-        return
-    record(tx, task, OWNER, "allowed the change to CI" if key == PUSH_IT else "retried")
-    if (pull := pull_of(tx, task)) and pull.standing is Standing.REJECTED:
-        stop_watching(pull, Standing.CLOSED)
-    request_publishing(tx, task, OWNER)
+class PublishQuestion(AllowingQuestion):
+    kind = QuestionKind.PUBLISH
+
+    def tap(self, tx: Tx, question: Question, key: str) -> None:
+        task = tx.get_one(Task, question.task_id)
+        close_question(tx, question, key)
+        if key == "cancel":
+            cancel(tx, task, OWNER, "before it was merged")
+            return
+        record(tx, task, OWNER, "allowed the change to CI" if key == PUSH_IT else "retried")
+        if (pull := pull_of(tx, task)) and pull.standing is Standing.REJECTED:
+            stop_watching(pull, Standing.CLOSED)
+        request_publishing(tx, task, OWNER)
 
 
 def _ask(
     tx: Tx, task: Task, line: str, options: dict[str, str], allows: Sequence[str] = ()
 ) -> None:
     options |= {"cancel": phrase(tx, "cancel-task")}
-    ask(tx, PUBLISH, line, options, task, data={"allows": list(allows)})
+    ask(tx, PublishQuestion(allows=list(allows)), line, options, task)

@@ -6,18 +6,17 @@ from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
-from hq_core.model.chat import Form, Question
+from hq_core.model.chat import Form, Question, QuestionKind
 from hq_core.model.tasks import CLOSED, Comment, Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.chat.questions import ask, close_question, open_questions
+from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
 from hq_core.records.inbox.notices import file_notice
 from hq_core.records.tasks.records import add_comment, comments_of, record
 from hq_core.records.tasks.transitions import Move
 from hq_core.rules.steering.late_words import announce_late_words
 from hq_core.rules.tasks.close import close
 
-PRODUCER_QUESTION = "producer"
 ASKED = "question to the owner"
 LABEL_CHARACTERS = 60
 
@@ -35,11 +34,11 @@ def answer(tx: Tx, task: Task, producer: Actor, text: str) -> None:
 def ask_owner(tx: Tx, task: Task, producer: Actor, question: str, options: Sequence[str]) -> None:
     if task.state in CLOSED:
         raise Refused(f"{task.name} is {task.state}: ask about a task that is not closed.")
-    if any(asked.kind == PRODUCER_QUESTION for asked in open_questions(tx, task)):
+    if any(asked.kind is QuestionKind.PRODUCER for asked in open_questions(tx, task)):
         raise Refused(f"The owner has yet to answer your last question about {task.name}.")
     line = phrase(tx, "question", task=task.name, question=question)
     labels = {option: one_line(option, LABEL_CHARACTERS) for option in options}
-    ask(tx, PRODUCER_QUESTION, line, labels, task, data={"question": question})
+    ask(tx, ProducerQuestion(question=question), line, labels, task)
     add_comment(tx, task, producer, ASKED, question)
     record(tx, task, producer, "asked the owner")
 
@@ -52,6 +51,14 @@ def exchanges_with_owner(tx: Tx, task: Task) -> list[Comment]:
     ]
 
 
+class ProducerQuestion(QuestionData):
+    kind = QuestionKind.PRODUCER
+    question: str
+
+    def tap(self, tx: Tx, question: Question, key: str) -> None:
+        take_answer(tx, question, key)
+
+
 def take_answer(tx: Tx, question: Question, text: str) -> None:
     """The owner's answer, tapped or typed, always comes before the producer."""
     task = tx.get_one(Task, question.task_id)
@@ -60,4 +67,5 @@ def take_answer(tx: Tx, question: Question, text: str) -> None:
     record(tx, task, OWNER, "answered the question")
     task.revision += 1
     if task.state not in (State.INBOX, State.REVIEW):
-        file_notice(tx, task, "owner_answered", question=question.data["question"], answer=text)
+        asked = ProducerQuestion.of(question).question
+        file_notice(tx, task, "owner_answered", question=asked, answer=text)

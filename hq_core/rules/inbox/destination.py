@@ -8,7 +8,7 @@ from sqlalchemy import select
 from hq_core.base.limits import TITLE_CHARACTERS
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Message, Question
+from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.inbox import Attachment, Kind, Words
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
@@ -17,14 +17,14 @@ from hq_core.records.chat.questions import OPEN
 from hq_core.records.inbox.incoming import Incoming
 from hq_core.records.inbox.words import keep_words
 from hq_core.rules.chat.merge_buttons import take_task_to_change
-from hq_core.rules.inbox.answers import PRODUCER_QUESTION, take_answer
+from hq_core.rules.inbox.answers import take_answer
 from hq_core.rules.inbox.attachments import attach, hold_for_parts
 from hq_core.rules.inbox.message_groups import Request, expects_more, requests_in
 from hq_core.rules.inbox.requests import file_requests
 from hq_core.rules.inbox.revisions import add_words, subject_of
-from hq_core.rules.team.incarnations import ROLE_QUESTION, answer_role
+from hq_core.rules.team.incarnations import answer_role
 
-TYPED_ANSWERS = {PRODUCER_QUESTION: take_answer, ROLE_QUESTION: answer_role}
+TYPED_ANSWERS = {QuestionKind.PRODUCER: take_answer, QuestionKind.ROLE: answer_role}
 
 
 def file_messages(tx: Tx, messages: Sequence[Incoming]) -> None:

@@ -8,18 +8,16 @@ from hq_core.base.errors import Refused
 from hq_core.base.limits import ROUTINE_CHARACTERS, ROUTINES
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Question
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.goals import Goal
 from hq_core.model.routines import Routine
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.questions import close_question
+from hq_core.records.chat.questions import QuestionData, close_question
 from hq_core.records.chat.time_zone import owner_zone
 from hq_core.records.goals.dates import local_text
 from hq_core.rules.goals.proposals import YES, propose
 from hq_core.rules.routines.schedule import checked_cron, in_words, next_turn
 from hq_core.rules.routines.turns import plan_next
-
-ROUTINE = "routine"
 
 
 def routines_of(tx: Tx, goal_id: int | None) -> Sequence[Routine]:
@@ -57,18 +55,24 @@ def propose_routine(tx: Tx, goal: Goal, text: str, cron: str) -> None:
         second=local_text(tx, next_turn(cron, first, zone)),
         zone=str(zone),
     )
-    propose(tx, goal, ROUTINE, line, phrase(tx, "routine-start"), {"text": text, "cron": cron})
+    data = RoutineQuestion(goal=goal.id, text=text, cron=cron)
+    propose(tx, goal, data, line, phrase(tx, "routine-start"))
 
 
-def answer_routine(tx: Tx, question: Question, key: str) -> str | None:
-    if key == YES:
-        data = question.data
-        try:
-            add_routine(tx, tx.get_one(Goal, data["goal"]), data["text"], data["cron"])
-        except Refused as refusal:
-            return str(refusal)
-    close_question(tx, question, key)
-    return None
+class RoutineQuestion(QuestionData):
+    kind = QuestionKind.ROUTINE
+    goal: int
+    text: str
+    cron: str
+
+    def tap(self, tx: Tx, question: Question, key: str) -> str | None:
+        if key == YES:
+            try:
+                add_routine(tx, tx.get_one(Goal, self.goal), self.text, self.cron)
+            except Refused as refusal:
+                return str(refusal)
+        close_question(tx, question, key)
+        return None
 
 
 def add_routine(tx: Tx, goal: Goal, text: str, cron: str) -> Routine:

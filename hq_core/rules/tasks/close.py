@@ -8,7 +8,7 @@ from hq_core.model.actors import HQ, Actor, Who
 from hq_core.model.tasks import CLOSED, Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.chat.questions import close_question, open_questions
+from hq_core.records.chat.questions import FROM_AGENTS, close_question, open_questions
 from hq_core.records.delivery.operations import withdraw_operations
 from hq_core.records.inbox.notices import file_notice
 from hq_core.records.tasks.graph import (
@@ -80,7 +80,7 @@ def fold(tx: Tx, task: Task, survivor: Task, producer: Actor) -> None:
             move(tx, survivor, Move.RECONSIDER, HQ, f"the owner added {task.name}")
         # Words that the owner typed without replying still answer the survivor's question.
         for question in open_questions(tx, survivor):
-            if "question" in question.data:
+            if question.kind in FROM_AGENTS:
                 close_question(tx, question)
         say(tx, phrase(tx, "folded", into=survivor.name), task, loud=False)
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, OWNER
-from hq_core.model.chat import Question
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.tasks import Origin, Task
 from hq_core.model.team import Run
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.questions import ask, close_question
+from hq_core.records.chat.questions import QuestionData, ask, close_question
 from hq_core.records.delivery.snapshots import keep_work
 from hq_core.records.delivery.work import Change, Work
 from hq_core.records.inbox.notices import file_notice
@@ -27,7 +27,6 @@ from hq_core.rules.tasks.close import cancel
 
 QUESTIONS = 3
 REBIRTHS = 12
-ROLE_QUESTION = "role"
 
 
 def own_task(tx: Tx, run: Run, name: str | None = None) -> Task:
@@ -81,16 +80,20 @@ def ask_question(tx: Tx, run: Run, question: str) -> None:
         return
     options = {"decide": phrase(tx, "let-it-decide"), "cancel": phrase(tx, "cancel-task")}
     line = phrase(tx, "question", task=task.name, question=question)
-    ask(tx, ROLE_QUESTION, line, options, task, data={"question": question})
+    ask(tx, RoleQuestion(question=question), line, options, task)
 
 
-def tap_role_question(tx: Tx, question: Question, key: str) -> None:
-    task = tx.get_one(Task, question.task_id)
-    close_question(tx, question, key)
-    if key == "cancel":
-        cancel(tx, task, OWNER)
-    else:
-        _pass_on(tx, task, "Use your own judgement, and say what you chose.")
+class RoleQuestion(QuestionData):
+    kind = QuestionKind.ROLE
+    question: str
+
+    def tap(self, tx: Tx, question: Question, key: str) -> None:
+        task = tx.get_one(Task, question.task_id)
+        close_question(tx, question, key)
+        if key == "cancel":
+            cancel(tx, task, OWNER)
+        else:
+            _pass_on(tx, task, "Use your own judgement, and say what you chose.")
 
 
 def answer_role(tx: Tx, question: Question, text: str) -> None:

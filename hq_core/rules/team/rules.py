@@ -5,18 +5,16 @@ from hq_core.base.limits import RULE_CHARACTERS, RULES
 from hq_core.base.plain_text import printable
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
-from hq_core.model.chat import Message, Question
+from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.roles import RoleVersion
 from hq_core.model.tasks import State, Task
 from hq_core.model.team import Run, Seen
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.questions import ask, close_question
+from hq_core.records.chat.questions import QuestionData, ask, close_question
 from hq_core.records.inbox.sent_parts import told
 from hq_core.records.tasks.records import record
 from hq_core.records.team.roles import Rule
 from hq_core.records.team.versions import add_version, current_version
-
-DROP_RULE = "drop rule"
 
 
 def teach(tx: Tx, tact: Run, task: Task, name: str, text: str) -> Rule:
@@ -54,22 +52,27 @@ def offer_to_drop(tx: Tx, goal_id: int, name: str, rule: Rule, line: str) -> Non
     """Tied to no task, so the button outlives the task's next move."""
     question = ask(
         tx,
-        DROP_RULE,
+        DropRuleQuestion(goal=goal_id, role=name, number=rule.number),
         phrase(tx, line, role=name, rule=rule.text, task=rule.task or "—"),
         {"drop": phrase(tx, "rule-drop")},
-        data={"goal": goal_id, "role": name, "number": rule.number},
         holds=False,
         loud=False,
     )
     tx.get_one(Message, question.message_id).goal_id = goal_id
 
 
-def drop_tapped(tx: Tx, question: Question, key: str) -> str:
-    goal_id, name, number = (question.data[each] for each in ("goal", "role", "number"))
-    close_question(tx, question, key)
-    if any(rule["number"] == number for rule in current_version(tx, goal_id, name).rules):
-        drop_rule(tx, goal_id, name, number)
-    return phrase(tx, "rule-dropped")
+class DropRuleQuestion(QuestionData):
+    kind = QuestionKind.DROP_RULE
+    goal: int
+    role: str
+    number: int
+
+    def tap(self, tx: Tx, question: Question, key: str) -> str:
+        goal_id, name, number = self.goal, self.role, self.number
+        close_question(tx, question, key)
+        if any(rule["number"] == number for rule in current_version(tx, goal_id, name).rules):
+            drop_rule(tx, goal_id, name, number)
+        return phrase(tx, "rule-dropped")
 
 
 def _add(tx: Tx, last: RoleVersion, author: Actor, text: str, task: Task | None) -> Rule:

@@ -9,18 +9,19 @@ from sqlalchemy import ColumnElement, Select, func, literal_column, select, unio
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.board import LaneCount
-from hq_core.model.chat import Message, Question
+from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.goals import Goal
 from hq_core.model.lanes import CONDITIONS, HELD_BY_OWNER, LANE, Lane, holds
 from hq_core.model.tasks import Task, task_name
 from hq_core.records.chat.questions import OPEN
-from hq_core.rules.team.rules import DROP_RULE
 from hq_core.views.board.cards import Card, card_of, in_words
 from hq_core.views.tasks.waits_for import waits_for, waits_for_tasks
 
 CARDS = 10
 # It holds a task, or concerns none, as with a spent budget. Undo and the like are only offers.
-STILL_WAITS = OPEN & (Question.holds | Question.task_id.is_(None)) & (Question.kind != DROP_RULE)
+STILL_WAITS = (
+    OPEN & (Question.holds | Question.task_id.is_(None)) & (Question.kind != QuestionKind.DROP_RULE)
+)
 
 
 @dataclass(frozen=True)

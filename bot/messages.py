@@ -26,9 +26,9 @@ FILES = {
 }
 SPEECH = ("voice", "voice_note", "video_note")
 SHARED = (
-    *("venue", "location", "contact", "poll", "checklist", "sticker"),
-    *("dice", "story", "game", "invoice", "paid_media", "giveaway"),
-)
+    "venue", "location", "contact", "poll", "checklist", "sticker",
+    "dice", "story", "game", "invoice", "paid_media", "giveaway",
+)  # fmt: skip
 _NOISE = ("id", "file_id", "file_unique_id", "persistent_id", "thumbnail", "width", "height")
 
 

@@ -51,10 +51,10 @@ def _fetched(location: str, path: str, scratch: Path) -> Source:
     git = Git(checkout)
     git("init", "-q")
     fetched = Git(checkout, place.env)(
-        *("fetch", "-q", "--depth=1", "--no-tags", *place.reached_by("upload-pack")),
-        *("--", place.address, ref or "HEAD"),
+        "fetch", "-q", "--depth=1", "--no-tags", *place.reached_by("upload-pack"),
+        "--", place.address, ref or "HEAD",
         ok=ANY_EXIT,
-    )
+    )  # fmt: skip
     if fetched.code:
         raise place.unreachable(fetched.errors)
     # With none of the owner's config, so no filter or hook runs on a stranger's files.

@@ -15,7 +15,8 @@ EXAMPLES = 5
 @click.option("--goal", metavar="NAME", help="Import into this goal.")
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and change nothing.")
 @click.option(
-    *("--format", "form"),
+    "--format",
+    "form",
     type=click.Choice(["beads", "csv", "checklist"]),
     help="Default: by the file's ending.",
 )

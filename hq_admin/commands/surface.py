@@ -24,13 +24,15 @@ OPTIONS = [
     click.option("--service", "services", metavar="NAME", multiple=True, help="postgres or redis."),
     click.option("--env", metavar="NAME=VALUE", multiple=True, help="Set in each sandbox."),
     click.option(
-        *("--file", "files"),
+        "--file",
+        "files",
         metavar="PATH[=SOURCE]",
         multiple=True,
         help="A test-only file, such as .env. Agents can read it.",
     ),
     click.option(
-        *("--share", "shares"),
+        "--share",
+        "shares",
         metavar="FOLDER",
         callback=_folders,
         multiple=True,

@@ -48,10 +48,10 @@ def surface(settings: Settings, found: Surface, hosting: Hosting | None) -> Iter
     subject = f"surface {found.name}"
     place = Location(found.location, git_access(settings, found.location))
     listing = Git(Path("/"), place.env, ("timeout", str(GIT_SECONDS)))(
-        *("ls-remote", "--exit-code", *place.reached_by("upload-pack")),
-        *("--", place.address, f"refs/heads/{found.branch}"),
+        "ls-remote", "--exit-code", *place.reached_by("upload-pack"),
+        "--", place.address, f"refs/heads/{found.branch}",
         ok=ANY_EXIT,
-    )
+    )  # fmt: skip
     if listing.code == NO_SUCH_REF:
         raise Refused(f"{place} has no branch {found.branch}: restore that branch.")
     if listing.code:

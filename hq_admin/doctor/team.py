@@ -24,10 +24,10 @@ from hq_core.rules.team.edit_roles import known_price, require_skills_fit, skill
 from workers.agents.prompts import role_system
 
 JOB_TITLE_WORDS = {
-    *("ceo", "cto", "cfo", "cmo", "coo", "cpo", "vp", "pm", "chief", "head", "lead", "director"),
-    *("manager", "officer", "president", "boss", "senior", "junior", "principal", "staff"),
-    *("intern", "engineer", "developer", "architect", "specialist", "expert", "founder"),
-}
+    "ceo", "cto", "cfo", "cmo", "coo", "cpo", "vp", "pm", "chief", "head", "lead", "director",
+    "manager", "officer", "president", "boss", "senior", "junior", "principal", "staff",
+    "intern", "engineer", "developer", "architect", "specialist", "expert", "founder",
+}  # fmt: skip
 
 
 def roles(tx: Tx, settings: Settings, goal_id: int | None) -> Iterator[Finding]:

@@ -70,7 +70,7 @@ def diff_lines(diff: str) -> tuple[list[tuple[str, str]], bool]:
 FILTERS: dict[str, Any] = {
     each.__name__: each
     for each in (
-        *(linked, without_heading, short_commits, when, spoken, diff_lines),
-        *(dollars, is_on_plan, one_line, ending, printable),
+        linked, without_heading, short_commits, when, spoken, diff_lines,
+        dollars, is_on_plan, one_line, ending, printable,
     )
-} | {"grouped": "{:,}".format}
+} | {"grouped": "{:,}".format}  # fmt: skip

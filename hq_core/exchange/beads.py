@@ -16,9 +16,9 @@ NOT_WORK = frozenset({"agent", "event", "message", "rig", "role"})
 STATES = {"closed": State.DONE, "done": State.DONE, "cancelled": State.CANCELLED}
 SECTIONS = {"design": "Design", "acceptance_criteria": "Acceptance criteria", "notes": "Notes"}
 CARRIED = (
-    *("id", "issue_type", "labels", "assignee", "owner", "created_by", "external_ref"),
-    *("close_reason", "due_at", "defer_until", "estimated_minutes"),
-)
+    "id", "issue_type", "labels", "assignee", "owner", "created_by", "external_ref",
+    "close_reason", "due_at", "defer_until", "estimated_minutes",
+)  # fmt: skip
 ARRAY = "it is a JSON array, not one object a line: make the file with `bd export`"
 _lenient = with_config(ConfigDict(coerce_numbers_to_str=True, extra="allow"))
 

@@ -32,9 +32,9 @@ File = tuple[list[str], Iterable[bytes]]
 BOARD_CARDS = 200
 TITLE_WIDTH = 120
 REGISTRY = (
-    *("name", "role", "role_version", "task", "state", "reason", "model", "tokens", "usd"),
-    *("hired_at", "ended_at", "tasks"),
-)
+    "name", "role", "role_version", "task", "state", "reason", "model", "tokens", "usd",
+    "hired_at", "ended_at", "tasks",
+)  # fmt: skip
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 
 

@@ -83,7 +83,10 @@ def _recognise(
     here: set[int] = set()
     claimed: set[int] = set()
     rows = select(
-        *(Imported.key, Imported.mark, Imported.task_id, cast(Imported.taken, Text)),
+        Imported.key,
+        Imported.mark,
+        Imported.task_id,
+        cast(Imported.taken, Text),
         Imported.location == location,
     ).filter_by(goal_id=goal_id)
     for key, mark, task_id, taken, is_here in tx.execute(rows.execution_options(yield_per=5000)):

@@ -55,15 +55,15 @@ class NewRows:
         unmet = Counter(task for task, on in wiring.blockers if states[on] is not State.DONE)
         rows = (
             (
-                *(match.task_id, self._goal_id, record.state.value, Origin.IMPORT.value),
-                *(text(record.title), text(record.body), record.priority),
-                *(wiring.parents.get(match.task_id), unmet.get(match.task_id, 0)),
+                match.task_id, self._goal_id, record.state.value, Origin.IMPORT.value,
+                text(record.title), text(record.body), record.priority,
+                wiring.parents.get(match.task_id), unmet.get(match.task_id, 0),
                 record.created_at or self._now,
                 record.closed_at or self._now,
             )
             for match in self._new
             for record in (match.record,)
-        )
+        )  # fmt: skip
         copy_rows(self._tx, TASKS, rows, advance)
         self._write(self._new, wiring, advance)
 

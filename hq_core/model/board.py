@@ -45,12 +45,16 @@ class Unindexed(Base):
 
 Index(
     "tasks_blocked",
-    *(Task.goal_id, Task.priority, Task.id),
+    Task.goal_id,
+    Task.priority,
+    Task.id,
     postgresql_where=text(CONDITIONS[Lane.BLOCKED]),
 )
 Index(
     "tasks_done",
-    *(Task.goal_id, Task.moved_at, Task.id),
+    Task.goal_id,
+    Task.moved_at,
+    Task.id,
     postgresql_where=text(CONDITIONS[Lane.DONE]),
 )
 Index("tasks_held_by_owner", Task.goal_id, postgresql_where=text(HELD_BY_OWNER))

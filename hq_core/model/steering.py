@@ -98,7 +98,8 @@ class Remark(Base):
     __table_args__ = (
         Index(
             "remarks_red_once",
-            *("task_id", "fact_key"),
+            "task_id",
+            "fact_key",
             unique=True,
             postgresql_where=text("level = 'red' AND fate IN ('sealed', 'withdrawn')"),
         ),

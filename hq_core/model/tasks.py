@@ -85,12 +85,16 @@ class Task(Base):
         Index("tasks_by_state", "goal_id", "state", "priority", "id"),
         Index(
             "tasks_to_decide",
-            *("goal_id", "priority", "id"),
+            "goal_id",
+            "priority",
+            "id",
             postgresql_where=text("state IN ('inbox', 'review')"),
         ),
         Index(
             "tasks_to_hire",
-            *("goal_id", "priority", "id"),
+            "goal_id",
+            "priority",
+            "id",
             postgresql_where=text("state = 'open' AND role IS NOT NULL AND unmet = 0"),
         ),
         Index("tasks_by_parent", "parent_id", postgresql_where=text("parent_id IS NOT NULL")),

@@ -75,7 +75,8 @@ class Gitea(Forge):
         try:
             # Gitea ignores GitHub's `sha`, and would merge whatever is there.
             self.api.send(
-                *("POST", f"{self.root}/pulls/{number}/merge"),
+                "POST",
+                f"{self.root}/pulls/{number}/merge",
                 Do=by_preference(allowed, squash=squash)[0],
                 head_commit_id=head,
                 MergeTitleField=title,

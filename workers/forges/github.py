@@ -54,7 +54,8 @@ class GitHub(Forge):
         for method in by_preference(allowed, squash=squash):
             try:
                 self.api.send(
-                    *("PUT", f"{self.root}/pulls/{number}/merge"),
+                    "PUT",
+                    f"{self.root}/pulls/{number}/merge",
                     sha=head,
                     merge_method=method,
                     commit_title=title,

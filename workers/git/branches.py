@@ -41,13 +41,14 @@ def require_push_access(mirror: Mirror, base: str) -> None:
     """A dry run: the location checks the right to push, and nothing is sent."""
     place = mirror.location
     tried = Git(mirror.folder, place.env)(
-        *("--git-dir=.", "push", "--dry-run", "--no-verify", "--", place.address),
+        "--git-dir=.", "push", "--dry-run", "--no-verify", "--", place.address,
         f"{base}:refs/heads/hq/trial",
         ok=ANY_EXIT,
-    )
+    )  # fmt: skip
     if tried.code:
         raise Refused(
-            f"HQ cannot push to {place} ({git_error(tried.errors)}): give its token or key that right."
+            f"HQ cannot push to {place} ({git_error(tried.errors)}): "
+            "give its token or key that right."
         )
 
 
@@ -55,10 +56,10 @@ def fetch_commit(bench: Bench, mirror: Mirror, commit: str) -> None:
     """Into the bench alone: the mirror holds only what the base has held."""
     place = mirror.location
     fetched = Git(bench.git.folder, place.env)(
-        *("--git-dir=.", "fetch", "--quiet", "--no-tags", "--no-auto-maintenance"),
-        *("--no-recurse-submodules", "--", place.address, commit_id(commit)),
+        "--git-dir=.", "fetch", "--quiet", "--no-tags", "--no-auto-maintenance",
+        "--no-recurse-submodules", "--", place.address, commit_id(commit),
         ok=ANY_EXIT,
-    )
+    )  # fmt: skip
     if fetched.code:
         raise place.unreachable(fetched.errors)
 

@@ -103,7 +103,11 @@ class Clone:
             mounts = (Mount(self.path, WORKSPACE, True), Mount(out, "/hq-git/out", True))
             outcome = Box(mounts=(*mounts, *self.keeper.mounts), env=NO_CONFIG, plain=True).run(
                 MERGE_SCRIPT.read_text(),
-                *(self.base, new_base, self._start.head, self._start.tip, mirror.branch),
+                self.base,
+                new_base,
+                self._start.head,
+                self._start.tip,
+                mirror.branch,
                 timeout=limits.GIT_TIME,
             )
             if not outcome.passed:

@@ -45,9 +45,9 @@ OWNERS_GIT_VARIABLES = (
 )
 # Those that HQ's commands can set off.
 HOOK_EVENTS = (
-    *("reference-transaction", "post-index-change", "post-checkout", "pre-auto-gc", "pre-push"),
-    *("pre-receive", "update", "proc-receive", "post-receive", "post-update"),
-)
+    "reference-transaction", "post-index-change", "post-checkout", "pre-auto-gc", "pre-push",
+    "pre-receive", "update", "proc-receive", "post-receive", "post-update",
+)  # fmt: skip
 # A hook could run an agent's code on the host, as one that starts the project's tests does.
 # Upkeep would outlive the command, and is the owner's business.
 QUIET_SETTINGS = (
@@ -145,7 +145,8 @@ class Git:
         # A full disk must not pass for a conflict, a refusal or a bad bundle.
         if reply.code not in ok or (reply.code and DISK_FULL.search(reply.errors)):
             raise Unavailable(
-                f"git {arguments[0]} failed ({git_error(reply.errors)}): correct that and try again."
+                f"git {arguments[0]} failed ({git_error(reply.errors)}): "
+                "correct that and try again."
             )
         return reply
 

@@ -96,10 +96,10 @@ def inspect(location: str, env: Mapping[str, str] | None = None) -> tuple[str, s
     require_git()
     place = Location(normalised(location.strip()), env)
     listing = Git(Path("/"), place.env)(
-        *("ls-remote", "--symref", *place.reached_by("upload-pack"), "--", place.address),
-        *("HEAD", "refs/heads/*", *(["refs/remotes/origin/HEAD"] if place.path else [])),
+        "ls-remote", "--symref", *place.reached_by("upload-pack"), "--", place.address,
+        "HEAD", "refs/heads/*", *(["refs/remotes/origin/HEAD"] if place.path else []),
         ok=ANY_EXIT,
-    )
+    )  # fmt: skip
     if listing.code:
         raise place.unreachable(listing.errors)
     commits = {

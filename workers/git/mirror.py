@@ -21,9 +21,9 @@ NO_SUCH_REF = "couldn't find remote ref"
 KEPT = "refs/kept"  # commits that were fetched by their id
 MOST_PACKS = 50
 LEFT_BY_A_CRASH = (
-    *("refs/**/*.lock", "packed-refs.lock", "packed-refs.new", "shallow.lock"),
+    "refs/**/*.lock", "packed-refs.lock", "packed-refs.new", "shallow.lock",
     "objects/pack/tmp_*",
-)
+)  # fmt: skip
 
 
 class Mirror:
@@ -138,13 +138,13 @@ class Mirror:
     def _fetch(self, *refspecs: str) -> Reply:
         def fetch(env: Mapping[str, str] | None = None) -> Reply:
             return Git(self.folder, self.location.env)(
-                *("--git-dir=.", "-c", "fetch.unpackLimit=1", "fetch", "--quiet", "--no-tags"),
-                *("--prune", "--update-shallow", "--no-write-fetch-head", "--no-auto-maintenance"),
+                "--git-dir=.", "-c", "fetch.unpackLimit=1", "fetch", "--quiet", "--no-tags",
+                "--prune", "--update-shallow", "--no-write-fetch-head", "--no-auto-maintenance",
                 "--no-recurse-submodules",
                 *self.location.reached_by("upload-pack", env=env),
-                *("--", self.location.address, *refspecs),
+                "--", self.location.address, *refspecs,
                 ok=ANY_EXIT,
-            )
+            )  # fmt: skip
 
         fetched = fetch()
         may_lack_history = fetched.code and NO_SUCH_REF not in fetched.errors

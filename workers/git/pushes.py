@@ -34,12 +34,12 @@ def push(bench: Git, place: Location, branch: str, commit: str, old: str, *confi
     """Sets the branch only if it is at `old`, or absent when that is empty."""
     ref = f"refs/heads/{branch}"
     pushed = Git(bench.folder, place.env)(
-        *("--git-dir=.", "push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no"),
+        "--git-dir=.", "push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no",
         f"--force-with-lease={ref}:{old}",
         *place.reached_by("receive-pack", *config),
-        *("--", place.address, f"{commit}:{ref}"),
+        "--", place.address, f"{commit}:{ref}",
         ok=ANY_EXIT,
-    )
+    )  # fmt: skip
     if not pushed.code:
         return
     verdict = next((line for line in pushed.text.splitlines() if line.startswith("!")), "")

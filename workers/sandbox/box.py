@@ -32,10 +32,10 @@ STARTED = "[the sandbox has started]"
 ENTER = Path(__file__).with_name("enter.sh").read_text()
 GUARD = Path(__file__).with_name("guard.py")
 ISOLATION = (
-    *("--unshare-all", "--unshare-user", "--disable-userns", "--uid", "1000", "--gid", "1000"),
-    *("--hostname", "sandbox", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
-    *("--clearenv", "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev"),
-)
+    "--unshare-all", "--unshare-user", "--disable-userns", "--uid", "1000", "--gid", "1000",
+    "--hostname", "sandbox", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
+    "--clearenv", "--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev",
+)  # fmt: skip
 # Root owns the host's device nodes, and so could change their modes even with no capability.
 # bubblewrap cannot make a device read-only and usable, but it keeps a mount that already is.
 DEVICES_READ_ONLY = """
@@ -106,11 +106,11 @@ class Box:
     def _argv(self, command: Sequence[str], announcement: str) -> list[str]:
         # bubblewrap stays as process 1 inside, where its own environment can be read: `env -i`.
         return [
-            *("/usr/bin/env", "-i", "/bin/sh", "-c", self._outside(), "sh"),
-            *(str(program("sandbox", "bwrap")), *ISOLATION, *self._layout()),
-            *("--chdir", self.cwd, "--"),
-            *("/bin/bash", "--norc", "-pc", self._inside(announcement), "sandbox", *command),
-        ]
+            "/usr/bin/env", "-i", "/bin/sh", "-c", self._outside(), "sh",
+            str(program("sandbox", "bwrap")), *ISOLATION, *self._layout(),
+            "--chdir", self.cwd, "--",
+            "/bin/bash", "--norc", "-pc", self._inside(announcement), "sandbox", *command,
+        ]  # fmt: skip
 
     def _outside(self) -> str:
         limits = self.limits

@@ -17,10 +17,10 @@ SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 
 # HQ may be root, for whom all of /etc is readable. So this names what is shown, not what is hidden.
 SHOWN_IN_ETC = (
-    *("os-release", "protocols", "services", "mime.types", "fonts"),
-    *("ssl/certs", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust/extracted", "crypto-policies"),
-    *("ca-certificates/extracted", "java", "java-*", "maven/m2.conf", "maven/logging"),
-)
+    "os-release", "protocols", "services", "mime.types", "fonts",
+    "ssl/certs", "ssl/openssl.cnf", "pki/tls/certs", "pki/ca-trust/extracted", "crypto-policies",
+    "ca-certificates/extracted", "java", "java-*", "maven/m2.conf", "maven/logging",
+)  # fmt: skip
 CERTIFICATE_BUNDLES = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt")
 SYSTEM_SETTINGS = ("/usr/etc", "/usr/local/etc")
 

@@ -12,14 +12,14 @@ from workers.sandbox.services import SERVICES
 
 PROXY_PORT = 7800
 PROXY_NAMES = (
-    *("http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"),
-    *("YARN_HTTP_PROXY", "YARN_HTTPS_PROXY"),
-)
+    "http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY",
+    "YARN_HTTP_PROXY", "YARN_HTTPS_PROXY",
+)  # fmt: skip
 # Each of these tools otherwise trusts only a list of its own, which lacks a private mirror's CA.
 CERTIFICATE_NAMES = (
-    *("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "CURL_CA_BUNDLE"),
-    *("NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO"),
-)
+    "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "CURL_CA_BUNDLE",
+    "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO",
+)  # fmt: skip
 
 
 def with_recipe(box: Box, recipe: Recipe) -> Box:

@@ -8,12 +8,12 @@ from pathlib import Path
 OWN_ETC = Path(__file__).with_name("etc")
 CREDENTIALS = frozenset(
     (
-        *(".env", ".netrc", ".git-credentials", ".pgpass", ".ssh", ".aws", ".gnupg", ".docker"),
-        *(".npmrc", "npmrc", ".yarnrc", ".yarnrc.yml", "pip.conf", ".pypirc", "uv.toml"),
-        *("credentials", "credentials.toml", "auth.json", "auth.toml", ".condarc", "hq.env"),
-        *("settings.xml", "settings-security.xml", "gradle.properties"),
+        ".env", ".netrc", ".git-credentials", ".pgpass", ".ssh", ".aws", ".gnupg", ".docker",
+        ".npmrc", "npmrc", ".yarnrc", ".yarnrc.yml", "pip.conf", ".pypirc", "uv.toml",
+        "credentials", "credentials.toml", "auth.json", "auth.toml", ".condarc", "hq.env",
+        "settings.xml", "settings-security.xml", "gradle.properties",
     )
-)
+)  # fmt: skip
 NEVER_WHOLE = ("/etc", "/home", "/root", "/tmp", "/var/lib", "/var/tmp")
 NEVER_IN_PART = ("/proc", "/sys", "/dev", "/run", "/workspace")
 

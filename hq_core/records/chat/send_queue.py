@@ -15,8 +15,11 @@ from hq_core.records.chat.outbox import OUTBOX, say
 
 _EARLIER = aliased(Message)
 _UNSENT_BEFORE = exists().where(
-    *(_EARLIER.task_id == Message.task_id, _EARLIER.id < Message.id, _EARLIER.sent_version == 0),
-    *(_EARLIER.form != Form.CARD, _EARLIER.not_before.is_(None)),
+    _EARLIER.task_id == Message.task_id,
+    _EARLIER.id < Message.id,
+    _EARLIER.sent_version == 0,
+    _EARLIER.form != Form.CARD,
+    _EARLIER.not_before.is_(None),
 )
 NEEDS_A_TAP = Message.loud & (cast(Message.buttons, Text) != "[]") & Message.telegram_id.is_(None)
 CARDS = Message.form == Form.CARD

@@ -13,9 +13,9 @@ from hq_core.records.team.front_matter import Page
 
 # What Claude Code knows and HQ has no use for, or does in its own way.
 WITHOUT_EFFECT = (
-    *("color", "permissionMode", "maxTurns", "mcpServers", "hooks", "memory", "background"),
-    *("isolation", "initialPrompt"),
-)
+    "color", "permissionMode", "maxTurns", "mcpServers", "hooks", "memory", "background",
+    "isolation", "initialPrompt",
+)  # fmt: skip
 _TOOL = re.compile(r"[^\s,(]+(?:\([^)]*\))?")
 
 

@@ -96,7 +96,11 @@ def costs_view(tx: Tx, goal_id: int | None = None, days: int = DAYS, tasks: int 
     is_empty = ~is_tact & _LEFT_NOTHING
     sums = tx.execute(
         select(
-            *(Tally.day, Tally.goal_id, Run.role, Run.model, Tally.on_plan),
+            Tally.day,
+            Tally.goal_id,
+            Run.role,
+            Run.model,
+            Tally.on_plan,
             func.sum(Tally.usd).label("usd"),
             _sum(Tally.estimated_usd, ~Tally.on_plan).label("estimated"),
             _sum(Tally.usd, is_tact).label("tacts"),

@@ -13,7 +13,7 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database
 from hq_core.base.storage.preferences import preference
 from hq_core.base.storage.tables import Preference
-from hq_core.exchange.after_restore import Restore, put_right
+from hq_core.exchange.after_restore import Restore, reconcile_after_restore
 from hq_core.model.delivery import Submission, Surface
 from hq_core.model.tasks import State, Task
 from hq_core.records.delivery.snapshots import work_of
@@ -26,7 +26,7 @@ def finish_restore(settings: Settings, db: Database) -> None:
     with db.write() as tx:
         if (note := preference(tx, RESTORE)) is None:  # another process was quicker
             return
-        lines += put_right(tx, Restore.model_validate(note), landings)
+        lines += reconcile_after_restore(tx, Restore.model_validate(note), landings)
         tx.execute(delete(Preference).filter_by(name=RESTORE))
     for line in lines:
         print(printable(line), file=sys.stderr)

@@ -27,16 +27,16 @@ from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.tasks.records import add_comment, file_task
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.rules.actions.request import ACTION
-from hq_core.rules.actions.results import cut_short
+from hq_core.rules.actions.results import record_interrupted
 from hq_core.rules.delivery.merge_line import merge_operation
-from hq_core.rules.delivery.merges import merged
+from hq_core.rules.delivery.merges import record_merge
 from hq_core.rules.forges.publication import PUBLISH
 from hq_core.rules.steering.pauses import pause
 from hq_core.wiring.jobs import abandon
 
 RESTORED = Ending(Cause.INTERRUPTED, "HQ was restored from a backup")
 # Nothing waits for these buttons, and offering them all again would flood the chat.
-LAPSING = (
+NOT_REISSUED = (
     QuestionKind.DROP_RULE,
     QuestionKind.MERGE_ALL,
     QuestionKind.UNDO,
@@ -57,7 +57,9 @@ class Restore(BaseModel):
     later_actions: Sequence[LaterAction] = ()
 
 
-def put_right(tx: Tx, restore: Restore, landings: Mapping[int, tuple[str, str]]) -> list[str]:
+def reconcile_after_restore(
+    tx: Tx, restore: Restore, landings: Mapping[int, tuple[str, str]]
+) -> list[str]:
     """`landings` has the accepted tasks that git shows as merged. Returns what the admin needs."""
     asked = tx.scalars(select(Question).where(OPEN).order_by(Question.id)).all()
     unsent = update(Message).where(Message.sent_version < Message.version)
@@ -72,15 +74,15 @@ def put_right(tx: Tx, restore: Restore, landings: Mapping[int, tuple[str, str]])
     lines = []
     for task_id, landing in landings.items():
         task = tx.get_one(Task, task_id)
-        merged(tx, merge_operation(tx, task, HQ), landing)
+        record_merge(tx, merge_operation(tx, task, HQ), landing)
         lines.append(f"{task.name} was merged after the backup, and is done.")
     # After the merges, as the action that follows a landing may have run too.
-    lines += _stop_operations(tx) + _remember(tx, restore.later_actions)
+    lines += _stop_operations(tx) + _record_later_actions(tx, restore.later_actions)
     for task in tx.scalars(select(Task).where(Task.id.in_(select(KeptRequest.task_id)))).all():
         add_comment(tx, task, HQ, ACTION, render("notices/restored.md", when=when))
     for question in asked:
         if question.closed_at is None:
-            _ask_afresh(tx, question)
+            _reissue_questions(tx, question)
     return lines
 
 
@@ -93,14 +95,14 @@ def _stop_operations(tx: Tx) -> list[str]:
     unsettled = select(Operation).where(Operation.settled_at.is_(None)).order_by(Operation.id)
     for operation in tx.scalars(unsettled).all():
         if operation.kind == ACTION:
-            cut_short(tx, operation, RESTORED.reason)
+            record_interrupted(tx, operation, RESTORED.reason)
             lines.append(_may_have_run(operation))
         elif operation.kind != PUBLISH or tx.get_one(Task, operation.task_id).state in CLOSED:
             settle(tx, operation, Stage.WITHDRAWN, reason=RESTORED.reason)
     return lines
 
 
-def _remember(tx: Tx, actions: Sequence[LaterAction]) -> list[str]:
+def _record_later_actions(tx: Tx, actions: Sequence[LaterAction]) -> list[str]:
     """Their keys stay taken, so that asking for the same again is only recorded."""
     lines = []
     counted = select(Operation.id).where(Operation.stage.not_in([Stage.FAILED, Stage.WITHDRAWN]))
@@ -126,10 +128,10 @@ def _may_have_run(operation: Operation) -> str:
     return f"{operation.name} ({action}) may have run after the backup: it will not run again."
 
 
-def _ask_afresh(tx: Tx, question: Question) -> None:
+def _reissue_questions(tx: Tx, question: Question) -> None:
     """The old button dies with its token, and a new one keeps the task from being stranded."""
     tx.get_one(Message, question.message_id).buttons = []
-    if question.kind in LAPSING:
+    if question.kind in NOT_REISSUED:
         question.closed_at = tx.now
         return
     question.token = secrets.token_urlsafe(12)

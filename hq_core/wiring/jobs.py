@@ -18,9 +18,9 @@ from hq_core.rules.actions.results import action_lost
 from hq_core.rules.blind_spots.walks import WALK, walk_lost
 from hq_core.rules.chat.details import PREVIEW, preview_lost
 from hq_core.rules.delivery.freeze import CHECK, check_lost
-from hq_core.rules.delivery.merges import MERGE, UNDO, held_up
+from hq_core.rules.delivery.merges import MERGE, UNDO, report_merge_blocked
 from hq_core.rules.delivery.undos import (
-    undo_held_up,
+    report_undo_blocked,
 )
 from hq_core.rules.forges.polls import POLL, poll_lost
 from hq_core.rules.forges.publication import PUBLISH, not_published
@@ -34,8 +34,8 @@ RECOVERIES: dict[str, Callable[[Tx, int, Ending], None]] = {
     TACT: end_tact,
     INCARNATION: end_incarnation,
     CHECK: check_lost,
-    MERGE: partial(recover, held_up),
-    UNDO: partial(recover, undo_held_up),
+    MERGE: partial(recover, report_merge_blocked),
+    UNDO: partial(recover, report_undo_blocked),
     PUBLISH: partial(recover, not_published),
     POLL: poll_lost,
     ACTION: action_lost,

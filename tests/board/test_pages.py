@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from hq_admin.commands import board as commands
 from hq_core.model.delivery import Surface
-from hq_core.records.delivery.snapshots import keep_work
+from hq_core.records.delivery.snapshots import snapshot_work
 from hq_core.records.tasks.records import add_comment
 from tests.board import shop
 from tests.board.conftest import ADMIN, app_of
@@ -87,7 +87,7 @@ def test_a_working_tasks_diff_comes_from_its_snapshot(scene, tmp_path):
     assert hq(scene, commands.show, name, "--diff") == ""
     with scene.on(name) as (tx, task):
         tx.get_one(Surface, task.surface_id).location = str(folder)
-        keep_work(tx, task, run.name, bundled(Git(folder / ".git"), base, tip))
+        snapshot_work(tx, task, run.name, bundled(Git(folder / ".git"), base, tip))
     history = scene.history(name)
     assert hq(scene, commands.show, name, "--diff").endswith("-no\n+yes\n")
     page = get(scene, f"/tasks/{name}").text

@@ -35,7 +35,7 @@ def land(scene, name):
     scene.tap("Merge")
     job = scene.claim("merge")
     with scene.db.write() as tx:
-        merges.merged(tx, operations.controlled_operation(tx, job.id), ("a" * 40, "b" * 40))
+        merges.record_merge(tx, operations.controlled_operation(tx, job.id), ("a" * 40, "b" * 40))
 
 
 def test_a_working_role_stops_and_its_successor_starts_on_the_blockers_merge(scene):

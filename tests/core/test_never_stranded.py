@@ -77,7 +77,9 @@ def help_along(scene, name):
     elif task.state is State.ACCEPTED:
         if job := scene.claim("merge"):
             with scene.db.write() as tx:
-                merges.merged(tx, operations.controlled_operation(tx, job.id), ("a" * 40, "b" * 40))
+                merges.record_merge(
+                    tx, operations.controlled_operation(tx, job.id), ("a" * 40, "b" * 40)
+                )
     elif run := scene.start(name):
         scene.submit(run)
 

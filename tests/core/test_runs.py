@@ -14,7 +14,7 @@ from hq_core.records.team.runs import add_run
 from hq_core.rules.inbox.answers import answer, ask_owner
 from hq_core.rules.tasks.close import fold
 from hq_core.rules.team import incarnations
-from hq_core.rules.team.tacts import BATCH, end_tact, see, task_to_decide
+from hq_core.rules.team.tacts import BATCH, end_tact, mark_seen, task_to_decide
 from hq_core.views.runs import run_rows
 from hq_core.wiring.dispatch import REST, rest
 from tests.scene import PRODUCER
@@ -91,7 +91,7 @@ def test_a_decision_on_words_that_changed_is_refused_until_they_are_seen(scene):
         for unseen in (name, late):
             with pytest.raises(Refused, match="show_task"):
                 task_to_decide(tx, live, unseen)
-        see(tx, live, scene.task(name))
+        mark_seen(tx, live, scene.task(name))
         assert task_to_decide(tx, live, name).name == name
 
 

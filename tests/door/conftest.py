@@ -13,7 +13,7 @@ from hq_core.base.storage.database import Database
 from hq_core.model.chat import Message
 from hq_core.model.inbox import Update
 from hq_core.model.tasks import Task
-from hq_core.records.inbox.sent_parts import told
+from hq_core.records.inbox.sent_parts import owner_input
 from tests.host.processes import until
 from tests.standins.telegram import OWNER, TOKEN, Telegram
 
@@ -59,7 +59,7 @@ class RunningBot:
     def told(self, name="T1"):
         self.settle()
         with self.scene.on(name) as (tx, task):
-            return told(tx, task)
+            return owner_input(tx, task)
 
     def parts(self, name="T1"):
         return [(part.kind, part.text) for part in self.told(name).parts]

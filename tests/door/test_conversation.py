@@ -6,7 +6,7 @@ from hq_core.records.inbox.sent_parts import recent_exchanges
 from hq_core.records.tasks.records import comments_of
 from hq_core.rules.chat.merge_buttons import CHANGES, DETAILS, tap_extra
 from hq_core.rules.delivery.merge_line import request_merge
-from hq_core.rules.delivery.merges import merged
+from hq_core.rules.delivery.merges import record_merge
 from hq_core.rules.inbox.answers import answer, ask_owner
 from hq_core.rules.team.incarnations import QUESTIONS, ask_question, close_incarnation
 from hq_core.rules.team.tacts import task_to_decide
@@ -146,7 +146,7 @@ def test_commands_hints_and_paths(bot, chat, scene):
 
 def test_undo_by_command_asks_first(bot, chat, scene):
     with scene.on(scene.accepted()) as (tx, task):
-        merged(tx, request_merge(tx, task), ("a" * 40, "b" * 40))
+        record_merge(tx, request_merge(tx, task), ("a" * 40, "b" * 40))
     scene.say()
     for text in ("/undo", "/undo T2", "/undo T1"):
         chat.say(text)

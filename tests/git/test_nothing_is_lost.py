@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 
-from hq_core.records.delivery.snapshots import keep_work, work_of
+from hq_core.records.delivery.snapshots import snapshot_work, work_of
 from tests.git.shop import COMMIT, inside
 
 COMMANDS = (
@@ -72,7 +72,7 @@ def test_no_commented_content_is_ever_missing_for_the_successor(shop, scene, see
         commented |= at_hand
         work = clone.snapshot("Checkpoint")
         with scene.on(name) as (tx, task):
-            snapshot = keep_work(tx, task, "coder-1", work)
+            snapshot = snapshot_work(tx, task, "coder-1", work)
         with scene.db.read() as tx:
             successor = shop.clone(snapshot and work_of(tx, snapshot))
         assert at_hand <= lines_in(successor, AT_HAND)

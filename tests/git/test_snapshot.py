@@ -6,7 +6,7 @@ import pytest
 
 from hq_core.base import limits
 from hq_core.base.errors import Refused
-from hq_core.records.delivery.findings import amiss, bars_submitting
+from hq_core.records.delivery.findings import blocks_submission, describe_problems
 from hq_core.records.delivery.packs import Pack
 from tests.git.shop import COMMIT, FIX, inside, sh
 from workers.git.bench import Bench
@@ -107,13 +107,13 @@ def test_what_is_committed_in_a_folder_that_setup_made_stays_and_the_rest_is_nam
     work = clone.snapshot("Fees")
     assert shop.changed(work) == ["config/fees", "config/staged"]
     assert work.findings == {"passed_over": ["config/forgotten"]}
-    assert not bars_submitting(work)
+    assert not blocks_submission(work)
 
 
 def test_a_change_to_a_test_only_file_is_named(shop):
     work = shop.work("touch -d tomorrow .env; touch -d yesterday .key", [".env", ".key"])
     assert work.tip == work.base
-    assert amiss(work, "hq/t1").endswith("will not see them: .env.")
+    assert describe_problems(work, "hq/t1").endswith("will not see them: .env.")
 
 
 STRAYS = {
@@ -132,8 +132,8 @@ def test_a_stray_file_is_named_and_all_else_is_saved(shop, monkeypatch, stray):
     monkeypatch.setattr(limits, "BUNDLE_BYTES", limits.MIB)
     work = shop.work(f"{FIX}; touch new; {stray}")
     assert work.findings == STRAYS[stray]
-    assert bars_submitting(work)
-    assert next(iter(work.findings.values()))[0] in amiss(work, "hq/t1")
+    assert blocks_submission(work)
+    assert next(iter(work.findings.values()))[0] in describe_problems(work, "hq/t1")
     assert shop.changed(work) == ["new", "pay.conf"]
     assert inside(shop.clone(work), "git log -1 --format=%s; git status -s") == "change\n?? new"
 
@@ -159,8 +159,8 @@ def test_files_are_saved_when_a_commit_is_past_the_limit(shop, monkeypatch):
     inside(clone, f"head -c 2M /dev/urandom > big; touch new; {COMMIT}")
     work = clone.snapshot("Big")
     assert (work.head, shop.changed(work)) == (sound.head, ["new", "pay.conf"])
-    assert "larger than 1 MiB" in amiss(work, "hq/t1")
-    assert bars_submitting(work)
+    assert "larger than 1 MiB" in describe_problems(work, "hq/t1")
+    assert blocks_submission(work)
     inside(clone, "git rm -q big; git commit -q --amend --no-edit")
     assert clone.snapshot("Mended").findings == {}
 
@@ -222,7 +222,7 @@ def test_the_branch_is_the_work_when_head_is_elsewhere(shop, state):
     shop.sh(f"touch newer; {COMMIT}")
     work = shop.work(f"{FIX}; touch second; {COMMIT}; {AWAY[state]}; echo last > draft")
     assert (work.base, shop.changed(work)) == (shop.head(), ["pay.conf", "second"])
-    assert bars_submitting(work)
+    assert blocks_submission(work)
     assert ("under_way" in work.findings) == (state == "a rebase")
     [left_off] = work.findings["left_off"]
     seen = f"git status -s; git branch --show-current; git show {left_off}:draft"

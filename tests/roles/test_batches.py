@@ -7,7 +7,7 @@ from hq_core.records.delivery.work import Change
 from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.team.batches import run_heading
 from hq_core.rules.team import incarnations
-from hq_core.rules.team.hires import hand_next
+from hq_core.rules.team.hires import assign_next_task
 from hq_core.views.board.dossier import dossier_of
 from hq_core.views.budgets.costs import costs_view
 from hq_core.views.runs import run_rows
@@ -23,7 +23,7 @@ def test_a_batch_leaves_work_that_needs_the_stronger_model_to_a_run_of_its_own(s
         with scene.on(returned) as (_, task):
             task.round = returns
         with scene.as_run(run) as (tx, live):
-            assert hand_next(tx, scene.settings, live, role) is is_handed
+            assert assign_next_task(tx, scene.settings, live, role) is is_handed
 
 
 def test_each_task_of_a_batch_keeps_the_run_and_its_own_share_of_the_cost(scene):
@@ -33,7 +33,7 @@ def test_each_task_of_a_batch_keeps_the_run_and_its_own_share_of_the_cost(scene)
     with scene.as_run(run) as (tx, run):
         tx.execute(update(Entry).values(output_tokens=700))
         incarnations.submit(tx, run, "Done.", some_work(), Change([], 0, 0, ""), {})
-        assert hand_next(tx, scene.settings, run, role)
+        assert assign_next_task(tx, scene.settings, run, role)
     spend(scene, run, "0.05")
     with scene.db.write() as tx:
         incarnations.end_incarnation(tx, run.id, Ending(Cause.FAILED, "it crashed"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.tasks import Task
-from hq_core.records.inbox.sent_parts import Part, told
+from hq_core.records.inbox.sent_parts import Part, owner_input
 from hq_core.records.tasks.graph import lineage_of
 from hq_core.records.team.reviews import task_with_words
 from workers.agents.handouts import Handouts
@@ -23,7 +23,7 @@ def hand_words(tx: Tx, task: Task, handouts: Handouts) -> HandedWords:
     """A part of a split request comes with the words and files of the whole."""
     handed = HandedWords(lineage_of(tx, task_with_words(tx, task)), [], {})
     for each in handed.tasks:
-        said = told(tx, each)
+        said = owner_input(tx, each)
         handed.parts.extend(said.parts)
         for name, blob in said.files.items():
             handed.files[handouts.put_blob(tx, f"{each.name}/files/{name}", blob)] = blob

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from hq_core.base.errors import Refused
 from hq_core.base.limits import MIB
 from hq_core.model.tasks import Task
-from hq_core.records.delivery.findings import amiss, bars_submitting
+from hq_core.records.delivery.findings import blocks_submission, describe_problems
 from hq_core.records.delivery.packs import store_packs_ahead
 from hq_core.records.delivery.snapshots import starting_point, surface_of
 from hq_core.records.delivery.work import Change, Work
@@ -94,15 +94,15 @@ def salvage(context: JobContext) -> None:
 def require_tidy(tool_context: RoleContext, work: Work, *, submitting: bool) -> None:
     """Refuses to end the run while the role may not know that something would be left behind."""
     clone = tool_context.workshop.clone
-    told = amiss(work, clone.keeper.branch, submitting=submitting)
-    if submitting and bars_submitting(work):
+    told = describe_problems(work, clone.keeper.branch, submitting=submitting)
+    if submitting and blocks_submission(work):
         raise Refused(f"Not submitted.\n{told}")
     if not clone.warnings.issuperset(told.splitlines()):
         clone.warnings.update(told.splitlines())
         raise Refused(f"{told}\nPut that right, or call again if it is as you want it.")
 
 
-def weigh(tool_context: RoleContext, work: Work) -> tuple[Change, dict[str, str]]:
+def measure(tool_context: RoleContext, work: Work) -> tuple[Change, dict[str, str]]:
     if work.tip not in tool_context.weighed:
         context, mirror = tool_context.job, tool_context.workshop.mirror
         change, files = weigh_work(context.scratch, mirror, work, lambda: _already_judged(context))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hq_core.base.errors import Refused
-from hq_core.records.delivery.findings import amiss, bars_submitting
+from hq_core.records.delivery.findings import blocks_submission, describe_problems
 from hq_core.records.delivery.work import Work
 from workers.git import lfs
 from workers.git.checkout import lay_out
@@ -90,8 +90,8 @@ def take_back(
         keeper.keep_out(test_only)
         # The owner is there to put right what cannot be saved, so nothing is given up.
         work = keeper.snapshot("Keep the owner's uncommitted files", SCOPES[:1])
-    if bars_submitting(work):
-        raise Refused(amiss(work, "", submitting=True))
+    if blocks_submission(work):
+        raise Refused(describe_problems(work, "", submitting=True))
     return work
 
 

@@ -13,9 +13,9 @@ from hq_core.model.delivery import Operation, Surface
 from hq_core.records.actions.catalogue import definition_of
 from hq_core.records.actions.definition import COMMIT, FILES
 from hq_core.records.delivery.operations import begin_effect, controlled_operation
-from hq_core.rules.actions.offers import why_not_now, withdraw
+from hq_core.rules.actions.offers import reason_not_to_run, withdraw
 from hq_core.rules.actions.request import Request
-from hq_core.rules.actions.results import cut_short, record_not_run, record_run
+from hq_core.rules.actions.results import record_interrupted, record_not_run, record_run
 from workers.actions.runner import Runner
 from workers.base.job_context import JobContext
 from workers.sandbox import clone_files
@@ -49,14 +49,18 @@ def _act(context: JobContext) -> Result:
             how = "timed out" if checked.exit_code is None else f"gave exit {checked.exit_code}"
             return partial(record_not_run, reason=f"its check {how}.", output=checked.text)
     with context.write(wake=False) as tx:
-        if reason := why_not_now(tx, controlled_operation(tx, context.job.id)):
+        if reason := reason_not_to_run(tx, controlled_operation(tx, context.job.id)):
             return partial(withdraw, actor=HQ, reason=reason)
         begin_effect(tx, context.job.id, begun=True)
     done = runner.act(definition.words, values, folder)
     if done.exit_code is None:
-        return partial(cut_short, reason=f"it ran past {definition.seconds} s", output=done.text)
+        return partial(
+            record_interrupted, reason=f"it ran past {definition.seconds} s", output=done.text
+        )
     if done.exit_code < 0:
-        return partial(cut_short, reason=f"signal {-done.exit_code} ended it", output=done.text)
+        return partial(
+            record_interrupted, reason=f"signal {-done.exit_code} ended it", output=done.text
+        )
     return partial(record_run, exit_code=done.exit_code, output=done.text)
 
 

@@ -15,7 +15,7 @@ from hq_core.records.team.roles import Role, find_role
 from hq_core.records.team.runs import live_run
 from hq_core.rules.steering.phases import begin_work
 from hq_core.rules.team import incarnations
-from hq_core.rules.team.hires import hand_next
+from hq_core.rules.team.hires import assign_next_task
 from workers.agents import prompts, save_work
 from workers.agents.guidance import guidance_for
 from workers.agents.handouts import Handouts
@@ -128,7 +128,7 @@ def _conclude(tool_context: RoleContext, ending: Ending, *, may_go_on: bool) -> 
             incarnations.submit(
                 tx, ended, action.text, action.work, *tool_context.weighed[action.work.tip]
             )
-            if may_go_on and hand_next(tx, context.settings, ended, tool_context.role):
+            if may_go_on and assign_next_task(tx, context.settings, ended, tool_context.role):
                 return ended
             incarnations.close_incarnation(tx, ended, "submitted")
         else:

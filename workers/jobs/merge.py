@@ -12,8 +12,8 @@ from hq_core.records.delivery.snapshots import work_of
 from hq_core.records.delivery.surfaces import is_remote, recipe_of
 from hq_core.records.forges.pulls import pull_of, stir
 from hq_core.rules.delivery.freeze import outcomes_of
-from hq_core.rules.delivery.merges import held_up, merged
-from hq_core.rules.delivery.setbacks import conflict, failing, send_back
+from hq_core.rules.delivery.merges import record_merge, report_merge_blocked
+from hq_core.rules.delivery.setbacks import conflict, failed_checks_setback, send_back
 from hq_core.rules.forges.description import public_title
 from hq_core.rules.forges.publication import request_publishing
 from workers.base.job_context import JobContext
@@ -50,27 +50,27 @@ def _merge(context: JobContext) -> Result:
             if pull and pull.snapshot_id == submission.snapshot_id:
                 with pull_route(context, surface, bench, mirror, pull) as route:
                     route.squashes = not (keeps_all or people)
-                    return lander.land(route, base, merged)
+                    return lander.land(route, base, record_merge)
             if is_hosted and not bench.landing_in(base):
                 return _publish_first
             kept = work.tip if keeps_all else ""
             if people:
                 kept = squash(bench.owner, work, people, title)
-            return lander.land(PlainGit(bench, kept), base, merged)
+            return lander.land(PlainGit(bench, kept), base, record_merge)
         except Conflict as found:
             return partial(send_back, setback=conflict(found.paths, found.commits))
         except ChecksFailed as failed:
-            return partial(send_back, setback=failing(failed.outcomes))
+            return partial(send_back, setback=failed_checks_setback(failed.outcomes))
 
 
 def _publish_first(tx: Tx, operation: Operation) -> None:
     """The line is older than the surface's link to its forge."""
     request_publishing(tx, tx.get_one(Task, operation.task_id))
-    held_up(tx, operation, "It gets a pull request first, and then a new line.")
+    report_merge_blocked(tx, operation, "It gets a pull request first, and then a new line.")
 
 
 def _give_up(tx: Tx, operation: Operation, reason: str) -> None:
     """A poll follows at once, to reflect whatever has changed on the forge."""
-    held_up(tx, operation, reason)
+    report_merge_blocked(tx, operation, reason)
     if pull := pull_of(tx, tx.get_one(Task, operation.task_id)):
         stir(tx, pull)

@@ -17,10 +17,10 @@ from hq_core.records.forges.types import Pull
 from hq_core.rules.delivery.setbacks import Setback, conflict, rework
 from hq_core.rules.forges import polls
 from hq_core.rules.forges.external_changes import (
-    closed_there,
     is_on_offer,
-    merged_there,
-    pushed_there,
+    on_external_close,
+    on_external_merge,
+    on_external_push,
 )
 from hq_core.rules.forges.feedback import record_feedback
 from hq_core.rules.forges.readiness import obstacle_to, offer_or_withhold
@@ -91,16 +91,16 @@ class Poll:
         else:
             there = forge.find_pull(pull.branch, self.mirror.branch) if is_closing else None
         if there is None:
-            return closed_there if is_closing else _nothing
+            return on_external_close if is_closing else _nothing
         if there.merge_commit:
             with Bench.open(self.context.scratch, self.mirror, self._work(pull)) as bench:
-                return partial(merged_there, landing=landing_of(bench, self.mirror, there))
+                return partial(on_external_merge, landing=landing_of(bench, self.mirror, there))
         is_elsewhere = there.is_open and there.head != pull.head
         head = branches.head_of(self.mirror, pull.branch) if is_elsewhere else pull.head
         if there.is_open and (is_closing or not head):
             forge.edit_pull(there.number, state="closed")
         if is_closing or not (there.is_open and head):
-            return closed_there
+            return on_external_close
         return self._while_open(pull, there, is_moved=head != pull.head)
 
     def _while_open(self, seen: PullRequest, there: Pull, *, is_moved: bool) -> News:
@@ -115,7 +115,7 @@ class Poll:
             if not (is_offered and is_on_offer(tx, pull)):
                 return
             if is_moved:
-                pushed_there(tx, pull)
+                on_external_push(tx, pull)
             elif setback:
                 rework(tx, tx.get_one(Task, pull.task_id), setback)
             else:

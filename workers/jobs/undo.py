@@ -12,9 +12,14 @@ from hq_core.records.delivery.packs import store_packs_ahead
 from hq_core.records.delivery.snapshots import add_snapshot, work_of
 from hq_core.records.delivery.work import Work
 from hq_core.records.forges.pulls import pull_of, start_pull
-from hq_core.rules.delivery.cancel_undo import offer_calling_off
+from hq_core.rules.delivery.cancel_undo import offer_cancel_undo
 from hq_core.rules.delivery.merge_records import title_of
-from hq_core.rules.delivery.undos import earlier_revert, undo_fails_checks, undo_held_up, undone
+from hq_core.rules.delivery.undos import (
+    earlier_revert,
+    record_undo,
+    report_undo_blocked,
+    undo_fails_checks,
+)
 from hq_core.rules.forges.description import public_title
 from workers.base.job_context import JobContext
 from workers.forges.api import NotYet
@@ -30,7 +35,7 @@ from workers.workspace.mirrors import fetch_base
 
 
 def run(context: JobContext) -> None:
-    run_operation(context, _attempt, undo_held_up)
+    run_operation(context, _attempt, report_undo_blocked)
 
 
 def _attempt(context: JobContext) -> Result:
@@ -38,7 +43,7 @@ def _attempt(context: JobContext) -> Result:
         return _undo(context)
     except NotYet as wait:
         with context.write(wake=False) as tx:
-            offer_calling_off(tx, controlled_operation(tx, context.job.id), str(wait))
+            offer_cancel_undo(tx, controlled_operation(tx, context.job.id), str(wait))
         raise
     except Conflict as found:
         raise Refused(
@@ -66,7 +71,7 @@ def _undo(context: JobContext) -> Result:
         squashes = surface.history is History.SQUASH
         if not is_hosted:
             plain = PlainGit(bench, body=body) if squashes else PlainGit(bench, kept=work.tip)
-            return lander.land(plain, base, undone)
+            return lander.land(plain, base, record_undo)
         with context.db.read() as tx:
             pull = pull_of(tx, task, merge.id)
         if not pull:
@@ -78,7 +83,7 @@ def _undo(context: JobContext) -> Result:
             if not pull.snapshot_id:
                 route.push(work.tip, "")  # pushing the same commit twice does nothing
                 route.offer(snapshot_id, title, body)
-            return lander.land(route, base, undone)
+            return lander.land(route, base, record_undo)
 
 
 def _revert(

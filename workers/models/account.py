@@ -76,10 +76,10 @@ class Account:
             # One query in the usual case, as the agent is waiting.
             found = tx.execute(_STANDING, {"provider": name, "job": self._job_id}).first()
             run, is_troubled = found or (live_run(tx, self._job_id), True)
-            trouble = cool_down.locked(tx, name) if is_troubled else None
+            trouble = cool_down.lock_trouble(tx, name) if is_troubled else None
             if trouble and trouble.stopped:
                 return PROVIDER_STOPPED
-            if trouble and trouble.until and cool_down.is_cooling(tx, trouble):
+            if trouble and trouble.until and cool_down.is_cooling_down(tx, trouble):
                 # A probe that is under way may end the pause in a moment.
                 if (left := trouble.until - tx.now) > cool_down.PROBE_TIME:
                     if trouble.kind == Fault.PLAN_SPENT:

@@ -18,7 +18,7 @@ from hq_core.model.team import Run
 from hq_core.records.budgets.providers import ANTHROPIC, wire_name
 from hq_core.records.jobs.endings import Cause, Ended, Ending
 from hq_core.records.team.roles import Role
-from hq_core.rules.budgets.cool_down import WORTH_TELLING, Fault
+from hq_core.rules.budgets.cool_down import NOTIFY_AFTER, Fault
 from hq_core.rules.budgets.ledger import LONGEST_REPLY, REPLY_FLOOR, Blocked, Demand
 from hq_core.rules.budgets.rebirth import CONTEXT_FULL, money_nearly_spent
 from workers.models.account import PROVIDER_ENDINGS, Account, Cooling, Permit
@@ -99,7 +99,7 @@ class MeteredModel:
     async def _reply(self, conversation: Conversation) -> Turn:
         if conversation.size.likely > self.context_budget:
             raise Ended(CONTEXT_FULL)
-        give_up_at, cut_replies = time.monotonic() + WORTH_TELLING.total_seconds(), 0
+        give_up_at, cut_replies = time.monotonic() + NOTIFY_AFTER.total_seconds(), 0
         while cut_replies < CUT_REPLIES_IN_A_ROW:
             permit = await self._reserve(conversation.size.most, give_up_at)
             attempt = Attempt(self._connection)

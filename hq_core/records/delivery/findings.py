@@ -8,7 +8,7 @@ UNSAVED = ("unreadable", "too_large", "rejected", "commits_too_large")
 UNFINISHED = ("under_way", "left_off")
 
 
-def amiss(work: Work, branch: str, *, submitting: bool = False) -> str:
+def describe_problems(work: Work, branch: str, *, submitting: bool = False) -> str:
     """For the role whose clone it is. Empty if all is well."""
     # A rebase or a look at another commit is ordinary work, until the role calls it finished.
     found = {kind: names for kind, names in work.findings.items() if kind != "history_lost"}
@@ -20,7 +20,7 @@ def amiss(work: Work, branch: str, *, submitting: bool = False) -> str:
     return render("findings.md", found=found, branch=branch, stashes=stashes)
 
 
-def bars_submitting(work: Work) -> bool:
+def blocks_submission(work: Work) -> bool:
     return any(kind in work.findings for kind in (*UNSAVED, *UNFINISHED))
 
 

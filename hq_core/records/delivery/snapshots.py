@@ -9,7 +9,7 @@ from hq_core.records.tasks.graph import blockers_of
 from hq_core.records.team.reviews import submission_to_review
 
 
-def keep_work(tx: Tx, task: Task, author: str, work: Work) -> Snapshot | None:
+def snapshot_work(tx: Tx, task: Task, author: str, work: Work) -> Snapshot | None:
     """The task's snapshot after this. An untouched clone needs none."""
     last = latest_snapshot(tx, task)
     held = (work.base, work.head, work.tip, work.refs)

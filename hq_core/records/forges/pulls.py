@@ -55,7 +55,7 @@ def let_close(tx: Tx, pull: PullRequest) -> None:
     stir(tx, pull)
 
 
-def stop_watching(pull: PullRequest, standing: Standing) -> None:
+def stop_polling(pull: PullRequest, standing: Standing) -> None:
     pull.standing, pull.poll_at = standing, None
 
 

@@ -37,7 +37,7 @@ class OwnerInput:
     files: dict[str, str] = field(default_factory=dict)  # safe name -> blob
 
 
-def told(tx: Tx, task: Task) -> OwnerInput:
+def owner_input(tx: Tx, task: Task) -> OwnerInput:
     """With what was folded into the task, and the follow-ups that the producer has dealt with."""
     ids = with_attached(tx, task)
     attached: dict[int, list[Attachment]] = {}

@@ -28,7 +28,7 @@ def remove_blocker(tx: Tx, task: Task, blocker: Task) -> None:
     recount(tx, Task.id == task.id)
 
 
-def give_up_turn(tx: Tx, task: Task) -> None:
+def release_rework_waiters(tx: Tx, task: Task) -> None:
     """Frees the tasks that waited only to be reworked after this one."""
     turns = delete(Edge).filter_by(blocker_id=task.id, is_turn=True).returning(Edge.task_id)
     if freed := tx.scalars(turns).all():

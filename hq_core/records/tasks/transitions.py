@@ -8,7 +8,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, Actor, Who
 from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.records.chat.questions import FROM_AGENTS, close_question, questions_on_work
-from hq_core.records.tasks.graph import give_up_turn, recount_dependents
+from hq_core.records.tasks.graph import recount_dependents, release_rework_waiters
 from hq_core.records.tasks.records import record
 
 UNCLOSED = frozenset(State) - set(CLOSED)
@@ -74,7 +74,7 @@ def move(
         if not (how in RUN_MOVES and question.kind in FROM_AGENTS):
             close_question(tx, question)
     if rule.target in (*CLOSED, State.BACKLOG) and task.submission_id:
-        give_up_turn(tx, task)
+        release_rework_waiters(tx, task)
     if how is Move.REOPEN and task.branch is None:
         task.snapshot_id = None  # a cancelled follow-up's run may have left one as it ended
     if frees_or_blocks:

@@ -10,7 +10,7 @@ from hq_core.model.tasks import Origin, Task
 from hq_core.records.actions.catalogue import IN_USE, definition_of
 from hq_core.records.chat.language import phrase
 from hq_core.records.tasks.records import comments_of, file_task
-from hq_core.rules.actions.offers import last_like, offer, unsettled_at, withdraw
+from hq_core.rules.actions.offers import last_with_same_effect, offer, unsettled_at, withdraw
 from hq_core.rules.actions.request import Request, new_request
 
 
@@ -23,7 +23,7 @@ def offer_after_landing(tx: Tx, task: Task, surface_id: int | None, commit: str)
         request = new_request(command, {}, changes, way_back, HQ.name).model_copy(
             update={"commit": commit, "after_landing": True}
         )
-        if last_like(tx, request):
+        if last_with_same_effect(tx, request):
             continue
         # An untapped offer is nobody's command, and its commit is no longer the base.
         for older in unsettled_at(tx, request.target):

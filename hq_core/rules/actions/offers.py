@@ -42,7 +42,7 @@ def offer(tx: Tx, item: Task, request: Request, verifier: str, key: str) -> Oper
     for name, blob in request.files.items():
         caption = f"{operation.name}: {name}"
         say(tx, caption, item, form=Form.DOCUMENT, file_name=name, blob=blob, loud=False)
-    rivals = _rivals(tx, operation)
+    rivals = _competing_operations(tx, operation)
     for rival in rivals:
         _stop(tx, rival)
     for each in (*rivals, operation):
@@ -50,7 +50,7 @@ def offer(tx: Tx, item: Task, request: Request, verifier: str, key: str) -> Oper
     return operation
 
 
-def last_like(tx: Tx, request: Request) -> Operation | None:
+def last_with_same_effect(tx: Tx, request: Request) -> Operation | None:
     """The latest operation with the same effect that is under way, or that may have had it."""
     same = select(Operation).where(Operation.key.startswith(request.key, autoescape=True))
     counts = Operation.stage.not_in([Stage.FAILED, Stage.WITHDRAWN])
@@ -97,7 +97,7 @@ class ActionQuestion(QuestionData):
         return running
 
 
-def why_not_now(tx: Tx, operation: Operation) -> str | None:
+def reason_not_to_run(tx: Tx, operation: Operation) -> str | None:
     """Its check can take minutes, and until the effect begins the owner may think again."""
     item = tx.get_one(Task, operation.task_id)
     if item.stopped:
@@ -136,7 +136,7 @@ def _has_changed(tx: Tx, operation: Operation) -> bool:
     return not is_as_shown or is_outdated(tx, Request.of(operation))
 
 
-def _rivals(tx: Tx, operation: Operation) -> list[Operation]:
+def _competing_operations(tx: Tx, operation: Operation) -> list[Operation]:
     """One that has begun cannot be stopped, and one landing simply follows another."""
     follows = Request.of(operation).after_landing
     return [

@@ -34,14 +34,14 @@ def record_not_run(tx: Tx, operation: Operation, reason: str, output: str = "") 
     _report(tx, operation, Stage.FAILED, "action-not-run", reason, output)
 
 
-def cut_short(tx: Tx, operation: Operation, reason: str, output: str = "") -> None:
+def record_interrupted(tx: Tx, operation: Operation, reason: str, output: str = "") -> None:
     _report(tx, operation, Stage.UNKNOWN, "action-unknown", reason, output)
 
 
 def action_lost(tx: Tx, operation_id: int, end: Ending) -> None:
     operation = tx.get_one(Operation, operation_id)
     if operation.stage is Stage.ACTING:
-        cut_short(tx, operation, end.reason)
+        record_interrupted(tx, operation, end.reason)
     elif operation.stage is Stage.PREPARING:
         operation.stage, operation.job_id = Stage.WAITING, None
         if end.cause is not Cause.INTERRUPTED:

@@ -12,7 +12,7 @@ from hq_core.records.chat.questions import OPEN
 from hq_core.rules.actions.offers import UNSETTLED_ACTION, withdraw
 from hq_core.rules.actions.verification import bring_to_producer
 
-_RIPE = select(KeptRequest).join(Task).where(KeptRequest.waits_for_work, Task.state.in_(CLOSED))
+_READY = select(KeptRequest).join(Task).where(KeptRequest.waits_for_work, Task.state.in_(CLOSED))
 _HAS_BUTTON = exists().where(
     Question.task_id == Task.id,
     Question.kind == QuestionKind.ACTION,
@@ -25,13 +25,13 @@ _VOID = (
     .join(Task)
     .where(UNSETTLED_ACTION, Operation.stage == Stage.ASKED, ~_HAS_BUTTON)
 )
-_ANY = select(_RIPE.exists() | _VOID.exists())
+_ANY = select(_READY.exists() | _VOID.exists())
 
 
 def tend_requests(tx: Tx, _: Settings) -> None:
     if not tx.scalar(_ANY):
         return
-    for kept in tx.scalars(_RIPE).all():
+    for kept in tx.scalars(_READY).all():
         bring_to_producer(tx, kept)
     for operation in tx.scalars(_VOID).all():
         withdraw(tx, operation, HQ, phrase(tx, "action-outdated"))

@@ -13,7 +13,7 @@ from hq_core.model.tasks import Origin, State, Task
 from hq_core.records.delivery.operations import operations_of
 from hq_core.records.inbox.notices import file_notice
 from hq_core.records.tasks.records import record
-from hq_core.rules.actions.offers import last_like, offer
+from hq_core.rules.actions.offers import last_with_same_effect, offer
 from hq_core.rules.actions.request import ACTION, Request, require_suitable, with_evidence
 
 
@@ -66,7 +66,7 @@ def verify(
         request = with_evidence(tx, request, tx.get_one(Task, request.work_id))
     request = request.model_copy(update={"finding": finding})
     _drop_drafts(tx, task, request.target)
-    key, earlier = request.key, last_like(tx, request)
+    key, earlier = request.key, last_with_same_effect(tx, request)
     if earlier and not (again and earlier.settled_at):
         record(tx, task, producer, "repeated", f"{earlier.name}, which is {earlier.stage}")
         return earlier, False

@@ -21,7 +21,7 @@ from hq_core.records.budgets.providers import find_provider, provider_name
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.team.roles import Role
-from hq_core.rules.budgets.cool_down import is_cooling
+from hq_core.rules.budgets.cool_down import is_cooling_down
 from hq_core.rules.budgets.ledger import REPLY_FLOOR
 from hq_core.rules.budgets.shortages import can_afford, need_of
 
@@ -68,7 +68,7 @@ def may_start(
     if role.usd < opening:
         return _hold(tx, goal, role, model, "role-budget", usd=dollars(opening))
     trouble = tx.get(Trouble, provider.name)
-    if trouble and (trouble.stopped or is_cooling(tx, trouble)):
+    if trouble and (trouble.stopped or is_cooling_down(tx, trouble)):
         return _hold(tx, goal, role, model, "provider", quietly=True)
     if lifted := tx.get(Unhirable, (goal.id, role.name, model)):
         tx.delete(lifted)

@@ -19,7 +19,7 @@ LONGEST_PAUSE = timedelta(hours=24)
 PROBE_TIME = timedelta(seconds=10)
 # OpenAI does not say when a spent plan renews, and a refused request costs nothing.
 PLAN_PAUSE = timedelta(minutes=15)
-WORTH_TELLING = timedelta(minutes=20)
+NOTIFY_AFTER = timedelta(minutes=20)
 
 
 class Fault(StrEnum):
@@ -35,7 +35,7 @@ class Fault(StrEnum):
         return self in (Fault.KEY, Fault.CREDIT, Fault.ACCOUNT)
 
 
-def is_cooling(tx: Tx, trouble: Trouble) -> bool:
+def is_cooling_down(tx: Tx, trouble: Trouble) -> bool:
     return trouble.until is not None and trouble.until > tx.now
 
 
@@ -57,7 +57,7 @@ def note_fault(
     message: str = "",
 ) -> None:
     """Requests that were under way together count as one failure."""
-    trouble = locked(tx, provider) or Trouble(provider=provider, failures=0, since=tx.now)
+    trouble = lock_trouble(tx, provider) or Trouble(provider=provider, failures=0, since=tx.now)
     is_new = by_probe or trouble.until is None
     trouble.failures += is_new
     is_spent = fault is Fault.PLAN_SPENT
@@ -69,7 +69,7 @@ def note_fault(
     tx.add(trouble)
     told = tx.get(Question, trouble.question_id) if trouble.question_id else None
     already = told is not None and (ProviderQuestion.of(told).stopped or not trouble.stopped)
-    is_lasting = trouble.stopped or is_spent or trouble.until - trouble.since > WORTH_TELLING
+    is_lasting = trouble.stopped or is_spent or trouble.until - trouble.since > NOTIFY_AFTER
     if is_lasting and not already:
         _withdraw(tx, trouble)
         _tell(tx, trouble)
@@ -77,13 +77,13 @@ def note_fault(
 
 def note_answer(tx: Tx, provider: str) -> None:
     """The probe was let in, so the others may follow."""
-    if (trouble := locked(tx, provider)) and not trouble.stopped:
+    if (trouble := lock_trouble(tx, provider)) and not trouble.stopped:
         trouble.until = None
 
 
 def note_recovery(tx: Tx, provider: str) -> None:
     """A whole reply came, with no fault since the probe."""
-    if (trouble := locked(tx, provider)) and trouble.until is None:
+    if (trouble := lock_trouble(tx, provider)) and trouble.until is None:
         _withdraw(tx, trouble)
         tx.delete(trouble)
 
@@ -106,13 +106,13 @@ class ProviderQuestion(QuestionData):
 
 def try_provider_again(tx: Tx, provider: str) -> None:
     """The owner has acted, so they are told again if it still fails."""
-    if trouble := locked(tx, provider):
+    if trouble := lock_trouble(tx, provider):
         _withdraw(tx, trouble)
         trouble.stopped, trouble.question_id = False, None
         trouble.since = trouble.until = tx.now
 
 
-def locked(tx: Tx, provider: str) -> Trouble | None:
+def lock_trouble(tx: Tx, provider: str) -> Trouble | None:
     return tx.get(Trouble, provider, with_for_update=True)
 
 

@@ -10,7 +10,7 @@ from hq_core.records.delivery.operations import UNDO, withdraw_operations
 from hq_core.records.forges.pulls import let_close, pull_of
 
 
-def offer_calling_off(tx: Tx, undo: Operation, why_it_waits: str) -> None:
+def offer_cancel_undo(tx: Tx, undo: Operation, why_it_waits: str) -> None:
     task = tx.get_one(Task, undo.task_id)
     if not _offers(tx, task):
         line = phrase(tx, "undo-waits", task=task.name, reason=why_it_waits)
@@ -18,7 +18,7 @@ def offer_calling_off(tx: Tx, undo: Operation, why_it_waits: str) -> None:
         ask(tx, data, line, {"call off": phrase(tx, "call-off")}, task, holds=False, loud=False)
 
 
-def withdraw_calling_off(tx: Tx, task: Task) -> None:
+def withdraw_cancel_undo(tx: Tx, task: Task) -> None:
     for question in _offers(tx, task):
         close_question(tx, question)
 

@@ -25,10 +25,10 @@ __all__ = [
     "MERGE",
     "UNDO",
     "Landing",
-    "held_up",
-    "merged",
     "offer_when_ready",
     "record_landing",
+    "record_merge",
+    "report_merge_blocked",
 ]
 
 UNDO_BUTTON_TIME = timedelta(days=30)
@@ -42,7 +42,7 @@ def offer_when_ready(tx: Tx, task: Task) -> None:
         offer_line(tx, task)
 
 
-def merged(tx: Tx, operation: Operation, landing: Landing) -> None:
+def record_merge(tx: Tx, operation: Operation, landing: Landing) -> None:
     task = tx.get_one(Task, operation.task_id)
     line = message_of(tx, open_line(tx, task))
     close(tx, task, Move.MERGE, HQ, landing[1])
@@ -65,7 +65,7 @@ def record_landing(
     offer_after_landing(tx, task, surface.id, landing[1])
 
 
-def held_up(tx: Tx, operation: Operation, reason: str) -> None:
+def report_merge_blocked(tx: Tx, operation: Operation, reason: str) -> None:
     task = tx.get_one(Task, operation.task_id)
     settle(tx, operation, Stage.FAILED, reason=reason)
     key = "merge-held-up" if open_line(tx, task) else "merge-put-off"

@@ -50,12 +50,12 @@ def conflict(paths: Sequence[str], commits: Sequence[str] = ()) -> Setback:
     return Setback("conflict", "it conflicts with the base", text, commits=commits)
 
 
-def failing(outcomes: Sequence[Outcome]) -> Setback:
+def failed_checks_setback(outcomes: Sequence[Outcome]) -> Setback:
     text = render("notices/sent_back.md", conflicts=(), failed=outcomes)
     return Setback("check", "a check fails on the moved base", text)
 
 
-def clash(paths: Sequence[str]) -> Setback:
+def clash_setback(paths: Sequence[str]) -> Setback:
     text = render("notices/branch_conflict.md", conflicts=paths)
     return Setback("clash", "it conflicts with a person's commits on its branch", text)
 

@@ -26,14 +26,14 @@ from hq_core.records.tasks.graph import add_blocker
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.rules.actions.after_merge import offer_after_landing
-from hq_core.rules.delivery.cancel_undo import withdraw_calling_off
+from hq_core.rules.delivery.cancel_undo import withdraw_cancel_undo
 from hq_core.rules.delivery.merge_line import message_of
 from hq_core.rules.delivery.merge_records import standing_merges, title_of
 from hq_core.rules.tasks.close import cancel
 
 KEEP = "keep"
 # After this a question may have scrolled out of sight, so another tap asks it again.
-IN_SIGHT = timedelta(minutes=1)
+ASK_AGAIN_AFTER = timedelta(minutes=1)
 
 Landing = tuple[str, str]  # the base's commit just before, and just after
 
@@ -76,7 +76,7 @@ def ask_before_undo(tx: Tx, task: Task, merge_id: int | None = None) -> None:
     merge = merge_to_undo(tx, task, merge_id)
     for asked in _questions_about(tx, task, merge):
         if asked.kind is QuestionKind.CONFIRM_UNDO:
-            if tx.now - asked.asked_at < IN_SIGHT:
+            if tx.now - asked.asked_at < ASK_AGAIN_AFTER:
                 return
             close_question(tx, asked)
     line = phrase(tx, "undo-sure", **_facts(tx, task, merge))
@@ -114,7 +114,7 @@ def earlier_revert(tx: Tx, operation: Operation) -> int | None:
     return next((int(each["snapshot"]) for each in same if "snapshot" in each), None)
 
 
-def undone(tx: Tx, operation: Operation, landing: Landing) -> None:
+def record_undo(tx: Tx, operation: Operation, landing: Landing) -> None:
     task = tx.get_one(Task, operation.task_id)
     merge = tx.get_one(Operation, operation.arguments["merge"])
     settle(tx, operation, Stage.DONE, before=landing[0], after=landing[1])
@@ -154,10 +154,10 @@ class AfterUndoQuestion(QuestionData):
         add_blocker(tx, task, file_notice(tx, task, "undone"))
 
 
-def undo_held_up(tx: Tx, operation: Operation, reason: str) -> None:
+def report_undo_blocked(tx: Tx, operation: Operation, reason: str) -> None:
     task = tx.get_one(Task, operation.task_id)
     settle(tx, operation, Stage.FAILED, reason=reason)
-    withdraw_calling_off(tx, task)
+    withdraw_cancel_undo(tx, task)
     say(tx, phrase(tx, "undo-held-up", task=task.name, reason=reason), task)
 
 
@@ -166,7 +166,7 @@ def undo_fails_checks(tx: Tx, operation: Operation, commands: Sequence[str]) -> 
     task, checks = tx.get_one(Task, operation.task_id), ", ".join(commands)
     reason = f"without {task.name}, `{checks}` fails. `hq undo {task.name} --waive` goes ahead."
     settle(tx, operation, Stage.FAILED, reason=reason)
-    withdraw_calling_off(tx, task)
+    withdraw_cancel_undo(tx, task)
     line = phrase(tx, "undo-fails", task=task.name, checks=one_line(checks, 160))
     asked = operation.arguments
     data = ConfirmUndoQuestion(merge=asked["merge"], waives=[*asked["waived"], *commands])

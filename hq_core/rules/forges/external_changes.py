@@ -20,15 +20,21 @@ from hq_core.records.delivery.people import ON_THE_FORGE
 from hq_core.records.delivery.snapshots import add_snapshot
 from hq_core.records.delivery.surfaces import merge_queue, recipe_of
 from hq_core.records.delivery.work import Change, Work
-from hq_core.records.forges.pulls import pull_of, stir, stop_watching
+from hq_core.records.forges.pulls import pull_of, stir, stop_polling
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.reviews import review_if_wanted
 from hq_core.rules.delivery.merge_line import merge_operation
 from hq_core.rules.delivery.merge_records import standing_merges
-from hq_core.rules.delivery.merges import MERGE, Landing, merged, offer_when_ready, record_landing
-from hq_core.rules.delivery.setbacks import clash, send_back
-from hq_core.rules.delivery.undos import request_undo, undone
+from hq_core.rules.delivery.merges import (
+    MERGE,
+    Landing,
+    offer_when_ready,
+    record_landing,
+    record_merge,
+)
+from hq_core.rules.delivery.setbacks import clash_setback, send_back
+from hq_core.rules.delivery.undos import record_undo, request_undo
 from hq_core.rules.forges.feedback import file_feedback
 from hq_core.rules.forges.publication import request_publishing
 
@@ -57,15 +63,15 @@ def note_merge(tx: Tx, pull: PullRequest, commit: str) -> None:
     stir(tx, pull)
 
 
-def merged_there(tx: Tx, pull: PullRequest, landing: Landing) -> None:
+def on_external_merge(tx: Tx, pull: PullRequest, landing: Landing) -> None:
     task = tx.get_one(Task, pull.task_id)
     record(tx, task, HQ, "merged on the forge", pull.url)
     note_merge(tx, pull, landing[1])
     if pull.undoes:
         if any(merge.id == pull.undoes for merge in standing_merges(tx, task)):
-            undone(tx, request_undo(tx, task, HQ, merge_id=pull.undoes), landing)
+            record_undo(tx, request_undo(tx, task, HQ, merge_id=pull.undoes), landing)
     elif is_on_offer(tx, pull):
-        merged(tx, merge_operation(tx, task, HQ), landing)
+        record_merge(tx, merge_operation(tx, task, HQ), landing)
     elif all(merge.result["after"] != landing[1] for merge in standing_merges(tx, task)):
         record_landing(tx, _early_merge(tx, task, pull), landing)
         if task.state is State.CANCELLED:
@@ -94,14 +100,14 @@ def _early_merge(tx: Tx, task: Task, pull: PullRequest) -> Operation:
     return operation
 
 
-def closed_there(tx: Tx, pull: PullRequest) -> None:
+def on_external_close(tx: Tx, pull: PullRequest) -> None:
     """The owner is asked what follows, once there is accepted work to offer."""
     task = tx.get_one(Task, pull.task_id)
     if pull.undoes or pull.standing is Standing.CLOSING or task.state in CLOSED:
-        stop_watching(pull, Standing.CLOSED)
+        stop_polling(pull, Standing.CLOSED)
         record(tx, task, HQ, "pull request closed", pull.url)
         return
-    stop_watching(pull, Standing.REJECTED)
+    stop_polling(pull, Standing.REJECTED)
     record(tx, task, HQ, "closed on the forge", pull.url)
     if task.state is State.ACCEPTED:
         withdraw_questions(tx, task)
@@ -110,7 +116,7 @@ def closed_there(tx: Tx, pull: PullRequest) -> None:
         say(tx, phrase(tx, "pull-closed-early", task=task.name, link=pull.url), task, loud=False)
 
 
-def pushed_there(tx: Tx, pull: PullRequest) -> None:
+def on_external_push(tx: Tx, pull: PullRequest) -> None:
     """Publishing takes the commits in. If that has failed, the owner has the question."""
     task = tx.get_one(Task, pull.task_id)
     if not any(question.kind is QuestionKind.PUBLISH for question in open_questions(tx, task)):
@@ -129,7 +135,7 @@ def take_in(
     pull.head_at, pull.snapshot_id = tx.now, None
     snapshot = add_snapshot(tx, task, ON_THE_FORGE, work)
     if isinstance(change, list):
-        send_back(tx, operation, clash(change))
+        send_back(tx, operation, clash_setback(change))
         return
     settle(tx, operation, Stage.WITHDRAWN, reason="a person has pushed to its branch")
     earlier = tx.get_one(Submission, task.submission_id)

@@ -13,7 +13,7 @@ from hq_core.model.jobs import Queue
 from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.forges.pulls import LONGEST_PAUSE, let_close, mark_seen, stop_watching
+from hq_core.records.forges.pulls import LONGEST_PAUSE, let_close, mark_seen, stop_polling
 from hq_core.records.forges.types import Check, Verdict
 from hq_core.records.jobs.endings import DIED, Cause, Ending
 from hq_core.records.jobs.leases import add_job, has_live_job
@@ -73,7 +73,7 @@ def record_base_checks(
     grace = CI_GRACE if tx.get_one(Hosting, pull.surface_id).has_ci else NO_CI_GRACE
     is_running = any(check.verdict is Verdict.RUNNING for check in checks)
     if age > (BASE_CI_TIME if is_running else grace):
-        stop_watching(pull, Standing.MERGED)
+        stop_polling(pull, Standing.MERGED)
 
 
 def rest(tx: Tx, surface_id: int, pause: timedelta) -> None:

@@ -12,7 +12,7 @@ from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import AllowingQuestion, ask, close_question
 from hq_core.records.delivery.operations import operations_of, request_operation, settle
-from hq_core.records.forges.pulls import pull_of, stir, stop_watching
+from hq_core.records.forges.pulls import pull_of, stir, stop_polling
 from hq_core.records.tasks.records import record
 from hq_core.rules.delivery.merge_line import offer_line, withdraw_line
 from hq_core.rules.tasks.close import cancel
@@ -84,7 +84,7 @@ class PublishQuestion(AllowingQuestion):
             return
         record(tx, task, OWNER, "allowed the change to CI" if key == PUSH_IT else "retried")
         if (pull := pull_of(tx, task)) and pull.standing is Standing.REJECTED:
-            stop_watching(pull, Standing.CLOSED)
+            stop_polling(pull, Standing.CLOSED)
         request_publishing(tx, task, OWNER)
 
 

@@ -9,7 +9,7 @@ from hq_core.model.skills import Skill
 from hq_core.model.tasks import Task
 from hq_core.records.chat.topics import current_topic
 from hq_core.records.goals.message_goal import goal_for
-from hq_core.records.inbox.sent_parts import told
+from hq_core.records.inbox.sent_parts import owner_input
 from hq_core.records.skills.skill_list import is_available
 from hq_core.records.team.reviews import task_with_words
 
@@ -25,7 +25,7 @@ def skills_called(tx: Tx, task: Task) -> list[Skill]:
     """By the owner's own words, on this task or one that it is part of. No agent can call one."""
     task = task_with_words(tx, task)
     called = skills_called(tx, tx.get_one(Task, task.parent_id)) if task.parent_id else []
-    for part in told(tx, task).parts:
+    for part in owner_input(tx, task).parts:
         call = _CALL.match(part.text) if part.is_owners else None
         if call and (skill := _callable(tx, task.goal_id, call[1])) and skill not in called:
             called.append(skill)

@@ -12,7 +12,7 @@ from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.delivery.operations import withdraw_operations
 from hq_core.records.goals.find_goal import active_goals, find_active_goal, find_goal
-from hq_core.records.tasks.graph import give_up_turn, with_parts
+from hq_core.records.tasks.graph import release_rework_waiters, with_parts
 from hq_core.records.tasks.records import TASK_NAME, find_task, record
 from hq_core.records.team.stop_run import Stop, stop_incarnation
 from hq_core.rules.delivery.merge_line import MERGE
@@ -26,7 +26,7 @@ def stop_task(tx: Tx, task: Task) -> None:
         record(tx, each, OWNER, "stopped")
         stop_incarnation(tx, each, Stop.NOW, "the owner stopped it")
         withdraw_operations(tx, each, MERGE)
-        give_up_turn(tx, each)
+        release_rework_waiters(tx, each)
 
 
 def resume_task(tx: Tx, task: Task) -> None:

@@ -9,7 +9,7 @@ from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.model.team import Run
 from hq_core.records.actions.lookups import holds_private_data
 from hq_core.records.delivery.operations import withdraw_operations
-from hq_core.records.delivery.snapshots import keep_work, latest_snapshot
+from hq_core.records.delivery.snapshots import latest_snapshot, snapshot_work
 from hq_core.records.delivery.work import Change, Work
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
@@ -43,7 +43,7 @@ def take(tx: Tx, task: Task) -> None:
 def release(tx: Tx, task: Task, work: Work, note: str) -> None:
     """Back to its role, with the owner's commits."""
     require_taken(task)
-    keep_work(tx, task, OWNER.name, work)
+    snapshot_work(tx, task, OWNER.name, work)
     add_comment(tx, task, OWNER, "handover", note or "The owner worked on this by hand.")
     move(tx, task, Move.LET_GO, OWNER, work.tip)
 

@@ -72,7 +72,7 @@ def hire(tx: Tx, settings: Settings) -> None:
         tx.notify(CHANGED)
 
 
-def hand_next(tx: Tx, settings: Settings, run: Run, role: Role) -> bool:
+def assign_next_task(tx: Tx, settings: Settings, run: Run, role: Role) -> bool:
     """Gives an incarnation that has submitted its role's next ready task on the same surface."""
     last, goal = tx.get_one(Task, run.task_id), tx.get_one(Goal, run.goal_id)
     if run.stop or goal.paused or not goal_may_hire(tx, goal):

@@ -10,7 +10,7 @@ from hq_core.model.tasks import Origin, Task
 from hq_core.model.team import Run
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question
-from hq_core.records.delivery.snapshots import keep_work
+from hq_core.records.delivery.snapshots import snapshot_work
 from hq_core.records.delivery.work import Change, Work
 from hq_core.records.inbox.notices import file_notice
 from hq_core.records.jobs.endings import Cause, Ending
@@ -42,7 +42,7 @@ def store_work(tx: Tx, run: Run, work: Work) -> None:
     """Allowed after a cancellation too, as that must destroy nothing."""
     task = tx.get_one(Task, run.task_id)
     before = task.snapshot_id
-    keep_work(tx, task, run.name, work)
+    snapshot_work(tx, task, run.name, work)
     run.left_trace |= task.snapshot_id != before
 
 

@@ -11,7 +11,7 @@ from hq_core.model.tasks import State, Task
 from hq_core.model.team import Run, Seen
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question
-from hq_core.records.inbox.sent_parts import told
+from hq_core.records.inbox.sent_parts import owner_input
 from hq_core.records.tasks.records import record
 from hq_core.records.team.roles import Rule
 from hq_core.records.team.versions import add_version, current_version
@@ -21,7 +21,7 @@ def teach(tx: Tx, tact: Run, task: Task, name: str, text: str) -> Rule:
     """The producer's one rule for a return, or for something that the owner has just said."""
     seen = tx.get(Seen, (tact.id, task.id))
     is_new = seen is not None and seen.state is State.INBOX
-    is_owners = is_new and any(part.is_owners for part in told(tx, task).parts)
+    is_owners = is_new and any(part.is_owners for part in owner_input(tx, task).parts)
     if not is_owners and not (task.round and name == task.role):
         raise Refused(
             "A rule comes from the owner's new words, or from a return and for the role that did "

@@ -14,7 +14,7 @@ from hq_core.model.tasks import CLOSED, PARTS, Origin, State, Task
 from hq_core.records.actions.lookups import holds_private_data
 from hq_core.records.delivery.operations import withdraw_operations
 from hq_core.records.delivery.surfaces import find_surface
-from hq_core.records.inbox.sent_parts import told
+from hq_core.records.inbox.sent_parts import owner_input
 from hq_core.records.tasks.graph import add_blocker, blockers_of, has_unclosed_child
 from hq_core.records.tasks.records import add_comment, comments_of, file_task, find_task, record
 from hq_core.records.tasks.transitions import Move, move
@@ -95,7 +95,7 @@ def _quoted(tx: Tx, parent: Task, quote: str) -> str:
     def plain(text: str) -> str:
         return " ".join(text.casefold().split())
 
-    said = [parent.title, parent.body, *(part.text for part in told(tx, parent).parts)]
+    said = [parent.title, parent.body, *(part.text for part in owner_input(tx, parent).parts)]
     said += [each.text for each in comments_of(tx, parent) if each.author == OWNER.name]
     if not any(plain(quote) in plain(text) for text in said):
         raise Refused(f"`covers` is not in the words of {parent.name}: quote them, or omit it.")

@@ -82,7 +82,7 @@ def _places(task: Task) -> int:
     return 1 if is_message and len(task.title) < TITLE_CHARACTERS else PLACES_OF_A_LONG_ITEM
 
 
-def see(tx: Tx, tact: Run, task: Task) -> None:
+def mark_seen(tx: Tx, tact: Run, task: Task) -> None:
     seen = tx.get(Seen, (tact.id, task.id)) or Seen(run_id=tact.id, task_id=task.id, owed=False)
     seen.state, seen.revision = task.state, task.revision
     tx.add(seen)

@@ -15,7 +15,7 @@ from hq_core.model.team import Activity, Run
 from hq_core.records.budgets.spending import task_balance
 from hq_core.records.chat.questions import open_questions
 from hq_core.records.delivery.snapshots import latest_snapshot
-from hq_core.records.inbox.sent_parts import told
+from hq_core.records.inbox.sent_parts import owner_input
 from hq_core.records.inbox.words import ATTACHED, words_of
 from hq_core.records.team.batches import runs_on
 from hq_core.rules.delivery.freeze import submission_of
@@ -94,7 +94,7 @@ def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
     blockers = select(Edge.blocker_id).filter_by(task_id=task.id)
     dependents = select(Edge.task_id).filter_by(blocker_id=task.id)
     submission, snapshot = submission_of(tx, task), latest_snapshot(tx, task)
-    parts, balance = told(tx, task).parts, task_balance(tx, task)
+    parts, balance = owner_input(tx, task).parts, task_balance(tx, task)
     return Dossier(
         id=task.name,
         title=task.title,

@@ -27,7 +27,7 @@ from hq_core.records.budgets.providers import (
 from hq_core.records.budgets.spending import task_balance
 from hq_core.records.chat.time_zone import owner_time
 from hq_core.records.team.roles import Role, find_role, models_of, working_roles
-from hq_core.rules.budgets.cool_down import Fault, is_cooling
+from hq_core.rules.budgets.cool_down import Fault, is_cooling_down
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _state(tx: Tx, name: str) -> str:
         return (
             "stopped: no credit" if trouble.kind == Fault.CREDIT else f"stopped: {trouble.message}"
         )
-    if trouble and is_cooling(tx, trouble):
+    if trouble and is_cooling_down(tx, trouble):
         state = "spent, and not tried" if trouble.kind == Fault.PLAN_SPENT else "cooling down"
         return f"{state} until {owner_time(tx, trouble.until):%H:%M:%S}"
     return "no known trouble"

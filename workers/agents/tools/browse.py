@@ -9,7 +9,7 @@ from hq_core.model.tasks import State
 from hq_core.records.delivery.snapshots import latest_snapshot, surface_of, work_of
 from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.tasks.records import find_task
-from hq_core.rules.team.tacts import see
+from hq_core.rules.team.tacts import mark_seen
 from workers.agents import prompts
 from workers.agents.toolbox import ProducerContext, ProducerTool
 from workers.workspace.mirrors import change_of, mirror_of
@@ -27,7 +27,7 @@ class ShowTask(ProducerTool):
         job = context.job
         with context.write(wake=False) as (tx, tact):
             task = find_task(tx, self.task, tact.goal_id)
-            see(tx, tact, task)
+            mark_seen(tx, tact, task)
         with job.db.read() as tx:
             snapshot = (
                 latest_snapshot(tx, task) if task.state in (State.OPEN, State.WORKING) else None

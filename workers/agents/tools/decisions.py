@@ -10,7 +10,12 @@ from hq_core.rules.delivery import acceptance
 from hq_core.rules.inbox.answers import answer, ask_owner
 from hq_core.rules.tasks.close import cancel, fold
 from hq_core.rules.team.specification import Specification, Text, create_task, specify
-from hq_core.rules.team.tacts import acts_for_owner, refuse_past_follow_up, see, task_to_decide
+from hq_core.rules.team.tacts import (
+    acts_for_owner,
+    mark_seen,
+    refuse_past_follow_up,
+    task_to_decide,
+)
 from workers.agents.toolbox import ProducerContext, ProducerTool
 
 
@@ -82,7 +87,7 @@ class Fold(ProducerTool):
             was_accepted = survivor.state is State.ACCEPTED
             fold(tx, task, survivor, tact.actor)
             if was_accepted:
-                see(tx, tact, survivor)
+                mark_seen(tx, tact, survivor)
             return (
                 f"{task.name} is folded into {survivor.name} ({survivor.state}). "
                 "Its work changes only if you specify it again."

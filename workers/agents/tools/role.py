@@ -9,14 +9,14 @@ from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.steering import PhaseKind
 from hq_core.model.team import Run
-from hq_core.records.delivery.findings import amiss
+from hq_core.records.delivery.findings import describe_problems
 from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
 from hq_core.records.team.roles import Role
 from hq_core.rules.steering.phases import announce_phase, hear_before_submitting
 from hq_core.rules.team.incarnations import comment
 from hq_core.rules.team.specification import Text
 from workers.agents.owners_words import with_new_words
-from workers.agents.save_work import keep_out, require_tidy, save, weigh
+from workers.agents.save_work import keep_out, measure, require_tidy, save
 from workers.agents.toolbox import FinalAction, RoleContext, RoleTool
 from workers.sandbox.box import WORKSPACE
 
@@ -34,7 +34,7 @@ class Comment(RoleTool):
         work = save(context)
         with context.working(self.task) as (tx, run, task):
             comment(tx, run, self.text)
-        return f"Saved.\n{amiss(work, task.branch or '')}".strip()
+        return f"Saved.\n{describe_problems(work, task.branch or '')}".strip()
 
 
 class Phase(RoleTool):
@@ -81,7 +81,7 @@ class Submit(RoleTool):
     def run(self, context: RoleContext) -> str:
         work = save(context)
         require_tidy(context, work, submitting=True)
-        weigh(context, work)
+        measure(context, work)
         with context.working(self.task) as (tx, run, task):
             if packet := hear_before_submitting(tx, run, task):
                 packet = with_new_words(tx, task, context.handouts, packet)

@@ -51,7 +51,7 @@ def measure() -> dict[str, float]:
             desk.offer(to=str(number))
             return milliseconds(lambda: (scene.tap("Run it"), desk.work()), times=1)
 
-        with scene.db.read() as tx:
+        with scene.db.write_unlocked() as tx:
             sweep = milliseconds(lambda: tend_requests(tx, settings), times=99)
         return {
             "a bare command, ms": milliseconds(lambda: subprocess.run(["true"], check=True)),

@@ -80,7 +80,7 @@ def fill(scene: Scene, shape: str) -> None:
     state, parent, edges = SHAPES[shape]
     filling = FILL.format(state=state, parent=parent, edges=edges, has_role=parent == "NULL")
     shop.play(scene)
-    with scene.db.read() as tx:
+    with scene.db.write_unlocked() as tx:
         tx.execute(text("SET LOCAL hq.graph_checked = on"))
         for statement in (*filling.split(";"), RUNS, "ANALYZE"):
             tx.execute(text(statement), {"hub": HUB, "last": HUB + TASKS - 1, "prose": prose})
@@ -134,7 +134,7 @@ def measure() -> dict[str, float]:
                 fill(scene, shape)
                 if with_search := not figures:
                     start = time.perf_counter()
-                    with scene.db.read() as tx:
+                    with scene.db.write_unlocked() as tx:
                         while index_batch(tx):
                             pass
                     figures["indexing 100,000 tasks for search, s"] = time.perf_counter() - start

@@ -60,7 +60,7 @@ class Fleet:
         self.report()
 
     def report(self):
-        with self.beats.read() as tx:
+        with self.beats.write_unlocked() as tx:
             for number in range(self.count // SLOTS_A_HOST):
                 register_host(tx, f"host-{number}", SLOTS_A_HOST)
 
@@ -73,7 +73,7 @@ class Fleet:
         if not (popped := self.redis.blpop([queue.key], 1)):
             return None
         [job_id] = queue.fetch_job(popped[1].decode()).args
-        with self.db.read() as tx:
+        with self.db.write_unlocked() as tx:
             if not leases.claim(tx, job_id, "host-0"):
                 return None
         self.held.add(job_id)
@@ -83,7 +83,7 @@ class Fleet:
         return run
 
     def beat(self, job_id):
-        with self.beats.read() as tx:
+        with self.beats.write_unlocked() as tx:
             if not leases.renew(tx, job_id):
                 self.held.discard(job_id)
 
@@ -129,7 +129,7 @@ def each_step(fleet):
         assert len(passes) <= fleet.count, "the dispatcher has stopped hiring"
     figures = {"hiring them all, ms": sum(passes), "the longest pass of that, ms": max(passes)}
     runs = [fleet.take() for _ in range(10)]
-    with fleet.db.read() as tx:
+    with fleet.db.write_unlocked() as tx:
         for job_id in tx.scalars(select(Job.id).where(leases.WAITING)).all():
             leases.claim(tx, job_id, "host-0")
         tx.execute(text("ANALYZE"))

@@ -116,7 +116,7 @@ def measure() -> dict[str, float]:
         fill(db := Database(url), TASKS, "history")
         with db.write() as tx:
             quiet = create_goal(tx, "quiet", "").id
-        with db.read() as tx:
+        with db.write_unlocked() as tx:
             for statement in TALK.split(";"):
                 tx.execute(text(statement))
         figures = {

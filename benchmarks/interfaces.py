@@ -73,7 +73,7 @@ def cli(scene, command):
 
 def on_graph(scene, folder):
     scene.slots = 0
-    with scene.db.read() as tx:
+    with scene.db.write_unlocked() as tx:
         while index_batch(tx):
             pass
     scene.say()

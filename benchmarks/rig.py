@@ -35,7 +35,7 @@ def fresh_database():
 
 def fill(db, tasks, shape):
     state, blocker = SHAPES[shape]
-    with db.read() as tx:
+    with db.write_unlocked() as tx:
         tx.execute(text("SET LOCAL hq.graph_checked = on"))
         tx.execute(
             text(f"""

@@ -56,7 +56,7 @@ def _measure(scene: Scene, folder: Path) -> dict[str, float]:
             write(skill / f"references/{page}.md", f"{number} {page} " * 1000)
     install = milliseconds(lambda: add_skills(str(kit), "", (), replace=False))
     figures = {"install 160 skills of 5 files, ms": install}
-    with scene.db.read() as tx:
+    with scene.db.write_unlocked() as tx:
         change_role(tx, 1, "writer", {"skills": ["s1", "s2", "s3"]})
         for number in range(RULES):
             add_owners_rule(tx, 1, "writer", f"Rule {number}.")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 
 import structlog
@@ -21,6 +22,16 @@ FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 5.0
 
 
+async def _in_thread(
+    transaction: AbstractContextManager[Tx], use: Callable[..., T], *arguments: Any
+) -> T:
+    def run() -> T:
+        with transaction as tx:
+            return use(tx, *arguments)
+
+    return await asyncio.to_thread(run)
+
+
 class Door:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -35,18 +46,13 @@ class Door:
         return self.settings.owner_id or paired_owner(tx)
 
     async def read(self, use: Callable[..., T], *arguments: Any) -> T:
-        def run() -> T:
-            with self.db.read() as tx:
-                return use(tx, *arguments)
-
-        return await asyncio.to_thread(run)
+        return await _in_thread(self.db.read(), use, *arguments)
 
     async def write(self, use: Callable[..., T], *arguments: Any, wake: bool = True) -> T:
-        def run() -> T:
-            with self.db.write(wake=wake) as tx:
-                return use(tx, *arguments)
+        return await _in_thread(self.db.write(wake=wake), use, *arguments)
 
-        return await asyncio.to_thread(run)
+    async def write_unlocked(self, use: Callable[..., T], *arguments: Any) -> T:
+        return await _in_thread(self.db.write_unlocked(), use, *arguments)
 
     async def repeat(self, step: Callable[[], Awaitable[None]]) -> None:
         """For ever. Neither an outage nor a fault ends a loop."""

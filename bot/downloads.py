@@ -39,7 +39,9 @@ class Downloads:
         door = self._door
         fetched = await self._fetch(attachment)
         if isinstance(fetched, bytes):
-            await door.write(record_download, attachment.id, await door.read(store_blob, fetched))
+            await door.write(
+                record_download, attachment.id, await door.write_unlocked(store_blob, fetched)
+            )
         else:
             await door.write(
                 record_download_failure, attachment.id, await door.read(_in_words, fetched)

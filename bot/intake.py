@@ -65,7 +65,7 @@ class Intake:
         if updates:
             self._offset = updates[-1]["update_id"] + 1
         if is_note_due:
-            await self._door.read(note_listening)
+            await self._door.write_unlocked(note_listening)
             self._noted_at = time.time()
         return len(updates)
 
@@ -90,14 +90,16 @@ class Intake:
         with use_topic(slow.topic_id), replying_to(slow.reply_to):
             try:
                 if reply := await asyncio.to_thread(slow.run, self._door.db):
-                    await self._door.read(lambda tx: say(tx, reply, loud=False))
+                    await self._door.write_unlocked(lambda tx: say(tx, reply, loud=False))
             except Exception as failure:
-                await self._door.read(explain, failure)
+                await self._door.write_unlocked(explain, failure)
 
     async def _report(self, conflict: str) -> None:
         log.error("HQ cannot hear the owner: something else reads this bot", cause=conflict)
         if time.time() - self._warned_at > CONFLICT_REMINDER_SECONDS:
             cause = "webhook" if "webhook" in conflict.lower() else "poller"
-            await self._door.read(lambda tx: say(tx, phrase(tx, "door-conflict", cause=cause)))
+            await self._door.write_unlocked(
+                lambda tx: say(tx, phrase(tx, "door-conflict", cause=cause))
+            )
             self._warned_at = time.time()
         await asyncio.sleep(CONFLICT_SECONDS)

@@ -42,7 +42,7 @@ class Lane:
         is_spent = pace.left() < self._reserve + 1
         # What waits for a tap never waits for the pace.
         among = self._carries & send_queue.NEEDS_A_TAP if is_spent else self._carries
-        if (due := await self._door.read(self._next, among)) is None:
+        if (due := await self._door.write_unlocked(self._next, among)) is None:
             # A new message rings. Only one that waits for its time has to be looked for.
             self._look_seconds = min(2 * self._look_seconds, LONGEST_LOOK_SECONDS)
             await self.bell.wait(FIRST_PAUSE if is_spent else self._look_seconds)
@@ -120,6 +120,6 @@ class Lane:
         """Outlasts an outage of Postgres, which would otherwise repeat the message."""
         while True:
             try:
-                return await self._door.read(use, *arguments)
+                return await self._door.write_unlocked(use, *arguments)
             except Unavailable:
                 await asyncio.sleep(1)

@@ -28,13 +28,13 @@ class Upkeep:
     async def step(self) -> None:
         door = self._door
         await door.caught_up.wait()
-        while await door.read(follow_history):
+        while await door.write_unlocked(follow_history):
             await asyncio.sleep(GATHER_SECONDS)
-        await door.read(continue_onboarding)
+        await door.write_unlocked(continue_onboarding)
         if time.monotonic() - self._round_at >= ROUND_SECONDS:
             self._round_at = time.monotonic()
-            await door.read(refresh_live_cards)
-            await door.read(digest_if_due)
+            await door.write_unlocked(refresh_live_cards)
+            await door.write_unlocked(digest_if_due)
         if (wanted := await door.read(menu)) != self._menu:
             listed = [
                 BotCommand(command=name, description=text[:DESCRIPTION_CHARACTERS])

@@ -73,7 +73,7 @@ def sign_in(db: Database, settings: Settings, *, another_account: bool = False) 
 
 
 def sign_out(db: Database, settings: Settings) -> str:
-    with db.read() as tx:
+    with db.write_unlocked() as tx:
         try:
             kept = stored_sign_in(tx, settings, lock=True)
             if kept is None:
@@ -93,7 +93,7 @@ def _keep(db: Database, settings: Settings, granted: OpenAIChatGPTCredentials) -
         raise Refused("You did not let HQ use your plan: run `hq login chatgpt`, and allow that.")
     had_key = vault_key(settings)
     # This may wait for a worker that is renewing the old tokens, so it takes no write lock.
-    with db.read() as tx:
+    with db.write_unlocked() as tx:
         kept = SignIn(
             oauth_api=OAUTH_API,
             client_id=granted.client_id,

@@ -31,7 +31,7 @@ def add_skills(location: str, path: str, only: Sequence[str], *, replace: bool) 
         found, lines = _read_all(source, only)
     changed = set()
     with database() as (settings, db):
-        with db.read() as tx:
+        with db.write_unlocked() as tx:
             files = [store_files(tx, skill) for skill, _ in found]
         with db.write(wake=False) as tx:
             for (skill, address), stored in zip(found, files, strict=True):
@@ -56,7 +56,7 @@ def add_plugin(location: str, path: str, *, replace: bool) -> list[str]:
     )
     pin = source.commit or f"sha256:{digest.hexdigest()[:16]}"
     with database() as (settings, db):
-        with db.read() as tx:
+        with db.write_unlocked() as tx:
             files = {name: store_files(tx, skill) for name, skill in found.skills.items()}
         with db.write() as tx:
             if not replace and (known := tx.get(Plugin, found.name)):

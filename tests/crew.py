@@ -105,7 +105,7 @@ class Crew(Scene):
         with closing(Listener(self.db, CHANGED)) as changes:
             while not self._over.is_set():
                 with self._between_passes:
-                    with self.db.read() as tx:
+                    with self.db.write_unlocked() as tx:
                         register_host(tx, "here", self.slots)
                     take_steps(self.db, self.settings, sweep=True)
                 with self.db.read() as tx:

@@ -18,6 +18,6 @@ def costs(db: Database, argument: str) -> str:
         lines += [in_one_line(tx, *each) for each in breakdowns(tx, view).items()]
     if view.usd:
         picture = chart_of(view.by_day)
-        with db.read() as tx:
+        with db.write_unlocked() as tx:
             show_picture(tx, phrase(tx, "costs-legend"), "costs.png", picture)
     return "\n".join(lines)

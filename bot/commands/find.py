@@ -11,7 +11,7 @@ TITLE_CHARACTERS = 60
 @slow_command("find", "menu-find")
 def find(db: Database, argument: str) -> str:
     """It looks in every goal. Not in the door's transaction, as it may have an index to finish."""
-    with db.read() as tx:
+    with db.write_unlocked() as tx:
         if not argument.strip():
             return phrase(tx, "find-what")
         found = find_tasks(tx, None, argument, SHOWN + 1)

@@ -62,7 +62,8 @@ def graph() -> Response:
 
 @pages.get("/find")
 def find() -> Response:
-    with reading() as tx:
+    # A search first brings its index up to date.
+    with current_app.config["DATABASE"]().write_unlocked() as tx:
         goal, query = asked_goal(tx), request.args.get("q", "")
         try:
             found, refusal = find_tasks(tx, None, query, ROWS), ""

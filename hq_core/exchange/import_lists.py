@@ -81,7 +81,7 @@ def import_lists(
             raise _DryRunRollback
     if not dry_run and sum(report.counts.total() for report in reports) >= WORTH_ANALYSING:
         # Until autovacuum came by, the dispatcher's queries would be planned for empty tables.
-        with db.read() as tx:
+        with db.write_unlocked() as tx:
             tx.execute(text("ANALYZE tasks (goal_id, state, parent_id, about_id), edges"))
     return reports
 

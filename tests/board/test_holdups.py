@@ -76,7 +76,7 @@ def test_a_failing_setup_shows_everywhere_until_it_passes(scene, shop, tmp_path)
         rig.change_surface(recipe=Recipe(setup=script).model_dump())
         base = Work.none_on(fetch_base(scene.db, scene.settings, rig.surface)[1])
         Workshop.open(scene.db, scene.settings, tmp_path, rig.surface, base).set_up()
-        with scene.db.read() as tx:
+        with scene.db.write_unlocked() as tx:
             found = next(outside.surface(scene.settings, find_surface(tx, "shop"), None))
             opening = tact_opening(tx, tact, [1], Handouts(tmp_path / "files"))
             return found.level, [found.what, surfaces(tx, ""), opening]

@@ -17,7 +17,7 @@ from workers.jobs import index
 
 
 def found(scene, text, goal_id=None, limit=10):
-    with scene.db.read() as tx:
+    with scene.db.write_unlocked() as tx:
         return [task.name for task in find_tasks(tx, goal_id, text, limit)]
 
 

@@ -29,7 +29,7 @@ def test_a_request_has_one_silent_card_that_follows_it(bot, chat, scene):
 def test_many_requests_do_not_flood_the_chat_with_cards(scene):
     for _ in range(LIVE_CARDS + 3):
         scene.specify()
-    with scene.db.read() as tx:
+    with scene.db.write_unlocked() as tx:
         follow_history(tx)
     assert len(scene.messages()) == LIVE_CARDS
 

@@ -179,7 +179,7 @@ def test_others_write_during_an_import_and_a_failed_one_leaves_nothing(desk, sce
     def meanwhile(rows):
         if not rows:
             return
-        with scene.db.read() as tx:
+        with scene.db.write_unlocked() as tx:
             assert tx.scalar(text(f"SELECT pg_try_advisory_xact_lock({WRITE_LOCK})"))
             tx.execute(text("SET LOCAL lock_timeout = '2s'"))
             cancel(tx, find_task(tx, "T1"), OWNER)

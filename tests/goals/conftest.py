@@ -24,7 +24,7 @@ class Tact:
     def __init__(self, office, run, batch):
         scene, self.run, self.batch = office.scene, run, batch
         handouts = Handouts(office.folder / "files")
-        with scene.db.read() as tx:
+        with scene.db.write_unlocked() as tx:
             role = find_role(tx, run.goal_id, PRODUCER)
             self.tools = tools_for(tx, ProducerTool, run, role)
             ids = [find_task(tx, name).id for name in batch]

@@ -103,7 +103,7 @@ def test_a_forge_the_transcriber_and_the_monitor(proxy, site, db):
     (site / "audio/transcriptions").write_text('{"text": "Heard"}')
     os.environ["HQ_TRANSCRIPTION_API"] = "http://site.test"
     assert by_service(load_settings(), site / "page") == "Heard"
-    with db.read() as tx:
+    with db.write_unlocked() as tx:
         register_host(tx, "here", 1)
     with mock.patch("urllib.request._opener", None):  # It keeps the proxies of its first use.
         Monitor(db, "http://alive.test/ping").after_sweep()

@@ -32,7 +32,7 @@ def test_the_monitor_is_pinged_once_a_minute_and_only_with_a_worker(db):
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
         Monitor(db, f"{address}/no-worker").after_sweep()
-        with db.read() as tx:
+        with db.write_unlocked() as tx:
             register_host(tx, "here", 1)
         monitor = Monitor(db, f"{address}/alive")
         monitor.after_sweep(), monitor.after_sweep()

@@ -223,7 +223,7 @@ class Session:
     def _archive(self) -> None:
         if events := self._unarchived[:]:
             with suppress(Unavailable):
-                with self.context.db.read() as tx:
+                with self.context.db.write_unlocked() as tx:
                     archive(tx, self.tool_context.run.id, events)
                 del self._unarchived[: len(events)]
 

@@ -163,7 +163,7 @@ class SteeredSession(Session):
     def _report_vitals(self) -> None:
         signs = (self.events, self.model.bytes_received, self.shell.work_done())
         moved, self._signs_of_life = signs != self._signs_of_life, signs
-        with self.context.db.read() as tx:
+        with self.context.db.write_unlocked() as tx:
             phase = phase_of(tx, self.tool_context.run)
             made = (
                 phase and phase.artifact and self.tool_context.workshop.clone.path / phase.artifact

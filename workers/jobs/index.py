@@ -7,7 +7,7 @@ from workers.base.job_context import JobContext
 def run(context: JobContext) -> None:
     behind = True
     while behind and not context.leaving.is_set():
-        with context.db.read() as tx:
+        with context.db.write_unlocked() as tx:
             behind = index_batch(tx)
     with context.finish():
         pass

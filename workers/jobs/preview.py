@@ -31,7 +31,7 @@ def run(context: JobContext) -> None:
     made = sorted(path for path, at in _pictures_in(clone).items() if before.get(path) != at)
     too_large = [path for path in made if (clone / path).lstat().st_size > PREVIEW_PICTURE_BYTES]
     fitting = [path for path in made if path not in too_large]
-    with context.db.read() as tx:
+    with context.db.write_unlocked() as tx:
         pictures = {
             path.replace("/", "-"): store_blob(tx, _read(clone, path))
             for path in fitting[:PREVIEW_PICTURES]

@@ -22,7 +22,7 @@ def run(context: JobContext) -> None:
         batch = [task.id for task in hand_batch(tx, tact)]
     # What it was started for may have been cancelled since, and then no model is called.
     if batch:
-        with context.db.read() as tx:
+        with context.db.write_unlocked() as tx:
             role = find_role(tx, tact.goal_id, PRODUCER)
             lay_out_skills(tx, role, None, handouts.folder)
             tools = tools_for(tx, ProducerTool, tact, role)

@@ -28,7 +28,7 @@ class _Tokens(BaseModel):
 
 def access_token(db: Database, settings: Settings) -> str:
     """Raises `Refused` when only the owner can help, and `Unavailable` when a later try may."""
-    with db.read() as tx:
+    with db.write_unlocked() as tx:
         sign_in = _require_sign_in(tx, settings, lock=False)
         if _is_due(tx, sign_in):
             # A refresh token works once, and a second use can end the whole sign-in.

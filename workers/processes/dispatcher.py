@@ -48,7 +48,7 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
                 enqueue_waiting(db, redis, again=sweep)
                 if sweep:
                     monitor.after_sweep()
-                    with db.read() as tx:
+                    with db.write_unlocked() as tx:
                         if is_any_job_live(tx):
                             busy_at = time.monotonic()
                         elif time.monotonic() - busy_at > CALM_SECONDS:

@@ -61,7 +61,7 @@ class JobRunner:
             time.sleep(BEAT_SECONDS)
             return
         # Before the folder is locked, which a worker frozen here would keep from the others.
-        with self._db.read() as tx:
+        with self._db.write_unlocked() as tx:
             job = leases.claim(tx, job_id, host_name(self._settings))
         if job is None:
             return
@@ -143,7 +143,7 @@ class JobRunner:
 
     def _beat(self, context: JobContext, done: threading.Event) -> None:
         while not done.wait(BEAT_SECONDS):
-            with suppress(Unavailable), self._db.read() as tx:
+            with suppress(Unavailable), self._db.write_unlocked() as tx:
                 if not leases.renew(tx, context.job.id) and not done.is_set():
                     context.leaving.set()
                     end_descendants()

@@ -82,7 +82,7 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
                 with suppress(Unavailable):
                     _report(db, settings)
     finally:
-        with suppress(Unavailable), db.read() as tx:
+        with suppress(Unavailable), db.write_unlocked() as tx:
             unregister_host(tx, host_name(settings))
         _stop_workers(kinds)
 
@@ -130,7 +130,7 @@ def _rehearse(db: Database, settings: Settings) -> None:
 
 
 def _report(db: Database, settings: Settings) -> None:
-    with db.read() as tx:
+    with db.write_unlocked() as tx:
         require_same_release(tx)
         unseen = [each.name for each in all_surfaces(tx) if not is_accessible(each.location)]
         if register_host(

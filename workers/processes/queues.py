@@ -71,7 +71,7 @@ def enqueue_waiting(db: Database, redis: Redis, *, again: bool) -> None:
             )
             sent.append(job.id)
     if sent:
-        with db.read() as tx:
+        with db.write_unlocked() as tx:
             tx.execute(update(Job).where(Job.id.in_(sent), WAITING).values(enqueued_at=tx.now))
             tx.notify(QUEUED)
 

@@ -32,5 +32,5 @@ def store_files(db: Database, files: Mapping[str, bytes]) -> dict[str, str]:
     """Each name with its blob. Large files must not hold the write lock."""
     if not files:
         return {}
-    with db.read() as tx:
+    with db.write_unlocked() as tx:
         return {name: store_blob(tx, content) for name, content in files.items()}

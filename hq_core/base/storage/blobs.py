@@ -10,7 +10,7 @@ from hq_core.base.storage.tables import Blob
 
 
 def store_blob(tx: Tx, content: bytes, digest: str = "") -> str:
-    """Needs no write lock: store a large file in a `read()` of its own, before the use case."""
+    """Store a large file in a `write_unlocked()` of its own, before the use case."""
     digest = digest or hashlib.sha256(content).hexdigest()
     if not tx.scalar(select(Blob.digest).filter_by(digest=digest)):
         tx.execute(insert(Blob).values(digest=digest, content=content).on_conflict_do_nothing())

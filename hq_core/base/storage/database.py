@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 import psycopg
-from psycopg.errors import InsufficientPrivilege, InvalidSchemaName
+from psycopg.errors import InsufficientPrivilege, InvalidSchemaName, ReadOnlySqlTransaction
 from sqlalchemy import DateTime, bindparam, create_engine, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
@@ -19,6 +19,7 @@ CHANGED = "hq_changed"
 NOW = bindparam("now", type_=DateTime(timezone=True))
 
 _BEGIN = text("SELECT clock_timestamp()")
+_BEGIN_READ = text("SELECT clock_timestamp(), set_config('transaction_read_only', 'on', true)")
 # A frozen process must not keep a lock, so Postgres ends a write that stands idle.
 _END_IF_IDLE = "SELECT set_config('idle_in_transaction_session_timeout', '8s', true)"
 _LOCK = f"{_END_IF_IDLE}, pg_advisory_xact_lock(:lock), clock_timestamp()"
@@ -42,7 +43,7 @@ class Tx(Session):
         self.execute(_NOTIFY, {"c": channel, "p": payload})
 
     def end_if_idle(self) -> None:
-        """For a `read()` that locks a row which a write may need."""
+        """For a `write_unlocked()` that locks a row which a write may need."""
         self.execute(text(_END_IF_IDLE))
 
 
@@ -75,7 +76,21 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Tx]:
-        """Takes no lock. Also serves writes that need no rule: a heartbeat, a blob, a raw row."""
+        """Takes no lock. Postgres refuses any write in it."""
+        with self._transaction() as tx:
+            self._set_time(tx, tx.execute(_BEGIN_READ).one()[0])
+            try:
+                yield tx
+                tx.flush()
+            except DBAPIError as failure:
+                # Anywhere else this error means a standby server, and so passes for an outage.
+                if isinstance(failure.orig, ReadOnlySqlTransaction):
+                    raise RuntimeError("A read() tried to write.") from failure
+                raise
+
+    @contextmanager
+    def write_unlocked(self) -> Iterator[Tx]:
+        """For writes that need no rule: a heartbeat, a blob, a message, the search index."""
         with self._transaction() as tx:
             self._set_time(tx, tx.execute(_BEGIN).scalar_one())
             yield tx

@@ -21,7 +21,7 @@ def refuse_transaction_pooler(db: Database) -> None:
         if tx.scalar(select(func.pg_backend_pid())) == driver.info.backend_pid:
             return
     with closing(Listener(db, channel := f"hq_echo_{secrets.token_hex(8)}")) as listener:
-        with db.read() as tx:
+        with db.write_unlocked() as tx:
             tx.notify(channel)
         if not listener.wait(ECHO_SECONDS):
             raise Refused(

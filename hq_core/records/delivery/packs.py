@@ -84,7 +84,7 @@ def store_packs(tx: Tx, packs: Sequence[Pack]) -> None:
 def store_packs_ahead(db: Database, packs: Sequence[Pack]) -> None:
     """Before the write that adds a snapshot, so that a large one does not hold the write lock."""
     if packs:
-        with db.read() as tx:
+        with db.write_unlocked() as tx:
             store_packs(tx, packs)
 
 

@@ -27,7 +27,7 @@ def find_skill(tx: Tx, name: str) -> Skill:
 
 
 def store_files(tx: Tx, found: Found) -> dict[str, str]:
-    """Needs no write lock, so call it in a `read()` first."""
+    """Needs no write lock, so call it in a `write_unlocked()` first."""
     return {name: store_blob(tx, content) for name, content in found.files.items()}
 
 

@@ -55,7 +55,7 @@ def show_graph(db: Database, goal_id: int) -> str | None:
         names = {lane: phrase(tx, f"lane-{lane}") for lane in Lane}
         text = graph_caption(tx, len(nodes), board_of(tx, goal, 0).left)
     picture = picture_of(nodes, names)
-    with db.read() as tx:
+    with db.write_unlocked() as tx:
         show_picture(tx, text, "graph.png", picture, goal_id)
     return None
 

@@ -55,7 +55,7 @@ def caller():
     frame = sys._getframe(2)
     while True:
         file, function = Path(frame.f_code.co_filename).stem, frame.f_code.co_name
-        if file != "contextlib" and function not in ("read", "write", "finish"):
+        if file != "contextlib" and function not in ("read", "write", "write_unlocked", "finish"):
             return file, function
         frame = frame.f_back
 

@@ -26,7 +26,7 @@ class Look(ProducerTool):
     def run(self, context: ProducerContext) -> str:
         if self.what == "search" and not self.words.strip():
             raise Refused("A search needs `words`: give one or two.")
-        with context.job.db.read() as tx:
+        with context.job.db.write_unlocked() as tx:
             goal = tx.get_one(Goal, context.run.goal_id)
             if self.what == "costs":
                 lines = [costs_in_brief(tx, goal.id)]

@@ -87,8 +87,8 @@ def test_many_waiting_buttons_come_back_a_few_at_a_time(scene, bot, chat):  # no
 
 
 def look(scene, **arguments):
-    seat = SimpleNamespace(job=scene, run=SimpleNamespace(goal_id=1))
-    return Look.parse(arguments).run(seat)
+    context = SimpleNamespace(job=scene, run=SimpleNamespace(goal_id=1))
+    return Look.parse(arguments).run(context)
 
 
 def test_the_producer_sees_the_same_board_and_costs(morning):

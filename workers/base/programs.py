@@ -16,6 +16,22 @@ GROUPS = {
     "ripgrep": ("ripgrep >=14",),
     "postgres-18": ("postgresql 18.*",),
     "valkey": ("valkey-server",),
+    # The two halves of Playwright must match, and it follows Firefox's protocol closely.
+    "playwright": ("python 3.12.*", "playwright-python 1.58.*", "playwright 1.58.*"),
+    "firefox": ("firefox 157.*", "gtk3", "alsa-lib", "dbus", "xorg-libxtst", "fonts-conda-forge"),
+    "documents": (
+        "python 3.12.*",
+        "pip",
+        "openpyxl",
+        "xlsxwriter",
+        "python-docx",
+        "python-pptx",
+        "pandas",
+        "matplotlib-base",
+        "reportlab",
+        "pypdf",
+        "fonts-conda-forge",
+    ),
 }
 
 

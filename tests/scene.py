@@ -29,7 +29,7 @@ from hq_core.rules.delivery.freeze import record_checks
 from hq_core.rules.steering.phases import begin_work
 from hq_core.rules.team import incarnations, specification
 from hq_core.rules.team.specification import Specification
-from hq_core.rules.team.tacts import hand_batch
+from hq_core.rules.team.tacts import assign_batch
 from hq_core.wiring import dispatch
 from hq_core.wiring.buttons import press
 
@@ -130,7 +130,7 @@ class Scene:
             return None, []
         with self.db.write() as tx:
             run = live_run(tx, job.id)
-            return run, [task.name for task in hand_batch(tx, run)]
+            return run, [task.name for task in assign_batch(tx, run)]
 
     def specify(self, name=None, **changes):
         name = name or self.say()

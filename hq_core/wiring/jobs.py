@@ -23,7 +23,7 @@ from hq_core.rules.delivery.undos import (
     report_undo_blocked,
 )
 from hq_core.rules.forges.polls import POLL, poll_lost
-from hq_core.rules.forges.publication import PUBLISH, not_published
+from hq_core.rules.forges.publication import PUBLISH, record_publish_failure
 from hq_core.rules.inbox.attachments import TRANSCRIPTION
 from hq_core.rules.inbox.transcripts import transcription_lost
 from hq_core.rules.team.incarnations import end_incarnation
@@ -36,7 +36,7 @@ RECOVERIES: dict[str, Callable[[Tx, int, Ending], None]] = {
     CHECK: check_lost,
     MERGE: partial(recover, report_merge_blocked),
     UNDO: partial(recover, report_undo_blocked),
-    PUBLISH: partial(recover, not_published),
+    PUBLISH: partial(recover, record_publish_failure),
     POLL: poll_lost,
     ACTION: action_lost,
     PREVIEW: preview_lost,

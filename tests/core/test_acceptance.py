@@ -104,7 +104,7 @@ def test_a_button_for_a_replaced_commit_merges_nothing(scene):
     job = scene.claim("merge")
     with scene.db.write() as tx:
         setbacks.send_back(
-            tx, operations.controlled_operation(tx, job.id), setbacks.conflict(["pay.conf"])
+            tx, operations.controlled_operation(tx, job.id), setbacks.conflict_setback(["pay.conf"])
         )
     scene.accepted(name)
     assert "out of date" in scene.press(old)

@@ -6,7 +6,7 @@ from hq_core.model.team import Activity
 from tests.host.processes import until
 from tests.roles.shelf import change_role
 from tests.standins.model import FIX, Call, bash, hq, specify
-from workers.agents.circles import Circles
+from workers.agents.circles import RepetitionDetector
 
 
 def first_run(crew, role):
@@ -84,9 +84,9 @@ def test_a_circle_is_pointed_out_and_then_ends_the_run(crew):
 
 
 def test_a_circle_of_several_calls_counts_and_a_test_after_each_edit_does_not():
-    circles = Circles()
+    circles = RepetitionDetector()
     assert [circles.repeats([step]) for step in "ababab"] == [0, 0, 1, 1, 2, 2]
-    circles = Circles()
+    circles = RepetitionDetector()
     assert max(circles.repeats([step]) for step in "1t2t3t4t5t") == 1
 
 

@@ -7,7 +7,7 @@ POINTED_OUT_AT = 3
 ENDED_AT = 6
 
 
-class Circles:
+class RepetitionDetector:
     def __init__(self) -> None:
         self._seen: set[int] = set()
         self._repeats: Counter[int] = Counter()

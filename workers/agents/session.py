@@ -16,7 +16,7 @@ from hq_core.base.texts import render
 from hq_core.model.team import EventKind
 from hq_core.records.jobs.endings import STOPPED, Cause, Ended, Ending
 from hq_core.records.team.runs import Event, archive
-from workers.agents.circles import ENDED_AT, POINTED_OUT_AT, Circles
+from workers.agents.circles import ENDED_AT, POINTED_OUT_AT, RepetitionDetector
 from workers.agents.first_step import only_looks
 from workers.agents.handouts import FILES
 from workers.agents.toolbox import HqTool, ToolContext, run_tool
@@ -125,7 +125,7 @@ class Session:
                 self._ended.set_exception(failure)
 
     async def _loop(self) -> None:
-        circles, was_reminded = Circles(), False
+        circles, was_reminded = RepetitionDetector(), False
         while True:
             turn = await self.model.reply(self.conversation)
             results = await self._take_turn(turn)
@@ -167,7 +167,7 @@ class Session:
     def only_reads(self, call: Call) -> bool:
         return call.tool in self.tools and self.tools[call.tool].only_reads
 
-    def _break_circle(self, circles: Circles, results: Results) -> None:
+    def _break_circle(self, circles: RepetitionDetector, results: Results) -> None:
         repeats = circles.repeats(f"{_written(call)} {reply!r}" for call, reply in results)
         tool = one_line(results[-1][0].tool, 60)
         if repeats >= ENDED_AT:

@@ -102,7 +102,7 @@ class SteeredSession(Session):
     async def _at_boundary(self, *, hears: bool) -> None:
         """The news of a stop may still be on its way, and no new step may start after one."""
         with suppress(HQError):
-            run, level = await asyncio.to_thread(self._look)
+            run, level = await asyncio.to_thread(self._read_steering)
             if run.stop:
                 raise Ended(_stopped(run))
             if level and hears and not self._packet:
@@ -136,11 +136,11 @@ class SteeredSession(Session):
                     await asyncio.to_thread(self._report_vitals)
             news.clear()
             with suppress(HQError):
-                await self._obey(news)
+                await self._apply_steering(news)
 
-    async def _obey(self, news: asyncio.Event) -> None:
+    async def _apply_steering(self, news: asyncio.Event) -> None:
         step = self._step
-        run, level = await asyncio.to_thread(self._look)
+        run, level = await asyncio.to_thread(self._read_steering)
         if step is not self._step:
             news.set()  # a boundary lay in between, so what was read may be out of date
         elif run.stop and not (run.stop is Stop.AT_BOUNDARY and step):
@@ -148,7 +148,7 @@ class SteeredSession(Session):
         elif level is Level.RED and step and self._step_yields_to_red:
             step.cancel()
 
-    def _look(self) -> tuple[Run, Level | None]:
+    def _read_steering(self) -> tuple[Run, Level | None]:
         """The run as it stands, and the level of a packet that it has not heard."""
         with self.context.db.read() as tx:
             run = tx.get_one(Run, self.tool_context.run.id)

@@ -75,8 +75,13 @@ def _prepare_workspace(
         _, base = fetch_base(context.db, context.settings, surface)
     assert task.branch
     workshop = Workshop.open(
-        *(context.db, context.settings, context.scratch, surface),
-        *(work or Work.none_on(base), task.branch, f"HQ {role.name}"),
+        context.db,
+        context.settings,
+        context.scratch,
+        surface,
+        work=work or Work.none_on(base),
+        branch=task.branch,
+        author=f"HQ {role.name}",
     )
     conflicts: Sequence[str] = workshop.clone.merge_in(base)
     failed_setup: Outcome | None = None

@@ -10,10 +10,10 @@ from hq_core.records.delivery.operations import controlled_operation
 from hq_core.records.delivery.people import contributions_to
 from hq_core.records.delivery.snapshots import work_of
 from hq_core.records.delivery.surfaces import is_remote, recipe_of
-from hq_core.records.forges.pulls import pull_of, stir
+from hq_core.records.forges.pulls import poll_soon, pull_of
 from hq_core.rules.delivery.freeze import outcomes_of
 from hq_core.rules.delivery.merges import record_merge, report_merge_blocked
-from hq_core.rules.delivery.setbacks import conflict, failed_checks_setback, send_back
+from hq_core.rules.delivery.setbacks import conflict_setback, failed_checks_setback, send_back
 from hq_core.rules.forges.description import public_title
 from hq_core.rules.forges.publication import request_publishing
 from workers.base.job_context import JobContext
@@ -58,7 +58,7 @@ def _merge(context: JobContext) -> Result:
                 kept = squash(bench.owner, work, people, title)
             return lander.land(PlainGit(bench, kept), base, record_merge)
         except Conflict as found:
-            return partial(send_back, setback=conflict(found.paths, found.commits))
+            return partial(send_back, setback=conflict_setback(found.paths, found.commits))
         except ChecksFailed as failed:
             return partial(send_back, setback=failed_checks_setback(failed.outcomes))
 
@@ -73,4 +73,4 @@ def _give_up(tx: Tx, operation: Operation, reason: str) -> None:
     """A poll follows at once, to reflect whatever has changed on the forge."""
     report_merge_blocked(tx, operation, reason)
     if pull := pull_of(tx, tx.get_one(Task, operation.task_id)):
-        stir(tx, pull)
+        poll_soon(tx, pull)

@@ -14,7 +14,7 @@ from hq_core.records.delivery.snapshots import work_of
 from hq_core.records.delivery.work import Work
 from hq_core.records.forges.pulls import poll_later
 from hq_core.records.forges.types import Pull
-from hq_core.rules.delivery.setbacks import Setback, conflict, rework
+from hq_core.rules.delivery.setbacks import Setback, conflict_setback, rework
 from hq_core.rules.forges import polls
 from hq_core.rules.forges.external_changes import (
     is_on_offer,
@@ -133,7 +133,7 @@ class Poll:
                 if not bench.contained_in(self.base):
                     bench.tree_on(self.base)
             except Conflict as found:
-                return conflict(found.paths, found.commits)
+                return conflict_setback(found.paths, found.commits)
         return None
 
     def _work(self, pull: PullRequest) -> Work:

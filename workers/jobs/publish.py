@@ -18,11 +18,16 @@ from hq_core.records.delivery.operations import (
 from hq_core.records.delivery.packs import store_packs_ahead
 from hq_core.records.delivery.people import contributions_to
 from hq_core.records.delivery.snapshots import add_snapshot, work_of
-from hq_core.records.forges.pulls import let_close, pull_of, start_pull, stir
-from hq_core.rules.delivery.setbacks import conflict, harmless_secrets, leaking, send_back
+from hq_core.records.forges.pulls import mark_for_closing, poll_soon, pull_of, start_pull
+from hq_core.rules.delivery.setbacks import (
+    conflict_setback,
+    harmless_secrets,
+    secret_setback,
+    send_back,
+)
 from hq_core.rules.forges import publication
 from hq_core.rules.forges.description import public_body, public_title
-from hq_core.rules.forges.external_changes import take_in
+from hq_core.rules.forges.external_changes import adopt_external_commits
 from workers.base.job_context import JobContext
 from workers.forges.lander import Result, run_operation
 from workers.forges.pull_route import PullRoute, pull_route
@@ -37,7 +42,7 @@ from workers.workspace.mirrors import fetch_base
 
 
 def run(context: JobContext) -> None:
-    run_operation(context, _publish, publication.not_published)
+    run_operation(context, _publish, publication.record_publish_failure)
 
 
 def _publish(context: JobContext) -> Result:
@@ -73,7 +78,7 @@ def _publish(context: JobContext) -> Result:
     with Bench.open(context.scratch, mirror, work) as bench:
         job = Publisher(context, mirror, bench, base, snapshot_id, title, body, allowed)
         if pull is None:
-            return job.unsafe() or publication.cleared
+            return job.unsafe() or publication.record_scan_passed
         with pull_route(context, surface, bench, mirror, pull) as route:
             return job.publish(route)
 
@@ -101,7 +106,7 @@ class Publisher:
         if pull.number and not route.is_open():
             return partial(_leave_to_poll, pull.id)
         if not pull.number and self.bench.contained_in(self.base):
-            return publication.cleared
+            return publication.record_scan_passed
         head = branches.head_of(self.mirror, pull.branch)
         if head and head != tip:
             branches.fetch_commit(self.bench, self.mirror, head)
@@ -124,7 +129,7 @@ class Publisher:
             with self.context.write(wake=False) as tx:
                 reset_effect(tx, self.context.job.id)
             raise
-        return partial(publication.published, pull_id=pull.id)
+        return partial(publication.record_published, pull_id=pull.id)
 
     def unsafe(self, head: str = "") -> Result | None:
         """Work on a base that was rewritten would bring back what was dropped from it."""
@@ -132,10 +137,10 @@ class Publisher:
             if not self.bench.contained_in(self.base):
                 self.bench.tree_on(self.base)
         except Conflict as found:
-            return partial(send_back, setback=conflict(found.paths, found.commits))
+            return partial(send_back, setback=conflict_setback(found.paths, found.commits))
         scanned = find_secrets(self.bench, self.context.scratch, f"{self.title}\n{self.body}", head)
         secrets = [each for each in scanned if each.digest not in self.allowed]
-        return partial(send_back, setback=leaking(secrets)) if secrets else None
+        return partial(send_back, setback=secret_setback(secrets)) if secrets else None
 
     def _changes_ci(self, head: str) -> Result | None:
         changed = branches.changed_workflows(self.bench, head)
@@ -156,16 +161,16 @@ class Publisher:
         with Bench.open(self.context.scratch, self.mirror, work) as bench:
             change = conflicts or bench.change()
         store_packs_ahead(self.context.db, work.packs)
-        return partial(take_in, pull_id=pull.id, head=head, work=work, change=change)
+        return partial(adopt_external_commits, pull_id=pull.id, head=head, work=work, change=change)
 
 
 def _leave_to_poll(pull_id: int, tx: Tx, operation: Operation) -> None:
     settle(tx, operation, Stage.WITHDRAWN, reason="its pull request is no longer open")
-    stir(tx, tx.get_one(PullRequest, pull_id))
+    poll_soon(tx, tx.get_one(PullRequest, pull_id))
 
 
 def _start_afresh(pull_id: int, tx: Tx, operation: Operation) -> None:
     """The role rewrote a history that held a person's commits. They stay on the old branch."""
     settle(tx, operation, Stage.WITHDRAWN, reason="it would overwrite a person's commits")
-    let_close(tx, tx.get_one(PullRequest, pull_id))
+    mark_for_closing(tx, tx.get_one(PullRequest, pull_id))
     publication.request_publishing(tx, tx.get_one(Task, operation.task_id))

@@ -4,7 +4,7 @@ from hq_core.base.limits import TACT_TIME
 from hq_core.model.team import PRODUCER
 from hq_core.records.team.roles import find_role
 from hq_core.records.team.runs import live_run
-from hq_core.rules.team.tacts import end_tact, hand_batch
+from hq_core.rules.team.tacts import assign_batch, end_tact
 from workers.agents import prompts
 from workers.agents.handouts import Handouts
 from workers.agents.skills import lay_out_skills
@@ -19,7 +19,7 @@ def run(context: JobContext) -> None:
     with context.write(wake=False) as tx:
         tact = live_run(tx, context.job.id)
         tact.state = "running"
-        batch = [task.id for task in hand_batch(tx, tact)]
+        batch = [task.id for task in assign_batch(tx, tact)]
     # What it was started for may have been cancelled since, and then no model is called.
     if batch:
         with context.db.write_unlocked() as tx:

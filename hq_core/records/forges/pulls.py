@@ -33,13 +33,13 @@ def start_pull(tx: Tx, task: Task, undoes: int | None = None) -> PullRequest:
         standing=Standing.OPEN,
         head_at=tx.now,
     )
-    stir(tx, pull)
+    poll_soon(tx, pull)
     tx.add(pull)
     tx.flush()
     return pull
 
 
-def stir(tx: Tx, pull: PullRequest) -> None:
+def poll_soon(tx: Tx, pull: PullRequest) -> None:
     """Something has happened, so more may soon."""
     pull.stirred_at = pull.poll_at = tx.now
 
@@ -50,9 +50,9 @@ def poll_later(tx: Tx, pull: PullRequest) -> None:
         pull.poll_at = tx.now + min(max(quiet / 4, SHORTEST_PAUSE), LONGEST_PAUSE)
 
 
-def let_close(tx: Tx, pull: PullRequest) -> None:
+def mark_for_closing(tx: Tx, pull: PullRequest) -> None:
     pull.standing = Standing.CLOSING
-    stir(tx, pull)
+    poll_soon(tx, pull)
 
 
 def stop_polling(pull: PullRequest, standing: Standing) -> None:

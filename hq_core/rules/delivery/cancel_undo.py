@@ -7,7 +7,7 @@ from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
 from hq_core.records.delivery.operations import UNDO, withdraw_operations
-from hq_core.records.forges.pulls import let_close, pull_of
+from hq_core.records.forges.pulls import mark_for_closing, pull_of
 
 
 def offer_cancel_undo(tx: Tx, undo: Operation, why_it_waits: str) -> None:
@@ -32,7 +32,7 @@ class CallOffQuestion(QuestionData):
         withdraw_operations(tx, task, UNDO)
         close_question(tx, question, key)
         if pull := pull_of(tx, task, self.merge):
-            let_close(tx, pull)
+            mark_for_closing(tx, pull)
 
 
 def _offers(tx: Tx, task: Task) -> list[Question]:

@@ -45,7 +45,7 @@ class Setback:
     commits: Sequence[str] = ()  # of the base, with which the work conflicts
 
 
-def conflict(paths: Sequence[str], commits: Sequence[str] = ()) -> Setback:
+def conflict_setback(paths: Sequence[str], commits: Sequence[str] = ()) -> Setback:
     text = render("notices/sent_back.md", conflicts=paths, failed=())
     return Setback("conflict", "it conflicts with the base", text, commits=commits)
 
@@ -60,7 +60,7 @@ def clash_setback(paths: Sequence[str]) -> Setback:
     return Setback("clash", "it conflicts with a person's commits on its branch", text)
 
 
-def leaking(secrets: Sequence[Secret]) -> Setback:
+def secret_setback(secrets: Sequence[Secret]) -> Setback:
     text = render("notices/secrets_found.md", secrets=secrets)
     return Setback("secret", f"{secrets[0].path} holds a secret", text, secrets)
 

@@ -20,7 +20,7 @@ from hq_core.records.delivery.people import ON_THE_FORGE
 from hq_core.records.delivery.snapshots import add_snapshot
 from hq_core.records.delivery.surfaces import merge_queue, recipe_of
 from hq_core.records.delivery.work import Change, Work
-from hq_core.records.forges.pulls import pull_of, stir, stop_polling
+from hq_core.records.forges.pulls import poll_soon, pull_of, stop_polling
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.reviews import review_if_wanted
@@ -60,7 +60,7 @@ def resume_publishing(tx: Tx, _: datetime) -> None:
 def note_merge(tx: Tx, pull: PullRequest, commit: str) -> None:
     """From now on it is the base's CI that is watched."""
     pull.standing, pull.head, pull.head_at = Standing.MERGED, commit, tx.now
-    stir(tx, pull)
+    poll_soon(tx, pull)
 
 
 def on_external_merge(tx: Tx, pull: PullRequest, landing: Landing) -> None:
@@ -123,7 +123,7 @@ def on_external_push(tx: Tx, pull: PullRequest) -> None:
         request_publishing(tx, task)
 
 
-def take_in(
+def adopt_external_commits(
     tx: Tx, operation: Operation, pull_id: int, head: str, work: Work, change: Change | list[str]
 ) -> None:
     """`work` holds a person's commits up to `head`. It is checked and judged like any other.

@@ -9,7 +9,7 @@ from hq_core.base.texts import render
 from hq_core.model.actors import HQ
 from hq_core.model.forges import PullRequest
 from hq_core.model.tasks import Origin, State, Task
-from hq_core.records.forges.pulls import mark_seen, stir
+from hq_core.records.forges.pulls import mark_seen, poll_soon
 from hq_core.records.forges.types import Check, PullState, Stance, Verdict
 from hq_core.records.tasks.records import add_comment, file_task
 from hq_core.records.tasks.retries import park
@@ -49,7 +49,7 @@ def file_feedback(tx: Tx, pull: PullRequest, kind: str, **values: object) -> Tas
     text = render(f"notices/{kind}.md", task=task, pull=pull, **values)
     title, _, body = text.partition("\n")
     add_comment(tx, task, HQ, "data from the forge", text)
-    stir(tx, pull)
+    poll_soon(tx, pull)
     return file_task(tx, task.goal_id, Origin.FORGE, HQ, title, body=body.strip(), about=task)
 
 

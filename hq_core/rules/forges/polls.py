@@ -13,7 +13,7 @@ from hq_core.model.jobs import Queue
 from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.forges.pulls import LONGEST_PAUSE, let_close, mark_seen, stop_polling
+from hq_core.records.forges.pulls import LONGEST_PAUSE, mark_for_closing, mark_seen, stop_polling
 from hq_core.records.forges.types import Check, Verdict
 from hq_core.records.jobs.endings import DIED, Cause, Ending
 from hq_core.records.jobs.leases import add_job, has_live_job
@@ -43,7 +43,7 @@ def start_polls(tx: Tx, _: Settings) -> None:
     rows = tx.execute(due).all()
     for pull, is_orphan in rows:
         if is_orphan:
-            let_close(tx, pull)
+            mark_for_closing(tx, pull)
     for surface_id in {pull.surface_id for pull, _ in rows}:
         label = f"poll {tx.get_one(Surface, surface_id).name}"
         add_job(tx, POLL, Queue.OPERATIONS, surface_id, label, surface_id)

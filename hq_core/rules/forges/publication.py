@@ -12,7 +12,7 @@ from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import AllowingQuestion, ask, close_question
 from hq_core.records.delivery.operations import operations_of, request_operation, settle
-from hq_core.records.forges.pulls import pull_of, stir, stop_polling
+from hq_core.records.forges.pulls import poll_soon, pull_of, stop_polling
 from hq_core.records.tasks.records import record
 from hq_core.rules.delivery.merge_line import offer_line, withdraw_line
 from hq_core.rules.tasks.close import cancel
@@ -41,19 +41,19 @@ def request_publishing(tx: Tx, task: Task, actor: Actor = HQ) -> None:
         )
 
 
-def cleared(tx: Tx, operation: Operation) -> None:
+def record_scan_passed(tx: Tx, operation: Operation) -> None:
     """There is no pull request to wait for."""
     settle(tx, operation, Stage.DONE)
     offer_line(tx, tx.get_one(Task, operation.task_id))
 
 
-def published(tx: Tx, operation: Operation, pull_id: int) -> None:
+def record_published(tx: Tx, operation: Operation, pull_id: int) -> None:
     pull = tx.get_one(PullRequest, pull_id)
     settle(tx, operation, Stage.DONE, reason=pull.url)
-    stir(tx, pull)
+    poll_soon(tx, pull)
 
 
-def not_published(tx: Tx, operation: Operation, reason: str) -> None:
+def record_publish_failure(tx: Tx, operation: Operation, reason: str) -> None:
     task = tx.get_one(Task, operation.task_id)
     settle(tx, operation, Stage.FAILED, reason=reason)
     line = phrase(tx, "stuck", task=task.name, title=one_line(task.title, 80), reason=reason)

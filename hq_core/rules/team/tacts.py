@@ -59,7 +59,7 @@ def start_tacts(tx: Tx, settings: Settings) -> None:
             add_run(tx, goal.id, role, model, goal.name)
 
 
-def hand_batch(tx: Tx, tact: Run) -> list[Task]:
+def assign_batch(tx: Tx, tact: Run) -> list[Task]:
     """An item that has failed before comes alone, so that it cannot fail the others again."""
     waiting = select(Task).where(Task.goal_id == tact.goal_id, NEEDS_DECISION)
     first = tx.scalars(waiting.order_by(Task.priority, Task.id).limit(BATCH), tx.at).all()

@@ -1,4 +1,4 @@
-"""Only the owner, in their private chat, leaves a trace."""
+"""Stores only the updates that come from the owner's private chat."""
 
 import hashlib
 import json
@@ -12,7 +12,7 @@ from hq_core.records.chat.owner import pair
 
 
 def store_updates(tx: Tx, updates: list[Json], owner: int | None) -> None:
-    """One that Telegram delivers twice is stored once."""
+    """An update that Telegram delivers twice is stored once."""
     rows = []
     for raw in updates:
         if (sender := _private_sender(raw)) is None:
@@ -34,7 +34,7 @@ def body_of(raw: Json) -> Json:
 
 
 def message_in(raw: Json) -> Json:
-    """New or edited. It is empty for any other kind of update."""
+    """The update's new or edited message. It is empty for any other kind of update."""
     return raw.get("message") or raw.get("edited_message") or {}
 
 

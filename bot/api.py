@@ -43,7 +43,7 @@ class _RawSession(AiohttpSession):
         self.way_out = proxy_for(url.scheme, url.hostname or "", url.port)
 
     async def create_session(self) -> ClientSession:
-        """aiogram's own ignores the proxy variables, and a proxy's certificate on this host."""
+        """aiogram's own session ignores the proxy variables, and a proxy's certificate."""
         if self._session is None or self._session.closed:
             trusted: ssl.SSLContext = self._connector_init["ssl"]
             trusted.load_default_certs()
@@ -56,7 +56,10 @@ class _RawSession(AiohttpSession):
     def check_response(
         self, bot: Bot, method: TelegramMethod[Any], status_code: int, content: str
     ) -> Response[Any]:
-        """In aiogram's types one unknown block fails a batch, and nested styles take seconds."""
+        """Keeps the reply as JSON.
+
+        In aiogram's types one unknown block fails a batch, and nested styles take seconds.
+        """
         return super().check_response(bot, _AnyMethod(), status_code, content)
 
 
@@ -85,7 +88,10 @@ class Api:
             ) from None
 
     def cause(self, failure: BaseException) -> str:
-        """An error can quote the address that failed, with the token or a proxy's password."""
+        """An error's text without secrets.
+
+        The failed address can hold the token, or a proxy's password.
+        """
         said = str(getattr(failure, "message", "") or failure) or type(failure).__name__
         said = re.sub(r"(?<=://)[^\s/]*@", "", said)
         return one_line(said.replace(self.bot.token.partition(":")[2], "***"))

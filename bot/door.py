@@ -55,7 +55,7 @@ class Door:
         return await _in_thread(self.db.write_unlocked(), use, *arguments)
 
     async def repeat(self, step: Callable[[], Awaitable[None]]) -> None:
-        """For ever. Neither an outage nor a fault ends a loop."""
+        """Repeats a step for ever. Neither an outage nor a fault ends the loop."""
         pause = FIRST_PAUSE
         while True:
             try:
@@ -70,7 +70,7 @@ class Door:
                 pause = min(2 * pause, LONGEST_PAUSE)
 
     def aside(self, work: Coroutine[Any, Any, Any]) -> None:
-        """Work that nothing waits for, and whose failure loses nothing."""
+        """Starts work that nothing waits for, and whose failure loses nothing."""
 
         async def run() -> None:
             try:

@@ -9,7 +9,10 @@ from hq_core.base.limits import ATTACHMENT_BYTES
 
 @dataclass(frozen=True)
 class NoFile:
-    """Why there is none, as a phrase. It never holds the path, which has the bot's token in it."""
+    """Names the phrase that says why a file is missing.
+
+    It never holds the path, which has the bot's token in it.
+    """
 
     key: str
     cause: str = ""
@@ -19,7 +22,10 @@ TOO_BIG = NoFile("file-too-big")
 
 
 def read_local_file(folder: Path | None, path: str) -> bytes | NoFile:
-    """Only from under `folder`, or the server could have any file of this host read to an agent."""
+    """Reads only under `folder`.
+
+    Otherwise the server could have any file of this host read to an agent.
+    """
     if folder is None:
         return NoFile("file-local-only")
     try:

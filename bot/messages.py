@@ -12,7 +12,7 @@ from hq_core.base.plain_text import clipped
 from hq_core.model.inbox import Kind
 from hq_core.records.inbox.incoming import Incoming, IncomingFile
 
-# In this order, as an animation also comes as a document, and a venue as a location.
+# The order matters: an animation also comes as a document, and a venue as a location.
 FILES = {
     "animation": ".mp4",
     "live_photo": ".mp4",

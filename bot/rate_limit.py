@@ -5,7 +5,7 @@ import time
 
 BURST = 20
 PER_SECOND = 1.0
-# Cards go only while this many are left, so they never use up what an answer needs.
+# Cards are sent only while this many sends are left, so they never delay an answer.
 KEPT_FROM_CARDS = 12
 
 

@@ -43,7 +43,7 @@ class Lane:
         # What waits for a tap never waits for the pace.
         among = self._carries & send_queue.NEEDS_A_TAP if is_spent else self._carries
         if (due := await self._door.write_unlocked(self._next, among)) is None:
-            # A new message rings. Only one that waits for its time has to be looked for.
+            # A new message wakes the sender. Only one that waits for its time has to be polled for.
             self._look_seconds = min(2 * self._look_seconds, LONGEST_LOOK_SECONDS)
             await self.bell.wait(FIRST_PAUSE if is_spent else self._look_seconds)
             return
@@ -110,14 +110,14 @@ class Lane:
             await self._send(message, await self._door.read(plainly))
 
     async def _wait_for_owner(self, cause: str) -> None:
-        """All is kept. Whatever the owner sends next rings the bell."""
+        """Keeps every message until the owner writes to the bot, which wakes the sender."""
         if not self._blocked_seconds:
             log.error("The bot may not write to the owner: open its chat and start it", cause=cause)
         self._blocked_seconds = min(2 * self._blocked_seconds or 1, LONGEST_BLOCKED_SECONDS)
         await self.bell.wait(self._blocked_seconds)
 
     async def _note(self, use: Callable[..., None], *arguments: Any) -> None:
-        """Outlasts an outage of Postgres, which would otherwise repeat the message."""
+        """Records the result even through an outage of Postgres, so that nothing is sent twice."""
         while True:
             try:
                 return await self._door.write_unlocked(use, *arguments)

@@ -24,7 +24,7 @@ class Wakeup:
 
 
 def wake_on_notify(db: Database, channel: str, *bells: Wakeup) -> None:
-    """Until the running loop closes."""
+    """Rings a wakeup at each notification, until the running loop closes."""
     loop = asyncio.get_running_loop()
     listener = Listener(db, channel)
 

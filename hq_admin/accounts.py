@@ -42,7 +42,7 @@ class Verdict(Enum):
 
 
 def check_telegram_token(settings: Settings) -> str:
-    """The bot's user name."""
+    """Tries the token, and returns the bot's user name."""
     token = settings.telegram_token.get_secret_value()
     wrong = Refused(
         "Telegram does not accept the bot token: "

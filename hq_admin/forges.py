@@ -47,7 +47,10 @@ class ForgeOptions:
 def connect_forge(
     settings: Settings, location: str, wish: ForgeOptions, token: str = ""
 ) -> Hosting | None:
-    """None for plain git. `token` was written into the address, and is kept apart from it."""
+    """Finds the surface's forge, or None for plain git.
+
+    `token` was written into the address, and is kept apart from it.
+    """
     found, kind = address_of(location), None
     address = Address(wish.site or found.site, found.repository) if found else None
     if address and address.repository and wish.kind != NO_FORGE:

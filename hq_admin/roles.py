@@ -28,7 +28,7 @@ def editing_roles(goal: str | None) -> Iterator[tuple[Tx, Settings, int]]:
 
 
 def add_roles(paths: list[Path], name: str | None, goal: str | None) -> list[str]:
-    """All of them or none."""
+    """Adds all the roles, or none of them."""
     files = [file for path in paths for file in (_briefs_in(path) if path.is_dir() else [path])]
     if name and len(files) > 1:
         raise Refused("A name is for one role: give one file.")

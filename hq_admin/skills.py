@@ -26,7 +26,7 @@ from hq_core.rules.skills.skill_files import Found, read_skill, skill_folders
 
 
 def add_skills(location: str, path: str, only: Sequence[str], *, replace: bool) -> list[str]:
-    """All of them or none. Returns a line for each."""
+    """Installs all the skills, or none of them. Returns a line for each."""
     with opened(location, path) as source:
         found, lines = _read_all(source, only)
     changed = set()

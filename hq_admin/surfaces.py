@@ -163,7 +163,10 @@ def _variable(given: str) -> tuple[str, str]:
 
 
 def _test_file(given: str, location: str) -> tuple[str, str]:
-    """With no source, the file of that name in the owner's own checkout."""
+    """Reads a test file.
+
+    With no source, it is the file of that name in the owner's own checkout.
+    """
     path, _, named = given.partition("=")
     source = Path(named).expanduser() if named else Path(location, path)
     try:

@@ -44,7 +44,7 @@ _reply_to: ContextVar[int | None] = ContextVar("reply_to", default=None)
 
 
 def command(name: str, description: str | None) -> Callable[[Quick], Quick]:
-    """It runs inside the door's write transaction."""
+    """Registers a command that runs inside the door's write transaction."""
 
     def register(run: Quick) -> Quick:
         _registered[name] = Command(name, description, run, is_slow=False)
@@ -54,7 +54,7 @@ def command(name: str, description: str | None) -> Callable[[Quick], Quick]:
 
 
 def slow_command(name: str, description: str | None) -> Callable[[Slow], Slow]:
-    """It runs in a thread, holds nothing up, and opens its own transactions."""
+    """Registers a command that runs in a thread and opens its own transactions."""
 
     def register(run: Slow) -> Slow:
         _registered[name] = Command(name, description, run, is_slow=True)

@@ -16,7 +16,7 @@ from hq_admin.commands.shared import (
 )
 from hq_core.records.budgets.money import dollars, parse_usd
 
-# So that `-5` reaches the check that can say what is wrong with it.
+# This setting lets `-5` reach the check that can say what is wrong with it.
 AMOUNTS = {"ignore_unknown_options": True}
 RATES = ("input", "output", "cache_read", "cache_write")
 

@@ -58,7 +58,7 @@ def survey(folder: Path, as_json: bool) -> None:
     if as_json:
         echo_json(rows)
     else:
-        # As bytes, so that a name in another encoding still names its folder.
+        # The lines go out as bytes, so that a name in another encoding still names its folder.
         click.echo(printable("\n".join(survey_lines(rows))).encode(errors="surrogateescape"))
 
 

@@ -88,7 +88,10 @@ class Viewer:
 
 
 def _refusal(tx: Tx) -> str | None:
-    """The producer tried to accept first. The archive may be a moment behind the history."""
+    """Finds the refusal of the producer's first acceptance.
+
+    The archive may be a moment behind the history.
+    """
     deadline = time.monotonic() + PATIENCE_SECONDS
     while time.monotonic() < deadline:
         refused = select(Activity.text).where(Activity.text.startswith("Refused"))

@@ -31,7 +31,7 @@ def read_issues(source: str) -> TaskList:
 
 
 def _priority(issue: Issue) -> int:
-    """From a label such as `P1`, `urgent` or `priority/high`."""
+    """Reads the priority from a label such as `P1`, `urgent` or `priority/high`."""
     words = (label.casefold().replace("priority", "").strip("/:- ") for label in issue.labels)
     ranks = [rank for word in words if (rank := priority_named(word)) is not None]
     return min(ranks, default=DEFAULT_PRIORITY)

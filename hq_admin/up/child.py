@@ -47,7 +47,7 @@ class Child:
             return None
 
     def reap(self) -> float:
-        """Ends whatever is left of it, and gives the pause before its next start."""
+        """Kills whatever is left of the part, and returns the pause before its next start."""
         kill_process_tree(self.process.pid)
         self.process.wait()
         self.link.close()

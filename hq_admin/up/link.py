@@ -28,7 +28,7 @@ def send(link: socket.socket, word: LinkMessage, text: str = "") -> None:
 
 
 def receive(link: socket.socket) -> tuple[LinkMessage | None, str]:
-    """No word means that the other side has gone."""
+    """Reads one message and its text. None means that the other side has gone."""
     try:
         word, _, text = link.recv(MESSAGE_BYTES).decode(errors="replace").partition(" ")
     except ConnectionError:

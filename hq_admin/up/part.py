@@ -36,7 +36,7 @@ def run_alone(name: str, **options: str) -> None:
 
 
 def run_linked(name: str, link: socket.socket) -> int:
-    """Under `hq up`. Gives the exit code."""
+    """Runs a part under `hq up`, and returns its exit code."""
     _begin(name)
     orders: SimpleQueue[LinkMessage] = SimpleQueue()
     threading.Thread(target=_follow_supervisor, args=(link, orders), daemon=True).start()
@@ -69,7 +69,7 @@ def _follow_supervisor(link: socket.socket, orders: SimpleQueue[LinkMessage]) ->
 
 
 def _require_prerequisites(name: str) -> None:
-    """What `hq up` would have checked."""
+    """Makes the checks that `hq up` would have made for this part."""
     if name == "bot":
         require_accounts(load_settings(), "telegram_token")
     if name == "worker":
@@ -81,7 +81,7 @@ def _require_prerequisites(name: str) -> None:
 
 
 def _require_same_release() -> None:
-    """Before anything migrates: a newer worker must not change the schema under the others."""
+    """Runs before any migration: a newer worker must not change the schema under the others."""
     from hq_admin.connect import postgres
     from hq_core.base.storage.migrate import stored_revision
     from hq_core.records.jobs.release import require_same_release

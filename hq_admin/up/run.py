@@ -75,7 +75,7 @@ def _single_instance(settings: Settings) -> Iterator[None]:
 
 
 def _embedded_servers(settings: Settings) -> dict[str, EmbeddedServer]:
-    """By the setting that each one stands in for."""
+    """The embedded servers, by the setting that each one stands in for."""
     servers: dict[str, EmbeddedServer] = {}
     if not settings.database_url:
         servers["HQ_DATABASE_URL"] = Postgres.of(settings.home)

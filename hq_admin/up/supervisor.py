@@ -14,7 +14,7 @@ from hq_admin.up.link import LinkMessage, kill_process_tree, receive, send
 from hq_core.base.errors import HQError, Unavailable
 from workers.processes.heartbeat import LOOKS_UNTIL_FROZEN
 
-# It opens the home because it has the code for that loaded anyway.
+# This part opens the home, because it has the code for that loaded anyway.
 OPENER = "dispatcher"
 LOOK_SECONDS = 0.5
 HEARTBEAT_LOOK_SECONDS = 5
@@ -82,7 +82,7 @@ class Supervisor:
                     time.sleep(2)
 
     def _kill_frozen(self) -> None:
-        """Each is then started again, like any part that has died."""
+        """Kills the frozen parts. Each is then started again, like any part that has died."""
         if time.monotonic() - self._looked_at >= HEARTBEAT_LOOK_SECONDS:
             self._looked_at = time.monotonic()
             for child in self._running():
@@ -96,7 +96,8 @@ class Supervisor:
                 child.start()
                 self._send_order(child)
             return
-        # Asked first, so that a part's last words are heard before it is buried.
+        # The exit code is read first, so that a dead part's last messages are read before it is
+        # reaped.
         ended = child.exit_code() is not None
         while select.select([child.link], [], [], 0)[0]:
             word, text = receive(child.link)

@@ -19,5 +19,5 @@ def clipped(text: str, length: int) -> str:
 
 
 def ending(text: str, length: int) -> str:
-    """A failing command says why at the end."""
+    """Returns the end of a long output, where a failing command says why."""
     return text if len(text) <= length else "…" + text[1 - length :]

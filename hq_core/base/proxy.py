@@ -10,7 +10,7 @@ NAMES = ("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY")
 
 
 def proxy_settings(*sources: Mapping[str, str | None]) -> dict[str, str]:
-    """From the first source that has each. As in curl, the name in lower case comes first."""
+    """Each setting comes from the first source that has it. As in curl, lower case wins."""
     found: dict[str, str] = {}
     for source in sources:
         for name in NAMES:
@@ -21,13 +21,16 @@ def proxy_settings(*sources: Mapping[str, str | None]) -> dict[str, str]:
 
 
 def proxy_variables(*sources: Mapping[str, str | None]) -> dict[str, str]:
-    """In both cases, as git reads only `http_proxy`, and some programs only `HTTP_PROXY`."""
+    """Returns each variable in both cases.
+
+    git reads only `http_proxy`, and some programs only `HTTP_PROXY`.
+    """
     found = proxy_settings(*sources)
     return found | {name.lower(): value for name, value in found.items()}
 
 
 def proxy_for(scheme: str, host: str, port: int | None) -> SplitResult | None:
-    """For a client that does not look by itself. None means a direct connection."""
+    """The proxy for a client that ignores the environment. None means a direct connection."""
     name, found = f"{scheme.upper()}_PROXY", proxy_settings(os.environ)
     if name not in found:
         return None

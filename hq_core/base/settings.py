@@ -45,9 +45,9 @@ class Settings(BaseSettings):
     dashboard_port: int = Field(9181, ge=1, le=65535)
     # Empty means generated, and kept in the home.
     dashboard_password: SecretStr = SecretStr("")
-    # Fetched once a minute while HQ works.
+    # HQ fetches this address once a minute while it works.
     monitor_url: SecretStr = SecretStr("")
-    # Of each kind of automatic backup. None are made at 0.
+    # How many automatic backups of each kind are kept. At 0, none are made.
     backups_kept: int = Field(7, ge=0)
     # A shell command that carries each automatic backup, `$1`, off the host.
     backup_command: SecretStr = SecretStr("")

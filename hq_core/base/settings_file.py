@@ -6,7 +6,7 @@ from hq_core.base.settings import SETTINGS_FILE, Settings, read_settings_file
 
 
 def stored_settings(settings: Settings) -> dict[str, str | None]:
-    """Read anew at each use, so a change needs no restart."""
+    """Reads `hq.env` at each call, so a change needs no restart."""
     return read_settings_file(settings.home)
 
 

@@ -38,7 +38,7 @@ class Graph:
 
 @dataclass
 class EdgePlan:
-    """What is to be added."""
+    """The edges that an import will add."""
 
     parents: dict[int, int] = field(default_factory=dict)
     blockers: list[Pair] = field(default_factory=list)

@@ -79,7 +79,7 @@ def _transcript(tx: Tx, run: Run) -> Iterator[bytes]:
 
 
 def _stored(tx: Tx, goal: Goal) -> Iterator[tuple[list[str], str]]:
-    """What the owner attached, and what was delivered."""
+    """The files that the owner attached, and those that were delivered."""
     in_goal = Task.goal_id == goal.id
     attached = select(Task.id, Attachment.id, Attachment.name, Attachment.blob)
     for task, number, name, blob in tx.execute(attached.join(Attachment).where(in_goal)).all():

@@ -69,7 +69,7 @@ def match_records(tx: Tx, goal_id: int, found: TaskList, report: Report) -> list
 
 
 def named(task_id: int) -> str:
-    """A dry run's tasks have numbers below zero, which mean nothing afterwards."""
+    """Names a task for the report. A dry run's tasks have negative numbers, which do not last."""
     return task_name(task_id) if task_id > 0 else "(new)"
 
 

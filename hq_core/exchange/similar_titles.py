@@ -11,7 +11,7 @@ ALIKE = 0.8
 
 
 class TitleIndex:
-    """Two titles meet here when they are the same but for order, endings and one word each."""
+    """Finds titles that differ only in word order, word endings and one word each."""
 
     def __init__(self, titles: Iterable[tuple[int, str]]) -> None:
         self._titles = dict(titles)

@@ -18,7 +18,10 @@ class Spot(StrEnum):
 
 
 class Walk(Base):
-    """A goal has one over its records, which has no surface, and one for each surface it uses."""
+    """One search for blind spots.
+
+    A goal has one over its records, with no surface, and one for each surface that it uses.
+    """
 
     __tablename__ = "walks"
     id: Mapped[Id]

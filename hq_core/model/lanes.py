@@ -31,5 +31,8 @@ HELD_BY_OWNER = "(stopped OR controller = 'owner') AND state NOT IN ('done', 'ca
 
 
 def holds(condition: str) -> ColumnElement[bool]:
-    """Written out, as Postgres cannot match a partial index to a bound parameter."""
+    """The lane's condition as literal SQL.
+
+    Postgres cannot match a partial index to a bound parameter.
+    """
     return literal_column(f"({condition})")

@@ -8,7 +8,7 @@ from hq_core.base.storage.base import Base, Id
 
 
 class Routine(Base):
-    """It has a row only once the owner has confirmed it."""
+    """A request on a schedule. Its row exists only once the owner has confirmed it."""
 
     __tablename__ = "routines"
     id: Mapped[Id]
@@ -25,7 +25,7 @@ class Routine(Base):
 
 
 class Away(Base):
-    """It has its one row while the owner is away."""
+    """This table holds one row while the owner is away, and none otherwise."""
 
     __tablename__ = "away"
     id: Mapped[int] = mapped_column(primary_key=True, default=1)

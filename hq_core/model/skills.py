@@ -25,7 +25,7 @@ class PluginUse(Base):
 
 
 class Skill(Base):
-    """A copy, so that nothing changes until the owner adds the skill again."""
+    """An installed copy of a skill, which changes only when the owner adds the skill again."""
 
     __tablename__ = "skills"
     name: Mapped[str] = mapped_column(primary_key=True)  # a plugin's is `PLUGIN:NAME`
@@ -41,5 +41,5 @@ class Skill(Base):
 
     @property
     def entry(self) -> str:
-        """Its line in a role's list."""
+        """The skill's line in a role's list of skills."""
         return f"- {self.name}: {self.description}" if self.description else f"- {self.name}"

@@ -72,7 +72,7 @@ def _split(line: str) -> list[str]:
 
 
 def _anchored(words: Sequence[str], in_commit: bool) -> tuple[str, ...]:
-    """It will not run where the owner stands now, so `./script` gets its full path."""
+    """Gives `./script` its full path, as the command will not run in the current folder."""
 
     def is_script(place: int, word: str) -> bool:
         is_path = word.startswith(("./", "../")) or (place == 0 and "/" in word)

@@ -27,7 +27,7 @@ from hq_core.records.actions.definition import (
 from workers.actions.secrets import known_secrets, own_credentials, redact, variables_for
 from workers.base.system_calls import process_handle
 
-# More than the longest form of any secret.
+# This margin is longer than the longest form of any secret.
 MARGIN_BYTES = 256 * KIB
 KEPT_BYTES = COMMAND_OUTPUT_BYTES + MARGIN_BYTES
 PUNCH_HOLE = 3  # for fallocate, with the size kept
@@ -62,7 +62,7 @@ class Runner:
         )
 
     def look_up(self, arguments: Mapping[str, str]) -> CommandResult:
-        """Its whole output, with what it said on the side kept apart."""
+        """Runs a lookup. Returns its whole output, with its standard error kept apart."""
         validate_arguments(self._definition, arguments)
         with self._file() as output, self._file() as errors:
             code = self._run(self._definition.words, arguments, None, output, errors, bounded=True)
@@ -77,7 +77,10 @@ class Runner:
     def act(
         self, words: Sequence[str], values: Mapping[str, str], folder: Path | None
     ) -> CommandResult:
-        """The end of its output. `Refused` means that it never started."""
+        """Runs an action, and returns the end of its output.
+
+        `Refused` means that it never started.
+        """
         with self._file() as output:
             code = self._run(words, values, folder, output, output, bounded=False)
             return CommandResult(code, self._end_of(output))
@@ -122,7 +125,7 @@ class Runner:
             return process.returncode if ended else None
 
     def _file(self) -> IO[bytes]:
-        """It has no name, so output that is not yet blanked outlives no crash."""
+        """A file with no name, so that output which is not yet redacted outlives no crash."""
         return tempfile.TemporaryFile(dir=self._scratch)
 
     def _end_of(self, file: IO[bytes]) -> bytes:
@@ -133,7 +136,10 @@ class Runner:
 
 
 def _discard_old_output(file: IO[bytes]) -> None:
-    """So that an action which prints without end neither fills the disk nor is cut short."""
+    """Frees all but the end of the output.
+
+    So an action that prints without end neither fills the disk nor is cut short.
+    """
     if (unread := _size(file) - KEPT_BYTES) > 0:
         ctypes.CDLL(None).fallocate(file.fileno(), PUNCH_HOLE, *map(ctypes.c_int64, (0, unread)))
 

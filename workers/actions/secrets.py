@@ -64,7 +64,10 @@ def own_credentials(settings: Settings) -> list[str]:
 
 
 def redact(output: bytes, secrets: Iterable[str]) -> bytes:
-    """Also as programs commonly echo a secret: escaped, encoded, one line, a URL's password."""
+    """Blanks each secret, also as programs commonly echo it.
+
+    That is: escaped, encoded, one line of it, or a URL's password.
+    """
     forms = {form for secret in secrets for form in _forms(secret) if form}
     for form in sorted(forms, key=len, reverse=True):
         output = output.replace(form, BLANK)

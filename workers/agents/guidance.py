@@ -37,7 +37,7 @@ def guidance_for(mirror: Mirror | None, base: str, handouts: Handouts) -> str:
 
 
 def _guides(mirror: Mirror, base: str) -> Iterator[Guide]:
-    """The outermost first. One name is often a link to the other, or a copy of it."""
+    """The guidance files, outermost first. One name is often a link to the other, or a copy."""
     paths = [
         path
         for path in mirror.files(base)

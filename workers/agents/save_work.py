@@ -25,7 +25,7 @@ from workers.workspace.diffstat import store_files, weigh_work
 from workers.workspace.mirrors import mirror_if_any
 from workers.workspace.workshop import Workshop
 
-# Lies beside the clone, where no agent reaches, for as long as the clone may hold unsaved work.
+# This note lies beside the clone, out of agents' reach, while the clone may hold unsaved work.
 UNSAVED = "unsaved.json"
 EXCLUDE = ".git/info/exclude"
 
@@ -41,7 +41,7 @@ class Unsaved(BaseModel):
 
 
 def begin(context: JobContext, workshop: Workshop) -> None:
-    """For a clone that is set up, before its role starts."""
+    """Marks a clone as holding unsaved work. Call it after setup, before the role starts."""
     clone = workshop.clone
     if workshop.mirror and (rules := ignore_rules(workshop.mirror)).strip():
         clone.keeper.ignore(rules)
@@ -53,7 +53,7 @@ def begin(context: JobContext, workshop: Workshop) -> None:
 
 
 def keep_out(workshop: Workshop) -> None:
-    """After each run of setup."""
+    """Keeps what setup made out of the snapshots. Call it after each run of setup."""
     test_only = workshop.site.recipe.files
     made = [path for path in workshop.site.kept_out if path not in test_only]
     workshop.clone.keeper.keep_out(list(test_only), made)

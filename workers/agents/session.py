@@ -52,7 +52,10 @@ class Session:
         self._calls_in_threads = 0
 
     def run(self, box: Box, opening: str, limit: timedelta) -> Ending | None:
-        """None when the job is done. No process of it is left. A second call goes on."""
+        """Runs the loop, and returns None if the job is done.
+
+        No process of the run is left. A second call continues the conversation.
+        """
         box = replace(box, mounts=(*box.mounts, Mount(self.tool_context.handouts.folder, FILES)))
         self.shell = Shell(box, self.context.scratch / "shell")
         self.tell(opening)
@@ -67,7 +70,7 @@ class Session:
         self._note(Event(EventKind.HEARD, text))
 
     async def take_step(self, calls: Sequence[Call]) -> list[Reply]:
-        """One call, or several that only read."""
+        """Runs one call, or several that only read."""
         return await asyncio.gather(*map(self._call, calls))
 
     async def is_done(self, results: Results) -> bool:
@@ -75,7 +78,7 @@ class Session:
         raise NotImplementedError
 
     async def reminder(self) -> str:
-        """For a model that stopped with its job undone."""
+        """The text for a model that stopped with its job undone."""
         raise NotImplementedError
 
     async def hand_back(self, results: Results) -> bool:

@@ -6,7 +6,7 @@ from hq_core.base.texts import render
 from hq_core.rules.team.tacts import undecided_items
 from workers.agents.session import Results, Session
 
-# Nothing needs to follow these, so the request in which the model would only stop is spared.
+# A tact may end after one of these tools, which spares a request in which it would only stop.
 CONCLUDING = ("specify", "accept", "answer")
 
 

@@ -18,7 +18,7 @@ DAY_SECONDS = 86_400
 
 
 def make_backup(settings: Settings, occasion: str, spare: Path | None = None) -> Path:
-    """Older ones of the same occasion are pruned only once the new one is whole."""
+    """Older backups of the same occasion are pruned only once the new one is whole."""
     folder = settings.home / "backups"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     file = folder / f"{occasion}-{datetime.now(UTC):%Y-%m-%dT%H%M%S.%f}Z.dump"

@@ -38,14 +38,14 @@ def dump(url: str, file: Path) -> None:
 
 
 def is_replaceable(file: Path) -> bool:
-    """An empty file, or an earlier dump."""
+    """Whether the file is empty, or an earlier dump."""
     with suppress(OSError), file.open("rb") as opened:
         return opened.read(5) in (b"", b"PGDMP")
     return False
 
 
 def taken_at(file: Path) -> datetime:
-    """Refuses a file that is not a backup of HQ."""
+    """When the backup was made. Refuses a file that is not a backup of HQ."""
     command = [_program("pg_restore"), "--list", str(file.absolute())]
     done = subprocess.run(command, env={"TZ": "UTC", "LC_ALL": "C"}, capture_output=True)
     made = re.search(rb"Archive created at (\S+ \S+)", done.stdout)

@@ -12,7 +12,10 @@ DEATH_SECONDS = 10
 
 
 def end_descendants() -> None:
-    """Returns once they are gone. Whoever started one still reaps it."""
+    """Kills every descendant, and returns once they are gone.
+
+    Whoever started one still reaps it.
+    """
     handles = []
     for process in psutil.Process().children(recursive=True):
         with suppress(ProcessLookupError):

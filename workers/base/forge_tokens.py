@@ -14,7 +14,7 @@ HELPER = """!f() { test "$1" != get || printf 'password=%s\\n' "$HQ_GIT_TOKEN"; 
 
 
 def setting_names(address: Address) -> tuple[str, str]:
-    """For this repository alone, and for its whole host."""
+    """The names of the token's settings: for this repository alone, and for its whole host."""
     host = _as_name(urlsplit(address.site).netloc.replace("-", "__"))
     return (
         f"HQ_FORGE_TOKEN_{host}_FOR_{_as_name(address.repository)}",

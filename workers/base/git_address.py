@@ -18,7 +18,10 @@ class Address:
 
 
 def address_of(location: str) -> Address | None:
-    """None for a path. Behind an SSH address the site is taken to be on HTTPS."""
+    """Parses a git address, or returns None for a path.
+
+    The site behind an SSH address is taken to be on HTTPS.
+    """
     if location.startswith("/"):
         return None
     scp = SCP_LIKE.fullmatch(location)

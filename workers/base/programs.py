@@ -59,7 +59,7 @@ def installed(group: str, specs: tuple[str, ...]) -> Path:
 
 
 def _download(folder: Path, specs: tuple[str, ...]) -> None:
-    """In a process of its own, as rattler starts threads that a later fork would lack."""
+    """Downloads in a process of its own, as rattler starts threads that a later fork would lack."""
     print(f"Downloading {', '.join(specs)} from conda-forge, once.", file=sys.stderr)
     command = [sys.executable, "-P", "-m", "workers.base.download", str(folder), *specs]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)

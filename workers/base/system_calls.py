@@ -13,7 +13,10 @@ MFD_CLOEXEC = 1
 
 
 def process_handle(pid: int) -> int:
-    """It becomes readable when the process has ended, and never comes to mean another."""
+    """Opens a pidfd.
+
+    It becomes readable when the process has ended, and never comes to mean another process.
+    """
     return _checked(LIBC.syscall(*_words(PIDFD_OPEN, pid, 0)))
 
 

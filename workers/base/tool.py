@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from hq_core.base.errors import Refused
 
-# pydantic enforces these, and every request would pay for spelling them out.
+# These schema keys are not sent: pydantic enforces them, and every request would pay for them.
 OMITTED_SCHEMA_KEYS = ("title", "default", "minLength", "maxLength", "additionalProperties")
 
 

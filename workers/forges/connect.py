@@ -20,7 +20,7 @@ PROBE_SECONDS = 5
 
 
 def recognise(address: Address) -> Kind | None:
-    """Asks with no token, as it is not yet known whose site this is."""
+    """Finds which forge a site runs. It sends no token, as the site is not yet known."""
     if not address.repository:
         return None
     if address.site == GITHUB:

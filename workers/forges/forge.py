@@ -59,7 +59,7 @@ class Forge(ABC):
 
     @abstractmethod
     def merge(self, number: int, head: str, title: str, *, squash: bool = False) -> None:
-        """Only if the branch is still at `head`, and by a method that the repository allows.
+        """Merges only if the branch is still at `head`, by a method that the repository allows.
 
         Squashing is the first choice with `squash`, and the last without.
         """
@@ -68,7 +68,10 @@ class Forge(ABC):
     def _reviews(self, number: int, listed: Sequence[ReviewReply]) -> list[Review]: ...
 
     def require_rights(self) -> None:
-        """Changes nothing: a pull request from a branch to itself is always turned down."""
+        """Tries the token's rights with a pull request from a branch to itself.
+
+        The forge always turns that down, so nothing changes.
+        """
         name = f"{self.address.repository} on {self.api.host}"
         advice = self.token_advice.format(site=self.address.site)
         try:
@@ -91,7 +94,7 @@ class Forge(ABC):
         return self._pull(self.api.get(f"{self.root}/pulls/{number}"))
 
     def open_pull(self, branch: str, base: str, title: str, body: str) -> Pull:
-        """Reads back first, so a reply that was lost opens no second one."""
+        """Looks for the pull request first, so that a lost reply does not lead to a second one."""
         return self.find_pull(branch, base) or self._pull(
             self.api.send(
                 "POST", f"{self.root}/pulls", head=branch, base=base, title=title, body=body
@@ -107,7 +110,7 @@ class Forge(ABC):
         return [StatusReply(**each).check() for each in statuses]
 
     def reviews(self, number: int) -> list[Review]:
-        """Drafts are left out."""
+        """The pull request's reviews, without drafts."""
         listed = [ReviewReply(**r) for r in self.api.pages(f"{self.root}/pulls/{number}/reviews")]
         return self._reviews(number, [each for each in listed if each.state in STANCES]) + [
             Review(f"comment {each.id}", each.author, Stance.COMMENTS, each.body or "")
@@ -138,7 +141,7 @@ class Forge(ABC):
             head=reply.head,
             base=reply.base,
             is_open=reply.state == "open",
-            # Until the merge, GitHub's is a trial commit.
+            # Until the merge, GitHub's merge commit is only a trial commit.
             merge_commit=reply.merge_commit_sha or "" if reply.merged_at else "",
             is_draft=reply.draft,
             is_weighed=self._is_mergeability_known(reply),

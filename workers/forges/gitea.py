@@ -89,7 +89,7 @@ class Gitea(Forge):
             raise
 
     def _is_mergeability_known(self, reply: PullReply) -> bool:
-        """After a push it reads false for a moment."""
+        """After a push, Gitea's `mergeable` reads false for a moment."""
         return bool(reply.mergeable)
 
     def _reviews(self, number: int, listed: Sequence[ReviewReply]) -> list[Review]:

@@ -37,9 +37,10 @@ class Issue:
 
 
 def open_issues(settings: Settings, source: str | Hosting) -> list[Issue]:
-    """Oldest first. `source` is a repository's address, or a surface's `Hosting`.
+    """The open issues, oldest first.
 
-    A public repository needs no token.
+    `source` is a repository's address, or a surface's `Hosting`. A public repository needs no
+    token.
     """
     token = ""
     if isinstance(source, Hosting):

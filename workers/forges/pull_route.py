@@ -103,7 +103,7 @@ class PullRoute:
             raise NotYet(why, CI_SECONDS) if obstacle.will_pass else Refused(why)
 
     def combine(self, base: str, title: str) -> Combined:
-        """A merge, as it goes onto the branch where that must be up to date."""
+        """Makes a merge commit, as it goes onto the branch where that must be up to date."""
         return self._bench.combine(base, title, self._bench.work.tip)
 
     def land(self, combined: Combined, title: str) -> Landing:

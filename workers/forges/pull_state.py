@@ -48,7 +48,7 @@ def new_logs(forge: Forge, pull: PullRequest, checks: Sequence[Check]) -> dict[s
 
 
 def log_excerpt(log: str) -> str:
-    """Up to the last error. What follows it is only the job clearing up."""
+    """The log up to its last error. What follows that is only the job clearing up."""
     text = NOISE.sub("", log)
     errors = list(FAILURE.finditer(text))
     return ending(printable(text[: errors[-1].end()] if errors else text).strip(), LOG_CHARACTERS)

@@ -32,7 +32,7 @@ from workers.git.repository import (
 
 __all__ = ["BaseMoved", "Bench", "BranchMoved", "Combined", "Conflict", "InTheWay", "revert"]
 
-# Not `=======`, which also underlines a heading.
+# The pattern leaves out `=======`, which also underlines a heading.
 MARKER = "^(<{7,}|>{7,}) .*"
 # Names the work in a landing that does not hold its commits, so that HQ can find the landing again.
 TRAILER = "HQ-Work"

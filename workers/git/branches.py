@@ -28,7 +28,7 @@ CI_PATH = re.compile(
 
 
 def head_of(mirror: Mirror, branch: str) -> str:
-    """Empty if there is no such branch."""
+    """The branch's commit, or an empty text if there is no such branch."""
     place, ref = mirror.location, f"refs/heads/{branch}"
     listed = Git(mirror.folder, place.env)("ls-remote", "--", place.address, ref, ok=ANY_EXIT)
     if listed.code:
@@ -53,7 +53,7 @@ def require_push_access(mirror: Mirror, base: str) -> None:
 
 
 def fetch_commit(bench: Bench, mirror: Mirror, commit: str) -> None:
-    """Into the bench alone: the mirror holds only what the base has held."""
+    """Fetches into the bench alone, as the mirror holds only what the base has held."""
     place = mirror.location
     fetched = Git(bench.git.folder, place.env)(
         "--git-dir=.", "fetch", "--quiet", "--no-tags", "--no-auto-maintenance",

@@ -53,7 +53,7 @@ def lay_out(git: Git, mirror: Mirror | None, branch: str, work: Work) -> tuple[s
 
 
 def _restore_aside(git: Git, work: Work, own_ref: str) -> None:
-    """The other branches, the stash, and the earlier snapshots."""
+    """Restores the other branches, the stash, and the earlier snapshots."""
     own = git.folder / ".git"
     for name, commit in work.under(BRANCHES).items():
         ref = f"refs/heads/{name}"

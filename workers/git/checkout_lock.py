@@ -23,7 +23,7 @@ COPY = "hq-index"
 
 @contextmanager
 def exclusive_checkout(place: Location, top: Path) -> Iterator[Git]:
-    """git in a checkout where no other job of HQ's is at work, nor a git that outlived its job."""
+    """Locks a checkout, or raises if another job, or a git that outlived one, works there."""
     descriptor = os.open(own_folder(top), os.O_RDONLY | os.O_DIRECTORY)
     try:
         try:
@@ -62,7 +62,7 @@ def locked_index(place: Location, git: Git) -> Iterator[Git]:
 
 
 def create(place: Location, file: Path, content: bytes) -> None:
-    """A new file in the owner's repository, whole or not at all."""
+    """Creates a file in the owner's repository, whole or not at all."""
     with file.open("xb", buffering=0) as opened:
         try:
             while content:

@@ -43,7 +43,7 @@ OWNERS_GIT_VARIABLES = (
     "GIT_ALLOW_PROTOCOL",
     "GIT_EXEC_PATH",
 )
-# Those that HQ's commands can set off.
+# These are the hooks that HQ's git commands can set off.
 HOOK_EVENTS = (
     "reference-transaction", "post-index-change", "post-checkout", "pre-auto-gc", "pre-push",
     "pre-receive", "update", "proc-receive", "post-receive", "post-update",
@@ -75,7 +75,7 @@ def owners_environment() -> dict[str, str]:
 
 
 def redacted(text: str) -> str:
-    """`text` without the credentials of any URL in it."""
+    """Returns `text` without the credentials of any URL in it."""
     text = re.sub(r"(?i)\b((?:http|ftp)s?://)[^\s/]*@", r"\1", text)
     return re.sub(r"(://[^\s/:@]*):[^\s/]*@", r"\1@", text)
 

@@ -43,7 +43,10 @@ def repair_checkouts(place: Location) -> None:
 
 
 def roll_back(place: Location, git: Git) -> None:
-    """Inside `exclusive_checkout`. It can itself be cut short and done again."""
+    """Rolls an update back.
+
+    Call it inside `exclusive_checkout`. It can itself be cut short and done again.
+    """
     note = own_folder(git.folder) / NOTE
     if not note.exists():
         return

@@ -62,7 +62,7 @@ def take_back(
     test_only: Sequence[str] = (),
     given: Work | None = None,
 ) -> Work:
-    """The owner's commits and uncommitted files. Their folder is only read."""
+    """Collects the owner's commits and uncommitted files. Their folder is only read."""
     folder = folder.absolute()
     if not (folder / ".git").is_dir():
         raise Refused(f"{folder} is not a git clone: name the folder that the work was taken to.")

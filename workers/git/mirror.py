@@ -36,7 +36,7 @@ class Mirror:
         self.git = Git(self.folder)
 
     def fetch(self) -> str:
-        """The base's commit now."""
+        """Fetches the branch, and returns the base's commit."""
         known, (commit, tags) = self._known(), self.location.peek(self.branch)
         has_tags = bool(tags) and tags == self._read(TAGS_SEEN)
         if has_tags and commit == known:

@@ -9,7 +9,7 @@ from workers.git.refs import shared_folder
 
 
 def ignore_rules(mirror: Mirror) -> bytes:
-    """Their global rules, and then those of their own checkout."""
+    """The owner's global ignore rules, and then those of their own checkout."""
     return global_ignore_rules(_their_git(mirror)) + b"\n" + _info(mirror, "exclude")
 
 

@@ -43,7 +43,7 @@ def read_ref(folder: Path, ref: str) -> str | None:
 
 
 def write_ref(folder: Path, ref: str, commit: str) -> None:
-    """Only for a repository that nobody else uses yet."""
+    """Writes a ref with no lock, so use it only in a repository that nobody else uses yet."""
     (folder / ref).parent.mkdir(parents=True, exist_ok=True)
     (folder / ref).write_text(f"{commit}\n")
 

@@ -31,14 +31,14 @@ workers = 0
 
 
 def commit_id(commit: str) -> str:
-    """`commit`, once it is sure to be no option, range or path."""
+    """Returns `commit` after checking that it is no option, range or path."""
     if not re.fullmatch(r"[0-9a-f]{40}", commit):
         raise Refused(f"{commit!r} is not a commit id: give all 40 digits.")
     return commit
 
 
 def init_repository(folder: Path, lender: Path | None = None, *, bare: bool = True) -> Git:
-    """What `git init` makes, at no process's cost. It borrows the objects of `lender`."""
+    """Does what `git init` does, without a process. It borrows the objects of `lender`."""
     for part in ("objects/info", "objects/pack", "refs/heads", "refs/tags", "info", "hooks"):
         (folder / part).mkdir(parents=True, exist_ok=True)
     (folder / "config").write_text(f"{CONFIG}[core]\nbare = {bare}\n")
@@ -60,7 +60,7 @@ def copy_shallow_boundary(lender: Path, folder: Path) -> None:
 
 
 def add_packs(git: Git, packs: Sequence[Pack], *options: str) -> None:
-    """Adds their objects, each checked for its form and for all that it refers to."""
+    """Adds the packs' objects, each checked for its form and for all that it refers to."""
     if not packs:
         return
     with tempfile.TemporaryFile(dir=git.folder) as joined:

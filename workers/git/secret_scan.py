@@ -17,7 +17,7 @@ from workers.git.repository import LARGE_FILES_REF
 from workers.sandbox.box import WORKSPACE, Box, Mount
 
 FOUND_SOME = 200
-# It would try each secret against its service, and obey an agent's `kingfisher:ignore`.
+# By default Kingfisher tries each secret on its service, and obeys an agent's `kingfisher:ignore`.
 SCAN = (
     "/hq-scan/kingfisher scan files --no-validate --no-update-check --no-ignore --no-dedup --quiet"
     " --max-file-size 0 --rule-cache-dir /hq-scan/rules --format jsonl --output report"
@@ -27,7 +27,10 @@ SCAN = (
 def find_secrets(
     bench: Bench, scratch: Path, text: str = "", already_there: str = ""
 ) -> list[Secret]:
-    """In each new commit's files and message, and in `text`. What the base has is no news."""
+    """Scans each new commit's files and message, and `text`.
+
+    A secret that the base already has is not reported.
+    """
     git, work = bench.git, bench.work
     public = [commit for commit in (work.base, already_there) if commit]
     span = (work.tip, *(f"^{commit}" for commit in public))

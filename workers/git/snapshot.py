@@ -65,7 +65,7 @@ class Scope:
     history: bool = True
 
 
-# Each gives up something that may have made the one before it fail.
+# Each scope gives up something that may have made the one before it fail.
 SCOPES = (
     Scope(0.98),
     Scope(0.05),
@@ -82,7 +82,7 @@ def object_mounts(mirror: Mirror | None) -> tuple[Mount, ...]:
 
 
 def open_plain(path: Path) -> IO[bytes]:
-    """A file that a sandbox wrote, which might be a link, a pipe or huge."""
+    """Safely opens a file that a sandbox wrote, which might be a link, a pipe or huge."""
     file = os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb")
     if os.fstat(file.fileno()).st_size > limits.BUNDLE_BYTES:
         file.close()
@@ -141,7 +141,7 @@ class Keeper:
         (self.folder / "made" / "-".join([tree, *parents])).write_text(tip)
 
     def snapshot(self, message: str, scopes: Sequence[Scope] = SCOPES) -> Work:
-        """All that can be saved. The work's findings name the rest."""
+        """Saves all that can be saved. The work's findings name the rest."""
         with (self.folder / "writer").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             (self.folder / "message").write_bytes(as_message(message))
@@ -253,7 +253,7 @@ class Keeper:
         return ()
 
     def _verify(self, store: Git, work: Work, new: Sequence[Pack]) -> None:
-        """The agent could have forged the objects that the sandbox read."""
+        """Checks the pack on the host, as the agent could have forged what the sandbox read."""
         self._store_holds_last = False
         try:
             if len(work.packs) == len(new):
@@ -267,7 +267,7 @@ class Keeper:
 
 
 def _require_whole(store: Git, work: Work) -> None:
-    """Each object that it names is there, and the tip contains the base."""
+    """Requires that each object which the work names exists, and that the tip contains the base."""
     if work.tip == work.base and not work.refs:
         return
     # This lists nothing if the tip contains the base, and fails if a name has no object.

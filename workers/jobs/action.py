@@ -65,7 +65,7 @@ def _act(context: JobContext) -> Result:
 
 
 def _files(context: JobContext, request: Request) -> Path:
-    """Never the working folder, where an interpreter would find modules among them."""
+    """Lays the files out apart from the working folder, where they could pass for modules."""
     folder = context.scratch / "files"
     folder.mkdir()
     for name, blob in request.files.items():

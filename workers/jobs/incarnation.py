@@ -114,7 +114,10 @@ def _prepare_workspace(
 
 
 def _conclude(tool_context: RoleContext, ending: Ending, *, may_go_on: bool) -> Run | None:
-    """Every process has ended. Returns a run that has a next task."""
+    """Acts on how the run ended, once its processes are gone.
+
+    Returns the run if it has a next task.
+    """
     context, action = tool_context.job, tool_context.final_action
     if action is None:  # a submission or a question has stored the work already
         try:

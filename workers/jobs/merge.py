@@ -64,7 +64,7 @@ def _merge(context: JobContext) -> Result:
 
 
 def _publish_first(tx: Tx, operation: Operation) -> None:
-    """The line is older than the surface's link to its forge."""
+    """Publishes work whose merge line was offered before the surface was linked to its forge."""
     request_publishing(tx, tx.get_one(Task, operation.task_id))
     report_merge_blocked(tx, operation, "It gets a pull request first, and then a new line.")
 

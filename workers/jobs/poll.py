@@ -63,7 +63,7 @@ class Poll:
     base: str
 
     def reflect(self, seen: PullRequest) -> None:
-        """One that cannot be read does not keep the others waiting."""
+        """Polls each pull request. One that cannot be read does not keep the others waiting."""
         try:
             news = self._news(seen)
         except Superseded:
@@ -125,7 +125,7 @@ class Poll:
         return news
 
     def _conflict(self, pull: PullRequest) -> Setback | None:
-        """git is asked, as a forge's own answer is late and at times wrong."""
+        """Asks git about a conflict, as a forge's own answer is late and at times wrong."""
         if pull.clean_on == self.base:
             return None
         with Bench.open(self.context.scratch, self.mirror, self._work(pull)) as bench:
@@ -143,4 +143,4 @@ class Poll:
 
 
 def _nothing(tx: Tx, pull: PullRequest) -> None:
-    """It has yet to be opened."""
+    """The news of a pull request that has yet to be opened."""

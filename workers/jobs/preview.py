@@ -48,7 +48,10 @@ def run(context: JobContext) -> None:
 
 
 def _pictures_in(clone: Path) -> dict[str, int]:
-    """Each with the time of its last change. A link is none, as it could name a host's file."""
+    """The pictures, each with the time of its last change.
+
+    Links are skipped, as one could name a host's file.
+    """
     return {
         path: status.st_mtime_ns
         for path, status in clone_files.listing(clone).items()

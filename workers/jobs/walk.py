@@ -50,7 +50,7 @@ def _walk_surface(context: JobContext, walk: Walk) -> None:
 def _try_steps(
     context: JobContext, surface: Surface, base: str, steps: Sequence[Step]
 ) -> Iterator[Found]:
-    """In order and in one clone, as a step may need what the one before it left."""
+    """Runs the steps in order and in one clone, as one may need what the one before it left."""
     work = Work.none_on(base)
     workshop = Workshop.open(context.db, context.settings, context.scratch, surface, work)
     if failed := workshop.set_up():

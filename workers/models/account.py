@@ -69,7 +69,7 @@ class Account:
         self._opening: Decimal | None = None
 
     def reserve(self, demand: Demand) -> Permit | Blocked | Cooling | Ending:
-        """Raises `Superseded`."""
+        """Reserves money for one request. Raises `Superseded` if the run has been replaced."""
         self._opening = self._opening or self.price.worst(demand.context, REPLY_FLOOR)
         name = self.provider.name
         with self._db.write(lock=LEDGER_LOCK, wake=False) as tx:
@@ -106,7 +106,7 @@ class Account:
             return Failure(Fault.BUSY, str(outage))
 
     def note_shortage(self) -> None:
-        """A budget above the run has ended it."""
+        """Records that a budget above the run has ended it."""
         assert self._opening is not None
         with self._db.write(wake=False) as tx:
             run = live_run(tx, self._job_id)

@@ -60,7 +60,7 @@ _ACCOUNT = _says(
 
 
 def failure_of(error: ai.ModelAPIError, key: str) -> Failure:
-    """An error can quote the key, which neither the chat nor a transcript may show."""
+    """Classifies an error, and blanks the key, which neither the chat nor a transcript may show."""
     message = _message_in(error.body) or error.message
     message = one_line(message.replace(key, "[key]") if key else message, MESSAGE_CHARACTERS)
     seconds = error.retry_after and min(error.retry_after, LONGEST_PAUSE.total_seconds())
@@ -98,7 +98,7 @@ def _cause(error: ai.ModelAPIError, message: str) -> Fault | Rejection:
 
 
 def _message_in(body: object) -> str:
-    """Providers nest it in several ways."""
+    """Finds the message in an error's body. Providers nest it in several ways."""
     if isinstance(body, dict):
         return _message_in(body.get("error") or body.get("message") or body.get("detail"))
     return body if isinstance(body, str) else ""

@@ -29,7 +29,7 @@ from workers.models.faults import Failure, Rejection
 
 POLL_SECONDS = 0.2
 POSTGRES_PAUSES = (0.5, 1, 2, 4)
-# Each is booked at its worst case, so a run does not go on paying for them.
+# Each cut reply is booked at its worst case, so a run stops paying for them after this many.
 CUT_REPLIES_IN_A_ROW = 2
 # How long a run that is over waits for its last reply, which would else be booked at its worst.
 LAST_REPLY_SECONDS = 5
@@ -64,7 +64,7 @@ class MeteredModel:
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
-        """May be entered again, for a conversation that goes on."""
+        """Opens the connection. It may be entered again, for a conversation that goes on."""
         run = self._run
         cache_key = f"hq-{run.goal_id}-{run.role}"
         self._connection = Connection(self._account.provider, wire_name(run.model), cache_key)
@@ -158,7 +158,7 @@ class MeteredModel:
             await self._book(self._account.note_answer)
 
     async def _settle(self, attempt: Attempt, permit: Permit) -> bool:
-        """True if the provider reported what the request used."""
+        """Books the request. Returns True if the provider reported what it used."""
         grant, failure = permit.grant, attempt.failure
         bill = attempt.bill(self._account.price, grant)
         is_providers_fault = failure is not None and isinstance(failure.cause, Fault)

@@ -41,7 +41,7 @@ def access_token(db: Database, settings: Settings) -> str:
 
 
 def revoke(sign_in: SignIn) -> bool:
-    """Whether OpenAI confirmed it."""
+    """Revokes the sign-in, and returns whether OpenAI confirmed it."""
     form = {"token": sign_in.refresh_token, "token_type_hint": "refresh_token"}
     try:
         return _post(sign_in, "revoke", form).is_success
@@ -60,7 +60,7 @@ def _is_due(tx: Tx, sign_in: SignIn) -> bool:
 
 
 def _renewed(tx: Tx, sign_in: SignIn) -> SignIn:
-    """No error quotes the reply, as that can hold a token."""
+    """Renews the tokens. No error quotes the reply, as that can hold a token."""
     form = {"grant_type": "refresh_token", "refresh_token": sign_in.refresh_token}
     reply = _post(sign_in, "token", form | {"resource": OPENAI})
     if reply.status_code in (400, 401):

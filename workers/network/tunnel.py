@@ -32,7 +32,7 @@ def tunnel(proxy: SplitResult, host: str, port: int, seconds: float) -> socket.s
 
 
 def _answer(connection: socket.socket) -> bytes:
-    """Byte by byte, as what follows it is already the host's."""
+    """Reads the proxy's answer byte by byte, as what follows it already comes from the host."""
     answer = b""
     while not answer.endswith(b"\r\n\r\n"):
         if len(answer) > LONGEST_ANSWER or not (byte := connection.recv(1)):

@@ -22,7 +22,7 @@ from hq_core.wiring.dispatch import REST, SWEEP_PAUSE, Step, discount_lock_wait,
 from workers.processes.monitor import Monitor
 from workers.processes.queues import connect_redis, enqueue_waiting
 
-# After so long with no change and no job it rests. The first two retries come sooner.
+# The dispatcher rests after this long with no change and no job. The first two retries come sooner.
 CALM_SECONDS = 20
 
 log = structlog.get_logger()
@@ -68,7 +68,10 @@ def warm_up() -> None:
 
 
 def take_steps(db: Database, settings: Settings, *, sweep: bool) -> None:
-    """All in one transaction. If that fails, one by one, so that a fault stops only its step."""
+    """Runs all the steps in one transaction.
+
+    If that fails, it runs them one by one, so that a fault stops only its step.
+    """
 
     def take(*group: Step) -> None:
         asked_at = time.monotonic()

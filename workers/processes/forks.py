@@ -55,7 +55,10 @@ class WorkerGroup:
                 del self._placed[worker]
 
     def replace_dead(self) -> None:
-        """A successor starts by saving what the dead one's job left."""
+        """Forks a successor for each dead worker.
+
+        It starts by saving what that worker's job left.
+        """
         for worker in [each for each in self.processes if not each.is_alive()]:
             if worker.exitcode:
                 log.warning("a worker died", queue=self.queue.value, exit=worker.exitcode)
@@ -83,7 +86,8 @@ class WorkerGroup:
 
     def _work(self, heartbeat: Heartbeat, stands_by: bool) -> None:
         ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        # Its own group, so that Ctrl-C reaches the pool alone and no sandbox is cut off by it.
+        # A worker has its own process group, so Ctrl-C reaches the pool alone and cuts off no
+        # sandbox.
         os.setpgid(0, 0)
         # Its thread keeps the stop signals blocked, so they interrupt the thread that handles them.
         heartbeat.start()

@@ -92,7 +92,7 @@ class JobRunner:
 
     @contextmanager
     def _folder(self, job_id: int) -> Iterator[Path | None]:
-        """None when another process has it."""
+        """Locks the job's folder. Gives None when another process has it."""
         folder, lock = self._scratch / str(job_id), self._scratch / f"{job_id}.lock"
         with lock.open("w") as held:
             try:

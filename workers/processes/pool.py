@@ -88,7 +88,7 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
 
 
 def _stop_workers(kinds: list[WorkerGroup]) -> None:
-    """Each may finish storing its work, but one that is frozen is not waited for."""
+    """Lets each worker finish storing its work, but does not wait for one that is frozen."""
     workers = [worker for forks in kinds for worker in forks.processes]
     for worker in workers:
         worker.terminate()

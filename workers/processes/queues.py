@@ -39,12 +39,12 @@ def open_queue(name: str, redis: Redis) -> rq.Queue:
 
 
 def own_queue(queue: str, host: str) -> str:
-    """For jobs on a repository that only some machines can see."""
+    """A host's own queue, for jobs on a repository that only some machines can see."""
     return f"{queue}.{host}"
 
 
 def enqueue_waiting(db: Database, redis: Redis, *, again: bool) -> None:
-    """With `again`, also those that Redis was given and no longer has."""
+    """Hands waiting jobs to Redis. With `again`, it also resends those that Redis has lost."""
     with db.read() as tx:
         unsent = Job.enqueued_at.is_(None)
         due = unsent | (Job.enqueued_at < tx.now - IN_TRANSIT) if again else unsent

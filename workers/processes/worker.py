@@ -21,7 +21,7 @@ from hq_core.model.jobs import Job, Queue
 from workers.processes.job_runner import JobRunner, host_name
 from workers.processes.queues import connect_redis, open_queue, own_queue
 
-# Then it ends, and so gives back the memory that its jobs have touched.
+# A worker that is idle for this long ends, and so gives back the memory that its jobs used.
 IDLE_SECONDS = 60
 POSTGRES_LOOK_SECONDS = 0.5
 
@@ -69,7 +69,10 @@ class Worker(rq.SimpleWorker):
         return super().dequeue_job_and_maintain_ttl(timeout, patience)
 
     def subscribe(self) -> None:
-        """It takes no orders through Redis: a run is stopped in Postgres, which keeps its work."""
+        """A worker takes no orders through Redis.
+
+        A run is stopped in Postgres, which keeps its work.
+        """
 
     def request_stop(self, signum: int, frame: FrameType | None) -> Any:
         _, performer = _serving[0]

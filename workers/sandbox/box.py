@@ -73,7 +73,7 @@ class Daemon:
 
 @dataclass(frozen=True)
 class Box:
-    """A description. Each command started from it gets a fresh sandbox, which dies with it."""
+    """Describes a sandbox. Each command gets a fresh one, which dies with that command."""
 
     mounts: tuple[Mount, ...] = ()
     env: Mapping[str, str] = field(default_factory=dict)

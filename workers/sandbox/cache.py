@@ -84,7 +84,10 @@ class SetupCache:
 
 
 def _load(place: Path) -> Entry | None:
-    """None for one that is damaged, or so old that unpinned packages may have moved on."""
+    """Loads an entry.
+
+    Returns None if it is damaged, or so old that unpinned packages may have moved on.
+    """
     try:
         if time.time() - (place / "files.tar").stat().st_mtime < SETUP_CACHE_TIME.total_seconds():
             return Entry(**json.loads((place / "entry.json").read_text()))

@@ -41,7 +41,7 @@ def write(clone: Path, path: str, content: bytes) -> None:
 
 
 def opened(clone: Path, path: str) -> BufferedReader:
-    """For reading. A pipe in the file's place blocks nothing."""
+    """Opens a file for reading. A pipe in the file's place blocks nothing."""
     with parent_of(clone, path) as (folder, name):
         descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
     return os.fdopen(descriptor, "rb")

@@ -15,9 +15,9 @@ from workers.git.command import ANY_EXIT, Git
 from workers.sandbox import clone_files
 
 CONFIG, EXCLUDE = ".git/config", ".git/info/exclude"
-# git's own notes, which come of only looking at a repository.
+# git writes these files when it only looks at a repository.
 PASSING = {"index", "objects", "logs", "lfs", "FETCH_HEAD", "ORIG_HEAD"}
-# These stand on objects, which are not kept.
+# These files refer to git objects, which the cache does not keep.
 HISTORY = {"HEAD", "refs", "packed-refs", "shallow", "modules", "worktrees"}
 
 
@@ -90,7 +90,10 @@ def _read(clone: Path, path: str) -> bytes:
 
 
 def _settings(config: bytes) -> list[bytes]:
-    """Each is a key, and then its value on the next line. git is given only the text."""
+    """Parses git settings, each as a key with its value on the next line.
+
+    git is given only the text.
+    """
     listing = ("config", "--file=-", "--no-includes", "--list", "-z")
     return Git(Path("/"))(*listing, feed=config, ok=ANY_EXIT).records
 

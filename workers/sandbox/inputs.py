@@ -70,7 +70,7 @@ class Inputs:
         return self.git.can_be_replayed()
 
     def changed(self, after: dict[str, os.stat_result]) -> list[str]:
-        """Written, replaced or linked to."""
+        """The files that setup wrote, replaced or linked to."""
         return [path for path, was in self._armed.items() if version(after[path]) != version(was)]
 
     def read(self, after: dict[str, os.stat_result]) -> list[str]:

@@ -46,7 +46,7 @@ def remedy(bubblewrap: Path, root: Path) -> str | None:
     if (root / ".dockerenv").exists() or (root / "run/.containerenv").exists():
         return f"Start the container with:\n\ndocker run {DOCKER_OPTIONS} ..."
     if is_set("kernel.apparmor_restrict_unprivileged_userns", "1"):
-        # Named for its path, so that each user's bubblewrap has a profile of its own.
+        # The profile is named after the path, so that each user's bubblewrap has one of its own.
         name = "hq" + "".join(c if c.isascii() and c.isalnum() else "-" for c in str(bubblewrap))
         profile = f'abi <abi/4.0>, profile {name} "{bubblewrap}" flags=(unconfined) {{ userns, }}'
         file = f"/etc/apparmor.d/{name}"

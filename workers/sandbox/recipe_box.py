@@ -23,7 +23,7 @@ CERTIFICATE_NAMES = (
 
 
 def with_recipe(box: Box, recipe: Recipe) -> Box:
-    """With the recipe's shares, services and variables."""
+    """Adds the recipe's shares, services and variables to a box."""
     shares = [Path(share) for share in recipe.shares]
     try:
         for share in shares:

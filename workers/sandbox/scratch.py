@@ -7,7 +7,7 @@ from hq_core.base.errors import Unavailable
 
 
 def remove(path: Path) -> None:
-    """Copes with any modes and any depth, and follows no link. A missing folder is no fault."""
+    """Removes a folder of any modes and depth, and follows no link. A missing one is no fault."""
 
     def succeeds(*command: str) -> bool:
         # Unlike shutil, these walk a tree of any depth, and neither follows a link inside it.

@@ -44,7 +44,10 @@ class Site:
         self.kept_out: tuple[str, ...] = ()
 
     def set_up(self, reach: Reach) -> Setup:
-        """For a fresh clone. Only the owner's own commit, known by its reach, fills the cache."""
+        """Runs setup in a fresh clone.
+
+        Only the owner's own commit, known by its reach, fills the cache.
+        """
         if refusal := self._lay_files():
             return Setup(refusal)
         if not self.recipe.setup:
@@ -82,7 +85,7 @@ class Site:
         return setup
 
     def set_up_again(self, reach: Reach) -> Setup:
-        """For a clone where an agent is at work. The cache is neither read nor written."""
+        """Runs setup where an agent is at work. The cache is neither read nor written."""
         if not self.recipe.setup:
             return Setup()
         return self._run_setup(reach, list(clone_files.listing(self.clone)))[0]
@@ -98,7 +101,7 @@ class Site:
     def run(
         self, commands: Sequence[str], reach: Reach, timeout: timedelta = CHECK_TIME
     ) -> list[Outcome]:
-        """Each in a sandbox of its own, whether or not the one before it passed."""
+        """Runs each command in a sandbox of its own, whether or not the one before it passed."""
         with self.box(reach) as box:
             return [self._run(box, command, timeout) for command in commands]
 

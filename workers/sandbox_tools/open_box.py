@@ -79,14 +79,17 @@ class OpenBox:
         return not self.alive
 
     def connect(self) -> socket.socket:
-        """A line for one call. It has no path, so an agent cannot point it at anything else."""
+        """Opens a socket for one call.
+
+        It has no path, so an agent cannot point it at anything else.
+        """
         ours, theirs = socket.socketpair()
         with theirs, suppress(OSError):  # The line is then found closed.
             socket.send_fds(self._control, [b"."], [theirs.fileno()])
         return ours
 
     def work_done(self) -> int:
-        """Services are left out, as an idle Redis or Postgres never rests."""
+        """Measures the sandbox's activity without its services, as an idle server never rests."""
         try:
             children = children_by_parent(self._proc)
         except OSError:

@@ -22,7 +22,7 @@ RESTARTED = "Background processes and /tmp are gone; the workspace is kept."
 
 
 class Answer(BaseModel):
-    """The agent's commands could forge one, so it is checked like any input."""
+    """A call's answer. The agent's commands could forge one, so it is checked like any input."""
 
     text: str
     failed: bool
@@ -88,7 +88,7 @@ class Shell:
                     None,
                 )
             if not self._open:
-                # In a thread, as the first use may download ripgrep.
+                # This runs in a thread, as the first use may download ripgrep.
                 argv = await asyncio.to_thread(
                     lambda: with_tools(self._box, self._folder).argv(COMMAND)
                 )

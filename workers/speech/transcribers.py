@@ -48,7 +48,7 @@ def by_service(settings: Settings, audio: Path) -> str:
 
 
 def by_local_model(settings: Settings, audio: Path) -> str:
-    """In a process of its own, so that the worker does not keep the model's memory."""
+    """Transcribes in a process of its own, so that the worker does not keep the model's memory."""
     model = settings.transcription_model or LOCAL_MODEL
     # -P: a folder named `workers` where HQ was started must not be imported.
     command = [sys.executable, "-P", "-m", "workers.speech.whisper", model, str(audio)]

@@ -29,7 +29,10 @@ def weigh_work(
 
 
 def store_files(db: Database, files: Mapping[str, bytes]) -> dict[str, str]:
-    """Each name with its blob. Large files must not hold the write lock."""
+    """Stores the files, and maps each name to its blob.
+
+    Large files must not hold the write lock.
+    """
     if not files:
         return {}
     with db.write_unlocked() as tx:

@@ -11,7 +11,7 @@ from workers.sandbox.guard import OUT_OF_DISK
 
 
 def free_bytes(folder: Path) -> int:
-    """The folder need not exist yet."""
+    """The free space on a folder's disk. The folder need not exist yet."""
     return shutil.disk_usage(next(p for p in (folder, *folder.parents) if p.exists())).free
 
 

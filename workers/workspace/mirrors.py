@@ -17,7 +17,10 @@ from workers.git.mirror import Mirror
 
 
 def surface_folder(settings: Settings, surface: Surface) -> Path:
-    """Named by what it holds, so a restored database cannot meet another repository's copy."""
+    """The folder is named after the repository's location.
+
+    So a restored database cannot meet another repository's copy.
+    """
     digest = hashlib.sha256(f"{surface.location}\n{surface.branch}".encode()).hexdigest()
     return settings.home / "surfaces" / digest[:16]
 
@@ -49,6 +52,6 @@ def fetch_base(db: Database, settings: Settings, surface: Surface) -> tuple[Mirr
 
 
 def change_of(settings: Settings, scratch: Path, surface: Surface | None, work: Work) -> Change:
-    """Read from a snapshot, so watching never enters a clone."""
+    """Reads the change from a snapshot, so that watching never enters a clone."""
     with Bench.open(scratch, mirror_if_any(settings, surface), work) as bench:
         return bench.change()

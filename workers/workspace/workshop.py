@@ -71,7 +71,7 @@ class Workshop:
             surface.setup_failure = failure
 
     def require_set_up(self) -> None:
-        """For the owner's own commit, where a failure is no role's fault."""
+        """Runs setup on the owner's own commit, where a failure is no role's fault."""
         if (failed := self.set_up()) and self.surface:
             raise Unavailable(
                 f"The setup of {self.surface.name} fails on its base ({_cause(failed)}): "
@@ -92,6 +92,6 @@ class Workshop:
 
 
 def _cause(failed: Outcome) -> str:
-    """The last line alone is often only a pointer to a log."""
+    """Why setup failed. The last line alone is often only a pointer to a log."""
     said = one_line(ending(failed.output.strip(), CAUSE_CHARACTERS), CAUSE_CHARACTERS)
     return f"exit {failed.exit_code}, {said}" if said else f"exit {failed.exit_code}"

@@ -19,7 +19,7 @@ class Listener:
 
     @property
     def sockets(self) -> list[int]:
-        """For a caller that waits on more than this. It then calls `wait(0)`."""
+        """The sockets to select on. A caller that does so then calls `wait(0)`."""
         return [self._connection.fileno()] if self._connection else []
 
     def wait(self, seconds: float) -> list[str]:

@@ -12,6 +12,6 @@ def is_past_a_limit(failure: BaseException) -> bool:
 
 
 def is_outage(failure: BaseException) -> bool:
-    """What is past a limit is not: no later try would get it through."""
+    """An error from one of Postgres' limits is no outage, as no later try would succeed."""
     is_servers = isinstance(failure, OperationalError | InterfaceError | InternalError)
     return is_servers and not is_past_a_limit(failure)

@@ -118,5 +118,5 @@ def _could_be_option(definition: Definition, name: str) -> bool:
 
 
 def fill_placeholders(word: str, values: Mapping[str, str]) -> str:
-    """In one pass, so braces inside a value stay as they are."""
+    """Fills in the arguments in one pass, so braces inside a value stay as they are."""
     return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), word)

@@ -14,7 +14,10 @@ LOOKED_UP = "looked up"
 
 
 def lookups_of(tx: Tx, role: Role) -> list[Command]:
-    """A role with the open web could carry private data out, so it has none unless trusted."""
+    """The lookups that a role may call.
+
+    A role with the open web could carry private data out, so it has none unless it is trusted.
+    """
     if not role.lookups or (role.open_web and not role.trusted_with_private_data):
         return []
     return [each for each in commands(tx, Kind.LOOKUP) if each.name in role.lookups]

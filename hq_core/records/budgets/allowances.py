@@ -53,7 +53,7 @@ def set_monthly_budget(tx: Tx, usd: Decimal) -> None:
 
 
 def top_up(tx: Tx, scope: Scope, subject_id: int, usd: Decimal) -> None:
-    """For this day or this month only. What is added to a task stays."""
+    """Raises a budget for this day or this month only. A task's top-up never expires."""
     row = tx.get(Allowance, (scope, subject_id)) or Allowance(
         scope=scope, subject_id=subject_id, added_usd=ZERO
     )

@@ -47,7 +47,10 @@ class Balance:
     kept_for_tacts: Decimal = ZERO
 
     def binds(self, *, on_plan: bool) -> bool:
-        """A plan costs the owner nothing by the day, but a runaway on it must still stop."""
+        """Whether this budget limits a request.
+
+        A plan costs the owner nothing by the day, but a runaway on it must still stop.
+        """
         return not on_plan or self.scope in (Scope.RUN, Scope.TASK)
 
     def left(self, *, for_tact: bool) -> Decimal:
@@ -55,7 +58,7 @@ class Balance:
         return max(ZERO, self.budget - self.spent - (ZERO if for_tact else self.kept_for_tacts))
 
     def free(self, *, for_tact: bool) -> Decimal:
-        """What remains if they all cost their worst."""
+        """What remains if every request under way costs its worst case."""
         return max(ZERO, self.left(for_tact=for_tact) - self.reserved)
 
 
@@ -67,7 +70,7 @@ def balances(
     run: tuple[int, Decimal] | None = None,
     day: date | None = None,
 ) -> list[Balance]:
-    """The month, the goal's day, the task and each task above it, and a run with its budget."""
+    """The balances of the month, the goal's day, the task with its ancestors, and the run."""
     day = day or today(tx)
     run_id, run_budget = run or (0, ZERO)
     usual = DEFAULTS | {Scope.TASK: DEFAULTS[Scope.EACH_TASK], Scope.RUN: run_budget}

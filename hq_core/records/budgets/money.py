@@ -33,7 +33,7 @@ def parse_usd(text: str, what: str) -> Decimal:
 
 
 def dollars(usd: Decimal) -> str:
-    """Anything that was spent shows as more than nothing."""
+    """Formats an amount so that no sum above zero shows as zero."""
     if 0 < usd < CENT / 2:
         return "<$0.01"
     return f"${usd.quantize(CENT, ROUND_HALF_UP):,}"

@@ -63,7 +63,7 @@ class Price:
         )
 
     def worst(self, context: int, output: int) -> Decimal:
-        """No cache hit is counted on, as a provider promises none."""
+        """The highest possible cost. It assumes no cache hit, as no provider promises one."""
         reached = self._reached(context)
         dearest = max(max(r.input, r.cache_read, r.cache_write) for r in reached)
         return self._usd(context * dearest + output * max(r.output for r in reached))
@@ -102,7 +102,7 @@ def set_price(
     cache_read: Decimal | None = None,
     cache_write: Decimal | None = None,
 ) -> OwnPrice:
-    """A cache price that is left out is taken on the dear side."""
+    """Sets the owner's price for a model. A cache price that is left out is estimated high."""
     if not model or len(model) > 200 or not model.isprintable() or " " in model:
         raise Refused("That is no model's name: write it as the role does, such as qwen3@ollama.")
     price = OwnPrice(

@@ -19,7 +19,7 @@ def task_balance(tx: Tx, task: Task) -> Balance:
 
 
 def cost_of_task(tx: Tx, task: Task) -> Decimal:
-    """All its rounds and all its children."""
+    """What the task has cost over all its rounds, with all its children."""
     return task_balance(tx, task).spent
 
 

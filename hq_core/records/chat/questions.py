@@ -86,7 +86,7 @@ def open_questions(tx: Tx, task: Task) -> Sequence[Question]:
 
 
 def close_question(tx: Tx, question: Question, answer: str | None = None) -> None:
-    """The buttons go, and the line shows the answer."""
+    """Removes the question's buttons, and shows the answer in its line."""
     question.closed_at, question.answer = tx.now, answer
     label = dict(question.options).get(answer)
     line = f"{question.line} → {label}" if label else question.line
@@ -94,7 +94,10 @@ def close_question(tx: Tx, question: Question, answer: str | None = None) -> Non
 
 
 def questions_on_work(tx: Tx, task: Task) -> list[Question]:
-    """Without those about an earlier merge, which stand whatever becomes of the task."""
+    """The task's open questions, except those about an earlier merge.
+
+    Those stand whatever becomes of the task.
+    """
     return [each for each in open_questions(tx, task) if each.kind not in ABOUT_A_MERGE]
 
 

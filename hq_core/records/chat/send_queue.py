@@ -38,7 +38,7 @@ def next_due(tx: Tx, among: ColumnElement[bool]) -> Message | None:
 
 
 def topic_for(tx: Tx, message: Message) -> int | None:
-    """Where the owner asked, unless that is another goal's topic. Or else its own goal's."""
+    """The topic in which the owner asked, unless another goal has it; else the goal's own."""
     if message.topic_id or message.goal_id is None:
         return message.topic_id
     task = tx.get(Task, message.task_id) if message.task_id else None
@@ -66,7 +66,7 @@ def mark_sent(tx: Tx, message_id: int, version: int, telegram_id: int | None) ->
 
 
 def mark_failed(tx: Tx, message_id: int) -> None:
-    """It keeps its place for a few tries, and then lets the rest go by."""
+    """A message keeps its place in the queue for a few tries, and then lets later ones pass."""
     message = tx.get_one(Message, message_id)
     message.failures += 1
     if (over := message.failures - TRIES_IN_PLACE) >= 0:
@@ -75,7 +75,7 @@ def mark_failed(tx: Tx, message_id: int) -> None:
 
 
 def mark_deleted(tx: Tx, message_id: int, version: int) -> None:
-    """The owner deleted it. It comes again only if it has buttons."""
+    """The owner deleted the message. It is sent again only if it has buttons."""
     message = tx.get_one(Message, message_id)
     if message.buttons:
         message.telegram_id = message.earlier_ids = None

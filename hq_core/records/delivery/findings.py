@@ -1,4 +1,4 @@
-"""What a snapshot found amiss in a clone, in words for the role."""
+"""Problems that a snapshot found in a clone, put into words for the role."""
 
 from hq_core.base.texts import render
 from hq_core.records.delivery.work import BRANCHES, CHECKPOINTS, STASHES, Work
@@ -9,7 +9,7 @@ UNFINISHED = ("under_way", "left_off")
 
 
 def describe_problems(work: Work, branch: str, *, submitting: bool = False) -> str:
-    """For the role whose clone it is. Empty if all is well."""
+    """Describes the clone's problems to its role. The text is empty if there are none."""
     # A rebase or a look at another commit is ordinary work, until the role calls it finished.
     found = {kind: names for kind, names in work.findings.items() if kind != "history_lost"}
     if not submitting:

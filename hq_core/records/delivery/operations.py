@@ -88,7 +88,7 @@ def begin_effect(tx: Tx, job_id: int, **intent: Any) -> None:
 
 
 def reset_effect(tx: Tx, job_id: int) -> None:
-    """The effect is known not to have happened, so it can be withdrawn once more."""
+    """Notes that the effect did not happen, so the operation can be withdrawn again."""
     controlled_operation(tx, job_id).stage = Stage.PREPARING
 
 
@@ -107,7 +107,7 @@ def operations_of(tx: Tx, task: Task) -> Sequence[Operation]:
 
 
 def withdraw_operations(tx: Tx, task: Task, kind: str | None = None) -> None:
-    """Wins against any operation that has not reached its point of no return.
+    """Withdraws the task's operations that have not reached their point of no return.
 
     An undo is about an earlier merge and not the work at hand, so it goes only when it is named.
     """

@@ -50,7 +50,7 @@ class Pack:
 
     @classmethod
     def stored(cls, tx: Tx, entry: dict[str, Any]) -> Self:
-        """It is read when it is needed, which is after `tx` has ended."""
+        """A pack that is read from Postgres on first use, which is after `tx` has ended."""
         engine = tx.get_bind()
 
         def read(digest: str) -> bytes:
@@ -82,7 +82,7 @@ def store_packs(tx: Tx, packs: Sequence[Pack]) -> None:
 
 
 def store_packs_ahead(db: Database, packs: Sequence[Pack]) -> None:
-    """Before the write that adds a snapshot, so that a large one does not hold the write lock."""
+    """Stores packs before the write that adds their snapshot, so none holds the write lock."""
     if packs:
         with db.write_unlocked() as tx:
             store_packs(tx, packs)

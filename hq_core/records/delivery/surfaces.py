@@ -68,7 +68,7 @@ def learn_hosts(tx: Tx, surface_id: int, hosts: Iterable[str]) -> list[str]:
 
 
 def note_setup(tx: Tx, surface_id: int, failure: str) -> None:
-    """What came of `setup` on the base: why it failed, or nothing."""
+    """Records why `setup` failed on the base. An empty text means that it passed."""
     tx.get_one(Surface, surface_id).setup_failure = failure
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from hq_core.records.delivery.packs import PIECE_BYTES, Pack, write_joined
 
 WORK_REF = "refs/heads/work"
-# What `Work.refs` can name. A tree of new Git LFS files has each under its SHA-256.
+# The keys of `Work.refs`. A tree of new Git LFS files has each under its SHA-256.
 LARGE_FILES_REF = "refs/large-files"
 BRANCHES = "refs/branches/"  # those that `head` does not contain, by name
 STASHES = "refs/stashes/"  # numbered from the oldest

@@ -11,7 +11,7 @@ from hq_core.model.forges import PullRequest, Standing
 from hq_core.model.tasks import Task
 
 SHORTEST_PAUSE = timedelta(seconds=2)
-# Twenty pull requests then cost 400 of GitHub's 5,000 an hour, even if each poll finds a change.
+# At this pause, twenty pull requests cost at most 400 of GitHub's 5,000 requests an hour.
 LONGEST_PAUSE = timedelta(minutes=3)
 
 
@@ -21,7 +21,7 @@ def pull_of(tx: Tx, task: Task, undoes: int | None = None) -> PullRequest | None
 
 
 def start_pull(tx: Tx, task: Task, undoes: int | None = None) -> PullRequest:
-    """Each has a branch of its own, as a branch's name is never used twice."""
+    """Each pull request gets a branch of its own, as a branch's name is never used twice."""
     earlier = tx.scalar(select(func.count()).select_from(PullRequest).filter_by(task_id=task.id))
     stem = f"hq/{task.name}-undo-{secrets.token_hex(3)}" if undoes else task.branch
     is_taken = tx.scalar(select(PullRequest.id).filter_by(branch=stem))
@@ -40,7 +40,7 @@ def start_pull(tx: Tx, task: Task, undoes: int | None = None) -> PullRequest:
 
 
 def poll_soon(tx: Tx, pull: PullRequest) -> None:
-    """Something has happened, so more may soon."""
+    """Shortens the pause between polls, as one event on a pull request often leads to more."""
     pull.stirred_at = pull.poll_at = tx.now
 
 

@@ -20,7 +20,7 @@ _MONTH_FIRST = re.compile(r"(?P<month>[a-z]+) (?P<day>[0-9]{1,2})(?:,? (?P<year>
 
 
 def future_moment(tx: Tx, text: str, at: time = MORNING) -> datetime:
-    """A day with no time of its own means `at`."""
+    """Parses a moment in the future. A day that is given with no time gets the time `at`."""
     shown, now = one_line(text, 60), owner_time(tx)
     try:
         moment = _read(_LEAD_IN.sub("", shown.lower()), now.date(), at)
@@ -61,7 +61,7 @@ def _day(text: str, today: date) -> date:
 
 
 def _which(word: str, languages: list[dict[int, str]]) -> int:
-    """A name may be cut short, or have another ending, as Russian cases do."""
+    """Finds a name in a list. It may be cut short, or have another ending, as Russian cases do."""
     for number, name in (pair for names in languages for pair in names.items()):
         stem = name.lower().rstrip("аея")
         is_inflected = not word.isascii() and word.startswith(stem) and len(word) <= len(stem) + 1

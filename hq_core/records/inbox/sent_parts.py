@@ -27,7 +27,7 @@ class Part:
 
     @property
     def is_owners(self) -> bool:
-        """Anything else is data, and never an instruction."""
+        """Whether the owner wrote this part. Any other part is data, and never an instruction."""
         return self.kind in OWNERS and not self.source
 
 
@@ -38,7 +38,10 @@ class OwnerInput:
 
 
 def owner_input(tx: Tx, task: Task) -> OwnerInput:
-    """With what was folded into the task, and the follow-ups that the producer has dealt with."""
+    """What the owner sent for a task.
+
+    It includes what was folded into the task, and the follow-ups that the producer has dealt with.
+    """
     ids = with_attached(tx, task)
     attached: dict[int, list[Attachment]] = {}
     for each in tx.scalars(

@@ -20,7 +20,7 @@ def register_host(
     unseen_surfaces: Sequence[str] = (),
     free_disk_bytes: int | None = None,
 ) -> bool:
-    """True when the host is new, or back."""
+    """Records that a host is present. Returns True when it is new, or back."""
     known = tx.get(Host, name)
     is_news = known is None or known.seen_at <= tx.now - PRESENCE
     host = Host(name=name, slots=slots, unseen_surfaces=list(unseen_surfaces), seen_at=tx.now)

@@ -40,7 +40,10 @@ def is_any_job_live(tx: Tx) -> bool:
 
 
 def claim(tx: Tx, job_id: int, host: str) -> Job | None:
-    """None when the job was delivered twice, or ended while it waited."""
+    """Takes a job's lease.
+
+    Returns None if the job was delivered twice, or ended while it waited.
+    """
     tx.end_if_idle()
     taken = update(Job).where(Job.id == job_id, WAITING)
     return tx.scalar(taken.values(host=host, lease_until=tx.now + LEASE).returning(Job))
@@ -53,7 +56,7 @@ def renew(tx: Tx, job_id: int) -> bool:
 
 
 def hold(tx: Tx, job_id: int) -> Job:
-    """The fence: each write of a job starts here."""
+    """Refuses a job that has lost its lease. Each write of a job starts here."""
     job = tx.scalar(_IF_HELD, {"job": job_id})
     if job is None:
         raise Superseded("This run has been replaced, so nothing more is taken from it. Stop.")
@@ -61,5 +64,5 @@ def hold(tx: Tx, job_id: int) -> Job:
 
 
 def release(tx: Tx, job_id: int) -> None:
-    """Call it in the transaction that records the job's result."""
+    """Ends the job's lease. Call it in the transaction that records the job's result."""
     tx.execute(update(Job).where(Job.id == job_id, Job.ended_at.is_(None)).values(ended_at=tx.now))

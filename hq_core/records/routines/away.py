@@ -19,7 +19,7 @@ from hq_core.records.goals.dates import local_text
 from hq_core.records.routines.self_started import is_self_started
 
 LISTED = 5
-# The hold is worked out again only while the graph is changing.
+# Which tasks to hold is worked out again only while the graph is changing.
 LATELY = timedelta(seconds=30)
 _LAST_CHANGE = select(Event.at).order_by(Event.id.desc()).limit(1)
 
@@ -46,7 +46,7 @@ def hold_new_work(tx: Tx) -> None:
 
 
 def come_back(tx: Tx) -> bool:
-    """False if the owner was not away."""
+    """Ends away mode. Returns False if the owner was not away."""
     if (away := tx.scalar(select(Away))) is None:
         return False
     say(tx, _summary(tx, away))
@@ -71,7 +71,10 @@ def _hold(tx: Tx, away: Away, which: ColumnElement[bool]) -> None:
 
 
 def _release(tx: Tx, away: Away, which: ColumnElement[bool]) -> None:
-    """They are due from now, so the time for which they were held does not make them stale."""
+    """Wakes the held tasks.
+
+    They are due from now, so the time for which they were held does not make them stale.
+    """
     held = Task.id == any_(bindparam("held", away.held, ARRAY(BigInteger)))
     woken = update(Task).where(held, Task.not_before == away.until, which).values(not_before=tx.now)
     away.held = sorted(set(away.held) - set(tx.scalars(woken.returning(Task.id))))

@@ -14,7 +14,7 @@ def is_self_started() -> ColumnElement[bool]:
 
 
 def _begun_by_hq() -> CTE:
-    """Routines, blind spots, what a tact made with no word from anyone before it, and parts."""
+    """Selects routines' turns, blind spots, tasks that a tact made unasked, and their parts."""
     root, other, child = aliased(Task), aliased(Task), aliased(Task)
     prompted = (
         select(func.concat(PRODUCER, "-", Run.number))
@@ -36,7 +36,7 @@ def _begun_by_hq() -> CTE:
 
 
 def _wanted(own: CTE) -> CTE:
-    """What other work waits for or the owner's words were folded into, and all that it needs."""
+    """Selects tasks that other work waits for or that hold the owner's words, and all they need."""
     own_ids, other, child = select(own.c.id), aliased(Task), aliased(Task)
     awaited = (
         select(Edge.blocker_id.label("id"))

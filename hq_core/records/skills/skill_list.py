@@ -20,7 +20,7 @@ def is_available(goal_id: int) -> ColumnElement[bool]:
 
 
 def listed_skills(tx: Tx, names: Sequence[str]) -> Sequence[Skill]:
-    """A manual-only skill is in no role's list, though it be given."""
+    """The skills in a role's list. A manual-only skill is left out, even if the role has it."""
     if not names:
         return ()
     given = select(Skill).where(Skill.name.in_(names), ~Skill.manual_only)

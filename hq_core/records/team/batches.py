@@ -35,7 +35,7 @@ def tasks_of_runs(tx: Tx, runs: Sequence[Run]) -> dict[int, list[str]]:
 
 
 def run_heading(tx: Tx, run: Run) -> str:
-    """The first line of its transcript."""
+    """The first line of a run's transcript."""
     tasks = tasks_of_runs(tx, [run])[run.id]
     about = f" on {', '.join(tasks)}" if tasks else ""
     return f"{run.name}{about}, {run.model}, hired {owner_time(tx, run.hired_at):%Y-%m-%d %H:%M}"

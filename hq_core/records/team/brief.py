@@ -24,7 +24,7 @@ TOOLS = (*USUAL_TOOLS, "NotebookEdit")
 
 
 class WrongSetting(Refused):
-    """Names its key, so that a reader of a file can add the line."""
+    """An error that names its key, so that the reader of a file can add the line number."""
 
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(problem)
@@ -70,7 +70,7 @@ class Brief(BaseModel):
 
     @classmethod
     def of(cls, values: dict[str, Any]) -> Self:
-        """The one way in for what an owner wrote."""
+        """Builds and checks a brief. Everything that the owner writes comes in through here."""
         for key in values:
             if key not in cls.model_fields:
                 near = get_close_matches(key, KEYS, 1)
@@ -111,7 +111,7 @@ KEYS = [key for key in Brief.model_fields if key != "body"]
 
 
 def _normalise_values(key: str, given: Any) -> Any:
-    """Money, numbers and hosts as people write them."""
+    """Accepts money, numbers and hosts as people write them."""
     try:
         if key == "usd" and isinstance(given, str):
             return f"{parse_usd(given, 'usd').normalize():f}"
@@ -127,7 +127,7 @@ def _normalise_values(key: str, given: Any) -> Any:
 
 
 def parse_brief(page: Page) -> Brief:
-    """An empty value means the usual one, and `read-only` is `read_only`."""
+    """Reads a page as a brief. An empty value means the default, and `read-only` is `read_only`."""
     if "body" in page.front:
         raise page.fault("body", "A brief has no key 'body': write its text below the ---.")
     spelt = {key.replace("-", "_"): key for key in page.front if key != "name"}

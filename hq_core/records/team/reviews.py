@@ -38,7 +38,10 @@ def ask_review(tx: Tx, task: Task, asker: Actor, focus: str = "") -> Task:
 
 
 def review_if_wanted(tx: Tx, task: Task, submission: Submission) -> None:
-    """For a surface that asks. Work whose checks fail goes back unread, which costs nothing."""
+    """Asks for a review if the surface wants one.
+
+    Work whose checks fail goes back unread, which costs nothing.
+    """
     surface = tx.get(Surface, task.surface_id) if task.surface_id else None
     if not (surface and surface.wants_review and submission.paths and submission.checked_at):
         return
@@ -55,7 +58,7 @@ def reviewer_at_work(tx: Tx, task: Task) -> Task | None:
 
 
 def submission_to_review(tx: Tx, own: Task) -> Submission | None:
-    """None unless `own` is a review."""
+    """The submission that the task `own` reviews, or None if it is no review."""
     review = tx.get(Review, own.id) if own.about_id else None
     return tx.get_one(Submission, review.submission_id) if review else None
 
@@ -67,7 +70,10 @@ def task_with_words(tx: Tx, task: Task) -> Task:
 
 
 def report_findings(tx: Tx, own: Task, reviewer: Actor, findings: str) -> None:
-    """They need no acceptance: the producer weighs them in its verdict on the work."""
+    """Hands a reviewer's findings to the producer.
+
+    They need no acceptance: the producer weighs them in its verdict on the work.
+    """
     task = task_with_words(tx, own)
     add_comment(tx, task, reviewer, "review", findings)
     record(tx, task, reviewer, "reviewed", own.name)
@@ -77,7 +83,7 @@ def report_findings(tx: Tx, own: Task, reviewer: Actor, findings: str) -> None:
 
 
 def obsolete_reviews(tx: Tx) -> list[Task]:
-    """Those under way that were called off, or whose commit no longer awaits a verdict."""
+    """The reviews under way that were cancelled, or whose commit no longer awaits a verdict."""
     work = aliased(Task)
     awaited = exists().where(
         work.id == Task.about_id,

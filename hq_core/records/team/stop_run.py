@@ -9,7 +9,10 @@ __all__ = ["Stop", "stop_incarnation"]
 
 
 def stop_incarnation(tx: Tx, task: Task, how: Stop, reason: str) -> bool:
-    """False when the task has none. A gentler stop never replaces a harder one."""
+    """Asks the task's incarnation to stop, and returns False if it has none.
+
+    A gentler stop never replaces a harder one.
+    """
     run = incarnation_of(tx, task)
     if run is None:
         return False

@@ -1,4 +1,4 @@
-"""So that "merged" becomes "live": a surface's action is offered after each merge or undo."""
+"""A surface's action, such as a deploy, is offered after each merge or undo."""
 
 from sqlalchemy import select
 

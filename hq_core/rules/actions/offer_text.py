@@ -45,7 +45,10 @@ def offer_text(
 
 
 def _landed_after(tx: Tx, surface: Surface, commit: str) -> list[str]:
-    """Deploying an older commit would take these back, which its id alone does not show."""
+    """The merges that landed after a commit.
+
+    Deploying that commit would take them back, which its id alone does not show.
+    """
     after = Operation.result["after"].as_string()
     landed = (Operation.surface_id == surface.id) & (Operation.stage == Stage.DONE)
     since = tx.scalar(select(func.max(Operation.id)).where(landed, after == commit))

@@ -98,7 +98,10 @@ class ActionQuestion(QuestionData):
 
 
 def reason_not_to_run(tx: Tx, operation: Operation) -> str | None:
-    """Its check can take minutes, and until the effect begins the owner may think again."""
+    """Why a tapped action must not start after all.
+
+    Its check can take minutes, and until the effect begins the owner may think again.
+    """
     item = tx.get_one(Task, operation.task_id)
     if item.stopped:
         return phrase(tx, "action-task-stopped", task=item.name)
@@ -130,14 +133,17 @@ def _open_offer(tx: Tx, operation: Operation) -> Question | None:
 
 
 def _has_changed(tx: Tx, operation: Operation) -> bool:
-    """Since it was shown: its item was decided or has new words, or its work was reopened."""
+    """Whether, since the offer, its item was decided or got new words, or its work was reopened."""
     shown, item = _open_offer(tx, operation), tx.get_one(Task, operation.task_id)
     is_as_shown = shown and ActionQuestion.of(shown).revision == item.revision
     return not is_as_shown or is_outdated(tx, Request.of(operation))
 
 
 def _competing_operations(tx: Tx, operation: Operation) -> list[Operation]:
-    """One that has begun cannot be stopped, and one landing simply follows another."""
+    """The operations that a new offer replaces.
+
+    One that has begun cannot be stopped, and one landing simply follows another.
+    """
     follows = Request.of(operation).after_landing
     return [
         each
@@ -148,7 +154,7 @@ def _competing_operations(tx: Tx, operation: Operation) -> list[Operation]:
 
 
 def _stop(tx: Tx, operation: Operation) -> None:
-    """Its controller loses the lease, and an earlier tap no longer counts."""
+    """Stops an operation. Its controller loses the lease, and an earlier tap no longer counts."""
     if operation.job_id:
         release(tx, operation.job_id)
     operation.stage, operation.job_id = Stage.ASKED, None

@@ -12,7 +12,7 @@ from hq_core.rules.actions.request import Request
 
 
 def remove_command(tx: Tx, command: Command) -> None:
-    """Whatever of it has not begun is withdrawn."""
+    """Removes an action or a lookup, and withdraws its operations that have not begun."""
     command.removed_at = tx.now
     for operation in tx.scalars(select(Operation).where(UNSETTLED_ACTION)).all():
         if Request.of(operation).command_id == command.id and operation.stage is not Stage.ACTING:

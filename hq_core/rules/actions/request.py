@@ -44,7 +44,7 @@ class Request(BaseModel):
 
     @property
     def key(self) -> str:
-        """The same for the same effect, whoever asks and in whatever words."""
+        """Requests for the same effect have the same key, whoever asks and in whatever words."""
         effect = json.dumps([self.arguments, self.commit, self.files], sort_keys=True)
         return f"action {self.action} {hashlib.sha256(effect.encode()).hexdigest()}"
 

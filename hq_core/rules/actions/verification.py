@@ -18,7 +18,10 @@ from hq_core.rules.actions.request import ACTION, Request, require_suitable, wit
 
 
 def ask_when_done(tx: Tx, work: Task, actor: Actor, request: Request) -> None:
-    """Until the work is done it is only a draft, which a later one for its target corrects."""
+    """Keeps a role's request until its work is done.
+
+    Until then, a later request for the same target replaces it.
+    """
     require_suitable(tx.get_one(Command, request.command_id), work)
     _drop_drafts(tx, work, request.target)
     tx.add(KeptRequest(task_id=work.id, waits_for_work=True, request=request.model_dump()))
@@ -40,7 +43,7 @@ def request_on(tx: Tx, task: Task) -> Request:
 
 
 def bring_to_producer(tx: Tx, kept: KeptRequest) -> None:
-    """The work that a request waited for has closed."""
+    """Puts a request before the producer, once the work that it waited for has closed."""
     work, request = tx.get_one(Task, kept.task_id), Request.model_validate(kept.request)
     if work.state is State.CANCELLED:
         tx.delete(kept)

@@ -72,7 +72,10 @@ def _waiting_unseen(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
 
 
 def _left_out(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
-    """Judged only where every part quotes the words that it covers."""
+    """Finds words that no part of a split request covers.
+
+    A request is judged only if every part quotes the words that it covers.
+    """
     split = tasks.filter_by(origin=Origin.OWNER, state=State.OPEN, role=None)
     for task in tx.scalars(split.limit(SPLITS_READ)).all():
         quotes = [part.covers for part in children_of(tx, task) if part.state != State.CANCELLED]

@@ -12,7 +12,7 @@ from hq_core.base.texts import templates
 from hq_core.model.blind_spots import Finding, Spot, Walk
 from hq_core.model.tasks import Task
 
-# Of one kind in one walk. Kinds list their newest first, so a crowd hides nothing new.
+# The most findings of one kind in one walk. The newest come first, so many old ones hide nothing.
 MOST = 20
 FINDING_CHARACTERS = 300
 
@@ -54,7 +54,7 @@ def store_findings(tx: Tx, walk: Walk, news: Iterable[Found]) -> None:
 
 
 def open_findings(tx: Tx, goal_id: int) -> list[Finding]:
-    """The new before the known, then the most pressing first."""
+    """The findings that still hold: new ones before known ones, then the most pressing first."""
     standing = (
         select(Finding)
         .join(Walk, Walk.id == Finding.walk_id)
@@ -85,7 +85,7 @@ def dismiss(tx: Tx, goal_id: int, names: Sequence[str], reason: str) -> None:
 
 
 def dismissed_findings(tx: Tx, goal_id: int) -> Sequence[Finding]:
-    """Those that still hold, so that the owner can see what was waved away."""
+    """The dismissed findings that still hold, so that the owner can see them."""
     dismissed = select(Finding).join(Walk).where(Walk.goal_id == goal_id)
     still = dismissed.where(Finding.seen_at.is_not(None), Finding.dismissed_for.is_not(None))
     return tx.scalars(still.order_by(Finding.id)).all()

@@ -16,12 +16,12 @@ from hq_core.records.tasks.transitions import Move
 from hq_core.rules.blind_spots.findings import Found, new_finding
 from hq_core.rules.goals.results import last_move
 
-# So long after its date, a promise is no longer watched.
+# A promise is watched for this long after its date.
 WATCHED = timedelta(days=30)
 
 
 def record_promise(tx: Tx, goal_id: int, text: str, due: datetime, task: Task | None) -> None:
-    """The same text again changes its date or its task."""
+    """Records a promise. The same text a second time changes its date or its task."""
     text = one_line(text, PROMISE_CHARACTERS + 1)
     if len(text) > PROMISE_CHARACTERS:
         raise Refused(f"A promise has at most {PROMISE_CHARACTERS} characters: shorten it.")
@@ -34,7 +34,7 @@ def record_promise(tx: Tx, goal_id: int, text: str, due: datetime, task: Task | 
 
 
 def unkept_promises(tx: Tx, goal_id: int) -> list[tuple[Promise, Task | None]]:
-    """Each with the task that will keep it, if there is one."""
+    """The promises not yet kept, each with the task that will keep it, if there is one."""
     watched = (
         select(Promise, Task)
         .outerjoin(Task, Task.id == Promise.task_id)
@@ -56,7 +56,11 @@ def walk_promises(tx: Tx, goal_id: int) -> Iterator[Found]:
 
 
 def _fulfilling_task(tx: Tx, task: Task | None) -> Task | None:
-    """An item that was only answered keeps nothing. One that was folded hands it on."""
+    """The task that keeps a promise.
+
+    An item that was only answered keeps none, and one that was folded passes it to the surviving
+    task.
+    """
     met = set()
     while task and task.state is State.DONE and not task.specified_at:
         is_folded = task.id not in met and last_move(tx, task).what == Move.FOLD.value.what

@@ -39,7 +39,7 @@ def listed_sources(tx: Tx, goal_id: int) -> Sequence[tuple[str, str, str]]:
 
 
 def list_source(tx: Tx, walk: Walk, typed: str, about: str) -> None:
-    """With nothing said about it, the path is no longer listed."""
+    """Lists a path in the index of sources. An empty description takes it off the list."""
     path, about = posixpath.normpath(typed).strip("/"), one_line(about, SOURCE_ABOUT_CHARACTERS + 1)
     if len(path) > SOURCE_PATH_CHARACTERS:
         raise Refused(f"The path is over {SOURCE_PATH_CHARACTERS} characters: list its folder.")
@@ -107,7 +107,7 @@ def store_index(tx: Tx, walk: Walk, index: Mapping[str, Source]) -> None:
 def _moves(
     missing: Mapping[str, str], tree: Mapping[str, str], known: Collection[str]
 ) -> dict[str, str]:
-    """Where each went: the one unknown path with its content, or else with its name."""
+    """Finds where each missing path went: to the one new path with its content, or its name."""
     places = defaultdict(list)
     for path, digest in tree.items() if missing else ():
         if path not in known:

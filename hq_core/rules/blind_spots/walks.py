@@ -52,7 +52,7 @@ def start_walks(tx: Tx, _: Settings) -> None:
 
 
 def walk_of(tx: Tx, goal_id: int, surface_id: int | None) -> Walk:
-    """A surface is walked at once, so that the index starts from what is there now."""
+    """A new surface is walked at once, so that the index starts from what is there now."""
     if walk := tx.scalar(select(Walk).filter_by(goal_id=goal_id, surface_id=surface_id)):
         return walk
     if surface_id:
@@ -71,7 +71,7 @@ def walk_soon(tx: Tx, goal: Goal) -> None:
 
 
 def read_records(tx: Tx, goal_id: int) -> Records:
-    """Needs no write lock."""
+    """Walks the goal's records. It needs no write lock."""
     walks = (walk_promises, walk_role_steps, walk_board, walk_money)
     used = union(*(select(kind.surface_id).filter_by(goal_id=goal_id) for kind in (Task, Step)))
     findings = [each for walk in walks for each in walk(tx, goal_id)]

@@ -25,7 +25,7 @@ from hq_core.rules.budgets.cool_down import is_cooling_down
 from hq_core.rules.budgets.ledger import REPLY_FLOOR
 from hq_core.rules.budgets.shortages import can_afford, need_of
 
-# About the bound on a first request. A run that turns out to need more leaves a shortage.
+# A rough bound on a first request. A run that turns out to need more leaves a shortage.
 OPENING_TOKENS = 20_000
 # A model that the dispatcher no longer tries holds nothing back.
 STILL_WANTED = timedelta(seconds=15)
@@ -39,7 +39,10 @@ _MAY_HIRE = select(
 
 
 def goal_may_hire(tx: Tx, goal: Goal) -> bool:
-    """Spares the look at each task while the day or the month is spent and every model costs."""
+    """A quick test that spares checking each task.
+
+    It fails while the day's or the month's budget is spent and no model is free.
+    """
     return bool(tx.scalar(_MAY_HIRE, {"goal": goal.id}))
 
 

@@ -76,20 +76,23 @@ def note_fault(
 
 
 def note_answer(tx: Tx, provider: str) -> None:
-    """The probe was let in, so the others may follow."""
+    """The provider has answered the probe, so other requests may follow."""
     if (trouble := lock_trouble(tx, provider)) and not trouble.stopped:
         trouble.until = None
 
 
 def note_recovery(tx: Tx, provider: str) -> None:
-    """A whole reply came, with no fault since the probe."""
+    """Ends the provider's trouble: a whole reply came, with no fault since the probe."""
     if (trouble := lock_trouble(tx, provider)) and trouble.until is None:
         _withdraw(tx, trouble)
         tx.delete(trouble)
 
 
 def try_providers_again(tx: Tx, _: datetime | None = None) -> None:
-    """After a restart the key may be another. If it fails again, the owner is not told again."""
+    """Lifts the pauses after a restart, as a key may have changed.
+
+    If a provider fails again, the owner is not told again.
+    """
     for trouble in tx.scalars(select(Trouble).where(Trouble.stopped).with_for_update()).all():
         trouble.stopped, trouble.until = False, tx.now
 
@@ -105,7 +108,10 @@ class ProviderQuestion(QuestionData):
 
 
 def try_provider_again(tx: Tx, provider: str) -> None:
-    """The owner has acted, so they are told again if it still fails."""
+    """Lifts a provider's pause after the owner has acted.
+
+    If it still fails, they are told again.
+    """
     if trouble := lock_trouble(tx, provider):
         _withdraw(tx, trouble)
         trouble.stopped, trouble.question_id = False, None

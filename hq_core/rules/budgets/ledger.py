@@ -46,7 +46,7 @@ class Grant:
 
 @dataclass(frozen=True)
 class Blocked:
-    """Only by requests under way, which may yet cost less than their worst."""
+    """The request must wait for others under way, which may yet cost less than their worst case."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def reserve(
 
 
 def settle(tx: Tx, entry_id: int, usd: Decimal, usage: Usage, *, exact: bool) -> None:
-    """Also corrects an entry that was given up for lost, and may be repeated."""
+    """Books what a request cost. It may be repeated, and corrects an entry given up for lost."""
     tx.connection().execute(
         update(Entry)
         .where(Entry.id == entry_id)
@@ -109,7 +109,7 @@ def settle(tx: Tx, entry_id: int, usd: Decimal, usage: Usage, *, exact: bool) ->
 
 
 def settle_ended_runs(tx: Tx, _: Settings | None = None) -> None:
-    """What an ended run still has reserved is spent, for all that anyone knows."""
+    """Books what ended runs still have reserved as spent, as nobody knows the real cost."""
     ended = exists().where(Run.id == Entry.run_id, Run.ended_at.is_not(None))
     # As a parameter, the value could get a plan that ignores the partial index.
     lost = (Entry.booking == literal_column("'reserved'")) & ended

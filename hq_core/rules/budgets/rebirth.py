@@ -7,10 +7,10 @@ from hq_core.records.budgets.prices import Price
 from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.rules.budgets.ledger import REPLY_FLOOR
 
-# What the next turn is taken to add at the least, before a notice can be read.
+# The next turn is assumed to add at least this many tokens before a notice can be read.
 STEP_TOKENS = 12_000
 CONTEXT_MARGIN = 24_000
-# Kept free of tool results, for the notice and a last step before the handoff.
+# This much context is kept free of tool results, for the notice and a last step.
 HANDOFF_TOKENS = 2_000
 CONTEXT_FULL = Ending(Cause.EXHAUSTED, "its context is full")
 _BUDGETS = {Scope.TASK: "the task's", Scope.DAY: "the day's", Scope.MONTH: "the month's"}
@@ -29,7 +29,7 @@ def context_nearly_full(context: int, budget: int) -> bool:
 def money_nearly_spent(
     price: Price, context: int, step: int, left: Decimal, tightest: Scope
 ) -> Ending | None:
-    """Early enough that one more step and the handoff are both sure to be paid for."""
+    """True early enough that the budget can still pay for one more step and the handoff."""
     sizes = (context, context + max(step, STEP_TOKENS))
     needed = sum(price.worst(size, REPLY_FLOOR) for size in sizes)
     return out_of_money(tightest) if left < needed else None

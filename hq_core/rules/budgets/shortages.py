@@ -78,7 +78,10 @@ def lift_shortages(tx: Tx, _: Settings | None = None) -> None:
 
 
 def offer_money_again(tx: Tx, goal_id: int | None = None) -> list[Question]:
-    """The question of each budget that holds back this goal, or any. A closed one is renewed."""
+    """Returns the question of each budget that holds back this goal, or any goal.
+
+    A closed question is asked anew.
+    """
     lift_shortages(tx)
     shortages = tx.scalars(select(Shortage).order_by(Shortage.question_id)).all()
     questions = []

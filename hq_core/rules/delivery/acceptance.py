@@ -48,7 +48,10 @@ def accept(tx: Tx, task: Task, producer: Actor, reason: str) -> None:
 
 
 def return_task(tx: Tx, task: Task, producer: Actor, what: str, why: str) -> bool:
-    """False when the returns are used up, and the owner was asked instead."""
+    """Sends work back to its role.
+
+    Returns False when the returns are used up, and the owner was asked instead.
+    """
     _under_review(tx, task)
     if task.role is None and task.round < task.last_round:
         raise Refused(f"{task.name} was split and has no role: add a child with create_task.")
@@ -136,7 +139,7 @@ class WaiverQuestion(QuestionData):
 
 
 def _under_review(tx: Tx, task: Task) -> Submission | None:
-    """None for a task that was split."""
+    """The submission that awaits a verdict, or None for a task that was split."""
     if task.state is not State.REVIEW:
         raise Refused(f"{task.name} is in {task.state}: only work in review can be judged.")
     submission = submission_of(tx, task)

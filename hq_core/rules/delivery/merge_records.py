@@ -12,7 +12,10 @@ from hq_core.rules.delivery.merge_line import MERGE
 
 
 def standing_merges(tx: Tx, task: Task) -> list[Operation]:
-    """Oldest first. A landing that HQ has read back twice counts once."""
+    """The task's merges that are not undone, oldest first.
+
+    A landing that HQ has read back twice counts once.
+    """
     done = [each for each in operations_of(tx, task) if each.stage is Stage.DONE]
     merges = [each for each in done if each.kind == MERGE]
     undone = {each.arguments["merge"] for each in done if each.kind == UNDO}
@@ -22,7 +25,7 @@ def standing_merges(tx: Tx, task: Task) -> list[Operation]:
 
 
 def title_of(merge: Operation, task: Task) -> str:
-    """As it was when it landed: a follow-up may have given the task another."""
+    """The task's title when it landed. A follow-up may have changed it since."""
     return str(merge.result.get("title", task.title))
 
 

@@ -73,7 +73,7 @@ def report_merge_blocked(tx: Tx, operation: Operation, reason: str) -> None:
 
 
 def _retire_undo_buttons(tx: Tx) -> None:
-    """Keeps the open questions few, as the dispatcher reads them often."""
+    """Closes old Undo buttons, as the dispatcher reads all open questions often."""
     old = (Question.kind == QuestionKind.UNDO) & (Question.asked_at < tx.now - UNDO_BUTTON_TIME)
     for question in tx.scalars(select(Question).where(OPEN, old).limit(5)):
         close_question(tx, question)

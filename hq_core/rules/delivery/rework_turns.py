@@ -39,7 +39,7 @@ def wait_for_turn(tx: Tx, task: Task) -> list[Task]:
 
 
 def _is_being_reworked(tx: Tx, task: Task) -> bool:
-    """Not if its conflict came before a merge, after which the task was reopened."""
+    """A conflict from before the task's last merge does not count: the task was reopened since."""
     marks = (
         e for e in reversed(history_of(tx, task)) if e.what == CONFLICTED or e.state is State.DONE
     )

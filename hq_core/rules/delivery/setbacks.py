@@ -71,7 +71,10 @@ def send_back(tx: Tx, operation: Operation, setback: Setback) -> None:
 
 
 def rework(tx: Tx, task: Task, setback: Setback) -> None:
-    """It costs no round, and a conflict with HQ's own landing does not count as a failure."""
+    """Reopens the task for its role.
+
+    That costs no round, and a conflict with HQ's own landing does not count as a failure.
+    """
     withdraw_operations(tx, task)
     if not (own_landings := _new_own_landings(tx, task, setback.commits)):
         record(tx, task, HQ, FAILED, setback.reason)
@@ -115,7 +118,10 @@ def harmless_secrets(tx: Tx, task: Task) -> set[str]:
 
 
 def _new_own_landings(tx: Tx, task: Task, commits: Sequence[str]) -> list[str]:
-    """Each excuses one conflict, so a role that never resolves it does not go round for ever."""
+    """HQ's own landings that have not yet excused a conflict.
+
+    Each excuses only one, so a role that never resolves it does not go round for ever.
+    """
     met = (event.detail.split() for event in history_of(tx, task) if event.what == CONFLICTED)
     return sorted(landed_by_hq(tx, task.surface_id, commits).difference(*met))
 

@@ -32,7 +32,7 @@ from hq_core.rules.delivery.merge_records import standing_merges, title_of
 from hq_core.rules.tasks.close import cancel
 
 KEEP = "keep"
-# After this a question may have scrolled out of sight, so another tap asks it again.
+# After this long a question may have scrolled out of sight, so another tap asks it again.
 ASK_AGAIN_AFTER = timedelta(minutes=1)
 
 Landing = tuple[str, str]  # the base's commit just before, and just after
@@ -72,7 +72,10 @@ def request_undo(
 
 
 def ask_before_undo(tx: Tx, task: Task, merge_id: int | None = None) -> None:
-    """In a message of its own: Undo takes Merge's place, so a double tap can reach it."""
+    """Asks for confirmation in a new message.
+
+    Undo takes Merge's place, so a double tap can reach it.
+    """
     merge = merge_to_undo(tx, task, merge_id)
     for asked in _questions_about(tx, task, merge):
         if asked.kind is QuestionKind.CONFIRM_UNDO:
@@ -108,7 +111,10 @@ class ConfirmUndoQuestion(QuestionData):
 
 
 def earlier_revert(tx: Tx, operation: Operation) -> int | None:
-    """Every try lands the same snapshot, so each can read back what another did."""
+    """The revert that an earlier try made.
+
+    Every try lands the same snapshot, so each can read back what another did.
+    """
     tries = operations_of(tx, tx.get_one(Task, operation.task_id))
     same = (each.arguments for each in tries if each.key == operation.key)
     return next((int(each["snapshot"]) for each in same if "snapshot" in each), None)

@@ -52,11 +52,11 @@ def _runs(words: list[str]) -> Iterable[tuple[str, ...]]:
 
 
 def _owners_words(tx: Tx, task: Task) -> list[str]:
-    """With those of the request that it is a part of."""
+    """The owner's words on the task, and on the request that it is a part of."""
     parent = _owners_words(tx, tx.get_one(Task, task.parent_id)) if task.parent_id else []
     return [*parent, *(words.text for words in words_of(tx, task))]
 
 
 def _escape_markup(text: str) -> str:
-    """It calls nobody by name, loads no picture and hides nothing."""
+    """Escapes text so that it mentions nobody, loads no picture and hides nothing."""
     return re.sub(r"(@|<|!(?=\[))", "\\1\N{ZERO WIDTH SPACE}", text)

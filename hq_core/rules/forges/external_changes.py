@@ -58,7 +58,7 @@ def resume_publishing(tx: Tx, _: datetime) -> None:
 
 
 def note_merge(tx: Tx, pull: PullRequest, commit: str) -> None:
-    """From now on it is the base's CI that is watched."""
+    """Marks the pull request as merged. From now on, polls watch the base's CI."""
     pull.standing, pull.head, pull.head_at = Standing.MERGED, commit, tx.now
     poll_soon(tx, pull)
 
@@ -101,7 +101,10 @@ def _early_merge(tx: Tx, task: Task, pull: PullRequest) -> Operation:
 
 
 def on_external_close(tx: Tx, pull: PullRequest) -> None:
-    """The owner is asked what follows, once there is accepted work to offer."""
+    """Someone closed the pull request.
+
+    The owner is asked what follows, once there is accepted work to offer.
+    """
     task = tx.get_one(Task, pull.task_id)
     if pull.undoes or pull.standing is Standing.CLOSING or task.state in CLOSED:
         stop_polling(pull, Standing.CLOSED)
@@ -117,7 +120,10 @@ def on_external_close(tx: Tx, pull: PullRequest) -> None:
 
 
 def on_external_push(tx: Tx, pull: PullRequest) -> None:
-    """Publishing takes the commits in. If that has failed, the owner has the question."""
+    """Someone pushed to the pull request's branch.
+
+    Publishing takes the commits in; if that has failed, the owner has already been asked.
+    """
     task = tx.get_one(Task, pull.task_id)
     if not any(question.kind is QuestionKind.PUBLISH for question in open_questions(tx, task)):
         request_publishing(tx, task)

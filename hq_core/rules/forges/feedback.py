@@ -24,7 +24,7 @@ def unreported_failures(pull: PullRequest, checks: Sequence[Check]) -> list[Chec
 
 
 def record_feedback(tx: Tx, pull: PullRequest, sight: PullState, logs: Mapping[str, str]) -> None:
-    """Only those who have a say cause an item, and so a tact."""
+    """Files new failures and reviews. Only people who have a say cause an item, and so a tact."""
     for check in unreported_failures(pull, sight.checks):
         if mark_seen(pull, check.key(pull.head)) and not pull.undoes:
             item = file_feedback(tx, pull, "ci_failed", check=check, log=logs.get(check.name, ""))
@@ -44,7 +44,10 @@ def record_feedback(tx: Tx, pull: PullRequest, sight: PullState, logs: Mapping[s
 
 
 def file_feedback(tx: Tx, pull: PullRequest, kind: str, **values: object) -> Task:
-    """The role reads it too, in the task's comments, if the producer sends the work back."""
+    """Files one inbox item.
+
+    If the producer sends the work back, the role reads the same text in the task's comments.
+    """
     task = tx.get_one(Task, pull.task_id)
     text = render(f"notices/{kind}.md", task=task, pull=pull, **values)
     title, _, body = text.partition("\n")

@@ -55,7 +55,7 @@ def due_pulls(tx: Tx, surface_id: int) -> Sequence[PullRequest]:
 
 
 def pull_if_unchanged(tx: Tx, seen: PullRequest) -> PullRequest | None:
-    """The row, unless HQ has acted on it since the poll began."""
+    """The pull request's row, unless HQ has acted on it since the poll began."""
     same = select(PullRequest).filter_by(id=seen.id, head=seen.head, snapshot_id=seen.snapshot_id)
     return tx.scalar(same.filter_by(standing=seen.standing).where(IS_FREE))
 
@@ -98,6 +98,6 @@ def poll_failed(tx: Tx, pulls: Sequence[PullRequest], reason: str) -> None:
 
 
 def poll_lost(tx: Tx, surface_id: int, ending: Ending) -> None:
-    """A death says nothing of the forge, so the next sweep polls again."""
+    """A worker's death says nothing about the forge, so the next sweep polls again."""
     if ending.cause is not Cause.INTERRUPTED and ending != DIED:
         poll_failed(tx, due_pulls(tx, surface_id), ending.reason)

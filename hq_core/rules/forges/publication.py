@@ -22,7 +22,7 @@ PUSH_IT = "push"
 
 
 def request_publishing(tx: Tx, task: Task, actor: Actor = HQ) -> None:
-    """Also reconciles a branch that someone else has moved."""
+    """Queues the work for publishing, which also reconciles a branch that someone else moved."""
     withdraw_line(tx, task)
     pull, earlier = pull_of(tx, task), operations_of(tx, task)
     if pull and pull.standing is Standing.REJECTED:
@@ -42,7 +42,7 @@ def request_publishing(tx: Tx, task: Task, actor: Actor = HQ) -> None:
 
 
 def record_scan_passed(tx: Tx, operation: Operation) -> None:
-    """There is no pull request to wait for."""
+    """Offers the merge line at once, as plain git has no pull request to wait for."""
     settle(tx, operation, Stage.DONE)
     offer_line(tx, tx.get_one(Task, operation.task_id))
 

@@ -19,7 +19,10 @@ def notes_of(tx: Tx, goal_id: int) -> Sequence[Note]:
 
 
 def remember(tx: Tx, goal_id: int, actor: Actor, text: str, number: int | None = None) -> Note:
-    """With `number`, in place of that note. A full memory refuses, and never drops a note."""
+    """Adds a note, or replaces the one with `number`.
+
+    A full memory refuses, and never drops a note.
+    """
     line = one_line(text, NOTE_CHARACTERS + 1)
     if not 0 < len(line) <= NOTE_CHARACTERS:
         raise Refused(phrase(tx, "memory-length", most=NOTE_CHARACTERS))

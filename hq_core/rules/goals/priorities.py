@@ -23,7 +23,7 @@ def reorder(
     block_on: Sequence[str] = (),
     unblock: Sequence[str] = (),
 ) -> None:
-    """What was split does no work itself, so the change goes to its parts too."""
+    """A task that was split does no work itself, so the change goes to its parts too."""
     if task.state in CLOSED:
         raise Refused(f"{task.name} is {task.state}, so there is nothing to plan.")
     family = with_parts(tx, task)

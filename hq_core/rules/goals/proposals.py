@@ -14,7 +14,7 @@ YES, NO = "yes", "no"
 
 
 def propose(tx: Tx, goal: Goal, data: QuestionData, line: str, yes: str) -> None:
-    """It is tied to no task, as closing that would take the buttons away."""
+    """The question is tied to no task, as closing that task would take the buttons away."""
     asked = tx.scalars(select(Question).where(Question.kind == data.kind, OPEN)).all()
     if data in map(data.of, asked):
         raise Refused("The owner already has this button: wait for their tap.")

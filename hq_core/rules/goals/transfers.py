@@ -18,7 +18,7 @@ MOVED = "moved"
 
 
 def move_task(tx: Tx, task: Task, goal: Goal, actor: Actor) -> None:
-    """Its parts and the items about it go with it."""
+    """Moves a task to another goal, with its parts and the items about it."""
     if actor.who is Who.PRODUCER:
         _check_producer_may(tx, task)
     if task.goal_id == goal.id:

@@ -64,7 +64,7 @@ def file_edit(tx: Tx, new: Incoming) -> bool:
 
 
 def task_of_message(tx: Tx, message_id: int) -> Task | None:
-    """The message is the owner's or HQ's."""
+    """The task that a message belongs to, whether the owner or HQ sent it."""
     message = _message_by_id(tx, message_id)
     return tx.get(Task, message.task_id) if message and message.task_id else None
 
@@ -87,7 +87,7 @@ def _file_reply(tx: Tx, run: Sequence[Request], reply_to: int) -> None:
 
 
 def _take_reply(tx: Tx, task: Task, said: Message, new: Incoming, words: Words) -> Task | None:
-    """The task that took it as an answer or a correction, if it is one."""
+    """Returns the task that took the reply as an answer or a correction, if one did."""
     if question := _question_in(tx, said):
         keep_words(tx, task, words)
         answer = new.with_links or new.text or phrase(tx, "answer-in-file", name=new.title)

@@ -56,7 +56,7 @@ class Request:
 
 
 def last_request(tx: Tx) -> Request:
-    """The one that a new message may go on with."""
+    """The latest request, which a new message may continue."""
     if (last := tx.scalar(_LAST)) is None or not last.source:
         return Request(last, is_commented=True)
     commented = exists().where(Words.task_id == last.task_id, Words.source == "")

@@ -1,4 +1,4 @@
-"""Messages into tasks. Many cost hardly more statements than one, so a backlog is quick."""
+"""Turns messages into tasks. Many take few more statements than one, so a backlog is quick."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -20,7 +20,7 @@ from hq_core.rules.inbox.revisions import add_words
 
 
 def file_requests(tx: Tx, requests: Sequence[Request], about: Task | None = None) -> None:
-    """Only the first can go on from an earlier part, or be `about` a task."""
+    """Only the first request can continue an earlier part, or be `about` a task."""
     if before := requests[0].before:
         _continue_request(tx, tx.get_one(Task, before.task_id), requests[0])
         requests = requests[1:]

@@ -32,7 +32,7 @@ def record_transcript(tx: Tx, attachment_id: int, text: str) -> None:
 
 
 def record_transcription_failure(tx: Tx, attachment_id: int, reason: str) -> None:
-    """A reply to this message takes the transcript's place."""
+    """Tells the owner, whose reply to that message then takes the transcript's place."""
     attachment = tx.get_one(Attachment, attachment_id)
     task = tx.get_one(Task, attachment.task_id)
     reason = reason.rstrip(".")

@@ -13,7 +13,7 @@ from hq_core.records.inbox.sent_parts import owner_input
 from hq_core.records.skills.skill_list import is_available
 from hq_core.records.team.reviews import task_with_words
 
-# Perhaps after `#goal`, and perhaps with the bot's name.
+# A call may follow `#goal`, and may carry the bot's name.
 _CALL = re.compile(r"\s*(?:#[\w-]+\s+)?/([\w:.-]{0,200}\w)(?:@\w+)?[.,:!?]?(?:\s|$)")
 
 
@@ -22,7 +22,10 @@ def is_callable_skill(tx: Tx, name: str) -> bool:
 
 
 def skills_called(tx: Tx, task: Task) -> list[Skill]:
-    """By the owner's own words, on this task or one that it is part of. No agent can call one."""
+    """The skills that the owner's words call, on this task or one that it is part of.
+
+    No agent can call one.
+    """
     task = task_with_words(tx, task)
     called = skills_called(tx, tx.get_one(Task, task.parent_id)) if task.parent_id else []
     for part in owner_input(tx, task).parts:

@@ -50,7 +50,10 @@ def put_skill(
 
 
 def require_same_source(what: str, known_source: str, source: str) -> None:
-    """Or a stranger's collection could replace what the owner has read and given to a role."""
+    """Refuses to replace a skill from another source.
+
+    Otherwise a stranger's collection could replace what the owner has read and given to a role.
+    """
     if known_source.partition("#")[0] != source.partition("#")[0]:
         raise Refused(f"{what} is installed from {known_source}: add --replace to replace it.")
 
@@ -61,7 +64,7 @@ def roles_everywhere(tx: Tx) -> list[tuple[Goal, Role]]:
 
 
 def require_skill_lists_fit(tx: Tx, settings: Settings, changed: set[str]) -> None:
-    """After skills changed or went: each role that has one must still have a whole list."""
+    """Checks, after skills changed, that each role's list of skills is still whole and fits."""
     for goal, role in roles_everywhere(tx):
         if changed.intersection(role.skills):
             try:

@@ -22,7 +22,7 @@ from hq_core.rules.skills.skill_files import (
 from hq_core.rules.team.agent_files import brief_of_agent
 
 MANIFEST = ".claude-plugin/plugin.json"
-# By the manifest's key and the usual place. Each would run code beside the agent, or restyle it.
+# What HQ leaves out, by manifest key and usual path. Each runs code or restyles the agent.
 NOT_TAKEN = {
     "hooks": "hooks",
     "mcpServers": ".mcp.json",

@@ -35,7 +35,10 @@ def put_plugin(
     source: str,
     pin: str,
 ) -> list[str]:
-    """Also updates it wherever it is on, under the owner's changes. Returns what was left out."""
+    """Installs a plugin, and returns what was left out.
+
+    Goals that use it are updated, and keep the owner's changes.
+    """
     known = tx.get(Plugin, found.name)
     before = known.briefs if known else {}
     briefs, left_out = {}, list(found.left_out)
@@ -57,7 +60,7 @@ def put_plugin(
 
 
 def switch_on(tx: Tx, settings: Settings, plugin: Plugin, goal_id: int) -> list[str]:
-    """Returns the agents that cannot be roles here, each with why."""
+    """Switches a plugin on in a goal. Returns the agents that cannot be roles, with the reasons."""
     tx.merge(PluginUse(plugin=plugin.name, goal_id=goal_id))
     return _bring_roles(tx, settings, plugin, goal_id, plugin.briefs)
 

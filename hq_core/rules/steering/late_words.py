@@ -8,7 +8,10 @@ from hq_core.rules.steering.remarks import announce_revision
 
 
 def announce_late_words(tx: Tx, item: Task, producer: Actor) -> None:
-    """`item` has just joined the task that it is about. A role hears only words that have."""
+    """Tells the role of `item`, which has just been folded into the task that it is about.
+
+    A role hears the owner's words only once they are folded in.
+    """
     if item.origin is not Origin.OWNER or item.about_id is None:
         return
     for task in with_parts(tx, tx.get_one(Task, item.about_id)):

@@ -44,7 +44,7 @@ def standing_remarks(tx: Tx, task: Task) -> Sequence[Remark]:
 
 
 def steps_of(tx: Tx, packet: Packet) -> Sequence[Remark]:
-    """What stops harm comes first."""
+    """The packet's steps, with those that stop harm first."""
     steps = select(Remark).filter_by(task_id=packet.task_id, packet_id=packet.id, fate=Fate.SEALED)
     return tx.scalars(steps.order_by(Remark.level != Level.RED, Remark.id)).all()
 
@@ -54,7 +54,7 @@ def packet_text(tx: Tx, packet: Packet) -> str:
 
 
 def seal(tx: Tx, task: Task, remarks: Sequence[Remark]) -> Packet:
-    """It replaces the packet in force and takes over its steps, so that nothing is lost."""
+    """Makes a new packet, which replaces the one in force and takes over its steps."""
     reds = [remark for remark in remarks if remark.level is Level.RED]
     old = packet_in_force(tx, task.id)
     inherited = steps_of(tx, old) if old else []

@@ -42,7 +42,7 @@ def _resume(tx: Tx, stopped: Sequence[Task]) -> None:
 
 
 def pause(tx: Tx, goal: Goal | None = None) -> None:
-    """With no goal, all of them. Running commands reach their end first."""
+    """Pauses a goal, or all goals if none is given. Running commands reach their end first."""
     for each in _goals(tx, goal):
         each.paused = True
         for task in tx.scalars(select(Task).filter_by(goal_id=each.id, state=State.WORKING)).all():
@@ -50,7 +50,7 @@ def pause(tx: Tx, goal: Goal | None = None) -> None:
 
 
 def resume(tx: Tx, goal: Goal | None = None) -> None:
-    """Also resumes the tasks that were stopped one by one."""
+    """Ends a pause, and also resumes the tasks that were stopped one by one."""
     for each in _goals(tx, goal):
         each.paused = False
         stopped = select(Task).where(Task.goal_id == each.id, Task.stopped)
@@ -62,7 +62,7 @@ def pause_named(tx: Tx, goal: str | None) -> None:
 
 
 def resume_named(tx: Tx, name: str | None) -> None:
-    """A task, a goal, or with no name everything."""
+    """Resumes the named task or goal, or everything if no name is given."""
     if name and TASK_NAME.fullmatch(name):
         resume_task(tx, find_task(tx, name))
     else:

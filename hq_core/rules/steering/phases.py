@@ -87,7 +87,7 @@ def hear(tx: Tx, run: Run, task: Task) -> str | None:
 
 
 def hear_before_submitting(tx: Tx, run: Run, task: Task) -> str | None:
-    """A submission is a checkpoint that waits for no tact. It stands only if this is None."""
+    """Returns the unheard packet, if there is one. A submission stands only if there is none."""
     acknowledge(tx, task, run.actor)
     end_window(tx, task, Exit.CHECKPOINT)
     if gathered := remarks_of(tx, task, Fate.GATHERED):

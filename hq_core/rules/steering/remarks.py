@@ -32,7 +32,7 @@ class Steered:
 
 
 def fact_key(fact: str) -> str:
-    """The same for a fact that is only spaced, cased or punctuated anew. Empty for no fact."""
+    """A key that ignores a fact's spacing, case and punctuation. It is empty for no fact."""
     words = " ".join(re.findall(r"\w+", fact.casefold()))
     return words and hashlib.sha256(words.encode(errors="replace")).hexdigest()
 
@@ -46,7 +46,10 @@ def steer(tx: Tx, task: Task, tact: Run, level: Level, fact: str, instruction: s
 
 
 def announce_revision(tx: Tx, task: Task, producer: Actor, changed: Mapping[str, str]) -> None:
-    """Always a new RED fact, also when it changes back. With no part changed, the words have."""
+    """Tells the role that its specification, or else the owner's words, changed.
+
+    This is always a new RED fact, even when a change is taken back.
+    """
     instruction = render("revision.md", changed=changed)
     fact = "The specification has changed." if changed else "The owner has said more."
     remark = _draft(tx, task, Level.RED, fact, instruction)
@@ -56,7 +59,7 @@ def announce_revision(tx: Tx, task: Task, producer: Actor, changed: Mapping[str,
 
 
 def withdraw_remark(tx: Tx, task: Task, producer: Actor, number: int) -> None:
-    """Only a remark that has not been heard: a heard one is undone by another."""
+    """Withdraws a remark that has not been heard. A heard one can only be undone by another."""
     remark = tx.get(Remark, number)
     packet = packet_in_force(tx, task.id)
     unheard = list(remarks_of(tx, task, Fate.GATHERED)) + list(remarks_of(tx, task, Fate.NOTED))

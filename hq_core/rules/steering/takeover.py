@@ -41,7 +41,7 @@ def take(tx: Tx, task: Task) -> None:
 
 
 def release(tx: Tx, task: Task, work: Work, note: str) -> None:
-    """Back to its role, with the owner's commits."""
+    """Gives the task back to its role, with the owner's commits."""
     require_taken(task)
     snapshot_work(tx, task, OWNER.name, work)
     add_comment(tx, task, OWNER, "handover", note or "The owner worked on this by hand.")

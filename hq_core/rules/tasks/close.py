@@ -36,7 +36,7 @@ def close(tx: Tx, task: Task, how: Move, actor: Actor, detail: str = "") -> None
 
 
 def cancel(tx: Tx, task: Task, actor: Actor, reason: str = "") -> None:
-    """Cancels its children too. Their snapshots stay, and so does whatever has landed."""
+    """Cancels a task and its children. Their snapshots stay, and so does whatever has landed."""
     close(tx, task, _cancelling(tx, task), actor, reason)
     cancelled = [task]
     for each in cancelled:
@@ -106,7 +106,7 @@ def _own_items(tx: Tx, task: Task) -> list[Task]:
 
 
 def _warn_dependents(tx: Tx, blocker: Task) -> None:
-    """They wait for the producer's word, in place of a blocker that will never finish."""
+    """Makes dependents wait for the producer, in place of a blocker that will never finish."""
     for dependent in dependents_of(tx, blocker):
         remove_blocker(tx, dependent, blocker)
         if blocker.origin not in (Origin.ROLE, Origin.HQ):

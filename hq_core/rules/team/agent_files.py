@@ -26,7 +26,10 @@ def is_agent_file(page: Page) -> bool:
 def brief_of_agent(
     page: Page, settings: Settings, *, foreign: bool = False
 ) -> tuple[Brief, list[str]]:
-    """And what was left out. A `foreign` file, such as a plugin's, can set no key of HQ's own."""
+    """Returns the brief, and what was left out.
+
+    A `foreign` file, such as a plugin's, can set no key of HQ's own.
+    """
     front = dict(page.front)
     front.pop("name", None)
     described = " ".join(page.text("description").split())

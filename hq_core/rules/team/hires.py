@@ -24,7 +24,7 @@ from hq_core.rules.budgets.admission import goal_may_hire, has_task_money, may_s
 from hq_core.rules.budgets.fallback import model_to_start
 from hq_core.rules.steering.phases import end_phase
 
-# A goal with no hire among so many runs has waited longest.
+# A goal with no hire among this many recent runs counts as having waited longest.
 RECENT_RUNS = 500
 # A pass holds the write lock, so a larger wave is hired over several.
 HIRES_A_PASS = 20
@@ -119,7 +119,10 @@ def _room_on_paths(tx: Tx, hosts: Sequence[Host]) -> dict[int, int]:
 
 
 def _hires(tx: Tx, settings: Settings, goal: Goal, room: dict[int, int]) -> Iterator[Run]:
-    """What holds one task back holds all like it, so they are passed over together."""
+    """Hires for ready tasks.
+
+    What holds one task back holds all like it, so they are passed over together.
+    """
     ready, values = _NEXT, {"goal": goal.id, **tx.at}
     while task := tx.scalar(ready, values):
         assert task.role

@@ -39,7 +39,7 @@ def own_task(tx: Tx, run: Run, name: str | None = None) -> Task:
 
 
 def store_work(tx: Tx, run: Run, work: Work) -> None:
-    """Allowed after a cancellation too, as that must destroy nothing."""
+    """Stores a snapshot, also after a cancellation, which must destroy no work."""
     task = tx.get_one(Task, run.task_id)
     before = task.snapshot_id
     snapshot_work(tx, task, run.name, work)
@@ -115,7 +115,7 @@ def close_incarnation(tx: Tx, run: Run, state: str, reason: str = "") -> None:
 
 
 def end_incarnation(tx: Tx, run_id: int, ending: Ending) -> None:
-    """It neither submitted nor asked. The task opens again, for a successor."""
+    """Ends an incarnation that neither submitted nor asked. Its task opens for a successor."""
     run = tx.get_one(Run, run_id)
     task = tx.get_one(Task, run.task_id)
     if task.controller == run.name:

@@ -49,7 +49,7 @@ def drop_rule(tx: Tx, goal_id: int, name: str, number: int) -> None:
 
 
 def offer_to_drop(tx: Tx, goal_id: int, name: str, rule: Rule, line: str) -> None:
-    """Tied to no task, so the button outlives the task's next move."""
+    """The question is tied to no task, so the button outlives the task's next move."""
     question = ask(
         tx,
         DropRuleQuestion(goal=goal_id, role=name, number=rule.number),

@@ -45,7 +45,10 @@ class Specification(BaseModel):
 def specify(
     tx: Tx, task: Task, producer: Actor, spec: Specification, *, for_owner: bool = False
 ) -> None:
-    """Also revises. Only new words of the owner's (`for_owner`) reopen work without a return."""
+    """Specifies a task, or revises it.
+
+    Only new words of the owner's (`for_owner`) reopen work without a return.
+    """
     if has_unclosed_child(tx, task):
         raise Refused(f"{task.name} was split: revise its children, or add one with create_task.")
     if task.state in REOPENING and not for_owner:

@@ -136,12 +136,12 @@ def acts_for_owner(tx: Tx, tact: Run, task: Task) -> bool:
 
 
 def undecided_items(tx: Tx, run_id: int) -> Sequence[Task]:
-    """Those that the tact was started for, and has left as they were."""
+    """The items that the tact was started for, and has left as they were."""
     return tx.scalars(_UNDECIDED, {"run": run_id, **tx.at}).all()
 
 
 def end_tact(tx: Tx, run_id: int, ending: Ending | None = None) -> None:
-    """Each item that it owed a decision and left as it was counts one failure."""
+    """Ends a tact. Each item that it had to decide and left as it was counts one failure."""
     tact = tx.get_one(Run, run_id)
     end_run(tx, tact, ending.cause if ending else "finished", ending.reason if ending else "")
     # One that was deciding when its budget ran out leaves the rest to the next.

@@ -19,7 +19,7 @@ class Line:
 
 
 def newest_runs(tx: Tx, goal_id: int, most: int, skip: int) -> Sequence[tuple[Run, str | None]]:
-    """Each with its task's title."""
+    """The newest runs, each with its task's title."""
     page = select(Run.id).filter_by(goal_id=goal_id).order_by(Run.id.desc())
     runs = select(Run, Task.title).outerjoin(Task, Task.id == Run.task_id)
     runs = runs.where(Run.id.in_(page.offset(skip).limit(most))).order_by(Run.id.desc())

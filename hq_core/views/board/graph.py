@@ -70,7 +70,7 @@ def graph_of(tx: Tx, goal: Goal, most: int = NODES, around: Task | None = None) 
 
 
 def _chosen(tx: Tx, goal: Goal, most: int) -> list[int]:
-    """The heads of the lanes, then what is joined to them, then more of the lanes."""
+    """Picks the tasks to draw: the heads of the lanes, their neighbours, then more of the lanes."""
     lanes = [
         tx.scalars(tasks_in(goal, lane).with_only_columns(Task.id).limit(most)).all()
         for lane in SHOWN_FIRST

@@ -45,7 +45,7 @@ def is_behind(tx: Tx, by: int = 0) -> bool:
 
 
 def index_batch(tx: Tx) -> bool:
-    """False when there was nothing to do. Needs no write lock."""
+    """Indexes one batch, with no write lock. Returns False when there was nothing to do."""
     if not is_behind(tx):
         return False
     tx.execute(_TAKE_TURN)

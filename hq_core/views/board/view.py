@@ -82,7 +82,7 @@ def board_of(tx: Tx, goal: Goal, most: int = CARDS, shared: int | None = None) -
 
 
 def waiting_questions(tx: Tx, goal: Goal, most: int) -> Sequence[Question]:
-    """The one that is furthest up the chat is first."""
+    """The questions that wait for the owner, the one furthest up the chat first."""
     return tx.scalars(_asked_in(goal).order_by(Question.message_id).limit(most)).all()
 
 

@@ -14,7 +14,10 @@ TACT_BYTES = 340
 
 
 def for_tact(tx: Tx, tact: Run) -> str:
-    """As much as fits. A call that names a wrong action is answered with the whole list."""
+    """Lists as many actions as fit.
+
+    A call that names a wrong action is answered with the whole list.
+    """
     actions = commands(tx, Kind.ACTION)
     roles = working_roles(tx, tact.goal_id) if commands(tx, Kind.LOOKUP) else []
     lookups = {role.name: names for role in roles if (names := lookups_of(tx, role))}

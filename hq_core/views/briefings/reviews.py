@@ -6,7 +6,10 @@ from hq_core.rules.delivery.freeze import outcomes_of
 
 
 def work_under_review(tx: Tx, own: Task) -> str:
-    """Neither the author's comments nor its summary, which would lead the reviewer."""
+    """What a reviewer is shown.
+
+    The author's comments and summary are left out, as they would lead the reviewer.
+    """
     if (submission := submission_to_review(tx, own)) is None:
         return ""
     task = tx.get_one(Task, submission.task_id)

@@ -52,7 +52,10 @@ class Standing:
 
 @dataclass(frozen=True)
 class Tax:
-    """The three do not overlap: the start-up of returned work counts as returned."""
+    """Three kinds of overhead that do not overlap.
+
+    The start-up of returned work counts as returned.
+    """
 
     tacts: Decimal
     start_up: Decimal
@@ -157,7 +160,7 @@ def costs_view(tx: Tx, goal_id: int | None = None, days: int = DAYS, tasks: int 
 
 
 def _rest_of_month(tx: Tx, day: date) -> Decimal:
-    """At the pace of the last week, or of the days since the first request if those are fewer."""
+    """Projects spending at the pace of the last week, or of all days so far if they are fewer."""
     first = tx.scalar(select(func.min(DayTally.day))) or day
     days = max(1, min(PACE_DAYS, (day - first).days + 1))
     recent = select(func.sum(DayTally.usd)).where(DayTally.day > day - timedelta(days=days))

@@ -40,7 +40,7 @@ def headlines(tx: Tx, costs: Costs) -> list[str]:
 
 
 def breakdowns(tx: Tx, costs: Costs) -> dict[str, list[Share]]:
-    """By heading. Those that are empty are left out."""
+    """The breakdowns of the costs by heading, without the empty ones."""
     lists = {
         "goal": costs.by_goal,
         "task": costs.by_task,

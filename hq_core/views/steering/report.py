@@ -94,7 +94,7 @@ def report_text(tx: Tx, report: Report) -> str:
 
 
 def _contested(now: datetime) -> ColumnElement[bool]:
-    """Someone else took, or asked for, control while the phase was open."""
+    """Whether someone else took, or asked for, control while the phase was open."""
     new_controller = (Event.state == State.WORKING) & (Event.at > Phase.began_at)
     new_controller &= Event.at < func.coalesce(Phase.ended_at, now)
     asked = (Event.what == FIRST_STEP) & Event.at.between(
@@ -104,7 +104,7 @@ def _contested(now: datetime) -> ColumnElement[bool]:
 
 
 def _commands_tried_by_tacts(tx: Tx, since: datetime, goal_id: int | None) -> int:
-    """A tact has no such tool and no clone, so each of these was refused."""
+    """Counts tacts' calls of writing tools. A tact has none, so each call was refused."""
     tacts = select(Run.id).where(Run.role == PRODUCER, Run.hired_at >= since)
     tried = select(func.count()).where(
         Activity.run_id.in_(tacts.filter_by(goal_id=goal_id) if goal_id else tacts),

@@ -105,7 +105,7 @@ def _places(text: str, old: str, replace_all: bool) -> list[tuple[int, int]]:
 
 
 def _with_line_ends(new: str, text: str, start: int, end: int) -> str:
-    """Those of the lines that it replaces, as a file may have both kinds."""
+    """Gives new text the line ends of the lines that it replaces, as a file may have both kinds."""
     if "\n" not in new:
         return new
     following = text.find("\n", end - 1)

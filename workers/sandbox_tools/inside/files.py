@@ -43,7 +43,7 @@ class Encoding:
 
 
 def _codec(named: str) -> str:
-    """Nothing for UTF-8, which models name out of habit."""
+    """The codec of that name, or none for UTF-8, which models name out of habit."""
     try:
         "a".encode(named or "utf-8")
     except (LookupError, ValueError):
@@ -69,7 +69,7 @@ def located(path: str) -> str:
 
 
 def open_file(path: str) -> io.BufferedReader:
-    """Only a regular file, as a pipe or a device might never end."""
+    """Opens only a regular file, as a pipe or a device might never end."""
     try:
         kind = stat.S_IFMT(os.stat(path).st_mode)
     except FileNotFoundError:
@@ -95,7 +95,7 @@ def missing(path: str) -> Refused:
 
 
 def save(path: str, content: bytes) -> None:
-    """All or nothing, through any link, and with the file's mode kept."""
+    """Saves a file atomically, through any link, and keeps its mode."""
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
     draft = f"{folder}/.hq-{os.urandom(6).hex()}"

@@ -67,7 +67,7 @@ class Output:
 
 
 def _plain(output: bytes) -> str:
-    """Without colours. A lone CR ends a line, as what it would overwrite may be data."""
+    """Strips colours. A lone CR ends a line, as what it would overwrite may be data."""
     text = output.decode(errors="replace")
     if "\x1b" in text:
         text = re.sub(ESCAPES, "", text)

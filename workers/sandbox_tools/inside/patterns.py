@@ -20,7 +20,7 @@ def split_folder(pattern: str) -> tuple[str, str]:
 
 
 def to_regex(pattern: str) -> re.Pattern[str]:
-    """For a whole relative path. A pattern with no slash is a name at any depth."""
+    """A regex for a whole relative path. A pattern with no slash is a name at any depth."""
     parts, depth = [] if "/" in pattern else [WILDCARDS["**/"]], 0
     pattern = pattern.removeprefix("./") + "**" * pattern.endswith("/")
     for token in re.findall(TOKEN, pattern):

@@ -14,7 +14,7 @@ ALWAYS = ("--no-config", "--no-messages", "--no-ignore-messages", "--null", "--h
 
 
 def search(options: list[str], root: str, shape: bytes) -> Iterator[re.Match[bytes]]:
-    """Its output as it comes, in records of the given shape."""
+    """Yields ripgrep's output as it comes, in records of the given shape."""
     argv = ["rg", *ALWAYS, *options, *(["--no-ignore"] if _is_ignored(root) else []), "--", root]
     (pipe, sink), errors = os.pipe(), memory_file()
     actions = [(os.POSIX_SPAWN_DUP2, sink, 1), (os.POSIX_SPAWN_DUP2, errors, 2)]
@@ -38,7 +38,7 @@ def existing(path: str) -> str:
 
 
 def shortened(path: str) -> str:
-    """As short as Read will take it."""
+    """The shortest form of a path that Read accepts."""
     return path.removeprefix(os.path.join(os.environ["PWD"], ""))
 
 

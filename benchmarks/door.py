@@ -17,7 +17,7 @@ from sqlalchemy import text, update
 from benchmarks.rig import fill, fresh_database, median_ms
 from hq_core.base.storage.database import Database
 from hq_core.model.inbox import Attachment, Fetch
-from hq_core.records.inbox.sent_parts import recent_exchanges
+from hq_core.records.inbox.owner_input import recent_exchanges
 from hq_core.records.inbox.words import file_words
 from hq_core.rules.goals.lifecycle import create_goal
 from tests.host.processes import until

@@ -15,7 +15,7 @@ def doctor(strict: bool, repair: bool, as_json: bool, goal: str | None) -> None:
     """Check HQ's health, and spend nothing. Exits with 1 if there is a fault."""
     from dataclasses import asdict
 
-    from hq_admin.doctor.examination import examine
+    from hq_admin.doctor.checks import examine
     from hq_admin.doctor.findings import Level
 
     found = list(dict.fromkeys(examine(goal, repair=repair)))

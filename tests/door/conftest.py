@@ -13,7 +13,7 @@ from hq_core.base.storage.database import Database
 from hq_core.model.chat import Message
 from hq_core.model.inbox import Update
 from hq_core.model.tasks import Task
-from hq_core.records.inbox.sent_parts import owner_input
+from hq_core.records.inbox.owner_input import owner_input
 from tests.host.processes import until
 from tests.standins.telegram import OWNER, TOKEN, Telegram
 

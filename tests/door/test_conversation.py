@@ -2,7 +2,7 @@ import pytest
 
 from hq_core.base.errors import Refused
 from hq_core.records.chat.questions import open_questions
-from hq_core.records.inbox.sent_parts import recent_exchanges
+from hq_core.records.inbox.owner_input import recent_exchanges
 from hq_core.records.tasks.records import comments_of
 from hq_core.rules.chat.merge_buttons import CHANGES, DETAILS, tap_extra
 from hq_core.rules.delivery.merge_line import request_merge

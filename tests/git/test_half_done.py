@@ -12,7 +12,7 @@ import pytest
 from hq_core.base.errors import Unavailable
 from tests.git.shop import COMMIT, FIX, sh
 from tests.host.processes import until
-from workers.git import half_done, pushes
+from workers.git import checkout_rollback, pushes
 from workers.git.errors import InTheWay
 
 # git removes files first, and then writes them in the order of their names.
@@ -77,7 +77,7 @@ def test_the_next_try_finishes_what_a_crash_left(shop, work, then):
 def test_with_no_next_try_the_checkout_is_as_it_was(shop, work):
     before = shop.sh(LOOK)
     crash(shop, work)
-    half_done.repair_checkouts(shop.mirror.location)
+    checkout_rollback.repair_checkouts(shop.mirror.location)
     assert shop.sh(LOOK) == before
 
 
@@ -104,7 +104,7 @@ def test_what_the_owner_wrote_after_the_crash_is_kept_and_named_alone(shop, work
 def test_a_lock_of_the_owners_git_is_never_removed(shop, work):
     crash(shop, work)
     shop.sh(": > .git/index.lock")
-    half_done.repair_checkouts(shop.mirror.location)
+    checkout_rollback.repair_checkouts(shop.mirror.location)
     with pytest.raises(InTheWay, match="Another git is at work"):
         shop.land(work)
     shop.sh("rm .git/index.lock")
@@ -143,7 +143,7 @@ def test_a_crash_on_either_side_of_the_push_leaves_files_and_branch_alike(shop, 
     job.start()
     job.join()
     assert job.exitcode == -signal.SIGKILL
-    half_done.repair_checkouts(shop.mirror.location)
+    checkout_rollback.repair_checkouts(shop.mirror.location)
     if pushed:
         assert_landed(shop)
     else:
@@ -165,6 +165,6 @@ def test_a_sparse_linked_checkout_is_mended_and_stays_sparse(shop):
     shop.sh("git worktree add -q ../other main; git -C ../other sparse-checkout set near")
     shop.sh("echo 'pay.conf filter=slow' > .git/info/attributes; git config filter.slow.clean cat")
     crash(shop, shop.work(f"echo new | tee far/away far/more; {FIX}"))
-    half_done.repair_checkouts(shop.mirror.location)
+    checkout_rollback.repair_checkouts(shop.mirror.location)
     look = "git status --short; ls; cat pay.conf"
     assert sh(shop.root / "other", look) == "notes.txt\npay.conf\ndeclined"

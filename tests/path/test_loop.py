@@ -6,7 +6,7 @@ from hq_core.model.team import Activity
 from tests.host.processes import until
 from tests.roles.shelf import change_role
 from tests.standins.model import FIX, Call, bash, hq, specify
-from workers.agents.circles import RepetitionDetector
+from workers.agents.repetition import RepetitionDetector
 
 
 def first_run(crew, role):

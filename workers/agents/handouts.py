@@ -6,7 +6,7 @@ from hq_core.base.plain_text import ending
 from hq_core.base.storage.base import storable
 from hq_core.base.storage.blobs import load_blob
 from hq_core.base.storage.database import Tx
-from hq_core.records.inbox.sent_parts import Part
+from hq_core.records.inbox.owner_input import Part
 
 FILES = "/hq/files"
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.tasks import Task
-from hq_core.records.inbox.sent_parts import Part, owner_input
+from hq_core.records.inbox.owner_input import Part, owner_input
 from hq_core.records.tasks.graph import lineage_of
 from hq_core.records.team.reviews import task_with_words
 from workers.agents.handouts import Handouts

@@ -15,7 +15,7 @@ from hq_core.records.actions.lookups import holds_private_data
 from hq_core.records.chat.time_zone import owner_time
 from hq_core.records.delivery.snapshots import surface_of
 from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
-from hq_core.records.inbox.sent_parts import recent_exchanges
+from hq_core.records.inbox.owner_input import recent_exchanges
 from hq_core.records.tasks.graph import blockers_of, children_of
 from hq_core.records.tasks.records import comments_of, history_of
 from hq_core.records.team.reviews import task_with_words

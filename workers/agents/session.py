@@ -16,9 +16,9 @@ from hq_core.base.texts import render
 from hq_core.model.team import EventKind
 from hq_core.records.jobs.endings import STOPPED, Cause, Ended, Ending
 from hq_core.records.team.runs import Event, archive
-from workers.agents.circles import ENDED_AT, POINTED_OUT_AT, RepetitionDetector
 from workers.agents.first_step import only_looks
 from workers.agents.handouts import FILES
+from workers.agents.repetition import ENDED_AT, POINTED_OUT_AT, RepetitionDetector
 from workers.agents.toolbox import HqTool, ToolContext, run_tool
 from workers.base.descendants import end_descendants
 from workers.base.tool import Reply, Tool

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from hq_core.records.delivery.people import Contribution
+from hq_core.records.delivery.contributions import Contribution
 from hq_core.records.delivery.work import Work
 from workers.git.command import Git
 from workers.git.committer import Committer

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from workers.git import half_done
+from workers.git import checkout_rollback
 from workers.git.checkout_lock import exclusive_checkout, locked_index
 from workers.git.command import ANY_EXIT, Git, as_text, git_error
 from workers.git.errors import InTheWay, listed
@@ -37,8 +37,8 @@ def updated_checkouts(
             raw = bench("diff-tree", "-r", "-z", "--no-renames", old, new).records
             changes = {path: entry.split() for entry, path in zip(raw[::2], raw[1::2], strict=True)}
         for git in checkouts:
-            half_done.roll_back(place, git)
-            undo.callback(half_done.roll_back, place, git)
+            checkout_rollback.roll_back(place, git)
+            undo.callback(checkout_rollback.roll_back, place, git)
             with locked_index(place, git) as locked:
                 if unsaved := _in_the_way(locked, changes):
                     raise InTheWay(
@@ -46,12 +46,12 @@ def updated_checkouts(
                         "commit, stash or move them, then merge again."
                     )
                 _copy_objects(bench, git, old, new)
-                half_done.begin(place, git, old, new)
+                checkout_rollback.begin(place, git, old, new)
                 _write_files(locked, old, new)
         yield
         undo.pop_all()
         for git in checkouts:
-            half_done.forget(git)
+            checkout_rollback.forget(git)
 
 
 def _copy_objects(bench: Git, git: Git, old: str, new: str) -> None:

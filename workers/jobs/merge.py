@@ -6,8 +6,8 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import History, Operation, Submission, Surface
 from hq_core.model.forges import Hosting
 from hq_core.model.tasks import Task
+from hq_core.records.delivery.contributions import contributions_to
 from hq_core.records.delivery.operations import controlled_operation
-from hq_core.records.delivery.people import contributions_to
 from hq_core.records.delivery.snapshots import work_of
 from hq_core.records.delivery.surfaces import is_remote, recipe_of
 from hq_core.records.forges.pulls import poll_soon, pull_of

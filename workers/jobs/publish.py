@@ -9,6 +9,7 @@ from hq_core.model.actors import HQ
 from hq_core.model.delivery import History, Operation, Stage, Submission, Surface
 from hq_core.model.forges import Hosting, PullRequest
 from hq_core.model.tasks import Task
+from hq_core.records.delivery.contributions import contributions_to
 from hq_core.records.delivery.operations import (
     begin_effect,
     controlled_operation,
@@ -16,7 +17,6 @@ from hq_core.records.delivery.operations import (
     settle,
 )
 from hq_core.records.delivery.packs import store_packs_ahead
-from hq_core.records.delivery.people import contributions_to
 from hq_core.records.delivery.snapshots import add_snapshot, work_of
 from hq_core.records.forges.pulls import mark_for_closing, poll_soon, pull_of, start_pull
 from hq_core.rules.delivery.setbacks import (

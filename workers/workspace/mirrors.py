@@ -9,7 +9,7 @@ from hq_core.model.delivery import Surface
 from hq_core.model.forges import OnDefaultBranch
 from hq_core.records.delivery.work import Change, Work
 from workers.base.forge_tokens import git_access
-from workers.git import half_done
+from workers.git import checkout_rollback
 from workers.git.bench import Bench
 from workers.git.errors import BranchGone
 from workers.git.location import inspect
@@ -38,7 +38,7 @@ def mirror_if_any(settings: Settings, surface: Surface | None) -> Mirror | None:
 def fetch_base(db: Database, settings: Settings, surface: Surface) -> tuple[Mirror, str]:
     """The base's commit now. If the default branch was renamed, the surface follows it."""
     mirror = mirror_of(settings, surface)
-    half_done.repair_checkouts(mirror.location)
+    checkout_rollback.repair_checkouts(mirror.location)
     try:
         return mirror, mirror.fetch()
     except BranchGone:

@@ -15,8 +15,8 @@ from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import WAITS_FOR_OWNER, open_questions, withdraw_questions
+from hq_core.records.delivery.contributions import ON_THE_FORGE
 from hq_core.records.delivery.operations import request_operation, settle
-from hq_core.records.delivery.people import ON_THE_FORGE
 from hq_core.records.delivery.snapshots import add_snapshot
 from hq_core.records.delivery.surfaces import merge_queue, recipe_of
 from hq_core.records.delivery.work import Change, Work

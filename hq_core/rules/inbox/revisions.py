@@ -14,7 +14,7 @@ from hq_core.model.tasks import CLOSED, Origin, State, Task
 from hq_core.records.chat.questions import open_questions
 from hq_core.records.delivery.operations import operations_of, withdraw_operations
 from hq_core.records.inbox.notices import file_notice
-from hq_core.records.inbox.sent_parts import OWNERS
+from hq_core.records.inbox.owner_input import OWNERS
 from hq_core.records.inbox.words import file_request, keep_words
 from hq_core.records.tasks.graph import unclosed_children
 from hq_core.records.tasks.records import record

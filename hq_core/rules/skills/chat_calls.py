@@ -9,7 +9,7 @@ from hq_core.model.skills import Skill
 from hq_core.model.tasks import Task
 from hq_core.records.chat.topics import current_topic
 from hq_core.records.goals.message_goal import goal_for
-from hq_core.records.inbox.sent_parts import owner_input
+from hq_core.records.inbox.owner_input import owner_input
 from hq_core.records.skills.skill_list import is_available
 from hq_core.records.team.reviews import task_with_words
 

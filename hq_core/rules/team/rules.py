@@ -11,7 +11,7 @@ from hq_core.model.tasks import State, Task
 from hq_core.model.team import Run, Seen
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question
-from hq_core.records.inbox.sent_parts import owner_input
+from hq_core.records.inbox.owner_input import owner_input
 from hq_core.records.tasks.records import record
 from hq_core.records.team.roles import Rule
 from hq_core.records.team.versions import add_version, current_version

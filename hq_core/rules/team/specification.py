@@ -14,7 +14,7 @@ from hq_core.model.tasks import CLOSED, PARTS, Origin, State, Task
 from hq_core.records.actions.lookups import holds_private_data
 from hq_core.records.delivery.operations import withdraw_operations
 from hq_core.records.delivery.surfaces import find_surface
-from hq_core.records.inbox.sent_parts import owner_input
+from hq_core.records.inbox.owner_input import owner_input
 from hq_core.records.tasks.graph import add_blocker, blockers_of, has_unclosed_child
 from hq_core.records.tasks.records import add_comment, comments_of, file_task, find_task, record
 from hq_core.records.tasks.transitions import Move, move

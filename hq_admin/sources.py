@@ -45,7 +45,7 @@ def _fetched(location: str, path: str, scratch: Path) -> Source:
     if page := _PAGE.fullmatch(address):
         address, ref, path = page[1], ref or page[2], path or page[3]
     place = Location(address.removeprefix("file://"))
-    # Named as the repository is, since a skill or a plugin with no name takes its folder's.
+    # The folder gets the repository's name, since a nameless skill or plugin takes its folder's.
     name = re.split("[/:]", address.rstrip("/"))[-1].removesuffix(".git").strip(".")
     (checkout := scratch / (name or "source")).mkdir()
     git = Git(checkout)

@@ -63,7 +63,7 @@ def show(name: str, diff: bool, goal: str | None, as_json: bool) -> None:
     elif sys.stdout.isatty():
         echo(patch.removesuffix("\n"))
     else:
-        # Unaltered, so that `git apply` takes it.
+        # The patch is printed unaltered, so that `git apply` takes it.
         click.echo(patch.encode(), nl=False)
 
 

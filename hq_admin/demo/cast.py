@@ -22,7 +22,7 @@ def producer(talk: Conversation) -> Steps:
                 done_when="The tests pass. Ask if the payment provider must change.",
             )
             continue
-        # It believes the summary, as a careless model would.
+        # The producer believes the summary, as a careless model would.
         verdict = yield hq("accept", task=task, reason="The coder says that the tests pass.")
         if verdict.startswith("Refused"):
             what = "Spaces inside the number still decline the card."

@@ -10,7 +10,7 @@ from workers.forges.issues import Issue, open_issues
 
 def read_issues(source: str) -> TaskList:
     issues = open_issues(load_settings(), source)
-    # One name however the address was written, and with no token in it.
+    # The list gets one name however the address was written, and that name holds no token.
     address = address_of(source.rstrip("/").removesuffix("/issues"))
     assert address
     found = TaskList(f"{address.site}/{address.repository}".lower())

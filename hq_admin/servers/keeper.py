@@ -50,7 +50,7 @@ def keep(users_lock: str, running_lock: int, sockets: Path, command: list[str]) 
     deserted = threading.Event()
 
     def stop_when_deserted() -> None:
-        # Held until this process ends: a newcomer waits, and then starts a new server.
+        # This lock is held until the keeper ends. A newcomer waits, and then starts a new server.
         fcntl.flock(users, fcntl.LOCK_EX)
         deserted.set()
         with suppress(ProcessLookupError):

@@ -24,7 +24,7 @@ OPTIONS = {
     "shared_buffers": "64MB",
     "io_method": "sync",  # three idle processes fewer
     "jit": "off",  # compiling costs more than any of HQ's queries
-    # Its own restart hangs for good when recovery meets a full disk. `hq up` starts it anew.
+    # Postgres' own restart hangs when recovery meets a full disk, so `hq up` restarts it instead.
     "restart_after_crash": "off",
     "timezone": "UTC",
     "log_checkpoints": "off",
@@ -47,7 +47,7 @@ class Postgres(EmbeddedServer):
     def prepare(self) -> list[str]:
         from workers.base.programs import program
 
-        # After a crash these name a process id that may by now be somebody else's.
+        # After a crash, these files name a process id that may by now be somebody else's.
         self.pid_file.unlink(missing_ok=True)
         (self.sockets / f"{self.socket_name}.lock").unlink(missing_ok=True)
         options = OPTIONS | {"unix_socket_directories": f'"{self.sockets}"'}

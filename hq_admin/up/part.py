@@ -54,7 +54,7 @@ def run_linked(name: str, link: socket.socket) -> int:
 
 def _begin(name: str) -> None:
     setproctitle(f"hq {name}")
-    # Unbuffered: a line that a full disk left in a buffer would make every later fork fail.
+    # The log is unbuffered, as a line that a full disk left in a buffer would fail later forks.
     raw = io.FileIO(2, "w", closefd=False)
     sys.stderr = io.TextIOWrapper(raw, errors="backslashreplace", write_through=True)
     start_logging(name)

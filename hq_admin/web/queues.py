@@ -19,12 +19,12 @@ JOBS_TAB = "/queues/0/view/jobs"
 
 
 def mount_queues(app: Flask, redis: Redis) -> None:
-    # In these calls it names no serializer, and so would unpickle what is in Redis.
+    # Some of rq-dashboard's calls name no serializer, and so would unpickle what is in Redis.
     web.config.serializer = JSONSerializer
     web.Worker = SimpleNamespace(all=partial(rq.Worker.all, serializer=JSONSerializer))
     web.Job = SimpleNamespace(fetch=partial(Job.fetch, serializer=JSONSerializer))
     web.requeue_job = partial(rq.requeue_job, serializer=JSONSerializer)
-    # It prints its URL on every page and connects anew for each, so it gets a name and a client.
+    # rq-dashboard prints its URL and reconnects on every page, so it gets a name and a client.
     web.from_url = lambda *_, **__: (None, redis)
     app.config["RQ_DASHBOARD_REDIS_URL"] = "HQ"
     web.setup_rq_connection(app)
@@ -45,7 +45,7 @@ def mount_queues(app: Flask, redis: Redis) -> None:
             return plain("Use the Requeue All button.", 405)
         return None
 
-    # Its Jobs tab opens a queue named `default`, which HQ does not have.
+    # rq-dashboard's Jobs tab opens a queue named `default`, which HQ does not have.
     at_work = "/queues/0/view/jobs/incarnations/started/8/asc/1"
     app.before_request(lambda: redirect(at_work) if request.path == JOBS_TAB else None)
 

@@ -38,7 +38,7 @@ def main(settings: Settings, ready: Callable[[], None], host: str = LOOPBACK) ->
 
         return create_app(settings, db, secret)
 
-    # It warns whenever a browser asks for more files at once than there are threads.
+    # waitress warns whenever a browser asks for more files at once than there are threads.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = create_server(
         lambda environ, respond: app()(environ, respond),

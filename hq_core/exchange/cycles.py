@@ -33,7 +33,7 @@ def closing_cycles(firm: Iterable[Pair], wanted: Collection[Pair]) -> set[Pair]:
                 path[there] = iter(onward.get(there, ()))
                 order.append(there)
             else:
-                # Back along the cycle to its nearest edge that may go.
+                # Walk back along the cycle to its nearest edge that may be dropped.
                 while (here, there) in kept:
                     del path[order.pop()]
                     here, there = order[-1], here

@@ -58,7 +58,7 @@ def goal_files(tx: Tx, goal: Goal) -> Iterator[File]:
 
 def _registry(tx: Tx, goal: Goal) -> bytes:
     sheet = io.StringIO()
-    # Quoted, so that a spreadsheet that splits on semicolons cannot start a cell inside one.
+    # Cells are quoted, so that a spreadsheet that splits on semicolons cannot split one.
     rows = csv.writer(sheet, quoting=csv.QUOTE_ALL)
     rows.writerow(REGISTRY)
     rows.writerows([_as_text(run[name]) for name in REGISTRY] for run in run_rows(tx, goal.id))

@@ -114,7 +114,7 @@ def _add(found: TaskList, number: int, cells: Cells) -> Record:
     if cells["id"]:
         record.place = f"{cells['id'][0]}, {record.place}"
     record.ref = whole_number(cells["id"][0]) if cells["id"] else record.place
-    # Not by its id alone, which in a sheet is often the row's number and shifts with a new row.
+    # A row is not known by its id alone, which is often its number and shifts with a new row.
     found.add_by_title(record, "".join(cells["id"] or cells["parent"]))
     return record
 

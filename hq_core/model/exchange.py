@@ -15,7 +15,7 @@ class Imported(Base):
     mark: Mapped[str]
     task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"))
     location: Mapped[str]
-    # Its comments and edges that came in, so that an edge removed in HQ does not come back.
+    # The comments and edges already imported, so that an edge removed in HQ does not come back.
     taken: Mapped[list[Any]]
     extras: Mapped[dict[str, Any]]
 

@@ -43,9 +43,9 @@ class Request(Base):
     __tablename__ = "requests"
     id: Mapped[Id]
     task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), index=True)  # the one that asks
-    # In the asking goal's inbox. It blocks the asking task, and sleeps until there is news.
+    # The item in the asking goal's inbox. It blocks the asking task, and sleeps until news comes.
     reply_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"))
-    # In the other goal: what was filed there, or the task that it was folded into.
+    # The item that was filed in the other goal, or the task that it was folded into.
     item_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), index=True)
     deadline: Mapped[datetime]
     is_late: Mapped[bool] = mapped_column(default=False)  # and the asking goal has been told

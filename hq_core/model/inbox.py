@@ -13,7 +13,7 @@ class Update(Base):
 
     __tablename__ = "updates"
     id: Mapped[Id]
-    # Of the whole update: Telegram's own id can start again, and so come twice.
+    # A digest of the whole update, as Telegram's own ids can start again and so come twice.
     digest: Mapped[str] = mapped_column(unique=True)
     raw: Mapped[dict[str, Any]]
     at: Mapped[datetime]

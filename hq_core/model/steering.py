@@ -35,7 +35,7 @@ class Phase(Base):
     name: Mapped[str]
     kind: Mapped[PhaseKind]
     artifact: Mapped[str | None]  # a path that it promised to make
-    # Its process is the first command after it was announced.
+    # The phase's process is the first command that runs after the phase was announced.
     awaits_process: Mapped[bool]
     began_at: Mapped[datetime] = mapped_column(index=True)
     checkpoint_at: Mapped[datetime]

@@ -124,7 +124,7 @@ guard(
         "NEW TABLE AS added OLD TABLE AS removed",
         f"{_ADDED} UNION ALL SELECT -1, * FROM removed",
     ),
-    # Before each row, so that of several new parents in one statement each sees the earlier ones.
+    # This fires before each row, so each new parent in one statement sees the earlier ones.
     f"""
     CREATE FUNCTION tally_new_parent() RETURNS trigger AS $$
     DECLARE own task_tallies;

@@ -27,7 +27,7 @@ def main(url: str, query: str) -> None:
     as_text.register_loader(0, TextLoader)  # 0 stands for any type with no loader of its own
     connection = psycopg.connect(url, context=as_text, connect_timeout=10, client_encoding="utf8")
     connection.read_only = True
-    # So that the server drops a query whose client HQ has ended. Postgres 13 has no such setting.
+    # This has the server drop a query whose client HQ has ended. Postgres 13 lacks the setting.
     connection.execute(
         "SELECT set_config(name, '1s', true) FROM pg_settings"
         " WHERE name = 'client_connection_check_interval'"

@@ -24,7 +24,7 @@ _PASSWORD = re.compile(r"://[^/:@\s]*:([^/\s]+)@|\bpassword\s*=\s*(?:'([^']+)'|(
 
 def secret_name(name: str) -> str:
     if not re.fullmatch(r"[A-Z][A-Z0-9_]{0,79}", name):
-        # Not quoted, as a value may have been typed in its place.
+        # The error does not quote the name, as a value may have been typed in its place.
         raise Refused("A secret's name is capital letters, digits and _, such as SALES_URL.")
     return name.removeprefix(PREFIX)
 

@@ -61,7 +61,7 @@ class Bench:
         scratch.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix="bench-", dir=scratch) as folder:
             git = init_repository(Path(folder).absolute(), mirror.folder if mirror else None)
-            # Outranks .gitattributes, so content alone decides what is text.
+            # This file outranks .gitattributes, so content alone decides what is text.
             (git.folder / "info/attributes").write_text("* !diff\n")
             unbundle(git, work)
             yield cls(git, mirror, work)

@@ -63,7 +63,7 @@ class Mirror:
         if self.has(commit):
             return
         self.fetch()
-        # It may be no longer on the branch, but servers often still have it.
+        # The commit may have left the branch, but servers often still have it.
         if not self.take(commit):
             raise Refused(
                 f"{self.location} no longer has commit {commit[:12]}: "
@@ -114,7 +114,7 @@ class Mirror:
         try:
             found = self.git.first_bytes(most_bytes, *grep)
         except Unavailable:
-            # It fails both when nothing matches and when the pattern is wrong.
+            # `git grep` fails both when nothing matches and when the pattern is wrong.
             if errors := self.git(*grep, ok=ANY_EXIT).errors:
                 raise Refused(f"That search failed ({errors.strip()}): correct it.") from None
             return ""

@@ -24,7 +24,7 @@ def downloading(place: Location) -> Iterator[dict[str, str]]:
     """
     assert place.path
     objects = shared_folder(place.path) / "objects"
-    # Not in /tmp, which may be too small. `git gc` clears away such a folder that a crash left.
+    # /tmp may be too small. `git gc` clears away a folder of this name if a crash leaves it.
     with tempfile.TemporaryDirectory(prefix="tmp_objdir-hq-", dir=objects) as folder:
         info = Path(folder, "info")
         info.mkdir()

@@ -11,7 +11,7 @@ def run(context: JobContext) -> None:
     try:
         copy_off_host(context.settings, file)
     except Unavailable as failure:
-        # Not tried again within the day: hourly backups would prune the week's away.
+        # This is not retried within the day, as hourly backups would prune the week's away.
         trouble = str(failure)
     with context.finish() as tx:
         backed_up(tx, trouble)

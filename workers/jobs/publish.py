@@ -60,7 +60,8 @@ def _publish(context: JobContext) -> Result:
     if wants_squash:
         with Bench.open(context.scratch, mirror, work) as bench:
             if not bench.contained_in(base):
-                # For plain git it is only scanned, as the landing makes a commit of its own.
+                # With plain git this commit is only scanned, as the landing makes a commit of its
+                # own.
                 committer = bench.owner if is_hosted else Committer(bench.git, signature())
                 people = peoples_commits(bench.git, work, contributions)
                 work = bundled(bench.git, work.base, squash(committer, work, people, title))

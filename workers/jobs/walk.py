@@ -38,7 +38,7 @@ def _walk_surface(context: JobContext, walk: Walk) -> None:
     failures = list(_try_steps(context, surface, mirror.fetch(), steps)) if steps else []
     if context.leaving.is_set():
         raise Unavailable("The walk was cut short, as its worker was stopped.")
-    # Read last, so that it holds what was merged while the steps ran.
+    # The tree is read last, so that it holds what was merged while the steps ran.
     tree = _tree(mirror)
     with context.finish() as tx:
         walk = tx.get_one(Walk, walk.id)

@@ -30,7 +30,7 @@ from workers.models.attempt import Bill
 from workers.models.faults import Failure
 from workers.models.plan_tokens import access_token
 
-# After money above a run has stopped it, the next needs room to do more than start and hand over.
+# When a shared budget has stopped a run, its successor needs enough to do more than hand over.
 OPENINGS_FOR_A_SUCCESSOR = 3
 PROVIDER_STOPPED = Ending(Cause.INTERRUPTED, "the model provider refuses the account")
 PLAN_SPENT = Ending(Cause.INTERRUPTED, "the plan has reached its limit")
@@ -73,7 +73,7 @@ class Account:
         self._opening = self._opening or self.price.worst(demand.context, REPLY_FLOOR)
         name = self.provider.name
         with self._db.write(lock=LEDGER_LOCK, wake=False) as tx:
-            # One query in the usual case, as the agent is waiting.
+            # The usual case takes one query, as the agent is waiting.
             found = tx.execute(_STANDING, {"provider": name, "job": self._job_id}).first()
             run, is_troubled = found or (live_run(tx, self._job_id), True)
             trouble = cool_down.lock_trouble(tx, name) if is_troubled else None

@@ -89,7 +89,7 @@ class WorkerGroup:
         # A worker has its own process group, so Ctrl-C reaches the pool alone and cuts off no
         # sandbox.
         os.setpgid(0, 0)
-        # Its thread keeps the stop signals blocked, so they interrupt the thread that handles them.
+        # The heartbeat's thread keeps stop signals blocked, so they reach the handling thread.
         heartbeat.start()
         for stop in STOPS:
             signal.signal(stop, signal.SIG_DFL)

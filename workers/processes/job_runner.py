@@ -56,11 +56,11 @@ class JobRunner:
 
     def perform(self, job_id: int) -> None:
         if is_disk_full(self._settings):
-            # Left alone, it is sent again, and its retries are not used up meanwhile.
+            # An unclaimed job is sent again, and its retries are not used up meanwhile.
             log.error("the disk is full, so jobs wait", disk=str(self._settings.home))
             time.sleep(BEAT_SECONDS)
             return
-        # Before the folder is locked, which a worker frozen here would keep from the others.
+        # This comes before the folder's lock, which a worker frozen here would never release.
         with self._db.write_unlocked() as tx:
             job = leases.claim(tx, job_id, host_name(self._settings))
         if job is None:

@@ -61,7 +61,7 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
     work = partial(serve, db, settings, from_before)
     kinds = [WorkerGroup(queue, settings.workers, work) for queue in Queue]
     for forks in kinds:
-        # One for each, so that all their work is saved within its lease.
+        # Each leftover folder gets a worker, so that all their work is saved within its lease.
         forks.grow(len(from_before) if forks.queue is Queue.INCARNATIONS else 0)
     ready()
     report_at = time.monotonic() + REPORT_SECONDS

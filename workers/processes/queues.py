@@ -20,7 +20,7 @@ QUEUED = "hq_queued"
 ENTRY = "workers.processes.worker.perform"
 # Every job has a tighter limit of its own, which keeps its work.
 TIMEOUT = INCARNATION_TIME + timedelta(hours=2)
-# For the dashboard. The record is in Postgres.
+# Redis keeps ended jobs only for the dashboard. The record is in Postgres.
 FINISHED_SECONDS, FAILED_SECONDS = 300, 3600
 IN_TRANSIT = timedelta(seconds=2)
 
@@ -77,7 +77,7 @@ def enqueue_waiting(db: Database, redis: Redis, *, again: bool) -> None:
 
 
 def untaken_jobs(redis: Redis, host: str) -> dict[Queue, int]:
-    """An idle worker takes a job the moment that it arrives, so these have found none."""
+    """Counts the jobs that found no worker, as an idle worker takes a job as it arrives."""
     with redis.pipeline(transaction=False) as batch:
         for queue in Queue:
             for name in (queue.value, own_queue(queue, host)):

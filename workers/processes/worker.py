@@ -50,7 +50,7 @@ def perform(job_id: int) -> None:
             performer.perform(job_id)
     except Exception as failure:
         log.warning("a worker failed", cause=str(failure))
-        # Its folder may hold work, which a successor starts by saving. RQ would catch SystemExit.
+        # A successor saves the work in the job's folder. RQ would catch SystemExit.
         os._exit(1)
     # A finished session is a cycle, which holds its requests and a thread until it is collected.
     gc.collect()

@@ -151,7 +151,7 @@ class Box:
             layout += cover(secret)
         for name, value in {**BASE_ENV, **host().env, **self.env}.items():
             layout += ["--setenv", name, value]
-        # Both are in memory with no bound of their own.
+        # /dev and / are in memory with no bound of their own, so they become read-only.
         return [*layout, "--remount-ro", "/dev", "--remount-ro", "/"]
 
     def _inside(self, announcement: str) -> str:

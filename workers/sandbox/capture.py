@@ -49,7 +49,7 @@ def capture(argv: list[str], announcement: bytes, timeout: timedelta) -> Capture
                     del kept[:excess]
         finally:
             process.kill()
-            # Its processes die a moment later, and the caller may be about to read their files.
+            # The sandbox's processes die a moment later, and the caller may read their files next.
             while selector.select(DYING_SECONDS) and os.read(process.stdout.fileno(), 64 * KIB):
                 if time.monotonic() > deadline + DYING_SECONDS:
                     break

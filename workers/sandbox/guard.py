@@ -53,7 +53,7 @@ class Guard:
             exact = total(pages("smaps_rollup"), b"Pss_Anon", b"Pss_Shmem", b"SwapPss")
             if exact * 1024 > self.memory:
                 return f"used more than {self.memory // MIB} MiB of memory"
-        # Summed over looks, as a slow writer fills a disk too. One that writes nothing is spared.
+        # Writes add up over looks, as a slow writer fills a disk too. A non-writer is spared.
         if abs((written := total(pages("io"), b"write_bytes")) - self.written) > MIB:
             self.written = written
             for disk in map(os.statvfs, self.disks):

@@ -82,7 +82,7 @@ def _python(project: Project) -> Recipe | None:
         if has_tests and 'name = "pytest"' not in project.text("uv.lock"):
             setup += " && uv pip install pytest"
     else:
-        # Editable, so that the checks run the clone's code and never an installed copy.
+        # The install is editable, so that the checks run the clone's code and never a copy.
         wanted = ["-e", f".[{extra}]" if extra else "."] if is_package else []
         wanted += [word for path in requirements for word in ("-r", path)]
         wanted += ["--group", group] if group else []

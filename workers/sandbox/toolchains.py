@@ -102,7 +102,7 @@ def _link_targets(folder: Path) -> Iterator[Path]:
         for _ in range(LONGEST_LINK_CHAIN):
             if not is_link:
                 break
-            # Plain strings: /usr/bin holds hundreds of links, and pathlib triples their cost.
+            # Paths stay strings, as /usr/bin holds hundreds of links and pathlib triples the cost.
             path = os.path.normpath(os.path.join(path, "..", os.readlink(path)))  # noqa: PTH115, PTH118
             is_link = os.path.islink(path)  # noqa: PTH114
             if not is_system(path):

@@ -12,7 +12,7 @@ from hq_core.base.limits import LOOKUP_ARGUMENT_CHARACTERS
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.base import storable
 
-# In place of a program: HQ's own read-only Postgres client.
+# This word stands in place of a program, and means HQ's own read-only Postgres client.
 POSTGRES = "hq:postgres"
 COMMIT, FILES = "commit", "files"
 

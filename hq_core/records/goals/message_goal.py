@@ -6,7 +6,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.tasks import Task
 from hq_core.records.goals.find_goal import NAME, active_goals, find_goal
 
-# Only where a word may start, so that an address's `/#shop` is no tag.
+# A tag counts only where a word may start, so that an address's `/#shop` is no tag.
 _TAG = re.compile(rf"#(?<![^\s(,;]#)({NAME})(?!-?\w)")
 
 

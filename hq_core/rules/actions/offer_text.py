@@ -23,7 +23,7 @@ def offer_text(
         others = ", ".join(each.name for each in rivals)
         lines += [phrase(tx, "action-conflict", others=others, **names)]
     lines += [phrase(tx, "action-offer", task=task_name(operation.task_id), **names)]
-    # Quoted and never shortened: what is shown is what runs.
+    # Arguments are quoted and never shortened: what is shown is what runs.
     lines += [
         printable(f"{name} = {json.dumps(value, ensure_ascii=False)}")
         for name, value in request.arguments.items()

@@ -19,7 +19,7 @@ _HAS_BUTTON = exists().where(
     OPEN,
     Question.data["revision"].as_integer() == Task.revision,
 )
-# Its item was decided in another way, or the owner's words have changed.
+# An offer is void once its item was decided in another way, or the owner's words changed.
 _VOID = (
     select(Operation)
     .join(Task)

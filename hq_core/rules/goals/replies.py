@@ -59,7 +59,7 @@ def _follow(tx: Tx, request: Request, item: Task) -> None:
         request.outcome = "answered"
         result = result_of(tx, item)
         reply = _tell(tx, request, other, "answered", result.text, is_private=result.is_private)
-        # So the asking role is handed the summary, the diff and the files, as from any blocker.
+        # With these, the asking role gets the summary, the diff and the files, as from any blocker.
         reply.submission_id, reply.surface_id = item.submission_id, item.surface_id
     elif item.state is State.CANCELLED or other.archived:
         request.outcome = "refused"

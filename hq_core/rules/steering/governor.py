@@ -63,7 +63,7 @@ def govern(tx: Tx, _: Settings) -> None:
     overdue = select(Phase, Run).join(Run, Run.id == Phase.run_id)
     for phase, run in tx.execute(overdue.where(LIVE, Phase.checkpoint_at <= tx.now)).all():
         task = tx.get_one(Task, phase.task_id)
-        # It stands aside while control is changing hands.
+        # The governor stands aside while control is changing hands.
         if task.controller == run.name and not task.next_controller:
             _look(tx, task, run, phase)
 

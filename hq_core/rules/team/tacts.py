@@ -144,7 +144,7 @@ def end_tact(tx: Tx, run_id: int, ending: Ending | None = None) -> None:
     """Ends a tact. Each item that it had to decide and left as it was counts one failure."""
     tact = tx.get_one(Run, run_id)
     end_run(tx, tact, ending.cause if ending else "finished", ending.reason if ending else "")
-    # One that was deciding when its budget ran out leaves the rest to the next.
+    # A tact that was deciding when its budget ran out leaves the rest to the next tact.
     ran_out = ending is not None and ending.cause is Cause.EXHAUSTED
     left = undecided_items(tx, run_id)
     owed = tx.scalar(select(func.count()).where(Seen.run_id == run_id, Seen.owed))

@@ -18,7 +18,7 @@ from hq_core.views.board.cards import Card, card_of, in_words
 from hq_core.views.tasks.waits_for import waits_for, waits_for_tasks
 
 CARDS = 10
-# It holds a task, or concerns none, as with a spent budget. Undo and the like are only offers.
+# A question waits if it holds a task or concerns none. Undo and the like are only offers.
 STILL_WAITS = (
     OPEN & (Question.holds | Question.task_id.is_(None)) & (Question.kind != QuestionKind.DROP_RULE)
 )
@@ -64,7 +64,7 @@ def board_of(tx: Tx, goal: Goal, most: int = CARDS, shared: int | None = None) -
     for lane, count in tx.execute(taken.where(lane_of != Lane.DONE.value)):
         counts[lane] -= count
         counts[Lane.OWNER] += count
-    # One card to each lane in turn, so that a long lane cannot crowd out the others.
+    # Each lane gets one card in turn, so that a long lane cannot crowd out the others.
     turns = [lane for place in range(most) for lane in Lane if place < counts[lane]]
     shares = Counter(turns[:shared])
     lanes = {

@@ -15,9 +15,9 @@ from bot.door import log
 from bot.messages import read_message, topic_in
 from bot.typed_commands import command_in, command_shape
 from hq_core.base.errors import HQError
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Database, Tx
 from hq_core.base.storage.outages import is_outage
-from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.model.inbox import Update
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
@@ -159,5 +159,5 @@ def _tap(tx: Tx, data: str, after: AfterCommit) -> str:
 
 def _follow_language(tx: Tx, body: Json) -> None:
     code = body.get("from", {}).get("language_code", "").partition("-")[0].lower()
-    if code and code != preference(tx, "client_language"):
-        set_preference(tx, "client_language", code)
+    if code and code != preferences.CLIENT_LANGUAGE.get(tx):
+        preferences.CLIENT_LANGUAGE.set(tx, code)

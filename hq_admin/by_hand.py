@@ -7,7 +7,7 @@ from pathlib import Path
 from hq_admin.commands.shared import echo
 from hq_admin.connect import database
 from hq_core.base.errors import Refused
-from hq_core.base.storage.preferences import preference, set_preference
+from hq_core.base.storage import preferences
 from hq_core.records.delivery.packs import store_packs_ahead
 from hq_core.records.delivery.snapshots import latest_snapshot, surface_of, work_of
 from hq_core.records.delivery.surfaces import recipe_of
@@ -47,7 +47,7 @@ def take_into(name: str, folder: Path | None) -> None:
         work = work or Work.none_on(mirror.fetch() if mirror else "")
         give(work, mirror, branch, folder)
         with db.write() as tx:
-            set_preference(tx, f"taken {task.name}", {"folder": str(folder), "base": work.base})
+            preferences.taken(task.name).set(tx, {"folder": str(folder), "base": work.base})
     echo(f"{task.name} is yours, in {folder} on {branch}. `hq release {task.name}` hands it back.")
 
 
@@ -55,7 +55,7 @@ def release_from(name: str, folder: Path | None, note: str, finished: bool) -> N
     with database() as (settings, db):
         with db.read() as tx:
             takeover.require_taken(task := find_task(tx, name))
-            surface, taken = surface_of(tx, task), preference(tx, f"taken {task.name}")
+            surface, taken = surface_of(tx, task), preferences.taken(task.name).get(tx)
             snapshot = latest_snapshot(tx, task)
             given = work_of(tx, snapshot) if snapshot else None
         if taken is None:
@@ -73,5 +73,5 @@ def release_from(name: str, folder: Path | None, note: str, finished: bool) -> N
                 takeover.release_finished(tx, task, work, note, weighed[0], files)
             else:
                 takeover.release(tx, task, work, note)
-            set_preference(tx, f"taken {task.name}", None)
+            preferences.taken(task.name).set(tx, None)
     echo(f"{task.name} is handed back, and is in {task.state}.")

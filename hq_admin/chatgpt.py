@@ -21,8 +21,8 @@ from pydantic_ai.providers.openai_chatgpt import (
 from hq_core.base.errors import Refused, Unavailable
 from hq_core.base.plain_text import one_line
 from hq_core.base.settings import SETTINGS_FILE, Settings
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Database
-from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.base.storage.vault import VAULT_KEY, forget_secret, vault_key
 from hq_core.records.budgets.plan import SIGN_IN, USAGE_PAGE, SignIn, keep_sign_in, stored_sign_in
 from hq_core.records.budgets.providers import CHATGPT
@@ -34,17 +34,14 @@ LOOPBACK = "127.0.0.1"
 USUAL_PORT = 1455
 POLL_SECONDS = 0.1
 # Neither is a secret. OpenAI asks that they outlive a sign-in, so that HQ registers only once.
-HOST_ID, CLIENT_ID = "chatgpt_host_id", "chatgpt_client_id"
-# The preference is set while the last sign-in withheld the plan, so the next one asks again.
-DECLINED = "chatgpt_declined"
 
 
 def sign_in(db: Database, settings: Settings, *, another_account: bool = False) -> None:
     with db.write(wake=False) as tx:
-        host_id = preference(tx, HOST_ID) or uuid.uuid4().urn
-        set_preference(tx, HOST_ID, host_id)
-        client_id = None if another_account else preference(tx, CLIENT_ID)
-        asks_again = {"prompt": "consent"} if preference(tx, DECLINED) else None
+        host_id = preferences.CHATGPT_HOST_ID.get(tx) or uuid.uuid4().urn
+        preferences.CHATGPT_HOST_ID.set(tx, host_id)
+        client_id = None if another_account else preferences.CHATGPT_CLIENT_ID.get(tx)
+        asks_again = {"prompt": "consent"} if preferences.CHATGPT_DECLINED.get(tx) else None
     redirect = f"http://{LOOPBACK}:{_free_port()}/auth/callback"
     flow = OpenAIChatGPTOAuthFlow(
         app_name="HQ", host_id=host_id, client_id=client_id, redirect_uri=redirect
@@ -68,7 +65,7 @@ def sign_in(db: Database, settings: Settings, *, another_account: bool = False) 
     finally:
         if flow.client_id:
             with db.write(wake=False) as tx:
-                set_preference(tx, CLIENT_ID, flow.client_id)
+                preferences.CHATGPT_CLIENT_ID.set(tx, flow.client_id)
     _keep(db, settings, granted)
 
 
@@ -88,7 +85,7 @@ def sign_out(db: Database, settings: Settings) -> str:
 
 def _keep(db: Database, settings: Settings, granted: OpenAIChatGPTCredentials) -> None:
     with db.write(wake=False) as tx:
-        set_preference(tx, DECLINED, not granted.plan_usage_granted)
+        preferences.CHATGPT_DECLINED.set(tx, not granted.plan_usage_granted)
     if not granted.plan_usage_granted:
         raise Refused("You did not let HQ use your plan: run `hq login chatgpt`, and allow that.")
     had_key = vault_key(settings)

@@ -15,10 +15,10 @@ from hq_core.base.settings import Settings, load_settings
 from hq_core.base.storage.database import Database
 from hq_core.base.storage.migrate import is_behind, migrate, stored_revision
 from hq_core.base.storage.poolers import refuse_transaction_pooler
+from hq_core.base.storage.preferences import RESTORE
 
-# The preference that a restore leaves until its second half is done.
-RESTORE = "restore"
-_RESTORE_PENDING = text("SELECT true FROM preferences WHERE name = :name").bindparams(name=RESTORE)
+# Plain SQL spares each command the start of the mappers.
+_RESTORE_PENDING = text(f"SELECT true FROM preferences WHERE name = '{RESTORE.name}'")
 
 
 @contextmanager

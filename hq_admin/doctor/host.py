@@ -11,10 +11,10 @@ from hq_admin.queue import queue, require_redis
 from hq_core.base.errors import Refused
 from hq_core.base.limits import GIB, SANDBOX_SPARE_DISK_BYTES
 from hq_core.base.settings import SETTINGS_FILE, Settings
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Database, Tx
 from hq_core.base.storage.migrate import is_behind, migrate, stored_revision
-from hq_core.base.storage.preferences import preference
-from hq_core.exchange.backup_schedule import EVERY, FAILING
+from hq_core.exchange.backup_schedule import EVERY
 from hq_core.model.schema import SCHEMA
 from hq_core.model.tasks import Task
 from hq_core.records.jobs.hosts import PRESENCE, present_hosts
@@ -93,7 +93,7 @@ def backups(tx: Tx, settings: Settings) -> Iterator[Finding]:
     what = f"The newest in {folder} is {hours} hours old." if times else f"None is in {folder} yet."
     if not settings.backups_kept:
         yield Finding(Level.ADVICE, "backups", "HQ makes none.", "set HQ_BACKUPS_KEPT to 7.")
-    elif reason := preference(tx, FAILING):
+    elif reason := preferences.BACKUP_FAILING.get(tx):
         fix = "correct that; HQ tries again each hour. Meanwhile use `hq backup FILE`."
         yield Finding(Level.FAULT, "backups", f"The daily backup fails ({reason}).", fix)
     elif tx.now - since > 2 * EVERY:

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from sqlalchemy import delete, select
 
-from hq_admin.connect import RESTORE
 from hq_core.base.errors import HQError
 from hq_core.base.plain_text import printable
 from hq_core.base.settings import Settings
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Database
-from hq_core.base.storage.preferences import preference
 from hq_core.base.storage.tables import Preference
 from hq_core.exchange.after_restore import Restore, reconcile_after_restore
 from hq_core.model.delivery import Submission, Surface
@@ -24,10 +23,10 @@ from workers.workspace.mirrors import mirror_of
 def finish_restore(settings: Settings, db: Database) -> None:
     landings, lines = _landings(settings, db)
     with db.write() as tx:
-        if (note := preference(tx, RESTORE)) is None:  # another process was quicker
+        if (note := preferences.RESTORE.get(tx)) is None:  # another process was quicker
             return
         lines += reconcile_after_restore(tx, Restore.model_validate(note), landings)
-        tx.execute(delete(Preference).filter_by(name=RESTORE))
+        tx.execute(delete(Preference).filter_by(name=preferences.RESTORE.name))
     for line in lines:
         print(printable(line), file=sys.stderr)
 

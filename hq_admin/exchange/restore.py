@@ -5,12 +5,13 @@ from pathlib import Path
 import psycopg
 from psycopg import sql
 
-from hq_admin.connect import RESTORE, database, postgres
+from hq_admin.connect import database, postgres
 from hq_admin.servers.locks import lock_file, try_lock
 from hq_core.base.errors import Refused
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import unreachable
 from hq_core.base.storage.migrate import known_revisions
+from hq_core.base.storage.preferences import RESTORE
 from hq_core.exchange.after_restore import LaterAction, Restore
 from hq_core.rules.actions.request import ACTION
 from workers.backups.automatic import make_backup
@@ -60,7 +61,9 @@ def restore(settings: Settings, file: Path, *, overwrite: bool) -> Path | None:
                 "or pass --overwrite, which backs the present data up first."
             )
         saved = make_backup(settings, "before-restore", spare=file) if has_data else None
-        finish = FINISH.format(known=known_revisions(), name=RESTORE, note=note.model_dump_json())
+        finish = FINISH.format(
+            known=known_revisions(), name=RESTORE.name, note=note.model_dump_json()
+        )
         load(db.url, file, CLEAR, finish.as_string())
         with database(settings):
             return saved

@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import delete, select, update
 
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import set_preference
 from hq_core.base.texts import render
 from hq_core.model.actions import KeptRequest
 from hq_core.model.actors import HQ
@@ -67,7 +67,7 @@ def reconcile_after_restore(
     when = f"{owner_time(tx, restore.taken_at):%Y-%m-%d %H:%M %Z}"
     say(tx, phrase(tx, "restored", when=when))
     pause(tx)
-    set_preference(tx, "pairing", None)
+    preferences.PAIRING.set(tx, None)
     tx.execute(delete(Host))
     for job in tx.scalars(select(Job).where(Job.ended_at.is_(None)).order_by(Job.id)).all():
         abandon(tx, job, RESTORED)

@@ -1,12 +1,12 @@
 """When the daily backup is due, and what follows when one fails."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from sqlalchemy import select
 
 from hq_core.base.settings import Settings
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.model.jobs import Queue
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
@@ -14,7 +14,6 @@ from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.jobs.leases import add_job, has_live_job
 
 BACKUP = "backup"
-DUE, FAILING = "backup_due", "backup_failing"
 EVERY = timedelta(days=1)
 # Before the first backup, and between the tries of one that fails.
 SOON = timedelta(hours=1)
@@ -23,10 +22,10 @@ SOON = timedelta(hours=1)
 def start_backup(tx: Tx, settings: Settings) -> None:
     if not settings.backups_kept:
         return
-    due = preference(tx, DUE)
+    due = preferences.BACKUP_DUE.get(tx)
     if due is None:
         _due_in(tx, SOON)
-    elif datetime.fromisoformat(due) <= tx.now:
+    elif due <= tx.now:
         _due_in(tx, SOON)
         if not tx.scalar(select(has_live_job(BACKUP, 0))):
             add_job(tx, BACKUP, Queue.MEDIA, 0, "daily backup")
@@ -34,17 +33,17 @@ def start_backup(tx: Tx, settings: Settings) -> None:
 
 def backed_up(tx: Tx, not_carried_off: str | None = None) -> None:
     _due_in(tx, EVERY)
-    set_preference(tx, FAILING, None)
+    preferences.BACKUP_FAILING.set(tx, None)
     if not_carried_off:
         say(tx, phrase(tx, "backup-not-carried", reason=not_carried_off))
 
 
 def backup_lost(tx: Tx, _: int, ending: Ending) -> None:
     """The owner hears of it once, and not again until a backup has worked."""
-    if ending.cause is not Cause.INTERRUPTED and not preference(tx, FAILING):
-        set_preference(tx, FAILING, ending.reason)
+    if ending.cause is not Cause.INTERRUPTED and not preferences.BACKUP_FAILING.get(tx):
+        preferences.BACKUP_FAILING.set(tx, ending.reason)
         say(tx, phrase(tx, "backup-failed", reason=ending.reason))
 
 
 def _due_in(tx: Tx, wait: timedelta) -> None:
-    set_preference(tx, DUE, (tx.now + wait).isoformat())
+    preferences.BACKUP_DUE.set(tx, tx.now + wait)

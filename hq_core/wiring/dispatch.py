@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import func, select
 
 from hq_core.base.settings import Settings
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.exchange.backup_schedule import start_backup
 from hq_core.records.delivery.operations import start_operations
 from hq_core.records.jobs.ended_jobs import forget_ended_jobs
@@ -78,12 +78,11 @@ AFTER_DOWNTIME: list[Callable[[Tx, datetime], None]] = [
 
 def last_pulse(tx: Tx) -> datetime | None:
     """The time up to which the dispatcher is known to have been running."""
-    pulse = preference(tx, "pulse")
-    return datetime.fromisoformat(pulse) if pulse else None
+    return preferences.PULSE.get(tx)
 
 
 def set_pulse(tx: Tx, moment: datetime) -> None:
-    set_preference(tx, "pulse", moment.isoformat())
+    preferences.PULSE.set(tx, moment)
 
 
 def reconcile(tx: Tx, _: Settings) -> None:

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from hq_core.base.storage.preferences import set_preference
+from hq_core.base.storage import preferences
 from hq_core.records.tasks.records import add_comment
 from tests.board import shop
 from tests.board.browser import PHONE, chromium, new_page
@@ -29,7 +29,7 @@ def test_on_a_phone_text_stays_text_fits_and_nothing_else_is_fetched(browser, sc
     with scene.on(name) as (tx, task):
         add_comment(tx, task, PRODUCER, "comment", MARKUP)
         transcribe(tx, 1, [("said", MARKUP)])
-        set_preference(tx, "language", "ru")
+        preferences.LANGUAGE.set(tx, "ru")
     page, asked, errors = new_page(browser, PHONE), [], []
     page.on("request", lambda request: asked.append(request.url))
     page.on("console", lambda message: errors.append(message.text))

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from types import SimpleNamespace
 
-from hq_core.base.storage.preferences import set_preference
+from hq_core.base.storage import preferences
 from hq_core.model.chat import Message
 from hq_core.records.chat.questions import ask
 from hq_core.records.goals.find_goal import find_goal
@@ -54,7 +54,7 @@ def test_the_board_fits_a_phone_with_thousands_of_tasks_and_speaks_russian(scene
     for _ in range(8):
         scene.say("word " * 100)
     with scene.db.write() as tx:
-        set_preference(tx, "language", "ru")
+        preferences.LANGUAGE.set(tx, "ru")
     lines = board_message(scene).text.splitlines()
     assert "Отложено · 5\N{NO-BREAK SPACE}000" in lines
     assert len(lines) <= 15 and max(map(len, lines)) < 60

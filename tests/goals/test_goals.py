@@ -1,7 +1,7 @@
 import pytest
 
 from hq_core.base.errors import Refused
-from hq_core.base.storage.preferences import set_preference
+from hq_core.base.storage import preferences
 from hq_core.model.tasks import State
 from hq_core.records.chat.topics import use_topic
 from hq_core.records.goals.find_goal import active_goals, find_goal
@@ -126,7 +126,7 @@ def test_a_busy_goal_starves_no_other(scene, office):
 
 def test_the_chat_commands_speak_russian(scene, office):
     with scene.db.write() as tx:
-        set_preference(tx, "language", "ru")
+        preferences.LANGUAGE.set(tx, "ru")
         propose_routine(tx, find_goal(tx), "Отчёт", "0 9 * * mon")
     assert "«Отчёт» Cron 0 9 * * mon (UTC): сначала 2030-03-11 09:00" in office.said()[0]
     scene.tap("Завести")

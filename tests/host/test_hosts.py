@@ -10,7 +10,7 @@ from psycopg.conninfo import conninfo_to_dict
 from sqlalchemy import select
 
 from hq_admin.servers.valkey import Valkey
-from hq_core.base.storage.preferences import set_preference
+from hq_core.base.storage import preferences
 from hq_core.model.jobs import Job
 from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.jobs.hosts import present_hosts, register_host
@@ -163,5 +163,5 @@ def test_a_worker_leaves_a_job_that_was_queued_before_it_said_what_it_sees(scene
 
 def test_a_worker_of_another_version_refuses_to_start(admin, db):
     with db.write() as tx:
-        set_preference(tx, "release", "0.0.1")
+        preferences.RELEASE.set(tx, "0.0.1")
     assert "the dispatcher is 0.0.1" in admin.refusal("worker", HQ_DATABASE_URL=db.url)

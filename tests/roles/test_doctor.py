@@ -9,7 +9,7 @@ from werkzeug.serving import make_server
 
 from hq_admin.accounts import Verdict, check_model
 from hq_core.base.errors import Refused
-from hq_core.base.storage.preferences import set_preference
+from hq_core.base.storage import preferences
 from hq_core.model.delivery import Surface
 from tests.roles.shelf import write, write_skill
 from tests.scene import transcribe
@@ -62,7 +62,7 @@ def test_each_fault_is_found_in_one_run(scene, cli, model, monkeypatch):
         tx.execute(update(Surface).values(branch="gone"))
         tx.execute(text("ALTER TABLE edges DISABLE TRIGGER no_cycle"))
         tx.execute(text("INSERT INTO edges VALUES (1, 2)"))
-        set_preference(tx, "backup_failing", "the disk is full")
+        preferences.BACKUP_FAILING.set(tx, "the disk is full")
     monkeypatch.setenv("HQ_MODEL_KEY", "wrong-key")
     monkeypatch.setenv("HQ_TELEGRAM_TOKEN", "1:wrong")
     monkeypatch.setenv("HQ_PRODUCER_MODEL", "unpriced")

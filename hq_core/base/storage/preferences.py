@@ -1,4 +1,7 @@
-from typing import Any
+"""Single values for the whole installation, each with its stored name and its type."""
+
+from datetime import datetime
+from typing import Any, Generic, TypedDict, TypeVar
 
 from sqlalchemy import bindparam, event, select
 from sqlalchemy.dialects.postgresql import insert
@@ -6,22 +9,90 @@ from sqlalchemy.dialects.postgresql import insert
 from hq_core.base.storage.database import Tx
 from hq_core.base.storage.tables import Preference
 
+T = TypeVar("T")
+
 _VALUE = select(Preference.value).filter_by(name=bindparam("name"))
 _NEW = insert(Preference)
 _SET = _NEW.on_conflict_do_update(index_elements=["name"], set_={"value": _NEW.excluded.value})
 
 
-def preference(tx: Tx, name: str, default: Any = None) -> Any:
-    """Read once a transaction, as each phrase asks for the language."""
-    known = tx.info.setdefault(Preference, {})
-    if name not in known:
-        known[name] = tx.scalar(_VALUE, {"name": name})
-    return default if known[name] is None else known[name]
+class Key(Generic[T]):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def get(self, tx: Tx) -> T | None:
+        """Read once a transaction, as each phrase asks for the language."""
+        known: dict[str, T | None] = tx.info.setdefault(Preference, {})
+        if self.name not in known:
+            known[self.name] = tx.scalar(_VALUE, {"name": self.name})
+        return known[self.name]
+
+    def set(self, tx: Tx, value: T | None) -> None:
+        tx.connection().execute(_SET, {"name": self.name, "value": value})
+        _forget(tx)
 
 
-def set_preference(tx: Tx, name: str, value: Any) -> None:
-    tx.connection().execute(_SET, {"name": name, "value": value})
-    _forget(tx)
+class TimeKey:
+    def __init__(self, name: str) -> None:
+        self._text = Key[str](name)
+
+    def get(self, tx: Tx) -> datetime | None:
+        text = self._text.get(tx)
+        return datetime.fromisoformat(text) if text else None
+
+    def set(self, tx: Tx, value: datetime) -> None:
+        self._text.set(tx, value.isoformat())
+
+
+class Pairing(TypedDict):
+    code: str
+    until: str
+
+
+class ChangeRequest(TypedDict):
+    task: int
+    topic: int | None
+    until: str
+
+
+class Takeover(TypedDict):
+    folder: str
+    base: str
+
+
+OWNER = Key[int]("owner")
+PAIRING = Key[Pairing]("pairing")
+LANGUAGE = Key[str]("language")
+CLIENT_LANGUAGE = Key[str]("client_language")
+TIME_ZONE = Key[str]("time_zone")
+QUIET_HOURS = Key[str]("quiet_hours")
+DIGEST_AT = Key[str]("digest_at")
+DIGEST_MADE_AT = TimeKey("digest_made_at")
+CURRENT_GOAL = Key[int]("current_goal")
+TO_CHANGE = Key[ChangeRequest]("to_change")
+CARDS_EVENT = Key[int]("cards_event")
+AWAITS_FIRST_SURFACE = Key[bool]("awaits_first_surface")
+LISTENED_AT = TimeKey("listened_at")
+FILE_FAULT_AT = TimeKey("file_fault_at")
+PULSE = TimeKey("pulse")
+RELEASE = Key[str]("release")
+SHIPPED_BRIEFS = Key[dict[str, dict[str, Any]]]("shipped_briefs")
+BACKUP_DUE = TimeKey("backup_due")
+BACKUP_FAILING = Key[str]("backup_failing")
+# A restore leaves this until its second half is done.
+RESTORE = Key[dict[str, Any]]("restore")
+CHATGPT_HOST_ID = Key[str]("chatgpt_host_id")
+CHATGPT_CLIENT_ID = Key[str]("chatgpt_client_id")
+# This is set while the last sign-in withheld the plan, so that the next one asks again.
+CHATGPT_DECLINED = Key[bool]("chatgpt_declined")
+
+
+def taken(task_name: str) -> Key[Takeover]:
+    return Key(f"taken {task_name}")
+
+
+def low_disk_at(host_name: str) -> TimeKey:
+    return TimeKey(f"low disk on {host_name}")
 
 
 @event.listens_for(Tx, "after_soft_rollback")

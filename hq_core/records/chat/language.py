@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from hq_core.base.limits import TOOL_ARGUMENT_CHARACTERS
 from hq_core.base.plain_text import one_line
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference
 
 if TYPE_CHECKING:
     from fluent.runtime import FluentLocalization
@@ -23,7 +23,7 @@ _ONE_THREAD = threading.Lock()
 
 
 def language(tx: Tx) -> str:
-    return str(preference(tx, "language") or preference(tx, "client_language", "en"))
+    return preferences.LANGUAGE.get(tx) or preferences.CLIENT_LANGUAGE.get(tx) or "en"
 
 
 def phrase(tx: Tx, key: str, **values: str | int) -> str:

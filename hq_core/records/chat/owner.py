@@ -4,13 +4,12 @@ import secrets
 from datetime import datetime
 
 from hq_core.base.limits import PAIRING_TIME
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference, set_preference
 
 
 def paired_owner(tx: Tx) -> int | None:
-    owner: int | None = preference(tx, "owner")
-    return owner
+    return preferences.OWNER.get(tx)
 
 
 def pairing_code(tx: Tx) -> str | None:
@@ -18,16 +17,16 @@ def pairing_code(tx: Tx) -> str | None:
     if paired_owner(tx) is not None:
         return None
     code = secrets.token_urlsafe(18)
-    set_preference(tx, "pairing", {"code": code, "until": (tx.now + PAIRING_TIME).isoformat()})
+    preferences.PAIRING.set(tx, {"code": code, "until": (tx.now + PAIRING_TIME).isoformat()})
     return code
 
 
 def pair(tx: Tx, code: str, telegram_id: int) -> bool:
-    offer = preference(tx, "pairing")
+    offer = preferences.PAIRING.get(tx)
     if not offer or datetime.fromisoformat(offer["until"]) < tx.now:
         return False
     if not secrets.compare_digest(code.encode(errors="replace"), offer["code"].encode()):
         return False
-    set_preference(tx, "pairing", None)
-    set_preference(tx, "owner", telegram_id)
+    preferences.PAIRING.set(tx, None)
+    preferences.OWNER.set(tx, telegram_id)
     return True

@@ -4,8 +4,8 @@ import re
 from datetime import time
 
 from hq_core.base.errors import Refused
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.records.chat.language import LANGUAGES, phrase
 from hq_core.records.chat.time_zone import owner_time, owner_zone, set_time_zone
 
@@ -16,10 +16,10 @@ DIGEST_AT = "09:00"
 
 def current_settings(tx: Tx) -> dict[str, str]:
     return {
-        "language": preference(tx, "language", AUTO),
+        "language": preferences.LANGUAGE.get(tx) or AUTO,
         "zone": str(owner_zone(tx)),
-        "quiet": preference(tx, "quiet_hours", OFF),
-        "digest": preference(tx, "digest_at", DIGEST_AT),
+        "quiet": preferences.QUIET_HOURS.get(tx) or OFF,
+        "digest": preferences.DIGEST_AT.get(tx) or DIGEST_AT,
     }
 
 
@@ -27,21 +27,21 @@ def change_setting(tx: Tx, name: str, value: str) -> None:
     value = value.strip().lower()
     match name.lower():
         case "language" if value in (*LANGUAGES, AUTO):
-            set_preference(tx, "language", None if value == AUTO else value)
+            preferences.LANGUAGE.set(tx, None if value == AUTO else value)
         case "language":
             raise Refused(phrase(tx, "bad-language", value=value))
         case "zone":
             set_time_zone(tx, value)
         case "quiet":
-            set_preference(tx, "quiet_hours", OFF if value == OFF else _hours(tx, value))
+            preferences.QUIET_HOURS.set(tx, OFF if value == OFF else _hours(tx, value))
         case "digest":
-            set_preference(tx, "digest_at", OFF if value == OFF else _clock_time(tx, value))
+            preferences.DIGEST_AT.set(tx, OFF if value == OFF else _clock_time(tx, value))
         case _:
             raise Refused(phrase(tx, "bad-setting", value=name))
 
 
 def is_quiet_hour(tx: Tx) -> bool:
-    if (hours := preference(tx, "quiet_hours", OFF)) == OFF:
+    if (hours := preferences.QUIET_HOURS.get(tx) or OFF) == OFF:
         return False
     start, end = (time.fromisoformat(part) for part in hours.split("-"))
     now = owner_time(tx).time()
@@ -49,7 +49,7 @@ def is_quiet_hour(tx: Tx) -> bool:
 
 
 def digest_time(tx: Tx) -> time | None:
-    at = preference(tx, "digest_at", DIGEST_AT)
+    at = preferences.DIGEST_AT.get(tx) or DIGEST_AT
     return None if at == OFF else time.fromisoformat(at)
 
 

@@ -6,13 +6,13 @@ from zoneinfo import ZoneInfo, available_timezones
 from tzlocal import get_localzone
 
 from hq_core.base.errors import Refused
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.records.chat.language import phrase
 
 
 def owner_zone(tx: Tx) -> tzinfo:
-    name = preference(tx, "time_zone")
+    name = preferences.TIME_ZONE.get(tx)
     return ZoneInfo(name) if name else get_localzone()
 
 
@@ -24,5 +24,5 @@ def set_time_zone(tx: Tx, name: str) -> str:
     known = {zone.casefold(): zone for zone in available_timezones()}
     if (zone := known.get(name.strip().replace(" ", "_").casefold())) is None:
         raise Refused(phrase(tx, "bad-zone", value=name))
-    set_preference(tx, "time_zone", zone)
+    preferences.TIME_ZONE.set(tx, zone)
     return zone

@@ -6,13 +6,12 @@ from sqlalchemy import select
 
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference
 from hq_core.model.goals import Goal
 from hq_core.records.chat.language import phrase
 
 FIRST_GOAL = 1
-CURRENT = "current_goal"
 # Starts with a letter, so that `#12` is never a tag.
 NAME = r"[^\W\d_](?:[\w-]{0,38}\w)?"
 
@@ -24,7 +23,7 @@ def as_name(typed: str) -> str:
 def find_goal(tx: Tx, name: str | None = None) -> Goal:
     """With no name, the current goal."""
     if name is None:
-        return tx.get_one(Goal, preference(tx, CURRENT, FIRST_GOAL))
+        return tx.get_one(Goal, preferences.CURRENT_GOAL.get(tx) or FIRST_GOAL)
     if goal := tx.scalar(select(Goal).where(Goal.name == as_name(name))):
         return goal
     names = ", ".join(each.name for each in active_goals(tx))

@@ -1,10 +1,10 @@
 """A host that is short of disk takes no job that would fail for it, and the owner is told."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from hq_core.base.limits import FULL_DISK_BYTES, MIB, SANDBOX_SPARE_DISK_BYTES
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.model.jobs import Host, Queue
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
@@ -21,9 +21,9 @@ def has_room(host: Host, queue: Queue) -> bool:
 
 
 def tell_of_low_disk(tx: Tx, host: Host) -> None:
-    key = f"low disk on {host.name}"
-    last_low = preference(tx, key)
-    set_preference(tx, key, tx.now.isoformat())
-    if last_low is None or tx.now - datetime.fromisoformat(last_low) > ONE_EPISODE:
+    key = preferences.low_disk_at(host.name)
+    last_low = key.get(tx)
+    key.set(tx, tx.now)
+    if last_low is None or tx.now - last_low > ONE_EPISODE:
         free, needed = (host.free_disk_bytes or 0) // MIB, SANDBOX_SPARE_DISK_BYTES // MIB
         say(tx, phrase(tx, "disk-low", host=host.name, free=free, needed=needed))

@@ -3,18 +3,18 @@
 from importlib.metadata import version
 
 from hq_core.base.errors import Refused
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
 from hq_core.base.storage.migrate import known_revisions
-from hq_core.base.storage.preferences import preference, set_preference
 
 # Two installs from git may share a version number and differ in their schema.
 OWN = f"{version('hq-agents')} (schema {known_revisions()[-1]})"
 
 
 def announce_release(tx: Tx) -> None:
-    set_preference(tx, "release", OWN)
+    preferences.RELEASE.set(tx, OWN)
 
 
 def require_same_release(tx: Tx) -> None:
-    if (running := preference(tx, "release", OWN)) != OWN:
+    if (running := preferences.RELEASE.get(tx) or OWN) != OWN:
         raise Refused(f"This worker is HQ {OWN} and the dispatcher is {running}: install that one.")

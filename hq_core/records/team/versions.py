@@ -7,8 +7,8 @@ from sqlalchemy.dialects.postgresql import distinct_on
 
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.model.actors import HQ
 from hq_core.model.goals import Goal
 from hq_core.model.roles import RoleVersion
@@ -18,7 +18,6 @@ from hq_core.records.team.brief import shipped_briefs, with_defaults
 from hq_core.records.team.brief_upgrades import upgraded
 
 # The shipped briefs that the stored versions stand on.
-SHIPPED = "shipped_briefs"
 CARRIED_OVER = ("goal_id", "name", "brief", "rules", "retired", "plugin")
 
 
@@ -72,8 +71,8 @@ def first_version(
 
 
 def add_version(tx: Tx, last: RoleVersion, author: str, what: str, **changes: Any) -> RoleVersion:
-    if preference(tx, SHIPPED) is None:
-        set_preference(tx, SHIPPED, _shipped())
+    if preferences.SHIPPED_BRIEFS.get(tx) is None:
+        preferences.SHIPPED_BRIEFS.set(tx, _shipped())
     values = {key: getattr(last, key) for key in CARRIED_OVER} | changes
     new = RoleVersion(**values, version=last.version + 1, author=author, what=what, at=tx.now)
     tx.add_all([last, new])  # version 0 is stored only once something follows it
@@ -89,7 +88,7 @@ def differences(old: dict[str, Any], new: dict[str, Any]) -> str:
 
 def upgrade_shipped_briefs(tx: Tx) -> None:
     """Brings a new HQ's changes to its briefs into each goal's, under the owner's changes."""
-    before, now = preference(tx, SHIPPED, {}), _shipped()
+    before, now = preferences.SHIPPED_BRIEFS.get(tx) or {}, _shipped()
     for name in (name for name in now if before.get(name, now[name]) != now[name]):
         for goal_id in tx.scalars(select(Goal.id)).all():
             last = current_version(tx, goal_id, name)
@@ -100,7 +99,7 @@ def upgrade_shipped_briefs(tx: Tx) -> None:
                 what = f"an upgrade {differences(last.brief, brief)}"
                 add_version(tx, last, HQ.name, what, brief=brief)
     if before != now:
-        set_preference(tx, SHIPPED, now)
+        preferences.SHIPPED_BRIEFS.set(tx, now)
 
 
 def _shipped() -> dict[str, dict[str, Any]]:

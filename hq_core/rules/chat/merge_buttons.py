@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.model.chat import Form, Question
 from hq_core.model.tasks import CLOSED, Task
 from hq_core.records.chat.language import phrase
@@ -28,16 +28,16 @@ def tap_extra(tx: Tx, question: Question, key: str) -> str:
         return phrase(tx, "details")
     say(tx, phrase(tx, "what-to-change", task=task.name), task, form=Form.PROMPT, loud=False)
     until = (tx.now + TIME_TO_WRITE).isoformat()
-    set_preference(tx, "to_change", {"task": task.id, "topic": current_topic(), "until": until})
+    preferences.TO_CHANGE.set(tx, {"task": task.id, "topic": current_topic(), "until": until})
     return phrase(tx, "what-to-change", task=task.name)
 
 
 def take_task_to_change(tx: Tx, topic_id: int | None) -> Task | None:
     """The next message in the tap's topic is about its task, also when it is not a reply."""
-    asked = preference(tx, "to_change")
+    asked = preferences.TO_CHANGE.get(tx)
     if not asked or asked["topic"] != topic_id:
         return None
-    set_preference(tx, "to_change", None)
+    preferences.TO_CHANGE.set(tx, None)
     task = tx.get_one(Task, asked["task"])
     is_wanted = tx.now <= datetime.fromisoformat(asked["until"]) and task.state not in CLOSED
     return task if is_wanted else None

@@ -7,11 +7,11 @@ from sqlalchemy import select, update
 from hq_core.base.errors import Refused
 from hq_core.base.limits import GOALS, PURPOSE_CHARACTERS
 from hq_core.base.plain_text import one_line
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import set_preference
 from hq_core.model.goals import Goal
 from hq_core.records.chat.language import phrase
-from hq_core.records.goals.find_goal import CURRENT, NAME, active_goals, as_name, find_goal
+from hq_core.records.goals.find_goal import NAME, active_goals, as_name, find_goal
 from hq_core.records.tasks.records import TASK_NAME
 from hq_core.rules.steering.pauses import pause, resume
 
@@ -36,7 +36,7 @@ def set_purpose(tx: Tx, goal: Goal, purpose: str) -> None:
 
 
 def make_current(tx: Tx, goal: Goal) -> None:
-    set_preference(tx, CURRENT, goal.id)
+    preferences.CURRENT_GOAL.set(tx, goal.id)
 
 
 def bind_topic(tx: Tx, goal: Goal, topic_id: int | None) -> None:

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import exists, select
 
 from hq_core.base.limits import ATTACHMENT_WAIT, FILE_NAME_BYTES
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.model.chat import Message
 from hq_core.model.inbox import Attachment, Fetch, Words
 from hq_core.model.jobs import Queue
@@ -90,13 +90,13 @@ def record_download_failure(tx: Tx, attachment_id: int, reason: str) -> None:
 
 def report_fault(tx: Tx, task: Task, line: str) -> Message:
     """The files of an album or a backlog tend to fail together, and make one sound."""
-    last = preference(tx, "file_fault_at")
-    set_preference(tx, "file_fault_at", tx.now.isoformat())
+    last = preferences.FILE_FAULT_AT.get(tx)
+    preferences.FILE_FAULT_AT.set(tx, tx.now)
     return say(
         tx,
         line,
         task,
-        loud=not last or tx.now - datetime.fromisoformat(last) > SILENT_REPEAT_WINDOW,
+        loud=not last or tx.now - last > SILENT_REPEAT_WINDOW,
     )
 
 

@@ -3,8 +3,8 @@
 from sqlalchemy import Text, func, literal_column, select
 
 from hq_core.base.settings import Settings
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import NOW, Tx
-from hq_core.base.storage.preferences import preference
 from hq_core.base.storage.tables import Preference
 from hq_core.model.actors import HQ
 from hq_core.model.goals import Goal
@@ -15,10 +15,9 @@ from hq_core.records.tasks.records import file_task, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.rules.routines.schedule import next_turn
 
-ZONE = "time_zone"
 _ZONE_NOW = select(Preference.value.op("#>>", return_type=Text)(literal_column("'{}'")))
 _HAS_MOVED = func.coalesce(Routine.zone, "") != func.coalesce(
-    _ZONE_NOW.where(Preference.name == ZONE).scalar_subquery(), ""
+    _ZONE_NOW.where(Preference.name == preferences.TIME_ZONE.name).scalar_subquery(), ""
 )
 _DUE = (
     select(Routine)
@@ -38,7 +37,7 @@ def file_turns(tx: Tx, _: Settings) -> None:
 
 def plan_next(tx: Tx, routine: Routine) -> None:
     routine.next_at = next_turn(routine.cron, tx.now, owner_zone(tx))
-    routine.zone = preference(tx, ZONE)
+    routine.zone = preferences.TIME_ZONE.get(tx)
 
 
 def _file(tx: Tx, routine: Routine) -> None:

@@ -6,8 +6,8 @@ from sqlalchemy import select, update
 
 from hq_core.base.limits import LIVE_CARDS
 from hq_core.base.plain_text import one_line
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.model.chat import Form, Message
 from hq_core.model.goals import Goal
 from hq_core.model.tasks import CLOSED, Event, Origin, State, Task
@@ -34,7 +34,7 @@ _LIVE = (
 
 def follow_history(tx: Tx) -> bool:
     """Updates the cards of the tasks that have moved. True if more history is left."""
-    news = select(Event.id, Event.task_id).where(Event.id > preference(tx, "cards_event", 0))
+    news = select(Event.id, Event.task_id).where(Event.id > (preferences.CARDS_EVENT.get(tx) or 0))
     requests = news.join(Task, Task.id == Event.task_id).where(Task.origin != Origin.IMPORT)
     if not (events := tx.execute(requests.order_by(Event.id).limit(EVENTS_AT_ONCE)).all()):
         return False
@@ -42,7 +42,7 @@ def follow_history(tx: Tx) -> bool:
     parents = tx.scalars(select(Task.parent_id).where(Task.id.in_(moved))).all()
     owners = select(Task).where(Task.id.in_({*moved, *parents}), Task.origin == Origin.OWNER)
     _update(tx, tx.scalars(owners.order_by(Task.id)).all())
-    set_preference(tx, "cards_event", events[-1].id)
+    preferences.CARDS_EVENT.set(tx, events[-1].id)
     return len(events) == EVENTS_AT_ONCE
 
 

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import func, select
 
 from hq_core.base.plain_text import one_line
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.preferences import preference, set_preference
 from hq_core.model.chat import Question
 from hq_core.model.tasks import Origin, State, Task
 from hq_core.records.budgets.spending import cost_in_words, spent_since
@@ -22,15 +22,15 @@ UNDER_WAY = (State.OPEN, State.WORKING, State.REVIEW)
 
 
 def digest_if_due(tx: Tx) -> None:
-    if (last := preference(tx, "digest_made_at")) is None:
-        set_preference(tx, "digest_made_at", tx.now.isoformat())
+    if (since := preferences.DIGEST_MADE_AT.get(tx)) is None:
+        preferences.DIGEST_MADE_AT.set(tx, tx.now)
         return
     if (at := digest_time(tx)) is None:
         return
-    now, since = owner_time(tx), datetime.fromisoformat(last)
+    now = owner_time(tx)
     due = datetime.combine(now.date() - timedelta(days=now.time() < at), at, now.tzinfo)
     if since < due:
-        set_preference(tx, "digest_made_at", tx.now.isoformat())
+        preferences.DIGEST_MADE_AT.set(tx, tx.now)
         if text := digest_since(tx, since):
             say(tx, text, loud=False)
 

@@ -69,7 +69,7 @@ class Door:
                 await asyncio.sleep(pause)
                 pause = min(2 * pause, LONGEST_PAUSE)
 
-    def aside(self, work: Coroutine[Any, Any, Any]) -> None:
+    def in_background(self, work: Coroutine[Any, Any, Any]) -> None:
         """Starts work that nothing waits for, and whose failure loses nothing."""
 
         async def run() -> None:

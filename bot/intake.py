@@ -80,9 +80,9 @@ class Intake:
         self._receipts.owe(after.receipts)
         for tap, text in after.toasts:
             toast = AnswerCallbackQuery(callback_query_id=tap, text=clipped(text, TOAST_CHARACTERS))
-            door.aside(door.api.call(toast))
+            door.in_background(door.api.call(toast))
         for slow in after.slow:
-            door.aside(self._run_slow(slow))
+            door.in_background(self._run_slow(slow))
         for bell in self._bells if after.count else ():
             bell.ring()
 

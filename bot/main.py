@@ -39,7 +39,7 @@ async def serve(settings: Settings, ready: Callable[[], None]) -> None:
     try:
         await door.api.check_token()
         lanes = [
-            Lane(door, send_queue.TALK),
+            Lane(door, send_queue.TEXT_MESSAGES),
             Lane(door, send_queue.FILES),
             Lane(door, send_queue.CARDS, KEPT_FROM_CARDS),
         ]

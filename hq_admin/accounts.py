@@ -63,7 +63,7 @@ def check_model(
     if provider.name == MAIN and not provider.key:
         raise Refused(f"There is no model key: {_new_key(provider)}")
     if provider.is_plan:
-        return _among(plan_models(settings), model)
+        return _is_listed(plan_models(settings), model)
     if provider.kind is Kind.GEMINI:
         reply = _ask_provider(provider, "GET", f"/v1beta/models/{quote(wire_name(model))}")
         _read(provider, reply, model, "name")
@@ -76,7 +76,7 @@ def check_model(
             return Verdict.WORKS
         _read(provider, _ask_provider(provider, "GET", "/v1/models"), model, "data")
         return Verdict.ANSWERS
-    return _among(_names(_listing(provider), "id"), model)
+    return _is_listed(_names(_listing(provider), "id"), model)
 
 
 def plan_models(settings: Settings) -> list[str]:
@@ -100,7 +100,7 @@ def _names(listing: Any, field: str) -> list[str]:
     return [str(entry.get(field)) for entry in entries if isinstance(entry, dict)]
 
 
-def _among(names: list[str], model: str) -> Verdict:
+def _is_listed(names: list[str], model: str) -> Verdict:
     """Ollama lists a name with its tag, Gemini with a folder, and OpenRouter without its route."""
     listed = {name.removeprefix("models/").removesuffix(":latest") for name in names} | {*names}
     name = wire_name(model)

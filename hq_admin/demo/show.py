@@ -19,7 +19,7 @@ from hq_core.records.inbox.words import file_words
 from hq_core.rules.delivery.merges import MERGE
 from hq_core.wiring.buttons import choose
 
-WORDS = "card payments fail"
+OWNER_REQUEST = "card payments fail"
 PATIENCE_SECONDS = 120
 STYLES = {"checks failed": "red", "checks passed": "green", "merged": "green", "returned": "yellow"}
 INTRODUCTION = (
@@ -33,9 +33,9 @@ def show_demo() -> None:
     console.print(INTRODUCTION, style="dim")
     with open_stage() as stage:
         with stage.db.write() as tx:
-            task_id = file_words(tx, FIRST_GOAL, WORDS).id
+            task_id = file_words(tx, FIRST_GOAL, OWNER_REQUEST).id
         viewer = Viewer(console, stage, task_id)
-        viewer.line("you", WORDS, "bold")
+        viewer.line("you", OWNER_REQUEST, "bold")
         viewer.follow_until(State.ACCEPTED)
         with stage.db.read() as tx:
             (question,) = open_questions(tx, tx.get_one(Task, task_id))

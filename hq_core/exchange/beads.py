@@ -68,7 +68,7 @@ def read_beads(found: TaskList, lines: Iterable[str]) -> None:
         except ValidationError as invalid:
             raise found.broken(number, ARRAY if line[0] == "[" else _cause(invalid)) from None
         place = f"{issue['id']}, line {number}" if issue.get("id") else f"line {number}"
-        if reason := _why_not(issue):
+        if reason := _reason_to_skip(issue):
             found.left_out.append(Note(reason, place, issue.get("title") or ""))
             continue
         if not (issue.get("title") or "").strip():
@@ -89,7 +89,7 @@ def read_beads(found: TaskList, lines: Iterable[str]) -> None:
             record.key, found.records[index] = earlier.key, record
 
 
-def _why_not(issue: dict[str, Any]) -> str | None:
+def _reason_to_skip(issue: dict[str, Any]) -> str | None:
     if (kind := issue.get("_type") or "issue") != "issue":
         return f"a beads {kind}, not an issue"
     if (issue.get("status") or "").lower() == "tombstone":

@@ -68,10 +68,10 @@ class Team:
         """Nothing that the owner has set here is replaced. Needs the write lock."""
         goal.purpose = goal.purpose or self.summary.purpose
         for text in self.summary.memory:
-            with _or_left_out(tx, report, "memory"):
+            with _refusal_reported(tx, report, "memory"):
                 remember(tx, goal.id, OWNER, text)
         for name, brief in self.briefs.items():
-            with _or_left_out(tx, report, f"briefs/{name}.md"):
+            with _refusal_reported(tx, report, f"briefs/{name}.md"):
                 self._bring_role(tx, settings, goal, name, brief, report)
 
     def _bring_role(
@@ -90,7 +90,7 @@ class Team:
 
 
 @contextmanager
-def _or_left_out(tx: Tx, report: Report, place: str) -> Iterator[None]:
+def _refusal_reported(tx: Tx, report: Report, place: str) -> Iterator[None]:
     try:
         with tx.begin_nested():
             yield

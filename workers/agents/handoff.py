@@ -30,7 +30,7 @@ class Handoff:
         self._largest_step = max(self._largest_step, step, key=lambda size: size.most)
         return kept
 
-    def take_stock(self) -> None:
+    def check_budget(self) -> None:
         size, step = self._conversation.size, self._largest_step
         if context_nearly_full(size.likely, self._model.context_budget):
             self.nearing = self.nearing or CONTEXT_FULL

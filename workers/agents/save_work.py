@@ -19,7 +19,7 @@ from hq_core.rules.team.incarnations import store_work
 from workers.agents.toolbox import RoleContext
 from workers.base.job_context import JobContext
 from workers.git.owners_rules import ignore_rules
-from workers.git.snapshot import Keeper
+from workers.git.snapshot import SnapshotRepository
 from workers.sandbox import clone_files
 from workers.workspace.diffstat import store_files, weigh_work
 from workers.workspace.mirrors import mirror_if_any
@@ -80,7 +80,7 @@ def salvage(context: JobContext) -> None:
         task = tx.get_one(Task, live_run(tx, context.job.id).task_id)
         surface, (last, _) = surface_of(tx, task), starting_point(tx, task)
     folder = context.scratch / unsaved.clone
-    keeper = Keeper(
+    keeper = SnapshotRepository(
         folder=folder / "keeper",
         files=folder / "files",
         mirror=mirror_if_any(context.settings, surface),
@@ -132,7 +132,7 @@ def _keep(context: JobContext, work: Work) -> None:
         store_work(tx, live_run(tx, context.job.id), work)
 
 
-def _note_unsaved(context: JobContext, keeper: Keeper) -> None:
+def _note_unsaved(context: JobContext, keeper: SnapshotRepository) -> None:
     unsaved = Unsaved(
         clone=keeper.folder.parent.name,
         author=keeper.author,

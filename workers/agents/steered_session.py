@@ -74,7 +74,7 @@ class SteeredSession(Session):
 
     async def hand_back(self, results: Results) -> bool:
         await super().hand_back(self.handoff.fit(results))
-        self.handoff.take_stock()
+        self.handoff.check_budget()
         if self.tool_context.final_action:
             return False
         await self._at_boundary(hears=True)

@@ -27,7 +27,7 @@ def dump(url: str, file: Path) -> None:
         with tempfile.TemporaryDirectory(prefix=UNFINISHED, dir=file.parent) as folder:
             unfinished = Path(folder, "dump")
             unfinished.touch(0o600)
-            command, env = _against(url, "pg_dump")
+            command, env = _command_line(url, "pg_dump")
             options = ["--format=custom", "--compress=zstd", f"--file={unfinished}"]
             done = subprocess.run([*command, *options], env=env, capture_output=True)
             if done.returncode:
@@ -61,7 +61,7 @@ def load(url: str, file: Path, before: str, after: str) -> None:
 
     A dump makes its triggers after its rows, so loading the ledger adds nothing to the tallies.
     """
-    command, env = _against(url, "psql")
+    command, env = _command_line(url, "psql")
     command += ["--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1"]
     unpack = [_program("pg_restore"), "--file=-", "--no-owner", "--no-acl", "--no-comments"]
     pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
@@ -89,7 +89,7 @@ def _pass_on(script: IO[bytes], psql: IO[bytes]) -> None:
     shutil.copyfileobj(script, psql)
 
 
-def _against(url: str, name: str) -> tuple[list[str], dict[str, str]]:
+def _command_line(url: str, name: str) -> tuple[list[str], dict[str, str]]:
     """The password goes in the environment, as any user can read a command line."""
     parts = {key: str(value) for key, value in conninfo_to_dict(url).items()}
     env = {key: value for key, value in os.environ.items() if key.startswith("PG") or key == "HOME"}

@@ -86,7 +86,7 @@ def _restore(git: Git, old: str, new: str) -> None:
     written = {
         path: change for path, change in changes.items() if change[1] not in (ABSENT, SUBMODULE)
     }
-    for path in _as_hq_left(git, new, written):
+    for path in _files_written_by_hq(git, new, written):
         file = git.folder / os.fsdecode(path)
         file.unlink()
         with suppress(OSError):
@@ -103,7 +103,7 @@ def _differing(git: Git, command: str, *arguments: str) -> set[bytes]:
     return set(git(command, "-z", "--name-only", "--no-renames", *arguments).records)
 
 
-def _as_hq_left(git: Git, new: str, written: dict[bytes, list[bytes]]) -> list[bytes]:
+def _files_written_by_hq(git: Git, new: str, written: dict[bytes, list[bytes]]) -> list[bytes]:
     """The files that hold their new content, or the start of it."""
     if not written:
         return []

@@ -15,7 +15,7 @@ from workers.git.command import NO_CONFIG, Git, as_text, git_error
 from workers.git.mirror import Mirror
 from workers.git.refs import write_ref
 from workers.git.repository import borrow, init_repository
-from workers.git.snapshot import MIRROR_OBJECTS, PORTABLE_INDEX, Keeper, read_plain
+from workers.git.snapshot import MIRROR_OBJECTS, PORTABLE_INDEX, SnapshotRepository, read_plain
 from workers.sandbox.box import WORKSPACE, Box, Mount
 
 MERGE_SCRIPT = Path(__file__).with_name("merge_in.sh")
@@ -27,7 +27,7 @@ class Clone:
 
     path: Path
     mounts: tuple[Mount, ...]
-    keeper: Keeper
+    keeper: SnapshotRepository
     _start: Work
     warnings: set[str] = field(default_factory=set)  # what its role has been told of it
 
@@ -46,7 +46,9 @@ class Clone:
         path = folder.absolute() / "files"
         if path.exists():
             raise Refused(f"{folder} already holds a clone: give each clone a folder of its own.")
-        keeper = Keeper(path.with_name("keeper"), path, mirror, author, branch, work, work.base, [])
+        keeper = SnapshotRepository(
+            path.with_name("keeper"), path, mirror, author, branch, work, work.base, []
+        )
         if mirror:
             mirror.ensure(work.base)
         own = path / ".git"

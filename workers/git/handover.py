@@ -14,7 +14,7 @@ from workers.git.command import Git, owners_environment
 from workers.git.mirror import Mirror
 from workers.git.owners_rules import global_ignore_rules, ignore_rules
 from workers.git.repository import copy_shallow_boundary, is_ancestor
-from workers.git.snapshot import SCOPES, Keeper
+from workers.git.snapshot import SCOPES, SnapshotRepository
 
 
 def give(work: Work, mirror: Mirror | None, branch: str, folder: Path) -> None:
@@ -74,7 +74,7 @@ def take_back(
             newest = now
     with tempfile.TemporaryDirectory(prefix="hq-handover-") as scratch:
         large_files = mirror is not None and (mirror.folder / "lfs").exists()
-        keeper = Keeper(
+        keeper = SnapshotRepository(
             folder=Path(scratch) / "keeper",
             files=folder,
             mirror=mirror,

@@ -40,7 +40,7 @@ class Location:
 
     def inside(self, folder: Path) -> Git:
         """git in one of a local repository's own folders."""
-        return Git(folder, self.env, self._as_its_user())
+        return Git(folder, self.env, self._as_repository_user())
 
     def reached_by(
         self, service: str, *config: str, env: Mapping[str, str] | None = None
@@ -53,7 +53,7 @@ class Location:
             env = {"GIT_WORK_TREE": ".", **(env or {})}
         variables = ["env", *(f"{name}={value}" for name, value in env.items())] if env else []
         git = ["git", *as_options(*QUIET_SETTINGS, *config), service]
-        return [f"--{service}={shlex.join([*self._as_its_user(), *variables, *git])}"]
+        return [f"--{service}={shlex.join([*self._as_repository_user(), *variables, *git])}"]
 
     def hand_over(self, made: Path) -> None:
         """Gives what root has made in a local repository to that repository's user."""
@@ -76,7 +76,7 @@ class Location:
                     return commit, mark_of_tags(folder)
         return "", ""
 
-    def _as_its_user(self) -> list[str]:
+    def _as_repository_user(self) -> list[str]:
         """Root acts as the repository's user: it leaves no file of root's, and runs no filter."""
         if not self.path or os.geteuid() != 0 or not self.path.exists():
             return []

@@ -96,7 +96,7 @@ def read_plain(path: Path) -> bytes:
 
 
 @dataclass
-class Keeper:
+class SnapshotRepository:
     """A repository of HQ's own beside the files, which the agent never sees."""
 
     folder: Path

@@ -40,7 +40,7 @@ def updated_checkouts(
             checkout_rollback.roll_back(place, git)
             undo.callback(checkout_rollback.roll_back, place, git)
             with locked_index(place, git) as locked:
-                if unsaved := _in_the_way(locked, changes):
+                if unsaved := _endangered_paths(locked, changes):
                     raise InTheWay(
                         f"Unsaved changes in {git.folder} are in the way ({listed(unsaved)}): "
                         "commit, stash or move them, then merge again."
@@ -91,7 +91,7 @@ def _checkouts(place: Location, ref: str) -> Iterator[Path]:
             yield top
 
 
-def _in_the_way(git: Git, changes: dict[bytes, list[bytes]]) -> list[str]:
+def _endangered_paths(git: Git, changes: dict[bytes, list[bytes]]) -> list[str]:
     """`changes` maps a path to its old mode, new mode, old id, new id and status letter."""
     added = [path for path, change in changes.items() if change[4] == b"A"]
     new_folders = {folder for path in added for folder in _folders_of(path)}

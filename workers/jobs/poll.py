@@ -91,7 +91,7 @@ class Poll:
         else:
             there = forge.find_pull(pull.branch, self.mirror.branch) if is_closing else None
         if there is None:
-            return on_external_close if is_closing else _nothing
+            return on_external_close if is_closing else _no_news
         if there.merge_commit:
             with Bench.open(self.context.scratch, self.mirror, self._work(pull)) as bench:
                 return partial(on_external_merge, landing=landing_of(bench, self.mirror, there))
@@ -142,5 +142,5 @@ class Poll:
             return work_of(tx, snapshot) if snapshot else Work.none_on(self.base)
 
 
-def _nothing(tx: Tx, pull: PullRequest) -> None:
+def _no_news(tx: Tx, pull: PullRequest) -> None:
     """The news of a pull request that has yet to be opened."""

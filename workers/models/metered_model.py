@@ -87,7 +87,7 @@ class MeteredModel:
         return turn
 
     def money_nearly_spent(self, context: int, step: int) -> Ending | None:
-        """Both are the most tokens: of the next request, and of what a turn may add to it."""
+        """Both arguments are bounds in tokens: on the next request, and on a turn's growth."""
         return money_nearly_spent(self._account.price, context, step, self._left, self._tightest)
 
     async def ended_by_budget(self, ending: Ending) -> Ended:
@@ -134,8 +134,8 @@ class MeteredModel:
 
     async def _make(self, attempt: Attempt, permit: Permit, conversation: Conversation) -> None:
         # Each dropped request is booked at its worst, so after one a free request goes first.
-        knocks = permit.is_probe and permit.after is Fault.DROPPED
-        if knocks and not await self._connection.answers():
+        probes_first = permit.is_probe and permit.after is Fault.DROPPED
+        if probes_first and not await self._connection.answers():
             attempt.failure = NO_ANSWER
         elif failure := await self._authorize():
             attempt.failure = failure

@@ -25,7 +25,7 @@ from workers.processes.queues import connect_redis, open_queue, own_queue
 IDLE_SECONDS = 60
 POSTGRES_LOOK_SECONDS = 0.5
 
-# RQ finds a job's function by name, so the function finds this process's performer here.
+# RQ finds a job's function by name, so the function finds this process's runner here.
 _serving: list[tuple[Database, JobRunner]] = []
 
 log = structlog.get_logger()
@@ -45,9 +45,9 @@ def can_reach_surface(db: Database, job_id: int) -> bool:
 
 def perform(job_id: int) -> None:
     try:
-        db, performer = _serving[0]
+        db, runner = _serving[0]
         if can_reach_surface(db, job_id):
-            performer.perform(job_id)
+            runner.perform(job_id)
     except Exception as failure:
         log.warning("a worker failed", cause=str(failure))
         # A successor saves the work in the job's folder. RQ would catch SystemExit.
@@ -75,15 +75,15 @@ class Worker(rq.SimpleWorker):
         """
 
     def request_stop(self, signum: int, frame: FrameType | None) -> Any:
-        _, performer = _serving[0]
-        performer.leave()
+        _, runner = _serving[0]
+        runner.leave()
         return super().request_stop(signum, frame)  # type: ignore[no-untyped-call]
 
 
-def _clear_once_postgres_answers(performer: JobRunner) -> None:
+def _clear_once_postgres_answers(runner: JobRunner) -> None:
     while True:
         with suppress(Unavailable):
-            return performer.clear_leftovers()
+            return runner.clear_leftovers()
         time.sleep(POSTGRES_LOOK_SECONDS)
 
 
@@ -91,9 +91,9 @@ def serve(
     db: Database, settings: Settings, from_before: Container[int], queue: Queue, stands_by: bool
 ) -> None:
     db.engine.dispose(close=False)  # those connections are the pool's
-    performer = JobRunner(db, settings, from_before)
-    _serving.append((db, performer))
-    _clear_once_postgres_answers(performer)
+    runner = JobRunner(db, settings, from_before)
+    _serving.append((db, runner))
+    _clear_once_postgres_answers(runner)
     redis, host = connect_redis(settings), host_name(settings)
     queues = [open_queue(name, redis) for name in (queue.value, own_queue(queue, host))]
     name = f"{queue}-{host}-{os.getpid()}-{os.urandom(2).hex()}"

@@ -49,11 +49,11 @@ class Inputs:
     def watch(self) -> None:
         files = [path for path, status in self.listing.items() if stat.S_ISREG(status.st_mode)]
         self.content(files)  # Now, since setup may rewrite them.
-        self._arm(GIT_HEAD)
+        self._zero_access_time(GIT_HEAD)
         clone_files.digest(self._clone, GIT_HEAD)
         self._marks_reads = clone_files.status(self._clone, GIT_HEAD).st_atime_ns != 0
-        self._armed = {path: self._arm(path) for path in files}
-        self._arm(GIT_HEAD)
+        self._armed = {path: self._zero_access_time(path) for path in files}
+        self._zero_access_time(GIT_HEAD)
         self.git = GitFolder(self._clone)
 
     def used_git(self) -> bool:
@@ -78,7 +78,7 @@ class Inputs:
             return sorted(self._armed)
         return sorted({*self.changed(after), *(p for p in self._armed if after[p].st_atime_ns)})
 
-    def _arm(self, path: str) -> os.stat_result:
+    def _zero_access_time(self, path: str) -> os.stat_result:
         with clone_files.parent_of(self._clone, path) as (folder, name):
             written = os.lstat(name, dir_fd=folder).st_mtime_ns
             os.utime(name, ns=(0, written), dir_fd=folder, follow_symlinks=False)

@@ -26,7 +26,7 @@ CARDS = Message.form == Form.CARD
 # A task's file follows the text that announces it, and a button the files that it asks about.
 FILES = Message.blob.is_not(None) & ~_UNSENT_BEFORE.where(_EARLIER.blob.is_(None))
 _AWAITS_ITS_FILES = NEEDS_A_TAP & _UNSENT_BEFORE.where(_EARLIER.blob.is_not(None))
-TALK = Message.blob.is_(None) & ~CARDS & ~_AWAITS_ITS_FILES
+TEXT_MESSAGES = Message.blob.is_(None) & ~CARDS & ~_AWAITS_ITS_FILES
 TRIES_IN_PLACE = 3
 LONGEST_PAUSE_SECONDS = 300
 

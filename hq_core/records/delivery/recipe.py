@@ -43,7 +43,7 @@ class Recipe(BaseModel):
     @classmethod
     def _shares(cls, shares: tuple[str, ...]) -> tuple[str, ...]:
         for share in shares:
-            if not _passable(share, "A shared folder's path").startswith("/"):
+            if not _within_size_limit(share, "A shared folder's path").startswith("/"):
                 raise Refused(f"The shared folder {share!r} is not a full path: start it with /.")
         return tuple(sorted({posixpath.normpath("/" + share.lstrip("/")) for share in shares}))
 
@@ -53,7 +53,7 @@ class Recipe(BaseModel):
         for name, value in env.items():
             if not VARIABLE.fullmatch(name):
                 raise Refused(f"{name!r} cannot name a variable: use letters, digits and _.")
-            _passable(value, f"The value of {name}")
+            _within_size_limit(value, f"The value of {name}")
         return env
 
     @field_validator("files")
@@ -108,11 +108,11 @@ class Outcome(BaseModel):
 
 
 def _command(text: str) -> str:
-    return _passable(text, "A command").replace("\r\n", "\n").strip()
+    return _within_size_limit(text, "A command").replace("\r\n", "\n").strip()
 
 
 def _clone_path(path: str) -> str:
-    normal = posixpath.normpath(_passable(path, "A test-only file's path"))
+    normal = posixpath.normpath(_within_size_limit(path, "A test-only file's path"))
     if path.endswith("/") or {"", ".", "..", ".git"} & set(normal.lower().split("/")):
         raise Refused(
             f"{path!r} cannot be a test-only file: give a file's path from the top of the "
@@ -121,7 +121,7 @@ def _clone_path(path: str) -> str:
     return normal
 
 
-def _passable(text: str, what: str) -> str:
+def _within_size_limit(text: str, what: str) -> str:
     if len(_encoded(text, what)) > SURFACE_COMMAND_BYTES:
         raise Refused(f"{what} is over {SURFACE_COMMAND_BYTES // KIB} KiB: put it in a file.")
     return text

@@ -52,15 +52,17 @@ def _day(text: str, today: date) -> date:
         return today + timedelta(days=int(span[1]) * (1 if span[2] else 7))
     if named := _DAY_FIRST.fullmatch(text) or _MONTH_FIRST.fullmatch(text):
         months = [dict(get_month_names(locale=code)) for code in LANGUAGES]
-        month = int(named["month"]) if named["month"].isdigit() else _which(named["month"], months)
+        month = (
+            int(named["month"]) if named["month"].isdigit() else _match_name(named["month"], months)
+        )
         day = int(named["day"])
         year = int(named["year"] or today.year + ((month, day) < (today.month, today.day)))
         return date(year, month, day)
-    weekday = _which(text, [dict(get_day_names(locale=code)) for code in LANGUAGES])
+    weekday = _match_name(text, [dict(get_day_names(locale=code)) for code in LANGUAGES])
     return today + timedelta(days=(weekday - today.weekday() - 1) % 7 + 1)
 
 
-def _which(word: str, languages: list[dict[int, str]]) -> int:
+def _match_name(word: str, languages: list[dict[int, str]]) -> int:
     """Finds a name in a list. It may be cut short, or have another ending, as Russian cases do."""
     for number, name in (pair for names in languages for pair in names.items()):
         stem = name.lower().rstrip("аея")

@@ -29,13 +29,13 @@ def file_request(
 ) -> Task:
     task = file_task(tx, goal_id, Origin.OWNER, OWNER, title, about=about)
     for words in parts:
-        keep_words(tx, task, words)
+        store_words(tx, task, words)
     if about:
         about.revision += 1
     return task
 
 
-def keep_words(tx: Tx, task: Task, words: Words) -> None:
+def store_words(tx: Tx, task: Task, words: Words) -> None:
     words.task_id, words.at = task.id, tx.now
     tx.add(words)
 

@@ -31,7 +31,7 @@ Other = aliased(Task)
 def walk_board(tx: Tx, goal_id: int) -> Iterator[Found]:
     live = [State.INBOX, State.OPEN, State.WORKING, State.REVIEW, State.ACCEPTED]
     tasks = select(Task).where(Task.goal_id == goal_id, Task.state.in_(live))
-    for walk in (_blocked_for_ever, _waiting_unseen, _left_out, _not_taken_in, _stale):
+    for walk in (_blocked_for_ever, _waiting_unseen, _left_out, _unspecified_words, _stale):
         yield from walk(tx, tasks.order_by(Task.moved_at.desc(), Task.id.desc()).limit(MOST))
 
 
@@ -85,7 +85,7 @@ def _left_out(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
             yield new_finding(Spot.BOARD, "left_out", task.id, task, words=" ".join(rest))
 
 
-def _not_taken_in(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
+def _unspecified_words(tx: Tx, tasks: Select[Task]) -> Iterator[Found]:
     """Words that were folded into work whose specification is older than they are."""
     folded = select(Task.id, Task.about_id, Task.created_at).where(
         ATTACHED,

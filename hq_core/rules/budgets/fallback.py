@@ -22,10 +22,14 @@ def model_to_start(tx: Tx, role: Role, settings: Settings, task: Task | None = N
 def fallback_for(tx: Tx, role: Role, settings: Settings, model: str) -> str | None:
     """The model that would take over from `model` right now, if one would."""
     fallback = fallback_model(role, settings)
-    return fallback if fallback and _is_out(tx, model) and not _is_out(tx, fallback) else None
+    return (
+        fallback
+        if fallback and _is_unavailable(tx, model) and not _is_unavailable(tx, fallback)
+        else None
+    )
 
 
-def _is_out(tx: Tx, model: str) -> bool:
+def _is_unavailable(tx: Tx, model: str) -> bool:
     if (trouble := tx.get(Trouble, provider_name(model))) is None:
         return False
     until = trouble.until or tx.now

@@ -15,7 +15,7 @@ from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import find_message
 from hq_core.records.chat.questions import OPEN
 from hq_core.records.inbox.incoming import Incoming
-from hq_core.records.inbox.words import keep_words
+from hq_core.records.inbox.words import store_words
 from hq_core.rules.chat.merge_buttons import take_task_to_change
 from hq_core.rules.inbox.answers import take_answer
 from hq_core.rules.inbox.attachments import attach, hold_for_parts
@@ -89,7 +89,7 @@ def _file_reply(tx: Tx, run: Sequence[Request], reply_to: int) -> None:
 def _take_reply(tx: Tx, task: Task, said: Message, new: Incoming, words: Words) -> Task | None:
     """Returns the task that took the reply as an answer or a correction, if one did."""
     if question := _question_in(tx, said):
-        keep_words(tx, task, words)
+        store_words(tx, task, words)
         answer = new.with_links or new.text or phrase(tx, "answer-in-file", name=new.title)
         TYPED_ANSWERS[question.kind](tx, question, answer)
         return task

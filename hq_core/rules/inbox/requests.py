@@ -10,7 +10,7 @@ from hq_core.model.actors import OWNER
 from hq_core.model.goals import Goal
 from hq_core.model.tasks import Origin, State, Task
 from hq_core.records.goals.message_goal import goal_for
-from hq_core.records.inbox.words import keep_words
+from hq_core.records.inbox.words import store_words
 from hq_core.records.tasks.records import draft_task, file_drafts
 from hq_core.rules.chat.merge_buttons import take_task_to_change
 from hq_core.rules.goals.transfers import move_task
@@ -40,7 +40,7 @@ def file_requests(tx: Tx, requests: Sequence[Request], about: Task | None = None
     file_drafts(tx, OWNER, tasks)
     for task, request in zip(tasks, requests, strict=True):
         for words in request.words:
-            keep_words(tx, task, words)
+            store_words(tx, task, words)
     _attach_all(tx, requests)
 
 

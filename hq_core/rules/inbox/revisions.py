@@ -15,7 +15,7 @@ from hq_core.records.chat.questions import open_questions
 from hq_core.records.delivery.operations import operations_of, withdraw_operations
 from hq_core.records.inbox.notices import file_notice
 from hq_core.records.inbox.owner_input import OWNERS
-from hq_core.records.inbox.words import file_request, keep_words
+from hq_core.records.inbox.words import file_request, store_words
 from hq_core.records.tasks.graph import unclosed_children
 from hq_core.records.tasks.records import record
 from hq_core.records.tasks.transitions import Move, move
@@ -40,7 +40,7 @@ def add_words(tx: Tx, task: Task, parts: Sequence[Words], title: str) -> Task:
         _reconsider(tx, subject)
         return file_request(tx, task.goal_id, title, parts, subject)
     for words in parts:
-        keep_words(tx, task, words)
+        store_words(tx, task, words)
     record(tx, task, OWNER, "new words", parts[0].kind)
     owners = (words for words in parts if words.kind in OWNERS and not words.source)
     words_changed(tx, task, "\n".join(f"{w.kind}: {w.with_links or w.text}" for w in owners))

@@ -65,7 +65,7 @@ def govern(tx: Tx, _: Settings) -> None:
         task = tx.get_one(Task, phase.task_id)
         # The governor stands aside while control is changing hands.
         if task.controller == run.name and not task.next_controller:
-            _look(tx, task, run, phase)
+            _inspect(tx, task, run, phase)
 
 
 def end_due_windows(tx: Tx, _: Settings) -> None:
@@ -81,7 +81,7 @@ def discount_downtime(tx: Tx, since: datetime) -> None:
     tx.execute(update(Vitals).where(live).values(moved_at=Vitals.moved_at + gap))
 
 
-def _look(tx: Tx, task: Task, run: Run, phase: Phase) -> None:
+def _inspect(tx: Tx, task: Task, run: Run, phase: Phase) -> None:
     vitals = tx.get(Vitals, run.id)
     if vitals is None:
         return

@@ -23,7 +23,7 @@ from hq_core.rules.steering.quiet_window import Exit, end_window, quiet_until
 
 
 @dataclass(frozen=True)
-class Steered:
+class SteerResult:
     """A refusal is a result and not an error, so that the attempt stays on record."""
 
     remark: Remark
@@ -37,12 +37,12 @@ def fact_key(fact: str) -> str:
     return words and hashlib.sha256(words.encode(errors="replace")).hexdigest()
 
 
-def steer(tx: Tx, task: Task, tact: Run, level: Level, fact: str, instruction: str) -> Steered:
+def steer(tx: Tx, task: Task, tact: Run, level: Level, fact: str, instruction: str) -> SteerResult:
     remark = _draft(tx, task, level, fact, instruction)
     remark.tact_id = tact.id
-    remark.fate, why = _fate(tx, task, remark)
+    remark.fate, why = _decide_fate(tx, task, remark)
     _put(tx, task, tact.actor, remark)
-    return Steered(remark, why, quiet_until(tx, task))
+    return SteerResult(remark, why, quiet_until(tx, task))
 
 
 def announce_revision(tx: Tx, task: Task, producer: Actor, changed: Mapping[str, str]) -> None:
@@ -88,7 +88,7 @@ def _draft(tx: Tx, task: Task, level: Level, fact: str, instruction: str) -> Rem
     )
 
 
-def _fate(tx: Tx, task: Task, remark: Remark) -> tuple[Fate, str]:
+def _decide_fate(tx: Tx, task: Task, remark: Remark) -> tuple[Fate, str]:
     if task.state in CLOSED:
         return Fate.REFUSED, "closed"
     if remark.level is Level.NOTE:

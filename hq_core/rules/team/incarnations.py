@@ -93,16 +93,16 @@ class RoleQuestion(QuestionData):
         if key == "cancel":
             cancel(tx, task, OWNER)
         else:
-            _pass_on(tx, task, "Use your own judgement, and say what you chose.")
+            _record_owner_answer(tx, task, "Use your own judgement, and say what you chose.")
 
 
 def answer_role(tx: Tx, question: Question, text: str) -> None:
     """What the owner types is an answer for the role, even if it reads like a button's key."""
     close_question(tx, question)
-    _pass_on(tx, tx.get_one(Task, question.task_id), text)
+    _record_owner_answer(tx, tx.get_one(Task, question.task_id), text)
 
 
-def _pass_on(tx: Tx, task: Task, text: str) -> None:
+def _record_owner_answer(tx: Tx, task: Task, text: str) -> None:
     add_comment(tx, task, OWNER, "answer", text)
     record(tx, task, OWNER, "answered the question")
 

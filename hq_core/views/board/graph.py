@@ -17,7 +17,7 @@ NEAREST = 200
 SHOWN_FIRST = (Lane.OWNER, Lane.WORKING, Lane.BLOCKED, Lane.READY, Lane.BACKLOG)
 
 
-def _some(column: str, table: str, key: str) -> str:
+def _limited_neighbours(column: str, table: str, key: str) -> str:
     """One task can have any number of neighbours. Where one has most of them, Postgres would scan
     the table for each of the others: an ordered range keeps it to the index."""
     within = f"{key} BETWEEN seen.id AND seen.id"
@@ -27,9 +27,9 @@ def _some(column: str, table: str, key: str) -> str:
 _NEIGHBOURS = text(f"""
     SELECT near.id FROM unnest(CAST(:ids AS bigint[])) AS seen(id), LATERAL (
         SELECT parent_id AS id FROM tasks WHERE id = seen.id
-        UNION ALL {_some("blocker_id", "edges", "task_id")}
-        UNION ALL {_some("id", "tasks", "parent_id")}
-        UNION ALL {_some("task_id", "edges", "blocker_id")}
+        UNION ALL {_limited_neighbours("blocker_id", "edges", "task_id")}
+        UNION ALL {_limited_neighbours("id", "tasks", "parent_id")}
+        UNION ALL {_limited_neighbours("task_id", "edges", "blocker_id")}
     ) AS near, LATERAL (SELECT state FROM tasks WHERE id = near.id OFFSET 0) AS its
     WHERE its.state NOT IN ('done', 'cancelled') AND near.id <> ALL(:known) LIMIT :most
 """)
@@ -45,7 +45,7 @@ class Node:
 
 def graph_of(tx: Tx, goal: Goal, most: int = NODES, around: Task | None = None) -> list[Node]:
     """Each task comes after all that it waits for, and tasks that are joined stand together."""
-    ids = _grown(tx, [around.id], most) if around else _chosen(tx, goal, most)
+    ids = _with_neighbours(tx, [around.id], most) if around else _chosen(tx, goal, most)
     lane = case((needs_owner(goal), Lane.OWNER.value), else_=literal_column(LANE))
     shown = select(Task.id, Task.title, Task.parent_id, lane.label("lane"))
     tasks = {
@@ -76,10 +76,10 @@ def _chosen(tx: Tx, goal: Goal, most: int) -> list[int]:
         for lane in SHOWN_FIRST
     ]
     heads = [each for each in chain(*zip_longest(*lanes[:-1]), lanes[-1]) if each]
-    return list(dict.fromkeys([*_grown(tx, heads[: most // 3], most), *heads]))[:most]
+    return list(dict.fromkeys([*_with_neighbours(tx, heads[: most // 3], most), *heads]))[:most]
 
 
-def _grown(tx: Tx, seeds: list[int], most: int) -> list[int]:
+def _with_neighbours(tx: Tx, seeds: list[int], most: int) -> list[int]:
     known, newest = list(seeds), seeds
     for _ in range(STEPS):
         if not newest or len(known) >= most:

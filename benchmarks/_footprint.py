@@ -13,11 +13,11 @@ from hq_admin.servers.valkey import Valkey
 MB = 2**20
 # What was asked, done, said and paid, which HQ keeps for good. Any other table is working state.
 ARCHIVE = {
-    *("updates", "words", "attachments", "outbox", "questions"),
-    *("tasks", "edges", "comments", "history", "stems"),
-    *("runs", "seen", "activity", "phases", "packets", "remarks", "ledger", "tallies"),
-    *("snapshots", "blobs", "submissions", "operations"),
-}
+    "updates", "words", "attachments", "outbox", "questions",
+    "tasks", "edges", "comments", "history", "stems",
+    "runs", "seen", "activity", "phases", "packets", "remarks", "ledger", "tallies",
+    "snapshots", "blobs", "submissions", "operations",
+}  # fmt: skip
 TABLE_SIZES = text("SELECT relname, pg_total_relation_size(relid) FROM pg_stat_user_tables")
 UNSENT = text("SELECT count(*) FROM outbox WHERE sent_version < version")
 OTHERS_CONNECTIONS = text(

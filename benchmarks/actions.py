@@ -10,7 +10,7 @@ from statistics import median
 
 from hq_admin.servers.postgres import Postgres
 from hq_core.records.actions.definition import Definition
-from hq_core.rules.actions.upkeep import tend_requests
+from hq_core.rules.actions.upkeep import advance_requests
 from tests.actions.desk import Desk
 from tests.conftest import Databases
 from tests.scene import Scene
@@ -52,7 +52,7 @@ def measure() -> dict[str, float]:
             return milliseconds(lambda: (scene.tap("Run it"), desk.work()), times=1)
 
         with scene.db.write_unlocked() as tx:
-            sweep = milliseconds(lambda: tend_requests(tx, settings), times=99)
+            sweep = milliseconds(lambda: advance_requests(tx, settings), times=99)
         return {
             "a bare command, ms": milliseconds(lambda: subprocess.run(["true"], check=True)),
             "the same as a lookup, ms": milliseconds(

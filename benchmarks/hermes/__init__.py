@@ -18,9 +18,9 @@ VERSION = "0.19.0"
 # The second is the part of its `messaging` extra that Telegram needs, at the version pinned there.
 PACKAGES = (f"hermes-agent=={VERSION}", "python-telegram-bot[webhooks]==22.6")
 ISOLATION = (
-    *("--unshare-net", "--unshare-pid", "--die-with-parent", "--new-session"),
-    *("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/run"),
-)
+    "--unshare-net", "--unshare-pid", "--die-with-parent", "--new-session",
+    "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--tmpfs", "/run",
+)  # fmt: skip
 
 
 def installed():

@@ -45,7 +45,7 @@ NOT_REISSUED = (
 
 
 class LaterAction(BaseModel):
-    """One that the overwritten database saw begin."""
+    """An action that began after the backup, as the overwritten database recorded it."""
 
     key: str
     target: str
@@ -76,7 +76,7 @@ def reconcile_after_restore(
         task = tx.get_one(Task, task_id)
         record_merge(tx, merge_operation(tx, task, HQ), landing)
         lines.append(f"{task.name} was merged after the backup, and is done.")
-    # After the merges, as the action that follows a landing may have run too.
+    # Operations come after the merges, as the action that follows a landing may have run too.
     lines += _stop_operations(tx) + _record_later_actions(tx, restore.later_actions)
     for task in tx.scalars(select(Task).where(Task.id.in_(select(KeptRequest.task_id)))).all():
         add_comment(tx, task, HQ, ACTION, render("notices/restored.md", when=when))
@@ -103,7 +103,7 @@ def _stop_operations(tx: Tx) -> list[str]:
 
 
 def _record_later_actions(tx: Tx, actions: Sequence[LaterAction]) -> list[str]:
-    """Their keys stay taken, so that asking for the same again is only recorded."""
+    """Records the actions begun since the backup, so that a repeated request runs nothing."""
     lines = []
     counted = select(Operation.id).where(Operation.stage.not_in([Stage.FAILED, Stage.WITHDRAWN]))
     for action in actions:

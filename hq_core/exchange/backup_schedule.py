@@ -15,7 +15,7 @@ from hq_core.records.jobs.leases import add_job, has_live_job
 
 BACKUP = "backup"
 EVERY = timedelta(days=1)
-# Before the first backup, and between the tries of one that fails.
+# The wait before the first backup, and between the tries of one that fails.
 SOON = timedelta(hours=1)
 
 

@@ -13,7 +13,7 @@ from hq_core.records.delivery.operations import start_operations
 from hq_core.records.jobs.ended_jobs import forget_ended_jobs
 from hq_core.records.jobs.recovery import extend_leases, isolated_recovery
 from hq_core.records.routines.away import update_away_mode
-from hq_core.rules.actions.upkeep import tend_requests
+from hq_core.rules.actions.upkeep import advance_requests
 from hq_core.rules.blind_spots.walks import start_walks
 from hq_core.rules.budgets.cool_down import try_providers_again
 from hq_core.rules.budgets.ledger import settle_ended_runs
@@ -42,7 +42,7 @@ Step = Callable[[Tx, Settings], None]
 
 # These run every two seconds, or every ten at rest.
 SWEEPS: list[Step] = [
-    tend_requests,
+    advance_requests,
     start_walks,
     start_indexing,
     settle_ended_runs,
@@ -68,7 +68,7 @@ STEPS: list[Step] = [
     start_tacts,
     hire,
 ]
-# These are told when HQ last ran, after it was down or asleep.
+# After HQ was down or asleep, each of these is called with the time at which it last ran.
 AFTER_DOWNTIME: list[Callable[[Tx, datetime], None]] = [
     try_providers_again,
     resume_publishing,
@@ -98,12 +98,15 @@ def reconcile(tx: Tx, _: Settings) -> None:
 
 
 def rest(tx: Tx) -> None:
-    """The dispatcher's longer pause is no downtime."""
+    """Moves the pulse ahead, so that the dispatcher's pause at rest does not count as downtime."""
     set_pulse(tx, tx.now + REST - SWEEP_PAUSE)
 
 
 def discount_lock_wait(tx: Tx) -> None:
-    """A wait for the write lock is no downtime, or a frozen holder would earn a new lease by it."""
+    """Time spent waiting for the write lock is not downtime.
+
+    If it were, a frozen holder of the lock would earn a new lease by it.
+    """
     waited = tx.now - tx.execute(select(func.transaction_timestamp())).scalar_one()
     if last := last_pulse(tx):
         set_pulse(tx, last + waited)

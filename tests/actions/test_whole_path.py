@@ -58,9 +58,9 @@ def test_a_sales_report_is_looked_up_and_a_letter_is_shown_and_sent_once(world, 
     )
     world.hq("lookup", "add", "sales-sql", "--postgres", "SALES")
     world.hq(
-        *("action", "add", "send-letter", "--arg", "subject", "--secret", "MAIL:MAIL_PASSWORD"),
-        *("--", sys.executable, "./send.py", str(mail.port), "{subject}", "{files}/letter.txt"),
-    )
+        "action", "add", "send-letter", "--arg", "subject", "--secret", "MAIL:MAIL_PASSWORD",
+        "--", sys.executable, "./send.py", str(mail.port), "{subject}", "{files}/letter.txt",
+    )  # fmt: skip
     with world.db.write() as tx:
         change_role(tx, FIRST_GOAL, "writer", {"lookups": ["sales-sql"]})
     world.await_output("HQ is up")

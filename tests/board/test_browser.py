@@ -12,9 +12,9 @@ from tests.scene import PRODUCER, transcribe
 
 MARKUP = '<img src=x onerror=alert(1)> {{ 7*7 }} http://localhost/"><img/src=y> ' + "W" * 120
 PAGES = (
-    *("/", "/lanes/owner", "/graph", "/find?q=onerror", "/tasks/T1"),
-    *("/runs", "/runs/coder-1", "/costs"),
-)
+    "/", "/lanes/owner", "/graph", "/find?q=onerror", "/tasks/T1",
+    "/runs", "/runs/coder-1", "/costs",
+)  # fmt: skip
 expect.set_options(timeout=30_000)
 
 

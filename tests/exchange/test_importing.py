@@ -146,9 +146,9 @@ def test_two_records_of_one_list_are_never_folded(desk):
 
 def test_cycles_are_reported_and_the_tasks_still_come_in(desk, scene):
     knot = [
-        *(bead("a", "blocks b"), bead("b", "blocks a"), bead("self", "parent-child self")),
-        *(bead("child", "parent-child epic", "blocks epic"), bead("epic")),
-    ]
+        bead("a", "blocks b"), bead("b", "blocks a"), bead("self", "parent-child self"),
+        bead("child", "parent-child epic", "blocks epic"), bead("epic"),
+    ]  # fmt: skip
     first = desk.bring("a.jsonl", knot)
     second = desk.bring("a.jsonl", [*knot, bead("late", "parent-child child", "blocks epic")])
 

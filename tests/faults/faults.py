@@ -171,12 +171,12 @@ FAULTS = {
     **{
         f"crash {part} {side} {what}": (count, partial(crash, part, side, what))
         for part, what, count in (
-            *(("bot", "commit", 1), ("bot", "effect", 1), ("dispatcher", "commit", 1)),
-            *(("worker", "commit", 5), ("worker", "effect", 3)),
+            ("bot", "commit", 1), ("bot", "effect", 1), ("dispatcher", "commit", 1),
+            ("worker", "commit", 5), ("worker", "effect", 3),
         )
         for side in ("before", "after")
     },
-}
+}  # fmt: skip
 
 
 def strike(flow, name, dice=None):

@@ -16,9 +16,9 @@ from hq_core.base.limits import SANDBOX_SPARE_DISK_BYTES
 SIZE = 768 * 2**20 + SANDBOX_SPARE_DISK_BYTES
 PLACE = "SMALL_DISK"
 UNSHARE = (
-    *("setpriv", "--pdeathsig", "KILL"),
-    *("unshare", "--map-root-user", "--pid", "--kill-child", "--mount-proc"),
-)
+    "setpriv", "--pdeathsig", "KILL",
+    "unshare", "--map-root-user", "--pid", "--kill-child", "--mount-proc",
+)  # fmt: skip
 # The shell stays, as process 1, to reap orphans.
 MOUNT_AND_RUN = f'mount -t tmpfs -o size={SIZE} small "${PLACE}" && "$@"; exit $?'
 

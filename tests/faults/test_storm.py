@@ -13,10 +13,10 @@ from tests.standins.model import bash
 
 # Those that end quickly: a freeze, a full disk or a lost host takes a whole lease.
 SLICE = (
-    *("kill a worker", "kill an agent", "kill Redis", "wipe Redis"),
-    *("chat lose", "model lose", "forge lose", "crash worker after landing"),
-    *("crash worker before commit", "crash bot after effect"),
-)
+    "kill a worker", "kill an agent", "kill Redis", "wipe Redis",
+    "chat lose", "model lose", "forge lose", "crash worker after landing",
+    "crash worker before commit", "crash bot after effect",
+)  # fmt: skip
 
 
 @pytest.mark.timeout(600)

@@ -150,14 +150,14 @@ class OnGitea:
     def protect(self):
         """A pull request needs an approval, and must hold the base."""
         self.call(
-            *("POST", "/branch_protections"),
+            "POST", "/branch_protections",
             rule_name=self._branch,
             required_approvals=1,
             block_on_outdated_branch=True,
             enable_push=True,
             enable_push_whitelist=True,
             push_whitelist_usernames=["owner"],
-        )
+        )  # fmt: skip
 
     def await_behind(self, number):
         """Gitea sees it a moment late, and tells only one who tries to merge."""

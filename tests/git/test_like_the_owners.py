@@ -59,8 +59,24 @@ def test_a_clone_of_an_unchanged_base_costs_one_git(shop, started):
 @pytest.mark.parametrize(
     "name",
     [
-        *("a", "a/b", "я-1", "a.b", "a@b", "a.lockx", "", "/a", "a/", "a//b", ".a", "a/.b", "a."),
-        *("a..b", "a.lock", "a.lock/b", "a@{b", "a\n"),
+        "a",
+        "a/b",
+        "я-1",
+        "a.b",
+        "a@b",
+        "a.lockx",
+        "",
+        "/a",
+        "a/",
+        "a//b",
+        ".a",
+        "a/.b",
+        "a.",
+        "a..b",
+        "a.lock",
+        "a.lock/b",
+        "a@{b",
+        "a\n",
         *(f"a{letter}b" for letter in " ~^:?*[\\\n\x7f]"),
     ],
 )
@@ -69,7 +85,7 @@ def test_a_branch_name_is_judged_as_git_judges_it(name):
         with pytest.raises(Refused, match="cannot name a git branch"):
             branch_ref(name)
     else:
-        assert branch_ref(name) == f"refs/heads/{name}"
+        assert branch_ref(name) == f"refs/heads/{name}"  # fmt: skip
 
 
 @pytest.mark.parametrize("left_out", ["blob:none", "tree:0"])

@@ -53,10 +53,10 @@ def test_toolchains_under_home_run_and_what_lies_beside_them_is_unseen(home, ins
     )
     (home / ".local/bin/linked").symlink_to("../../projects/tool/run.sh")
     secrets = (
-        *(".cargo/credentials.toml", ".npmrc", ".ssh/id_ed25519", f"{node}/etc/npmrc"),
-        *(".pyenv/versions/3/pip.conf", ".pyenv/versions/3/etc/npmrc", ".local/bin/.env"),
-        *(".local/share/hq/hq.env", ".local/share/keyrings/login", "projects/tool/notes"),
-    )
+        ".cargo/credentials.toml", ".npmrc", ".ssh/id_ed25519", f"{node}/etc/npmrc",
+        ".pyenv/versions/3/pip.conf", ".pyenv/versions/3/etc/npmrc", ".local/bin/.env",
+        ".local/share/hq/hq.env", ".local/share/keyrings/login", "projects/tool/notes",
+    )  # fmt: skip
     lay(home, dict.fromkeys(secrets, SECRET))
     folders = [home / f for f in (".pyenv/shims", ".cargo/bin", f"{node}/bin", ".local/bin")]
     script = f'snake; rustup; nvm-node; own; linked; grep -r {SECRET} "$1"; touch "$1"/.cargo/bin/x'

@@ -19,10 +19,10 @@ from tests.standins.vendors.common import Failure
 CLIENT = "oaiapp_test"
 RESOURCE = "https://api.openai.com/v1"
 REFUSED_FIELDS = {
-    *("background", "conversation", "max_output_tokens", "max_tool_calls", "metadata", "prompt"),
-    *("previous_response_id", "prompt_cache_retention", "safety_identifier", "temperature"),
-    *("top_logprobs", "top_p", "truncation", "user"),
-}
+    "background", "conversation", "max_output_tokens", "max_tool_calls", "metadata", "prompt",
+    "previous_response_id", "prompt_cache_retention", "safety_identifier", "temperature",
+    "top_logprobs", "top_p", "truncation", "user",
+}  # fmt: skip
 SPENT = Failure(
     429,
     "You have reached your usage limit.",

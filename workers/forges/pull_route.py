@@ -90,12 +90,12 @@ class PullRoute:
             self.pushed(head)
         with self._context.db.read() as tx:
             bots = tx.get_one(Hosting, pull.surface_id).bots
-        sight = read_pull_state(self._forge, self.pull, there, bots)
-        logs = new_logs(self._forge, self.pull, sight.checks)
+        on_forge = read_pull_state(self._forge, self.pull, there, bots)
+        logs = new_logs(self._forge, self.pull, on_forge.checks)
         with self._context.write() as tx:
             self.pull = pull = tx.get_one(PullRequest, pull.id)
-            record_feedback(tx, pull, sight, logs)
-            obstacle = obstacle_to(tx, pull, sight, self._mirror.branch)
+            record_feedback(tx, pull, on_forge, logs)
+            obstacle = obstacle_to(tx, pull, on_forge, self._mirror.branch)
             if obstacle and not obstacle.will_pass and not pull.undoes:
                 withdraw_line(tx, tx.get_one(Task, pull.task_id))
             why = obstacle and f"{(told := obstacle.told(tx))[0].upper()}{told[1:]}: {pull.url}"

@@ -104,14 +104,14 @@ class Poll:
         return self._while_open(pull, there, is_moved=head != pull.head)
 
     def _while_open(self, seen: PullRequest, there: Pull, *, is_moved: bool) -> News:
-        sight = read_pull_state(self.forge, seen, there, self.hosting.bots)
-        logs = new_logs(self.forge, seen, sight.checks)
+        on_forge = read_pull_state(self.forge, seen, there, self.hosting.bots)
+        logs = new_logs(self.forge, seen, on_forge.checks)
         with self.context.db.read() as tx:
             is_offered = is_on_offer(tx, seen)
         setback = self._conflict(seen) if is_offered and not is_moved else None
 
         def news(tx: Tx, pull: PullRequest) -> None:
-            record_feedback(tx, pull, sight, logs)
+            record_feedback(tx, pull, on_forge, logs)
             if not (is_offered and is_on_offer(tx, pull)):
                 return
             if is_moved:
@@ -120,7 +120,7 @@ class Poll:
                 rework(tx, tx.get_one(Task, pull.task_id), setback)
             else:
                 pull.clean_on = self.base
-                offer_or_withhold(tx, pull, obstacle_to(tx, pull, sight, self.mirror.branch))
+                offer_or_withhold(tx, pull, obstacle_to(tx, pull, on_forge, self.mirror.branch))
 
         return news
 

@@ -41,7 +41,10 @@ def phrase(tx: Tx, key: str, **values: str | int) -> str:
 
 @cache
 def _files() -> dict[str, str]:
-    """By key. Only the file that is needed is parsed, as all of them would slow each command."""
+    """Maps each phrase's key to its file.
+
+    Only the file that is needed is parsed, as parsing all of them would slow each command.
+    """
     return {
         key: path.name
         for path in (PHRASES / "en").glob("*.ftl")

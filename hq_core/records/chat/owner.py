@@ -13,7 +13,7 @@ def paired_owner(tx: Tx) -> int | None:
 
 
 def pairing_code(tx: Tx) -> str | None:
-    """A new code, which voids the last. None once someone is paired."""
+    """Makes a new pairing code, which voids the last. Returns None once an owner is paired."""
     if paired_owner(tx) is not None:
         return None
     code = secrets.token_urlsafe(18)

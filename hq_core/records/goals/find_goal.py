@@ -21,7 +21,7 @@ def as_name(typed: str) -> str:
 
 
 def find_goal(tx: Tx, name: str | None = None) -> Goal:
-    """With no name, the current goal."""
+    """Finds a goal by its name, or the current goal if no name is given."""
     if name is None:
         return tx.get_one(Goal, preferences.CURRENT_GOAL.get(tx) or FIRST_GOAL)
     if goal := tx.scalar(select(Goal).where(Goal.name == as_name(name))):

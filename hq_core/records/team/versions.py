@@ -48,7 +48,7 @@ def history_of_role(tx: Tx, goal_id: int, name: str) -> list[RoleVersion]:
 
 
 def numbered_version(tx: Tx, goal_id: int, name: str, number: int | None) -> RoleVersion:
-    """With no number, the current one."""
+    """The role's version of that number, or the current one if no number is given."""
     for each in reversed(history_of_role(tx, goal_id, name)):
         if number in (None, each.version):
             return each
@@ -63,7 +63,7 @@ def runs_by_version(tx: Tx, goal_id: int, name: str) -> dict[int, int]:
 def first_version(
     tx: Tx, goal_id: int, name: str, brief: dict[str, Any], author: str, what: str, version: int = 1
 ) -> RoleVersion:
-    """Not yet stored."""
+    """Builds a role's first version without storing it."""
     return RoleVersion(
         goal_id=goal_id, name=name, version=version, brief=brief, rules=[], retired=False,
         plugin=None, author=author, what=what, at=tx.now,

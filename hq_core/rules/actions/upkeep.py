@@ -28,7 +28,7 @@ _VOID = (
 _ANY = select(_READY.exists() | _VOID.exists())
 
 
-def tend_requests(tx: Tx, _: Settings) -> None:
+def advance_requests(tx: Tx, _: Settings) -> None:
     if not tx.scalar(_ANY):
         return
     for kept in tx.scalars(_READY).all():

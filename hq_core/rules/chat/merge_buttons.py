@@ -21,7 +21,7 @@ def extra_options(tx: Tx) -> dict[str, str]:
 
 
 def tap_extra(tx: Tx, question: Question, key: str) -> str:
-    """Neither closes the question, so Merge stays."""
+    """Handles Details and Changes. Neither closes the question, so the Merge button stays."""
     task = tx.get_one(Task, question.task_id)
     if key == DETAILS:
         show_details(tx, task)

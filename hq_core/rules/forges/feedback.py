@@ -23,16 +23,18 @@ def unreported_failures(pull: PullRequest, checks: Sequence[Check]) -> list[Chec
     return [each for each in failed if each.key(pull.head) not in pull.heard]
 
 
-def record_feedback(tx: Tx, pull: PullRequest, sight: PullState, logs: Mapping[str, str]) -> None:
+def record_feedback(
+    tx: Tx, pull: PullRequest, on_forge: PullState, logs: Mapping[str, str]
+) -> None:
     """Files new failures and reviews. Only people who have a say cause an item, and so a tact."""
-    for check in unreported_failures(pull, sight.checks):
+    for check in unreported_failures(pull, on_forge.checks):
         if mark_seen(pull, check.key(pull.head)) and not pull.undoes:
             item = file_feedback(tx, pull, "ci_failed", check=check, log=logs.get(check.name, ""))
             red = {key.split()[1] for key in pull.heard if key.startswith("check ")}
             if len(red) > RED_COMMITS:
                 park(tx, item, f"CI has failed on {len(red)} commits of {pull.url}")
-    for review in sight.reviews:
-        has_a_say = sight.has_a_say[review.key]
+    for review in on_forge.reviews:
+        has_a_say = on_forge.has_a_say[review.key]
         is_new = mark_seen(pull, review.key, has_a_say)
         remarks = [each for each in review.remarks if has_a_say and mark_seen(pull, each.key)]
         text = review.text.strip() if is_new else ""

@@ -29,40 +29,40 @@ class Obstacle:
         return phrase(tx, "obstacle", cause=self.cause, names=self.names)
 
 
-def objectors(sight: PullState) -> list[str]:
+def objectors(on_forge: PullState) -> list[str]:
     """A request for changes stands until its author approves, or it is dismissed."""
     stances = {
         review.author: review.stance
-        for review in sight.reviews
-        if sight.has_a_say[review.key] and review.stance is not Stance.COMMENTS
+        for review in on_forge.reviews
+        if on_forge.has_a_say[review.key] and review.stance is not Stance.COMMENTS
     }
     return [author for author, stance in stances.items() if stance is Stance.OBJECTS]
 
 
-def obstacle_to(tx: Tx, pull: PullRequest, sight: PullState, base: str) -> Obstacle | None:
+def obstacle_to(tx: Tx, pull: PullRequest, on_forge: PullState, base: str) -> Obstacle | None:
     hosting, age = tx.get_one(Hosting, pull.surface_id), tx.now - pull.head_at
-    hosting.has_ci = hosting.has_ci or bool(sight.checks)
+    hosting.has_ci = hosting.has_ci or bool(on_forge.checks)
     failed, running = (
-        ", ".join(check.name for check in sight.checks if check.verdict is verdict)
+        ", ".join(check.name for check in on_forge.checks if check.verdict is verdict)
         for verdict in (Verdict.FAILED, Verdict.RUNNING)
     )
     if has_undecided_feedback(tx, tx.get_one(Task, pull.task_id)) and not pull.undoes:
         return Obstacle("remarks")
     if failed:
         return Obstacle("failed", failed)
-    if who := objectors(sight):
+    if who := objectors(on_forge):
         return Obstacle("objection", ", ".join(who))
-    if sight.pull.base != base:
-        return Obstacle("retargeted", sight.pull.base)
-    if sight.pull.is_draft:
+    if on_forge.pull.base != base:
+        return Obstacle("retargeted", on_forge.pull.base)
+    if on_forge.pull.is_draft:
         return Obstacle("draft")
     if running:
         return Obstacle("running", running, will_pass=True)
-    is_early = not sight.checks and age < (CI_GRACE if hosting.has_ci else NO_CI_GRACE)
-    is_unweighed = not sight.pull.is_weighed and age < MERGEABILITY_WAIT
-    if is_early or is_unweighed or sight.pull.head != pull.head:
+    is_early = not on_forge.checks and age < (CI_GRACE if hosting.has_ci else NO_CI_GRACE)
+    is_unweighed = not on_forge.pull.is_weighed and age < MERGEABILITY_WAIT
+    if is_early or is_unweighed or on_forge.pull.head != pull.head:
         return Obstacle("early", will_pass=True)
-    if sight.pull.is_blocked:  # An admin's token could merge past the rule.
+    if on_forge.pull.is_blocked:  # An admin's token could merge past the rule.
         # The pull request is read before its checks, which may have ended in between.
         if mark_seen(pull, f"blocked {pull.head}"):
             return Obstacle("early", will_pass=True)

@@ -45,7 +45,7 @@ def bind_topic(tx: Tx, goal: Goal, topic_id: int | None) -> None:
 
 
 def archive_goal(tx: Tx, goal: Goal) -> None:
-    """Its tasks stay as they are. It runs nothing, and no message or request goes to it."""
+    """An archived goal keeps its tasks, runs nothing, and gets no message or request."""
     others = [each for each in active_goals(tx) if each is not goal]
     if not others:
         raise Refused(phrase(tx, "goal-last", name=goal.name))
@@ -56,7 +56,7 @@ def archive_goal(tx: Tx, goal: Goal) -> None:
 
 
 def reopen_goal(tx: Tx, goal: Goal) -> None:
-    """Ends a pause, or brings it back from the archive."""
+    """Ends a goal's pause, or brings the goal back from the archive."""
     if goal.archived:
         _require_room(tx)
     goal.archived = False

@@ -89,7 +89,11 @@ def record_download_failure(tx: Tx, attachment_id: int, reason: str) -> None:
 
 
 def report_fault(tx: Tx, task: Task, line: str) -> Message:
-    """The files of an album or a backlog tend to fail together, and make one sound."""
+    """Tells the owner that a file failed.
+
+    The files of an album or a backlog tend to fail together, so only the first message makes a
+    sound.
+    """
     last = preferences.FILE_FAULT_AT.get(tx)
     preferences.FILE_FAULT_AT.set(tx, tx.now)
     return say(

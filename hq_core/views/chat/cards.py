@@ -57,7 +57,7 @@ def _update(tx: Tx, tasks: Iterable[Task]) -> None:
     by_id = {task.id: task for task in tasks}
     cards = {card.task_id: card for card in tx.scalars(_CARDS.where(Message.task_id.in_(by_id)))}
     room = LIVE_CARDS - len(tx.scalars(_LIVE.with_only_columns(Task.id).limit(LIVE_CARDS)).all())
-    # Of a backlog in the inbox, the newest few are enough to show what holds it up.
+    # When the inbox has a backlog, its newest few cards are enough to show what holds it up.
     inbox = [task.id for task in by_id.values() if task.state is State.INBOX]
     passed_over = set(inbox[:-INBOX_CARDS]) - cards.keys()
     for task in (task for task in by_id.values() if task.id not in passed_over):
@@ -78,7 +78,7 @@ def _skip_stale_cards(tx: Tx, closed: list[int]) -> None:
 
 
 def _is_worth_a_card(tx: Tx, task: Task) -> bool:
-    """What the producer simply answers never gets one."""
+    """A request that the producer simply answers never gets a card."""
     if task.state is not State.INBOX:
         return task.state not in CLOSED
     wait = waits_for(tx, task)

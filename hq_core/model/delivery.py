@@ -101,7 +101,7 @@ class Operation(Base):
     target: Mapped[str]  # one operation at a time has a target
     task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), index=True)
     surface_id: Mapped[int | None] = mapped_column(ForeignKey("surfaces.id"))
-    arguments: Mapped[dict[str, Any]]
+    arguments: Mapped[dict[str, Any]]  # its inputs, which never change: see `Arguments`
     stage: Mapped[Stage]
     asked_by: Mapped[str]
     verifier: Mapped[str | None]
@@ -111,6 +111,10 @@ class Operation(Base):
     result: Mapped[dict[str, Any]] = mapped_column(default=dict)
     at: Mapped[datetime]
     settled_at: Mapped[datetime | None]
+    deaths: Mapped[int] = mapped_column(server_default="0")  # of its workers
+    waits_since: Mapped[datetime | None]  # when it was first postponed
+    passed: Mapped[list[str]] = mapped_column(server_default="{}")  # a tree, then its checks
+    revert_id: Mapped[int | None] = mapped_column(ForeignKey("snapshots.id"))  # what an undo lands
 
     __table_args__ = (
         Index(

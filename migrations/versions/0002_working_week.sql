@@ -211,3 +211,17 @@ CREATE INDEX updates_message_id_index ON updates (message_id);
 
 -- A submission's checks can be run once more.
 ALTER TABLE submissions ADD COLUMN failed_at_first text[] DEFAULT '{}' NOT NULL;
+
+-- What changes while an operation runs is kept apart from its arguments.
+ALTER TABLE operations
+    ADD COLUMN deaths bigint DEFAULT '0' NOT NULL,
+    ADD COLUMN waits_since timestamptz,
+    ADD COLUMN passed text[] DEFAULT '{}' NOT NULL,
+    ADD COLUMN revert_id bigint CONSTRAINT operations_revert_id_reference REFERENCES snapshots (id);
+UPDATE operations SET
+    deaths = coalesce((arguments ->> 'deaths')::bigint, 0),
+    waits_since = to_timestamp((arguments ->> 'waits_since')::float8),
+    passed = ARRAY(SELECT json_array_elements_text(arguments -> 'passed')),
+    revert_id = (arguments ->> 'snapshot')::bigint,
+    arguments = (arguments::jsonb - '{deaths,waits_since,passed,snapshot}'::text[])::json
+WHERE kind <> 'action';

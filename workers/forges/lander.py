@@ -77,7 +77,7 @@ class Lander:
         passed = [combined.tree, *checks]
         if not checks or (combined.same_tree and self.tip_has_passed):
             return
-        if self.operation.arguments.get("passed") == passed:
+        if self.operation.passed == passed:
             return
         outcomes = check_work(self.context, self.surface, combined.work)
         if failed := [o for o in outcomes if not o.passed and o.command not in self.waived]:
@@ -85,9 +85,7 @@ class Lander:
         # Kept, as the operation may now wait for the forge's CI and start over.
         with self.context.write(wake=False) as tx:
             operation = controlled_operation(tx, self.context.job.id)
-            self.operation.arguments = operation.arguments = operation.arguments | {
-                "passed": passed
-            }
+            self.operation.passed = operation.passed = passed
 
     def _land(self, route: Route, base: str) -> Landing:
         for _ in range(TRIES):

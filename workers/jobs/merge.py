@@ -7,7 +7,7 @@ from hq_core.model.delivery import History, Operation, Submission, Surface
 from hq_core.model.forges import Hosting
 from hq_core.model.tasks import Task
 from hq_core.records.delivery.contributions import contributions_to
-from hq_core.records.delivery.operations import controlled_operation
+from hq_core.records.delivery.operations import SubmissionArguments, controlled_operation
 from hq_core.records.delivery.snapshots import work_of
 from hq_core.records.delivery.surfaces import is_remote, recipe_of
 from hq_core.records.forges.pulls import poll_soon, pull_of
@@ -34,7 +34,7 @@ def _merge(context: JobContext) -> Result:
         operation = controlled_operation(tx, context.job.id)
         task = tx.get_one(Task, operation.task_id)
         surface = tx.get_one(Surface, operation.surface_id)
-        submission = tx.get_one(Submission, operation.arguments["submission"])
+        submission = tx.get_one(Submission, SubmissionArguments.of(operation).submission)
         work, pull = work_of(tx, submission.snapshot), pull_of(tx, task)
         title = public_title(tx, task) if is_remote(surface) else f"{task.title} ({task.name})"
         is_hosted = tx.get(Hosting, surface.id)

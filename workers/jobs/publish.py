@@ -11,6 +11,7 @@ from hq_core.model.forges import Hosting, PullRequest
 from hq_core.model.tasks import Task
 from hq_core.records.delivery.contributions import contributions_to
 from hq_core.records.delivery.operations import (
+    SubmissionArguments,
     begin_effect,
     controlled_operation,
     reset_effect,
@@ -50,7 +51,7 @@ def _publish(context: JobContext) -> Result:
         operation = controlled_operation(tx, context.job.id)
         task = tx.get_one(Task, operation.task_id)
         surface = tx.get_one(Surface, operation.surface_id)
-        submission = tx.get_one(Submission, operation.arguments["submission"])
+        submission = tx.get_one(Submission, SubmissionArguments.of(operation).submission)
         work, is_hosted = work_of(tx, submission.snapshot), tx.get(Hosting, surface.id)
         snapshot_id, title = submission.snapshot_id, public_title(tx, task)
         wants_squash = surface.history is History.SQUASH and not _is_final(tx, task, submission)

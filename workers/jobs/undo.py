@@ -7,7 +7,11 @@ from hq_core.model.actors import HQ
 from hq_core.model.delivery import History, Operation, Snapshot, Submission, Surface
 from hq_core.model.forges import Hosting
 from hq_core.model.tasks import Task
-from hq_core.records.delivery.operations import controlled_operation
+from hq_core.records.delivery.operations import (
+    SubmissionArguments,
+    UndoArguments,
+    controlled_operation,
+)
 from hq_core.records.delivery.packs import store_packs_ahead
 from hq_core.records.delivery.snapshots import add_snapshot, work_of
 from hq_core.records.delivery.work import Work
@@ -59,14 +63,14 @@ def _undo(context: JobContext) -> Result:
         operation = controlled_operation(tx, context.job.id)
         task = tx.get_one(Task, operation.task_id)
         surface = tx.get_one(Surface, operation.surface_id)
-        merge = tx.get_one(Operation, operation.arguments["merge"])
+        merge = tx.get_one(Operation, UndoArguments.of(operation).merge)
         title = f"Undo: {public_title(tx, task, title_of(merge, task))}"
         is_hosted = tx.get(Hosting, surface.id)
     mirror, base = fetch_base(context.db, context.settings, surface)
     body = f"This reverts {merge.result['after']}, the merge of HQ task {task.name}."
     snapshot_id, work = _revert(context, mirror, base, merge, f"{title}\n\n{body}")
     with Bench.open(context.scratch, mirror, work) as bench:
-        waived = operation.arguments["waived"]
+        waived = UndoArguments.of(operation).waived
         lander = Lander(context, operation, surface, mirror, title, waived)
         squashes = surface.history is History.SQUASH
         if not is_hosted:
@@ -100,7 +104,9 @@ def _revert(
     except Refused:
         # A rebase has replaced the landing, and git has dropped it. The work is still in Postgres.
         with context.db.read() as tx:
-            held = work_of(tx, tx.get_one(Submission, merge.arguments["submission"]).snapshot)
+            held = work_of(
+                tx, tx.get_one(Submission, SubmissionArguments.of(merge).submission).snapshot
+            )
         before, after = held.base, held.tip
     with Bench.open(context.scratch, mirror, held) as bench:
         work = revert(bench, before, after, base, message)
@@ -112,7 +118,7 @@ def _revert(
         own = task.snapshot_id
         snapshot = add_snapshot(tx, task, HQ.name, work)
         task.snapshot_id = own  # no role goes on from a revert
-        operation.arguments = operation.arguments | {"snapshot": snapshot.id}
+        operation.revert_id = snapshot.id
     return snapshot.id, work
 
 

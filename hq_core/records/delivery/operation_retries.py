@@ -24,10 +24,9 @@ def recover(give_up: GiveUp, tx: Tx, operation_id: int, ending: Ending) -> None:
         return
     if ending == DIED:
         # Nothing has refused it, so it and its queue wait for nothing, and its retries stay whole.
-        deaths = operation.arguments.get("deaths", 0) + 1
-        operation.arguments = operation.arguments | {"deaths": deaths}
-        if deaths >= MOST_DEATHS:
-            give_up(tx, operation, f"{ending.reason} {deaths} times")
+        operation.deaths += 1
+        if operation.deaths >= MOST_DEATHS:
+            give_up(tx, operation, f"{ending.reason} {operation.deaths} times")
         return
     operation.failures += 1
     if operation.failures <= len(PAUSES):
@@ -38,9 +37,8 @@ def recover(give_up: GiveUp, tx: Tx, operation_id: int, ending: Ending) -> None:
 
 def postpone(tx: Tx, operation: Operation, give_up: GiveUp, reason: str, pause: timedelta) -> None:
     """It keeps its place in the queue, and holds no worker meanwhile."""
-    if "waits_since" not in operation.arguments:
-        operation.arguments = operation.arguments | {"waits_since": tx.now.timestamp()}
-    waited = timedelta(seconds=tx.now.timestamp() - operation.arguments["waits_since"])
+    operation.waits_since = operation.waits_since or tx.now
+    waited = tx.now - operation.waits_since
     if waited > LONGEST_WAIT:
         give_up(tx, operation, reason)
         return

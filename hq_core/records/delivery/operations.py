@@ -1,8 +1,9 @@
 """An outward effect has one controller and happens once, however often it is asked for."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self
 
+from pydantic import BaseModel
 from sqlalchemy import select
 
 from hq_core.base.errors import Refused, Superseded
@@ -20,6 +21,23 @@ UNDO = "undo"
 _UNSETTLED = select(Operation).where(Operation.settled_at.is_(None)).order_by(Operation.id)
 
 
+class Arguments(BaseModel, defer_build=True):
+    @classmethod
+    def of(cls, operation: Operation) -> Self:
+        return cls.model_validate(operation.arguments)
+
+
+class SubmissionArguments(Arguments):
+    """Of a merge, and of a publication."""
+
+    submission: int | None
+
+
+class UndoArguments(Arguments):
+    merge: int
+    waived: list[str]
+
+
 def request_operation(
     tx: Tx,
     task: Task,
@@ -28,7 +46,7 @@ def request_operation(
     kind: str,
     key: str,
     target: str,
-    arguments: Mapping[str, Any],
+    arguments: Arguments,
     verifier: str | None,
     stage: Stage = Stage.WAITING,
 ) -> tuple[Operation, bool]:
@@ -43,7 +61,7 @@ def request_operation(
         target=target,
         task_id=task.id,
         surface_id=task.surface_id,
-        arguments=dict(arguments),
+        arguments=arguments.model_dump(),
         stage=stage,
         asked_by=actor.name,
         verifier=verifier,

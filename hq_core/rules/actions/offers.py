@@ -34,7 +34,7 @@ def offer(tx: Tx, item: Task, request: Request, verifier: str, key: str) -> Oper
         kind=ACTION,
         key=key,
         target=request.target,
-        arguments=request.model_dump(),
+        arguments=request,
         verifier=verifier,
         stage=Stage.ASKED,
     )

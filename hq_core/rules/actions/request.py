@@ -3,25 +3,24 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from typing import Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import ConfigDict, Field
 
 from hq_core.base.errors import Refused
 from hq_core.base.limits import ACTION_ARGUMENTS_CHARACTERS
 from hq_core.base.storage.database import Tx
 from hq_core.model.actions import Command
-from hq_core.model.delivery import Operation, Stage
+from hq_core.model.delivery import Stage
 from hq_core.model.tasks import State, Task
 from hq_core.records.actions.catalogue import definition_of
 from hq_core.records.actions.definition import FILES, fill_placeholders, validate_arguments
-from hq_core.records.delivery.operations import operations_of
+from hq_core.records.delivery.operations import Arguments, operations_of
 from hq_core.rules.delivery.freeze import submission_of
 
 ACTION = "action"
 
 
-class Request(BaseModel):
+class Request(Arguments):
     model_config = ConfigDict(frozen=True)
 
     command_id: int
@@ -34,13 +33,9 @@ class Request(BaseModel):
     work_id: int | None = None
     submission_id: int | None = None
     commit: str = ""
-    files: dict[str, str] = {}  # name -> blob
+    files: dict[str, str] = Field(default_factory=dict)  # name -> blob
     finding: str = ""  # what its verifier checked
     after_landing: bool = False
-
-    @classmethod
-    def of(cls, operation: Operation) -> Self:
-        return cls.model_validate(operation.arguments)
 
     @property
     def key(self) -> str:

@@ -6,7 +6,7 @@ from hq_core.model.delivery import Operation
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
-from hq_core.records.delivery.operations import UNDO, withdraw_operations
+from hq_core.records.delivery.operations import UNDO, UndoArguments, withdraw_operations
 from hq_core.records.forges.pulls import mark_for_closing, pull_of
 
 
@@ -14,7 +14,7 @@ def offer_cancel_undo(tx: Tx, undo: Operation, why_it_waits: str) -> None:
     task = tx.get_one(Task, undo.task_id)
     if not _offers(tx, task):
         line = phrase(tx, "undo-waits", task=task.name, reason=why_it_waits)
-        data = CallOffQuestion(merge=undo.arguments["merge"])
+        data = CallOffQuestion(merge=UndoArguments.of(undo).merge)
         ask(tx, data, line, {"call off": phrase(tx, "call-off")}, task, holds=False, loud=False)
 
 

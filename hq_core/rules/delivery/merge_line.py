@@ -9,7 +9,7 @@ from hq_core.model.delivery import Operation, Submission, Surface
 from hq_core.model.tasks import State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
-from hq_core.records.delivery.operations import request_operation
+from hq_core.records.delivery.operations import SubmissionArguments, request_operation
 from hq_core.records.delivery.surfaces import is_remote, merge_queue
 from hq_core.records.tasks.records import comments_of
 from hq_core.rules.chat.merge_buttons import extra_options, tap_extra
@@ -69,7 +69,7 @@ def merge_operation(tx: Tx, task: Task, actor: Actor) -> Operation:
         kind=MERGE,
         key=f"merge submission {task.submission_id}",
         target=merge_queue(task),
-        arguments={"submission": task.submission_id},
+        arguments=SubmissionArguments(submission=task.submission_id),
         verifier=verifiers[-1],
     )
     return operation

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Operation, Stage
 from hq_core.model.tasks import Task
-from hq_core.records.delivery.operations import UNDO, operations_of
+from hq_core.records.delivery.operations import UNDO, UndoArguments, operations_of
 from hq_core.rules.delivery.merge_line import MERGE
 
 
@@ -18,7 +18,7 @@ def standing_merges(tx: Tx, task: Task) -> list[Operation]:
     """
     done = [each for each in operations_of(tx, task) if each.stage is Stage.DONE]
     merges = [each for each in done if each.kind == MERGE]
-    undone = {each.arguments["merge"] for each in done if each.kind == UNDO}
+    undone = {UndoArguments.of(each).merge for each in done if each.kind == UNDO}
     by_commit = {each.result["after"]: each for each in merges}
     gone = {each.result["after"] for each in merges if each.id in undone}
     return [merge for commit, merge in by_commit.items() if commit not in gone]

@@ -20,7 +20,13 @@ from hq_core.records.chat.questions import (
     close_question,
     open_questions,
 )
-from hq_core.records.delivery.operations import UNDO, operations_of, request_operation, settle
+from hq_core.records.delivery.operations import (
+    UNDO,
+    UndoArguments,
+    operations_of,
+    request_operation,
+    settle,
+)
 from hq_core.records.inbox.notices import file_notice
 from hq_core.records.tasks.graph import add_blocker
 from hq_core.records.tasks.records import add_comment, record
@@ -64,7 +70,7 @@ def request_undo(
         kind=UNDO,
         key=f"undo {merge.name}",
         target=merge.target,
-        arguments={"merge": merge.id, "waived": list(waived)},
+        arguments=UndoArguments(merge=merge.id, waived=list(waived)),
         verifier=None,
     )
     operation.surface_id = merge.surface_id  # the task may have moved to another since
@@ -116,13 +122,13 @@ def earlier_revert(tx: Tx, operation: Operation) -> int | None:
     Every try lands the same snapshot, so each can read back what another did.
     """
     tries = operations_of(tx, tx.get_one(Task, operation.task_id))
-    same = (each.arguments for each in tries if each.key == operation.key)
-    return next((int(each["snapshot"]) for each in same if "snapshot" in each), None)
+    reverts = (each.revert_id for each in tries if each.key == operation.key)
+    return next(filter(None, reverts), None)
 
 
 def record_undo(tx: Tx, operation: Operation, landing: Landing) -> None:
     task = tx.get_one(Task, operation.task_id)
-    merge = tx.get_one(Operation, operation.arguments["merge"])
+    merge = tx.get_one(Operation, UndoArguments.of(operation).merge)
     settle(tx, operation, Stage.DONE, before=landing[0], after=landing[1])
     asked = _questions_about(tx, task, merge)
     for question in asked:
@@ -133,7 +139,7 @@ def record_undo(tx: Tx, operation: Operation, landing: Landing) -> None:
     )
     add_comment(tx, task, HQ, "undo", text)
     line = phrase(tx, "undone", **_facts(tx, task, merge))
-    if waived := operation.arguments["waived"]:
+    if waived := UndoArguments.of(operation).waived:
         line += " · " + phrase(tx, "checks-waived", checks=one_line(", ".join(waived), 80))
     if button:
         edit(tx, button, line)
@@ -174,8 +180,8 @@ def undo_fails_checks(tx: Tx, operation: Operation, commands: Sequence[str]) -> 
     settle(tx, operation, Stage.FAILED, reason=reason)
     withdraw_cancel_undo(tx, task)
     line = phrase(tx, "undo-fails", task=task.name, checks=one_line(checks, 160))
-    asked = operation.arguments
-    data = ConfirmUndoQuestion(merge=asked["merge"], waives=[*asked["waived"], *commands])
+    asked = UndoArguments.of(operation)
+    data = ConfirmUndoQuestion(merge=asked.merge, waives=[*asked.waived, *commands])
     ask(tx, data, line, {"undo": phrase(tx, "undo-anyway")}, task, holds=False)
 
 

@@ -16,7 +16,7 @@ from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import WAITS_FOR_OWNER, open_questions, withdraw_questions
 from hq_core.records.delivery.contributions import ON_THE_FORGE
-from hq_core.records.delivery.operations import request_operation, settle
+from hq_core.records.delivery.operations import SubmissionArguments, request_operation, settle
 from hq_core.records.delivery.snapshots import add_snapshot
 from hq_core.records.delivery.surfaces import merge_queue, recipe_of
 from hq_core.records.delivery.work import Change, Work
@@ -94,7 +94,7 @@ def _early_merge(tx: Tx, task: Task, pull: PullRequest) -> Operation:
         kind=MERGE,
         key=f"merge pull request {pull.id}",
         target=merge_queue(task),
-        arguments={"submission": tx.scalar(offered) or task.submission_id},
+        arguments=SubmissionArguments(submission=tx.scalar(offered) or task.submission_id),
         verifier=None,
     )
     return operation

@@ -11,7 +11,12 @@ from hq_core.model.forges import PullRequest, Standing
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import AllowingQuestion, ask, close_question
-from hq_core.records.delivery.operations import operations_of, request_operation, settle
+from hq_core.records.delivery.operations import (
+    SubmissionArguments,
+    operations_of,
+    request_operation,
+    settle,
+)
 from hq_core.records.forges.pulls import poll_soon, pull_of, stop_polling
 from hq_core.records.tasks.records import record
 from hq_core.rules.delivery.merge_line import offer_line, withdraw_line
@@ -36,7 +41,7 @@ def request_publishing(tx: Tx, task: Task, actor: Actor = HQ) -> None:
             kind=PUBLISH,
             key=f"publish {task.name} after {len(earlier)}",
             target=f"branch of {task.name}",
-            arguments={"submission": task.submission_id},
+            arguments=SubmissionArguments(submission=task.submission_id),
             verifier=None,
         )
 

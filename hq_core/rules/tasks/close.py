@@ -9,7 +9,7 @@ from hq_core.model.tasks import CLOSED, Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import FROM_AGENTS, close_question, open_questions
-from hq_core.records.delivery.operations import withdraw_operations
+from hq_core.records.delivery.operations import SubmissionArguments, withdraw_operations
 from hq_core.records.inbox.notices import file_notice
 from hq_core.records.tasks.graph import (
     add_blocker,
@@ -94,7 +94,7 @@ def _return_to_landing(tx: Tx, task: Task) -> None:
     """The task shows what it merged, and not the follow-up that was dropped."""
     merge = standing_merges(tx, task)[-1]
     task.title, task.surface_id = title_of(merge, task), merge.surface_id
-    task.submission_id = merge.arguments["submission"]
+    task.submission_id = SubmissionArguments.of(merge).submission
     task.snapshot_id = task.branch = None
     task.stopped = False
 

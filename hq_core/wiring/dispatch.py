@@ -20,7 +20,7 @@ from hq_core.rules.budgets.ledger import settle_ended_runs
 from hq_core.rules.budgets.shortages import lift_shortages
 from hq_core.rules.delivery.freeze import start_checks
 from hq_core.rules.delivery.merge_all import offer_merge_all
-from hq_core.rules.delivery.moot_checks import end_obsolete_checks
+from hq_core.rules.delivery.obsolete_checks import end_obsolete_checks
 from hq_core.rules.forges.external_changes import resume_publishing
 from hq_core.rules.forges.polls import start_polls
 from hq_core.rules.goals.backlog import recall_due
@@ -29,7 +29,7 @@ from hq_core.rules.routines.turns import file_turns
 from hq_core.rules.steering.governor import discount_downtime, end_due_windows, govern
 from hq_core.rules.tasks.late_blockers import hold_blocked_work
 from hq_core.rules.team.hires import hire
-from hq_core.rules.team.moot_reviews import end_obsolete_reviews
+from hq_core.rules.team.obsolete_reviews import end_obsolete_reviews
 from hq_core.rules.team.tacts import start_tacts
 from hq_core.views.board.index_job import start_indexing
 from hq_core.wiring.jobs import end_expired

@@ -6,6 +6,8 @@ from aiogram.exceptions import AiogramError, TelegramBadRequest, TelegramRetryAf
 from aiogram.methods import GetFile
 from aiohttp import ClientError
 from sqlalchemy import select
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_chain, wait_fixed
+from tenacity.wait import wait_exception
 
 from bot.door import Door
 from bot.local_files import TOO_BIG, NoFile, read_local_file
@@ -20,6 +22,12 @@ from hq_core.rules.inbox.attachments import record_download, record_download_fai
 AT_ONCE = 4
 PAUSES = (0.5, 2, 10, 30)
 DOWNLOAD_SECONDS = 120
+NETWORK_FAILURES = (AiogramError, ClientError, TimeoutError)
+
+
+def _asked_wait(flood: BaseException) -> float:
+    assert isinstance(flood, TelegramRetryAfter)
+    return flood.retry_after
 
 
 class Downloads:
@@ -49,24 +57,32 @@ class Downloads:
 
     async def _fetch(self, attachment: Attachment) -> bytes | NoFile | str:
         """The content, or why there is none. Text is Telegram's own reason."""
-        api, pauses = self._door.api, list(PAUSES)
-        while (attachment.size or 0) <= ATTACHMENT_BYTES:
-            try:
-                path = (await api.call(GetFile(file_id=attachment.file_id))).get("file_path")
-                if path and path.startswith("/"):
-                    folder = self._door.settings.telegram_files
-                    return await asyncio.to_thread(read_local_file, folder, path)
-                content = path and await api.bot.download_file(path, timeout=DOWNLOAD_SECONDS)
-                return content.read() if content else "Telegram has no such file"
-            except TelegramBadRequest as refusal:
-                return TOO_BIG if "too big" in refusal.message else refusal.message
-            except TelegramRetryAfter as flood:
-                await asyncio.sleep(flood.retry_after)
-            except (AiogramError, ClientError, TimeoutError) as failure:
-                if not pauses:
-                    return api.cause(failure)
-                await asyncio.sleep(pauses.pop(0))
-        return TOO_BIG
+        if (attachment.size or 0) > ATTACHMENT_BYTES:
+            return TOO_BIG
+        try:
+            return await self._download(attachment.file_id)
+        except NETWORK_FAILURES as failure:
+            return self._door.api.cause(failure)
+
+    @retry(
+        retry=retry_if_exception_type(NETWORK_FAILURES),
+        wait=wait_chain(*map(wait_fixed, PAUSES)),
+        stop=stop_after_attempt(len(PAUSES) + 1),
+        reraise=True,
+    )
+    # A wait that Telegram asks for uses up no try.
+    @retry(retry=retry_if_exception_type(TelegramRetryAfter), wait=wait_exception(_asked_wait))
+    async def _download(self, file_id: str) -> bytes | NoFile | str:
+        api = self._door.api
+        try:
+            path = (await api.call(GetFile(file_id=file_id))).get("file_path")
+        except TelegramBadRequest as refusal:
+            return TOO_BIG if "too big" in refusal.message else refusal.message
+        if path and path.startswith("/"):
+            folder = self._door.settings.telegram_files
+            return await asyncio.to_thread(read_local_file, folder, path)
+        content = path and await api.bot.download_file(path, timeout=DOWNLOAD_SECONDS)
+        return content.read() if content else "Telegram has no such file"
 
 
 def _in_words(tx: Tx, reason: NoFile | str) -> str:

@@ -17,6 +17,7 @@ from aiogram.exceptions import (
 )
 from aiogram.methods import TelegramMethod
 from sqlalchemy import ColumnElement
+from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from bot.door import FIRST_PAUSE, Door, log
 from bot.message_calls import calls_for
@@ -116,10 +117,7 @@ class Lane:
         self._blocked_seconds = min(2 * self._blocked_seconds or 1, LONGEST_BLOCKED_SECONDS)
         await self.bell.wait(self._blocked_seconds)
 
+    @retry(retry=retry_if_exception_type(Unavailable), wait=wait_fixed(1))
     async def _note(self, use: Callable[..., None], *arguments: Any) -> None:
         """Records the result even through an outage of Postgres, so that nothing is sent twice."""
-        while True:
-            try:
-                return await self._door.write_unlocked(use, *arguments)
-            except Unavailable:
-                await asyncio.sleep(1)
+        await self._door.write_unlocked(use, *arguments)

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import structlog
 from pydantic_ai.settings import ModelSettings
+from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from hq_core.base.errors import Unavailable
 from hq_core.base.settings import Settings
@@ -28,7 +29,6 @@ from workers.models.conversation import Conversation, Turn
 from workers.models.faults import Failure, Rejection
 
 POLL_SECONDS = 0.2
-POSTGRES_PAUSES = (0.5, 1, 2, 4)
 # Each cut reply is booked at its worst case, so a run stops paying for them after this many.
 CUT_REPLIES_IN_A_ROW = 2
 # How long a run that is over waits for its last reply, which would else be booked at its worst.
@@ -189,11 +189,13 @@ class MeteredModel:
                 reason = f"the provider rejected its request: {failure.message}"
                 raise Ended(Ending(Cause.FAILED, reason))
 
+    @retry(
+        retry=retry_if_exception_type(Unavailable),
+        wait=wait_exponential(multiplier=0.5),
+        stop=stop_after_attempt(5),
+        reraise=True,
+    )
     async def _book(self, transaction: Callable[[], T]) -> T:
-        for pause in POSTGRES_PAUSES:
-            with suppress(Unavailable):
-                return await asyncio.to_thread(transaction)
-            await asyncio.sleep(pause)
         return await asyncio.to_thread(transaction)
 
 

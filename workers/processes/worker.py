@@ -1,10 +1,7 @@
 """One RQ worker. It does not fork for a job, so its imports, caches and connections stay warm."""
 
-import gc
 import os
-import time
 from collections.abc import Container
-from contextlib import suppress
 from types import FrameType
 from typing import Any
 
@@ -12,6 +9,7 @@ import rq
 import structlog
 from rq.serializers import JSONSerializer
 from sqlalchemy import select
+from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from hq_core.base.errors import Unavailable
 from hq_core.base.settings import Settings
@@ -23,7 +21,6 @@ from workers.processes.queues import connect_redis, open_queue, own_queue
 
 # A worker that is idle for this long ends, and so gives back the memory that its jobs used.
 IDLE_SECONDS = 60
-POSTGRES_LOOK_SECONDS = 0.5
 
 # RQ finds a job's function by name, so the function finds this process's runner here.
 _serving: list[tuple[Database, JobRunner]] = []
@@ -52,8 +49,6 @@ def perform(job_id: int) -> None:
         log.warning("a worker failed", cause=str(failure))
         # A successor saves the work in the job's folder. RQ would catch SystemExit.
         os._exit(1)
-    # A finished session is a cycle, which holds its requests and a thread until it is collected.
-    gc.collect()
 
 
 class Worker(rq.SimpleWorker):
@@ -80,11 +75,9 @@ class Worker(rq.SimpleWorker):
         return super().request_stop(signum, frame)  # type: ignore[no-untyped-call]
 
 
+@retry(retry=retry_if_exception_type(Unavailable), wait=wait_fixed(0.5))
 def _clear_once_postgres_answers(runner: JobRunner) -> None:
-    while True:
-        with suppress(Unavailable):
-            return runner.clear_leftovers()
-        time.sleep(POSTGRES_LOOK_SECONDS)
+    runner.clear_leftovers()
 
 
 def serve(

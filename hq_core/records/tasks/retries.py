@@ -1,6 +1,6 @@
 """No loop runs for ever: three more tries with growing pauses, then the owner."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import NOW, Tx
@@ -17,15 +17,20 @@ PAUSES = (timedelta(seconds=3), timedelta(seconds=15), timedelta(seconds=60))
 IS_DUE = (Task.not_before.is_(None) | (Task.not_before <= NOW)) & ~Task.stopped & ~WAITS_FOR_OWNER
 
 
+def next_try(tx: Tx, failures: int) -> datetime | None:
+    """When to try again after so many failures in a row. None once the tries are used up."""
+    return tx.now + PAUSES[failures - 1] if failures <= len(PAUSES) else None
+
+
 def count_failure(tx: Tx, task: Task, ending: Ending) -> None:
     if ending.cause is Cause.INTERRUPTED:
         return
     task.failures += 1
     record(tx, task, HQ, "failed", ending.reason)
-    if task.failures > len(PAUSES):
+    if (retry_at := next_try(tx, task.failures)) is None:
         park(tx, task, ending.reason)
     elif ending != DIED:  # which no pause would help
-        task.not_before = tx.now + PAUSES[task.failures - 1]
+        task.not_before = retry_at
 
 
 def park(tx: Tx, task: Task, reason: str) -> None:

@@ -7,7 +7,7 @@ from sqlalchemy import select
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, Actor
-from hq_core.model.delivery import Submission
+from hq_core.model.delivery import Snapshot, Submission
 from hq_core.model.jobs import Queue
 from hq_core.model.tasks import State, Task
 from hq_core.records.delivery.recipe import Outcome
@@ -42,6 +42,14 @@ def freeze(
     """What was left uncommitted is part of the frozen commit. `files` maps names to blobs."""
     snapshot = add_snapshot(tx, task, author.name, work)
     snapshot.head = work.tip
+    move(tx, task, Move.SUBMIT, author, work.tip)
+    return add_submission(tx, task, snapshot, summary, change, files)
+
+
+def add_submission(
+    tx: Tx, task: Task, snapshot: Snapshot, summary: str, change: Change, files: Mapping[str, str]
+) -> Submission:
+    """It becomes the version that is checked and judged."""
     submission = Submission(
         task_id=task.id,
         snapshot=snapshot,
@@ -58,7 +66,6 @@ def freeze(
         submission.checked_at = tx.now
     tx.add(submission)
     tx.flush()
-    move(tx, task, Move.SUBMIT, author, work.tip)
     task.submission_id = submission.id
     task.revision += 1
     review_if_wanted(tx, task, submission)

@@ -1,6 +1,5 @@
 """What people do on the forge is reflected here."""
 
-from dataclasses import asdict
 from datetime import datetime
 
 from sqlalchemy import exists, select
@@ -9,7 +8,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.actors import HQ
 from hq_core.model.chat import QuestionKind
-from hq_core.model.delivery import Operation, Stage, Submission, Surface
+from hq_core.model.delivery import Operation, Stage, Submission
 from hq_core.model.forges import PullRequest, Standing
 from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.records.chat.language import phrase
@@ -18,12 +17,12 @@ from hq_core.records.chat.questions import WAITS_FOR_OWNER, open_questions, with
 from hq_core.records.delivery.contributions import ON_THE_FORGE
 from hq_core.records.delivery.operations import SubmissionArguments, request_operation, settle
 from hq_core.records.delivery.snapshots import add_snapshot
-from hq_core.records.delivery.surfaces import merge_queue, recipe_of
+from hq_core.records.delivery.surfaces import merge_queue
 from hq_core.records.delivery.work import Change, Work
 from hq_core.records.forges.pulls import poll_soon, pull_of, stop_polling
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
-from hq_core.records.team.reviews import review_if_wanted
+from hq_core.rules.delivery.freeze import add_submission
 from hq_core.rules.delivery.merge_line import merge_operation
 from hq_core.rules.delivery.merge_records import standing_merges
 from hq_core.rules.delivery.merges import (
@@ -145,20 +144,7 @@ def adopt_external_commits(
         return
     settle(tx, operation, Stage.WITHDRAWN, reason="a person has pushed to its branch")
     earlier = tx.get_one(Submission, task.submission_id)
-    has_checks = recipe_of(tx.get_one(Surface, task.surface_id)).checks
-    submission = Submission(
-        task_id=task.id,
-        snapshot=snapshot,
-        summary=earlier.summary,
-        files={},
-        at=tx.now,
-        checked_at=None if has_checks else tx.now,
-        **asdict(change),
-    )
-    tx.add(submission)
-    tx.flush()
     move(tx, task, Move.RECONSIDER, HQ, f"a person pushed {head}")
-    task.submission_id, task.revision = submission.id, task.revision + 1
     add_comment(tx, task, HQ, "comment", render("notices/person_pushed.md", pull=pull))
-    review_if_wanted(tx, task, submission)
+    add_submission(tx, task, snapshot, earlier.summary, change, files={})
     say(tx, phrase(tx, "person-pushed", task=task.name), task, loud=False)

@@ -17,7 +17,7 @@ from hq_core.records.forges.pulls import LONGEST_PAUSE, mark_for_closing, mark_s
 from hq_core.records.forges.types import Check, Verdict
 from hq_core.records.jobs.endings import DIED, Cause, Ending
 from hq_core.records.jobs.leases import add_job, has_live_job
-from hq_core.records.tasks.retries import PAUSES
+from hq_core.records.tasks.retries import next_try
 from hq_core.rules.forges.feedback import file_feedback, unreported_failures
 from hq_core.rules.forges.readiness import CI_GRACE, NO_CI_GRACE
 
@@ -87,12 +87,11 @@ def rest(tx: Tx, surface_id: int, pause: timedelta) -> None:
 
 def poll_failed(tx: Tx, pulls: Sequence[PullRequest], reason: str) -> None:
     """Polls go on, more slowly. The owner hears of a lasting failure once."""
-    is_told = False
+    is_told = any(pull.failures and not next_try(tx, pull.failures) for pull in pulls)
     for pull in pulls:
-        pull.poll_at = tx.now + (*PAUSES, LONGEST_PAUSE)[min(pull.failures, len(PAUSES))]
-        is_told = is_told or pull.failures > len(PAUSES)
         pull.failures += 1
-    if not is_told and any(pull.failures > len(PAUSES) for pull in pulls):
+        pull.poll_at = next_try(tx, pull.failures) or tx.now + LONGEST_PAUSE
+    if not is_told and not all(next_try(tx, pull.failures) for pull in pulls):
         surface = tx.get_one(Surface, pulls[0].surface_id)
         say(tx, phrase(tx, "forge-unreachable", surface=surface.name, reason=reason))
 

@@ -12,7 +12,7 @@ from sqlalchemy import text
 
 from hq_admin.doctor.graph import graph
 from hq_admin.servers.postgres import Postgres
-from hq_admin.skills import add_skills
+from hq_admin.team.skills import add_skills
 from hq_core.base.limits import RULES
 from hq_core.records.team.roles import find_role, working_roles
 from hq_core.rules.team.rules import add_owners_rule

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import structlog
 from aiogram.exceptions import AiogramError, TelegramRetryAfter
 
-from bot.api import Api
-from bot.rate_limit import RateLimiter
+from bot.telegram.api import Api
+from bot.telegram.rate_limit import RateLimiter
 from hq_core.base.errors import Unavailable
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database, Tx

@@ -7,12 +7,12 @@ from collections.abc import Callable
 
 from bot.commands import all_commands
 from bot.door import Door
-from bot.downloads import Downloads
-from bot.intake import Intake
-from bot.rate_limit import KEPT_FROM_CARDS
-from bot.receipts import Receipts
-from bot.sender import Lane
-from bot.upkeep import Upkeep
+from bot.incoming.downloads import Downloads
+from bot.incoming.intake import Intake
+from bot.incoming.receipts import Receipts
+from bot.outgoing.sender import Lane
+from bot.outgoing.upkeep import Upkeep
+from bot.telegram.rate_limit import KEPT_FROM_CARDS
 from bot.wakeups import wake_on_notify
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import CHANGED

@@ -1,0 +1,1 @@
+"""The `hq` command and the dashboard."""

@@ -1,4 +1,4 @@
-"""The `hq` command. Each module in `commands/` adds its own, and imports what they need lazily."""
+"""The entry point of `hq`."""
 
 import atexit
 import gc
@@ -6,16 +6,9 @@ import pkgutil
 import sys
 from importlib import import_module
 
-import click
-
 from hq_admin import commands
+from hq_admin.commands import hq
 from hq_core.base.errors import HQError
-
-
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="hq-agents")
-def hq() -> None:
-    """A team of AI agents for one person. Start with `hq demo`, then `hq up`."""
 
 
 def main() -> None:

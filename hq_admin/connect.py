@@ -31,7 +31,7 @@ def database(settings: Settings | None = None) -> Iterator[tuple[Settings, Datab
         with db.read() as tx:
             pending = tx.scalar(_RESTORE_PENDING)
         if pending:
-            from hq_admin.exchange.read_back import finish_restore
+            from hq_admin.finish_restore import finish_restore
 
             finish_restore(settings, db)
         yield settings, db

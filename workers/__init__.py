@@ -1,0 +1,1 @@
+"""Whatever takes time or leaves Postgres: agents, sandboxes, git, forges and models."""

@@ -6,16 +6,9 @@ from typing import Any
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import (
-    echo,
-    echo_rows,
-    goal_id,
-    goal_option,
-    json_option,
-    reading,
-    writing,
-)
+from hq_admin.commands import hq
+from hq_admin.commands.shared import goal_id, goal_option, json_option, reading, writing
+from hq_admin.output import echo, echo_rows
 from hq_core.base.limits import ACTION_SECONDS
 
 Decorator = Callable[[Any], Any]

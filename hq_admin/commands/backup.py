@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import echo
+from hq_admin.commands import hq
+from hq_admin.output import echo
 
 
 @hq.command()

@@ -8,8 +8,9 @@ from typing import Any
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, goal_id, goal_option, json_option, reading
+from hq_admin.commands import hq
+from hq_admin.commands.shared import goal_id, goal_option, json_option, reading
+from hq_admin.output import echo
 
 TITLE_WIDTH = 70
 
@@ -43,8 +44,8 @@ def board(limit: int, goal: str | None, as_json: bool) -> None:
 def show(name: str, diff: bool, goal: str | None, as_json: bool) -> None:
     """Show one task: its words, specification, checks, runs, cost and history."""
     from hq_admin.connect import database
-    from hq_admin.diffs import Diffs
-    from hq_admin.dossier_text import dossier_text
+    from hq_admin.tasks.diffs import Diffs
+    from hq_admin.tasks.dossier_text import dossier_text
     from hq_core.records.chat.time_zone import owner_zone
     from hq_core.records.tasks.records import find_task
     from hq_core.views.board.dossier import dossier_of

@@ -4,8 +4,9 @@ from dataclasses import asdict
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_json, goal_id, goal_option, json_option, reading
+from hq_admin.commands import hq
+from hq_admin.commands.shared import goal_id, goal_option, json_option, reading
+from hq_admin.output import echo, echo_json
 from hq_core.base.plain_text import one_line
 
 BAR = 30

@@ -1,4 +1,4 @@
-from hq_admin.cli import hq
+from hq_admin.commands import hq
 
 
 @hq.command()

@@ -2,8 +2,9 @@
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_json, goal_option, json_option
+from hq_admin.commands import hq
+from hq_admin.commands.shared import goal_option, json_option
+from hq_admin.output import echo, echo_json
 
 
 @hq.command()

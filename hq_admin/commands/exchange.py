@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_json, json_option, reading
+from hq_admin.commands import hq
+from hq_admin.commands.shared import json_option, reading
+from hq_admin.output import echo, echo_json
 
 EXAMPLES = 5
 

@@ -3,7 +3,8 @@
 import click
 
 from hq_admin.commands.goal import goal
-from hq_admin.commands.shared import echo, echo_json, json_option, reading, writing
+from hq_admin.commands.shared import json_option, reading, writing
+from hq_admin.output import echo, echo_json
 
 remove_option = click.option("--remove", is_flag=True, help="Take it off the list.")
 

@@ -2,7 +2,7 @@
 
 import click
 
-from hq_admin.cli import hq
+from hq_admin.commands import hq
 
 service_argument = click.argument("service", type=click.Choice(["chatgpt"]))
 
@@ -12,7 +12,7 @@ service_argument = click.argument("service", type=click.Choice(["chatgpt"]))
 @click.option("--another-account", is_flag=True, help="Not the one that was signed in before.")
 def login(service: str, another_account: bool) -> None:
     """Sign in to your ChatGPT plan. It also works on a server with no browser."""
-    from hq_admin.chatgpt import sign_in
+    from hq_admin.accounts.chatgpt import sign_in
     from hq_admin.connect import database
 
     with database() as (settings, db):
@@ -24,7 +24,7 @@ def login(service: str, another_account: bool) -> None:
 @service_argument
 def logout(service: str) -> None:
     """End the sign-in to your ChatGPT plan, and forget its tokens."""
-    from hq_admin.chatgpt import sign_out
+    from hq_admin.accounts.chatgpt import sign_out
     from hq_admin.connect import database
 
     with database() as (settings, db):

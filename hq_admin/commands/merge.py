@@ -2,8 +2,8 @@
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import echo
+from hq_admin.commands import hq
+from hq_admin.output import echo
 
 
 @hq.command()
@@ -12,7 +12,7 @@ from hq_admin.commands.shared import echo
 def merge(task: str | None, everything: bool) -> None:
     """Merge accepted work, as its button does."""
     from hq_admin.connect import database
-    from hq_admin.effects import run_until_settled
+    from hq_admin.tasks.effects import run_until_settled
     from hq_core.base.errors import Refused
     from hq_core.model.tasks import task_name
     from hq_core.records.tasks.records import find_task
@@ -44,7 +44,7 @@ def merge(task: str | None, everything: bool) -> None:
 def undo(task: str, waive: bool) -> None:
     """Revert a task's last merge, and reopen the task if it is done."""
     from hq_admin.connect import database
-    from hq_admin.effects import run_until_settled
+    from hq_admin.tasks.effects import run_until_settled
     from hq_core.model.delivery import Surface
     from hq_core.records.delivery.surfaces import recipe_of
     from hq_core.records.tasks.records import find_task

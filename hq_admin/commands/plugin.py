@@ -2,9 +2,10 @@
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_rows, goal_id, goal_option, json_option, reading
+from hq_admin.commands import hq
+from hq_admin.commands.shared import goal_id, goal_option, json_option, reading
 from hq_admin.commands.skill import path_option, replace_option
+from hq_admin.output import echo, echo_rows
 
 
 @hq.group()
@@ -18,7 +19,7 @@ def plugin() -> None:
 @replace_option
 def add(location: str, path: str, replace: bool) -> None:
     """Install or update a plugin from a folder or a git URL, and list what is left out."""
-    from hq_admin.skills import add_plugin
+    from hq_admin.team.skills import add_plugin
 
     echo("\n".join(add_plugin(location, path, replace=replace)))
 
@@ -28,7 +29,7 @@ def add(location: str, path: str, replace: bool) -> None:
 @goal_option
 def on(name: str, goal: str | None) -> None:
     """Give a goal the plugin's roles, and the use of its skills."""
-    from hq_admin.roles import editing_roles
+    from hq_admin.team.roles import editing_roles
     from hq_core.rules.skills.plugins import find_plugin, roles_from, switch_on
 
     with editing_roles(goal) as (tx, settings, where):
@@ -43,7 +44,7 @@ def on(name: str, goal: str | None) -> None:
 @goal_option
 def off(name: str, goal: str | None) -> None:
     """Take a plugin out of a goal. Its roles finish the tasks that they have."""
-    from hq_admin.roles import editing_roles
+    from hq_admin.team.roles import editing_roles
     from hq_core.rules.skills.plugins import find_plugin, switch_off
 
     with editing_roles(goal) as (tx, settings, where):
@@ -55,7 +56,7 @@ def off(name: str, goal: str | None) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Switch a plugin off everywhere, and forget it."""
-    from hq_admin.roles import editing_roles
+    from hq_admin.team.roles import editing_roles
     from hq_core.rules.skills.plugins import find_plugin, remove_plugin
 
     with editing_roles(None) as (tx, settings, _):

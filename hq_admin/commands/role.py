@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_json, echo_rows, json_option, reading, writing
+from hq_admin.commands import hq
+from hq_admin.commands.shared import json_option, reading, writing
+from hq_admin.output import echo, echo_json, echo_rows
 
 goal_option = click.option("--goal", metavar="NAME", help="In this goal, and not the current one.")
 FILE = click.Path(path_type=Path)
@@ -23,7 +24,7 @@ def role() -> None:
 @goal_option
 def add(files: tuple[Path, ...], name: str | None, goal: str | None) -> None:
     """Add roles from briefs, Claude Code agent files, or folders of them."""
-    from hq_admin.roles import add_roles
+    from hq_admin.team.roles import add_roles
 
     if len(files) == 2 and not files[0].suffix and not files[0].exists():  # `add NAME FILE`
         name, files = str(files[0]), files[1:]
@@ -36,7 +37,7 @@ def add(files: tuple[Path, ...], name: str | None, goal: str | None) -> None:
 @goal_option
 def edit(name: str, file: Path | None, goal: str | None) -> None:
     """Edit a brief in $EDITOR, or replace it with FILE. Its rules stay."""
-    from hq_admin.roles import edit_brief, replace_brief
+    from hq_admin.team.roles import edit_brief, replace_brief
 
     echo("\n".join(replace_brief(name, file, goal) if file else edit_brief(name, goal)))
 
@@ -60,7 +61,7 @@ def edit(name: str, file: Path | None, goal: str | None) -> None:
 @goal_option
 def change(name: str, goal: str | None, **given: Any) -> None:
     """Change a role's settings. An option replaces its earlier value; '' clears a list or model."""
-    from hq_admin.roles import change_settings
+    from hq_admin.team.roles import change_settings
     from hq_core.records.budgets.money import dollars
 
     changes = {key: value for key, value in given.items() if value is not None}

@@ -4,8 +4,9 @@ import sys
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_rows, goal_option, json_option
+from hq_admin.commands import hq
+from hq_admin.commands.shared import goal_option, json_option
+from hq_admin.output import echo, echo_rows
 
 
 @hq.group()

@@ -1,7 +1,8 @@
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_json, json_option, writing
+from hq_admin.commands import hq
+from hq_admin.commands.shared import json_option, writing
+from hq_admin.output import echo, echo_json
 
 
 @hq.command()

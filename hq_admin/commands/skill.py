@@ -4,16 +4,9 @@ from typing import Any
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import (
-    echo,
-    echo_rows,
-    goal_id,
-    goal_option,
-    json_option,
-    reading,
-    writing,
-)
+from hq_admin.commands import hq
+from hq_admin.commands.shared import goal_id, goal_option, json_option, reading, writing
+from hq_admin.output import echo, echo_rows
 
 path_option = click.option("--path", default="", metavar="FOLDER", help="A folder inside LOCATION.")
 replace_option = click.option("--replace", is_flag=True, help="Replace one from another source.")
@@ -31,7 +24,7 @@ def skill() -> None:
 @replace_option
 def add(location: str, path: str, only: str, replace: bool) -> None:
     """Install or update the skills in a folder, or at a git URL or URL#REF."""
-    from hq_admin.skills import add_skills
+    from hq_admin.team.skills import add_skills
 
     names = [name.strip() for name in only.split(",") if name.strip()]
     echo("\n".join(add_skills(location, path, names, replace=replace)))

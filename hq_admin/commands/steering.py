@@ -4,16 +4,9 @@ from pathlib import Path
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import (
-    echo,
-    echo_json,
-    goal_id,
-    goal_option,
-    json_option,
-    reading,
-    writing,
-)
+from hq_admin.commands import hq
+from hq_admin.commands.shared import goal_id, goal_option, json_option, reading, writing
+from hq_admin.output import echo, echo_json
 
 folder_argument = click.argument("folder", type=click.Path(path_type=Path), required=False)
 
@@ -60,7 +53,7 @@ def resume(task: str | None, goal: str | None) -> None:
 @folder_argument
 def take(task: str, folder: Path | None) -> None:
     """Take a task over: its branch is cloned into FOLDER (default: ./TASK)."""
-    from hq_admin.by_hand import take_into
+    from hq_admin.tasks.by_hand import take_into
 
     take_into(task, folder)
 
@@ -72,7 +65,7 @@ def take(task: str, folder: Path | None) -> None:
 @click.option("--finished", is_flag=True, help="Send it to the checks and review, not to its role.")
 def release(task: str, folder: Path | None, note: str, finished: bool) -> None:
     """Hand a taken task back, with your commits and uncommitted files."""
-    from hq_admin.by_hand import release_from
+    from hq_admin.tasks.by_hand import release_from
 
     release_from(task, folder, note, finished)
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_rows, goal_option, json_option, reading
+from hq_admin.commands import hq
+from hq_admin.commands.shared import goal_option, json_option, reading
+from hq_admin.output import echo, echo_rows
 
 
 def _folders(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> object:
@@ -76,8 +77,8 @@ def surface() -> None:
 @surface_options
 def add(name: str, location: str, branch: str | None, **given: Any) -> None:
     """Add a repository by its path or URL, and try its checks."""
-    from hq_admin.forges import ForgeOptions
-    from hq_admin.surfaces import add_and_try
+    from hq_admin.surfaces.forges import ForgeOptions
+    from hq_admin.surfaces.setup import add_and_try
 
     add_and_try(name, location, branch, ForgeOptions.taken_from(given), given)
 
@@ -87,8 +88,8 @@ def add(name: str, location: str, branch: str | None, **given: Any) -> None:
 @surface_options
 def change(name: str, branch: str | None, **given: Any) -> None:
     """Change a surface. An option replaces its earlier values; give it '' to clear them."""
-    from hq_admin.forges import ForgeOptions
-    from hq_admin.surfaces import change_and_try
+    from hq_admin.surfaces.forges import ForgeOptions
+    from hq_admin.surfaces.setup import change_and_try
 
     change_and_try(name, branch, ForgeOptions.taken_from(given), given)
 
@@ -97,7 +98,7 @@ def change(name: str, branch: str | None, **given: Any) -> None:
 @click.argument("name")
 def token(name: str) -> None:
     """Replace a surface's forge token. It is asked for, or read from standard input."""
-    from hq_admin.forges import replace_token
+    from hq_admin.surfaces.forges import replace_token
 
     replace_token(name)
 
@@ -106,8 +107,8 @@ def token(name: str) -> None:
 @click.argument("name")
 def check(name: str) -> None:
     """Run a surface's setup and checks on its base."""
-    from hq_admin.forges import ForgeOptions
-    from hq_admin.surfaces import change_and_try
+    from hq_admin.surfaces.forges import ForgeOptions
+    from hq_admin.surfaces.setup import change_and_try
 
     if not change_and_try(name, None, ForgeOptions(), {}):
         raise SystemExit(1)
@@ -117,7 +118,7 @@ def check(name: str) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Forget a surface that no task has used."""
-    from hq_admin.surfaces import forget
+    from hq_admin.surfaces.setup import forget
 
     forget(name)
     echo(f"{name} is removed. The repository itself is untouched.")

@@ -2,16 +2,9 @@
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import (
-    echo,
-    echo_rows,
-    goal_id,
-    goal_option,
-    json_option,
-    reading,
-    writing,
-)
+from hq_admin.commands import hq
+from hq_admin.commands.shared import goal_id, goal_option, json_option, reading, writing
+from hq_admin.output import echo, echo_rows
 
 
 @hq.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})

@@ -4,8 +4,8 @@ import time
 
 import click
 
-from hq_admin.cli import hq
-from hq_admin.commands.shared import echo, echo_json
+from hq_admin.commands import hq
+from hq_admin.output import echo, echo_json
 
 POLL_SECONDS = 0.3
 

@@ -2,7 +2,7 @@
 
 import click
 
-from hq_admin.cli import hq
+from hq_admin.commands import hq
 
 
 def _run_part(name: str, **options: str) -> None:

@@ -1,0 +1,1 @@
+"""`hq demo`: one request from start to finish, with a scripted model."""

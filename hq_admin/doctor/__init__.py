@@ -1,0 +1,1 @@
+"""`hq doctor`: the checks, and what to do about each finding."""

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from hq_admin.accounts import Verdict, check_model, check_telegram_token
+from hq_admin.accounts.checks import Verdict, check_model, check_telegram_token
+from hq_admin.accounts.first_run import require_accounts
 from hq_admin.doctor.findings import Finding, Level
-from hq_admin.up.first_run import require_accounts
 from hq_core.base.errors import Refused
 from hq_core.base.settings import Settings
 from hq_core.model.delivery import Surface

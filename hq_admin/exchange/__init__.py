@@ -1,0 +1,1 @@
+"""The files and forges behind import, export and restore."""

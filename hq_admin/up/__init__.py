@@ -1,0 +1,1 @@
+"""`hq up`: starting HQ's processes and keeping them running."""

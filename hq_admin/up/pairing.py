@@ -12,7 +12,7 @@ def print_pairing_link(settings: Settings, db: Database) -> None:
     with db.write() as tx:
         code = pairing_code(tx)
     if code:
-        from hq_admin.accounts import check_telegram_token
+        from hq_admin.accounts.checks import check_telegram_token
 
         link = f"https://t.me/{check_telegram_token(settings)}?start={code}"
         minutes = PAIRING_TIME.total_seconds() // 60

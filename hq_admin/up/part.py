@@ -13,8 +13,8 @@ from queue import SimpleQueue
 
 from setproctitle import setproctitle
 
+from hq_admin.accounts.first_run import require_accounts
 from hq_admin.queue import queue, require_redis
-from hq_admin.up.first_run import require_accounts
 from hq_admin.up.health import mark_ready
 from hq_admin.up.link import LinkMessage, kill_process_tree, receive, send
 from hq_core.base.errors import HQError, Unavailable

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 
+from hq_admin.accounts.first_run import with_accounts
 from hq_admin.servers.embedded import EmbeddedServer
 from hq_admin.servers.locks import lock_file, try_lock
 from hq_admin.servers.postgres import Postgres
 from hq_admin.servers.valkey import Valkey
-from hq_admin.up.first_run import with_accounts
 from hq_admin.up.part import MODULES
 from hq_admin.up.supervisor import Supervisor
 from hq_admin.web.access import LOOPBACK, listen, where_password_is

@@ -6,7 +6,7 @@ from functools import cache
 from flask import Flask
 from redis import Redis
 
-from hq_admin.diffs import Diffs
+from hq_admin.tasks.diffs import Diffs
 from hq_admin.web.formats import FILTERS
 from hq_admin.web.guard import guard, plain
 from hq_admin.web.pages import pages

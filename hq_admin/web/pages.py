@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, abort, current_app, request
 from sqlalchemy import select
 
-from hq_admin.diffs import Diffs
+from hq_admin.tasks.diffs import Diffs
 from hq_admin.web.frame import asked_goal, page_number, reading, show
 from hq_admin.web.guard import plain
 from hq_core.base.errors import HQError, Refused

@@ -1,0 +1,1 @@
+"""Import, export, and putting things right after a restore."""

@@ -17,6 +17,24 @@ class Queue(StrEnum):
     MEDIA = "media"
 
 
+class JobKind(StrEnum):
+    """An operation has the kind of the job that carries it out."""
+
+    TACT = "tact"
+    INCARNATION = "incarnation"
+    CHECK = "check"
+    MERGE = "merge"
+    UNDO = "undo"
+    PUBLISH = "publish"
+    POLL = "poll"
+    ACTION = "action"
+    PREVIEW = "preview"
+    WALK = "walk"
+    TRANSCRIPTION = "media"
+    BACKUP = "backup"
+    INDEX = "index"
+
+
 class Job(Base):
     """One attempt at work for a worker, and its lease. Another attempt is another row."""
 

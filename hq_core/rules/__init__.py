@@ -1,0 +1,1 @@
+"""Use cases, each inside one transaction. `pyproject.toml` has the order of the subjects."""

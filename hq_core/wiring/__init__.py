@@ -1,0 +1,1 @@
+"""Plain lists that join the subjects: steps, job kinds, buttons and briefings."""

@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event
 
-from bot.admission import store_updates
+from bot.incoming.admission import store_updates
+from bot.incoming.updates import handle_stored
 from bot.main import serve
-from bot.updates import handle_stored
 from hq_core.base.errors import HQError, Unavailable
 from hq_core.base.settings import Settings
 from hq_core.base.storage.tables import Preference
@@ -50,7 +50,7 @@ def test_nothing_is_confirmed_until_it_is_committed(bot, chat, monkeypatch):
         raise Unavailable("Postgres is away.")
 
     with monkeypatch.context() as patch:
-        patch.setattr("bot.intake.handle_stored", away)
+        patch.setattr("bot.incoming.intake.handle_stored", away)
         chat.fail("getUpdates", 502)
         chat.say(WORDS)
         until(lambda: len(tries) >= 2)

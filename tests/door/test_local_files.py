@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from bot.local_files import TOO_BIG, read_local_file
+from bot.telegram.local_files import TOO_BIG, read_local_file
 from hq_core.base.limits import ATTACHMENT_BYTES
 from tests.door.test_kinds import files_of
 from tests.standins.telegram import TOKEN

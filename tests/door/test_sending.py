@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from bot.entities import pieces_of
+from bot.telegram.entities import pieces_of
 from hq_core.base.storage.blobs import store_blob
 from hq_core.model.chat import Form, Message
 from hq_core.records.chat.outbox import edit, find_message, say

@@ -7,8 +7,7 @@ import pytest
 from pydantic import SecretStr
 from sqlalchemy import select, text, update
 
-from hq_admin import connect
-from hq_admin.exchange import read_back
+from hq_admin import connect, finish_restore
 from hq_admin.exchange.restore import restore
 from hq_admin.servers.postgres import Postgres
 from hq_core.base.errors import Refused, Superseded
@@ -164,7 +163,7 @@ def test_a_refused_or_failed_restore_changes_nothing(scene, file, tmp_path):
 def test_a_restore_that_was_cut_off_is_finished_by_the_next_command(scene, file, monkeypatch):
     dump(scene.db.url, file)
     with monkeypatch.context() as crash, pytest.raises(ZeroDivisionError):
-        crash.setattr(read_back, "finish_restore", lambda *_: 1 / 0)
+        crash.setattr(finish_restore, "finish_restore", lambda *_: 1 / 0)
         restored(scene, file)
 
     with connect.database(scene.settings) as (_, db), db.read() as tx:

@@ -5,8 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from hq_admin import connect
-from hq_admin.cli import hq
-from hq_admin.commands import goal_watch, routine  # noqa: F401
+from hq_admin.commands import goal_watch, hq, routine  # noqa: F401
 from hq_core.base.errors import Refused
 
 

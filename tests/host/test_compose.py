@@ -5,7 +5,7 @@ from pathlib import Path
 import yaml
 
 import hq_admin.commands.up  # noqa: F401
-from hq_admin.cli import hq
+from hq_admin.commands import hq
 from hq_core.base.settings import Settings
 
 ROOT = Path(__file__).parents[2]

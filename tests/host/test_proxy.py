@@ -14,8 +14,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from bot.api import Api
-from hq_admin import systemd
+from bot.telegram.api import Api
+from hq_admin.up import systemd
 from hq_core.base.errors import Refused, Unavailable
 from hq_core.base.proxy import proxy_for
 from hq_core.base.settings import load_settings

@@ -1,7 +1,7 @@
 import http.server
 import threading
 
-from hq_admin import systemd
+from hq_admin.up import systemd
 from hq_core.base.settings import Settings
 from hq_core.records.jobs.hosts import register_host
 from tests.host.processes import until

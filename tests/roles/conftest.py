@@ -1,8 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from hq_admin.cli import hq
-from hq_admin.commands import doctor, plugin, role, skill  # noqa: F401 (they register themselves)
+from hq_admin.commands import doctor, hq, plugin, role, skill  # noqa: F401 (they register themselves)
 from hq_core.base.errors import HQError
 
 

@@ -7,7 +7,7 @@ from flask import Flask
 from sqlalchemy import text, update
 from werkzeug.serving import make_server
 
-from hq_admin.accounts import Verdict, check_model
+from hq_admin.accounts.checks import Verdict, check_model
 from hq_core.base.errors import Refused
 from hq_core.base.storage import preferences
 from hq_core.model.delivery import Surface

@@ -15,10 +15,10 @@ from pydantic import SecretStr
 from sqlalchemy import text
 from werkzeug.serving import make_server
 
-from hq_admin import chatgpt
-from hq_admin.accounts import Verdict, check_model
-from hq_admin.up.choose_provider import OFFERS, ask_for_models
-from hq_admin.up.first_run import require_accounts
+from hq_admin.accounts import chatgpt
+from hq_admin.accounts.checks import Verdict, check_model
+from hq_admin.accounts.choose_provider import OFFERS, ask_for_models
+from hq_admin.accounts.first_run import require_accounts
 from hq_core.base.errors import Refused, Unavailable
 from hq_core.model.schema import SCHEMA
 from hq_core.records.budgets.prices import listed_price, own_price
@@ -40,7 +40,7 @@ def openai(monkeypatch):
             "pydantic_ai.providers.openai_chatgpt._TOKEN_URL", f"{server.url}/token"
         )
         monkeypatch.setattr(chatgpt, "OAUTH_API", server.url)
-        monkeypatch.setattr(chatgpt, "USUAL_PORT", 0)
+        monkeypatch.setattr("workers.models.plan_sign_in.USUAL_PORT", 0)
         monkeypatch.setenv("HQ_PROVIDER_CHATGPT_API", server.url)
         yield server
 

@@ -2,7 +2,7 @@
 
 import json
 
-from hq_admin.skills import add_skills
+from hq_admin.team.skills import add_skills
 from tests.host.processes import until
 from tests.roles.shelf import change_role, write, write_skill
 from tests.standins.model import FIX, Call, bash, hq, specify

@@ -1,0 +1,1 @@
+"""Running an action's command or query, with its secrets."""

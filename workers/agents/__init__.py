@@ -1,0 +1,1 @@
+"""An agent's loop, its prompts and its tools."""

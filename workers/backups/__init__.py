@@ -1,0 +1,1 @@
+"""Making and keeping dumps of the database."""

@@ -1,0 +1,1 @@
+"""Clients of GitHub and Gitea, and the routes by which work lands."""

@@ -1,0 +1,1 @@
+"""Mirrors, clones, snapshots, and landing a commit."""

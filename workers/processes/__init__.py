@@ -1,0 +1,1 @@
+"""The dispatcher's loop, the pool of workers, and the queues between them."""

@@ -1,0 +1,1 @@
+"""Running a command in isolation, and preparing the clone that it runs in."""

@@ -1,0 +1,1 @@
+"""Turning voice messages into text."""

@@ -1,0 +1,1 @@
+"""A task's clone and its sandbox, put together."""

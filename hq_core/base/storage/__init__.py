@@ -1,0 +1,1 @@
+"""Postgres: transactions, notifications, migrations, blobs, preferences and secrets."""

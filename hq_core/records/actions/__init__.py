@@ -1,0 +1,1 @@
+"""What an action is, and which ones exist."""

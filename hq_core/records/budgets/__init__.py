@@ -1,0 +1,1 @@
+"""Providers, prices, allowances and what was spent."""

@@ -1,0 +1,1 @@
+"""The owner, their phrases, and the messages and questions that go to them."""

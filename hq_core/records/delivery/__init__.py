@@ -1,0 +1,1 @@
+"""Surfaces, snapshots, reviews and operations."""

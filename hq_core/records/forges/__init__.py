@@ -1,0 +1,1 @@
+"""Pull requests, and what a forge says of them."""

@@ -1,0 +1,1 @@
+"""Finding a goal, and reading its dates."""

@@ -1,0 +1,1 @@
+"""Incoming messages, HQ's notices and the owner's words."""

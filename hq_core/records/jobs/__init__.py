@@ -1,0 +1,1 @@
+"""Jobs, their leases, and the hosts that take them."""

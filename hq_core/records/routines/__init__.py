@@ -1,0 +1,1 @@
+"""The owner's absence, and work that HQ started by itself."""

@@ -1,0 +1,1 @@
+"""A task's states, history, blockers and retries."""

@@ -1,0 +1,1 @@
+"""Finding what nobody asked about: stalled work, broken promises, odd spending."""

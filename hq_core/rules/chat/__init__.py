@@ -1,0 +1,1 @@
+"""The other buttons of a merge line."""

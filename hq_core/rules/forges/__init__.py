@@ -1,0 +1,1 @@
+"""Following a pull request: its checks, its reviews and others' pushes."""

@@ -1,0 +1,1 @@
+"""A goal's life, backlog and memory, and requests between goals."""

@@ -1,0 +1,1 @@
+"""From the owner's message to an item for the producer."""

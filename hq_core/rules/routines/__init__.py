@@ -1,0 +1,1 @@
+"""Work that is filed on a schedule."""

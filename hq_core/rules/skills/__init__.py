@@ -1,0 +1,1 @@
+"""Reading, installing and calling skills and plugins."""

@@ -1,0 +1,1 @@
+"""Guiding a run under way: phases, remarks, the quiet window, pauses and takeover."""

@@ -1,0 +1,1 @@
+"""Closing and holding tasks, and what follows for their neighbours."""

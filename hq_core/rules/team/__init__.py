@@ -1,0 +1,1 @@
+"""Specifying work, and starting and ending the runs of producers and roles."""

@@ -1,0 +1,1 @@
+"""The board, the graph, a task's dossier and search."""

@@ -1,0 +1,1 @@
+"""The sections that subjects add to an agent's first message."""

@@ -1,0 +1,1 @@
+"""Cards, the digest and the welcome."""

@@ -109,7 +109,7 @@ def watch(owner, attribute, name_of):
 
 
 def watch_telegram():
-    from bot.api import Api
+    from bot.telegram.api import Api
 
     call = Api.call
 

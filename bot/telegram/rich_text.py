@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bot.api import Json
+from bot.telegram.api import Json
 
 _HOLDS_TEXT = ("summary", "text", "expression", "alternative_text", "button", "caption", "credit")
 

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 
 from hq_admin.connect import database
-from hq_admin.sources import Source, opened
+from hq_admin.team.sources import Source, opened
 from hq_core.base.errors import Refused
 from hq_core.base.limits import (
     MIB,

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from aiogram.exceptions import TelegramConflictError
 from aiogram.methods import AnswerCallbackQuery, GetUpdates
 
-from bot.admission import store_updates
-from bot.api import CALL_SECONDS, Json
 from bot.commands import replying_to
 from bot.door import Door, log
-from bot.receipts import Receipts
-from bot.updates import BATCH, AfterCommit, Slow, explain, handle_stored
+from bot.incoming.admission import store_updates
+from bot.incoming.receipts import Receipts
+from bot.incoming.updates import BATCH, AfterCommit, Slow, explain, handle_stored
+from bot.telegram.api import CALL_SECONDS, Json
 from bot.wakeups import Wakeup
 from hq_core.base.plain_text import clipped
 from hq_core.base.storage.database import CHANGED, Tx

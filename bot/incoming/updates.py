@@ -8,12 +8,12 @@ from itertools import groupby
 
 from sqlalchemy import select, update
 
-from bot.admission import body_of, message_in
-from bot.api import Json
 from bot.commands import replying_to
 from bot.door import log
-from bot.messages import read_message, topic_in
-from bot.typed_commands import command_in, command_shape
+from bot.incoming.admission import body_of, message_in
+from bot.incoming.messages import read_message, topic_in
+from bot.incoming.typed_commands import command_in, command_shape
+from bot.telegram.api import Json
 from hq_core.base.errors import HQError
 from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Database, Tx

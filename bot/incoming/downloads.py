@@ -10,7 +10,7 @@ from tenacity import retry, retry_if_exception_type, stop_after_attempt, wait_ch
 from tenacity.wait import wait_exception
 
 from bot.door import Door
-from bot.local_files import TOO_BIG, NoFile, read_local_file
+from bot.telegram.local_files import TOO_BIG, NoFile, read_local_file
 from bot.wakeups import Wakeup
 from hq_core.base.limits import ATTACHMENT_BYTES
 from hq_core.base.storage.blobs import store_blob

@@ -5,7 +5,7 @@ import json
 
 from sqlalchemy.dialects.postgresql import insert
 
-from bot.api import Json
+from bot.telegram.api import Json
 from hq_core.base.storage.database import Tx
 from hq_core.model.inbox import Update
 from hq_core.records.chat.owner import pair

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import click
 
-from hq_admin.accounts import Verdict, check_model, plan_models
+from hq_admin.accounts.checks import Verdict, check_model, plan_models
 from hq_admin.connect import database
 from hq_core.base.errors import Refused
 from hq_core.base.settings import Settings
@@ -103,7 +103,7 @@ def _ask_which(settings: Settings) -> Offer:
 def _connect(settings: Settings, name: str, answers: Answers) -> str:
     """Asks for what it takes to reach the provider, and returns its name."""
     if name == CHATGPT:
-        from hq_admin.chatgpt import sign_in
+        from hq_admin.accounts.chatgpt import sign_in
 
         with database(settings) as (_, db):
             sign_in(db, settings)

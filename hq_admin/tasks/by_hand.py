@@ -4,8 +4,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from hq_admin.commands.shared import echo
 from hq_admin.connect import database
+from hq_admin.output import echo
 from hq_core.base.errors import Refused
 from hq_core.base.storage import preferences
 from hq_core.records.delivery.packs import store_packs_ahead

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 import click
 
-from hq_admin.commands.shared import echo
 from hq_admin.connect import database
+from hq_admin.output import echo
 from hq_core.base.errors import Refused
 from hq_core.base.settings import SETTINGS_FILE, Settings
 from hq_core.model.forges import Hosting, Kind

@@ -30,8 +30,8 @@ def with_accounts(settings: Settings) -> Settings:
         require_accounts(settings, *missing)
         return settings
 
-    from hq_admin.accounts import check_model, check_telegram_token
-    from hq_admin.up.choose_provider import ask_for_models
+    from hq_admin.accounts.checks import check_model, check_telegram_token
+    from hq_admin.accounts.choose_provider import ask_for_models
 
     new = {}
     if "telegram_token" in missing:

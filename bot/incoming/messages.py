@@ -5,8 +5,8 @@ import mimetypes
 from datetime import UTC, datetime
 from typing import Any
 
-from bot.api import Json
-from bot.rich_text import blocks_within, flatten
+from bot.telegram.api import Json
+from bot.telegram.rich_text import blocks_within, flatten
 from hq_core.base.limits import QUOTE_CHARACTERS
 from hq_core.base.plain_text import clipped
 from hq_core.model.inbox import Kind

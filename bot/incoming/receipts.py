@@ -9,7 +9,7 @@ from aiogram.methods import SetMessageReaction
 from aiogram.types import ReactionTypeEmoji
 
 from bot.door import Door
-from bot.rate_limit import BURST, RateLimiter
+from bot.telegram.rate_limit import BURST, RateLimiter
 from bot.wakeups import Wakeup
 
 

@@ -20,7 +20,7 @@ from sqlalchemy import ColumnElement
 from tenacity import retry, retry_if_exception_type, wait_fixed
 
 from bot.door import FIRST_PAUSE, Door, log
-from bot.message_calls import calls_for
+from bot.outgoing.message_calls import calls_for
 from bot.wakeups import Wakeup
 from hq_core.base.errors import Unavailable
 from hq_core.base.storage.database import Tx

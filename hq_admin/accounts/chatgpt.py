@@ -3,23 +3,13 @@
 import asyncio
 import os
 import select
-import socket
 import sys
 import uuid
-from contextlib import suppress
 from urllib.parse import parse_qsl
 
 import click
-import httpx2
-from pydantic_ai.exceptions import UserError
-from pydantic_ai.providers.openai_chatgpt import (
-    CredentialsRefreshError,
-    OpenAIChatGPTCredentials,
-    OpenAIChatGPTOAuthFlow,
-)
 
-from hq_core.base.errors import Refused, Unavailable
-from hq_core.base.plain_text import one_line
+from hq_core.base.errors import Refused
 from hq_core.base.settings import SETTINGS_FILE, Settings
 from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Database
@@ -27,11 +17,16 @@ from hq_core.base.storage.vault import VAULT_KEY, forget_secret, vault_key
 from hq_core.records.budgets.plan import SIGN_IN, USAGE_PAGE, SignIn, keep_sign_in, stored_sign_in
 from hq_core.records.budgets.providers import CHATGPT
 from hq_core.rules.budgets.cool_down import try_provider_again
+from workers.models.plan_sign_in import (
+    LOOPBACK,
+    OAUTH_API,
+    Flow,
+    Granted,
+    finish,
+    new_flow,
+)
 from workers.models.plan_tokens import LIFETIME, revoke
 
-OAUTH_API = "https://auth.openai.com/api/accounts/oauth"
-LOOPBACK = "127.0.0.1"
-USUAL_PORT = 1455
 POLL_SECONDS = 0.1
 # Neither is a secret. OpenAI asks that they outlive a sign-in, so that HQ registers only once.
 
@@ -42,10 +37,7 @@ def sign_in(db: Database, settings: Settings, *, another_account: bool = False) 
         preferences.CHATGPT_HOST_ID.set(tx, host_id)
         client_id = None if another_account else preferences.CHATGPT_CLIENT_ID.get(tx)
         asks_again = {"prompt": "consent"} if preferences.CHATGPT_DECLINED.get(tx) else None
-    redirect = f"http://{LOOPBACK}:{_free_port()}/auth/callback"
-    flow = OpenAIChatGPTOAuthFlow(
-        app_name="HQ", host_id=host_id, client_id=client_id, redirect_uri=redirect
-    )
+    flow = new_flow(host_id, client_id)
     click.echo(
         f"Continue with ChatGPT. Open this address in any browser:\n\n"
         f"{flow.authorization_url(extra_params=asks_again)}\n\n"
@@ -53,15 +45,7 @@ def sign_in(db: Database, settings: Settings, *, another_account: bool = False) 
         "Paste that page's whole address here, and press Enter."
     )
     try:
-        granted = asyncio.run(_credentials(flow))
-    except (UserError, CredentialsRefreshError) as failure:
-        raise Refused(
-            f"The sign-in failed ({one_line(str(failure), 300)}): check that the account has a "
-            "paid plan, and run `hq login chatgpt` again."
-        ) from None
-    except httpx2.HTTPError as failure:
-        cause = type(failure).__name__
-        raise Unavailable(f"Cannot reach {OAUTH_API} ({cause}): check the network.") from None
+        granted = finish(flow, _pasted_answer)
     finally:
         if flow.client_id:
             with db.write(wake=False) as tx:
@@ -83,7 +67,7 @@ def sign_out(db: Database, settings: Settings) -> str:
     return "Signed out here, but OpenAI did not confirm it: disconnect HQ in ChatGPT's settings."
 
 
-def _keep(db: Database, settings: Settings, granted: OpenAIChatGPTCredentials) -> None:
+def _keep(db: Database, settings: Settings, granted: Granted) -> None:
     with db.write(wake=False) as tx:
         preferences.CHATGPT_DECLINED.set(tx, not granted.plan_usage_granted)
     if not granted.plan_usage_granted:
@@ -109,29 +93,7 @@ def _keep(db: Database, settings: Settings, granted: OpenAIChatGPTCredentials) -
         )
 
 
-def _free_port() -> int:
-    """OpenAI lets only the port vary. The usual one is easier to forward over SSH."""
-    with suppress(OSError), socket.create_server((LOOPBACK, USUAL_PORT)) as usual:
-        return int(usual.getsockname()[1])
-    with socket.create_server((LOOPBACK, 0)) as spare:
-        return int(spare.getsockname()[1])
-
-
-async def _credentials(flow: OpenAIChatGPTOAuthFlow) -> OpenAIChatGPTCredentials:
-    """From the browser's own redirect or from its pasted address, whichever comes first."""
-    redirected = asyncio.create_task(flow.exchange_code_from_callback())
-    pasted = asyncio.create_task(_pasted_answer(flow))
-    await asyncio.wait([redirected, pasted], return_when=asyncio.FIRST_COMPLETED)
-    if redirected.done() or (answer := pasted.result()) is None:
-        pasted.cancel()
-        return await redirected
-    redirected.cancel()
-    if "code" not in answer:
-        raise UserError(f"OpenAI said {answer.get('error', 'nothing')}")
-    return await flow.exchange_code(answer["code"], client_id=answer.get("client_id"))
-
-
-async def _pasted_answer(flow: OpenAIChatGPTOAuthFlow) -> dict[str, str] | None:
+async def _pasted_answer(flow: Flow) -> dict[str, str] | None:
     """None at the end of input. No thread waits on the terminal, as it would eat the next line."""
     line = b""
     while True:

@@ -5,9 +5,9 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from hq_admin.commands.shared import echo
 from hq_admin.connect import database
-from hq_admin.forges import ForgeOptions, connect_forge
+from hq_admin.output import echo
+from hq_admin.surfaces.forges import ForgeOptions, connect_forge
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import ending, one_line
 from hq_core.base.settings import Settings

@@ -22,7 +22,7 @@ from aiogram.types import (
 )
 from sqlalchemy import select
 
-from bot.entities import CAPTION_UNITS, Piece, pieces_of
+from bot.telegram.entities import CAPTION_UNITS, Piece, pieces_of
 from hq_core.base.limits import CHAT_TEXT_CHARACTERS, SHOWN_FILE_BYTES
 from hq_core.base.plain_text import clipped
 from hq_core.base.storage.blobs import load_blob

@@ -1,0 +1,1 @@
+"""Getting and trying the accounts that HQ needs: the bot's and the providers'."""

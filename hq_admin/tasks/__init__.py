@@ -1,0 +1,1 @@
+"""Showing one task, and acting on it from the terminal."""

@@ -1,0 +1,1 @@
+"""Bringing in roles, skills and plugins."""

@@ -5,6 +5,7 @@ import time
 from contextlib import closing
 
 from benchmarks.rig import SHAPES, fill, fresh_database, median_ms
+from hq_core.model.tasks import CommentKind
 from hq_core.records.tasks.records import add_comment, comments_of, find_task
 from hq_core.records.team.runs import incarnation_of
 from hq_core.rules.tasks.close import cancel
@@ -22,7 +23,7 @@ def cycle(scene):
     with scene.db.write() as tx:
         name = create_task(tx, 1, PRODUCER, spec()).name
     with scene.on(name) as (tx, task):
-        add_comment(tx, task, PRODUCER, "comment", "A remark.")
+        add_comment(tx, task, PRODUCER, CommentKind.COMMENT, "A remark.")
     with scene.db.read() as tx:
         comments_of(tx, find_task(tx, name))
     with scene.db.write() as tx:

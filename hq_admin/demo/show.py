@@ -11,7 +11,7 @@ from sqlalchemy import select
 from hq_admin.demo.stage import Stage, open_stage
 from hq_core.base.errors import Unavailable
 from hq_core.base.storage.database import Tx
-from hq_core.model.tasks import Comment, Event, State, Task
+from hq_core.model.tasks import Comment, CommentKind, Event, State, Task
 from hq_core.model.team import Activity
 from hq_core.records.chat.questions import open_questions
 from hq_core.records.goals.find_goal import FIRST_GOAL
@@ -75,7 +75,7 @@ class Viewer:
     def _tell(self, tx: Tx, event: Event) -> None:
         detail = event.detail
         if event.what == "submitted":
-            said = select(Comment.text).filter_by(author=event.actor, kind="submission")
+            said = select(Comment.text).filter_by(author=event.actor, kind=CommentKind.SUBMISSION)
             detail = f"“{tx.scalar(said)}”"
         elif event.what == "specified":
             detail = tx.get_one(Task, self._task_id).title

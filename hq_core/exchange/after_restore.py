@@ -16,7 +16,7 @@ from hq_core.model.actors import HQ
 from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage
 from hq_core.model.jobs import Host, Job
-from hq_core.model.tasks import CLOSED, Origin, Task
+from hq_core.model.tasks import CLOSED, CommentKind, Origin, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import OPEN, buttons_of
@@ -79,7 +79,7 @@ def reconcile_after_restore(
     # Operations come after the merges, as the action that follows a landing may have run too.
     lines += _stop_operations(tx) + _record_later_actions(tx, restore.later_actions)
     for task in tx.scalars(select(Task).where(Task.id.in_(select(KeptRequest.task_id)))).all():
-        add_comment(tx, task, HQ, ACTION, render("notices/restored.md", when=when))
+        add_comment(tx, task, HQ, CommentKind.ACTION, render("notices/restored.md", when=when))
     for question in asked:
         if question.closed_at is None:
             _reissue_questions(tx, question)

@@ -15,7 +15,7 @@ from hq_core.exchange.known_records import Match, MatchKind, named
 from hq_core.exchange.records import Note, Record, Remark, digest
 from hq_core.exchange.report import Report
 from hq_core.model.exchange import Imported, Link
-from hq_core.model.tasks import Edge, Origin, State, Task
+from hq_core.model.tasks import CommentKind, Edge, Origin, State, Task
 from hq_core.records.tasks.graph import recount
 
 ACTOR = "import"
@@ -137,7 +137,13 @@ class NewRows:
         copy_rows(tx, IMPORTED, sources, advance)
         copy_rows(tx, HISTORY, self._history(matches, wiring), advance)
         comments = (
-            (match.task_id, text(said.author), "imported", text(said.text), said.at or self._now)
+            (
+                match.task_id,
+                text(said.author),
+                CommentKind.IMPORTED.value,
+                text(said.text),
+                said.at or self._now,
+            )
             for match in matches
             for said in match.record.comments
         )

@@ -1,10 +1,10 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index, text
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy import CheckConstraint, ForeignKey, Index, func, text
+from sqlalchemy.orm import Mapped, column_property, mapped_column
 
-from hq_core.base.storage.base import Base, Id, guard
+from hq_core.base.storage.base import Base, EnumText, Id, guard
 from hq_core.base.storage.locks import WRITE_LOCK
 
 DEFAULT_PRIORITY = 2
@@ -130,14 +130,37 @@ class Edge(Base):
     is_turn: Mapped[bool] = mapped_column(server_default="false")
 
 
+class CommentKind(StrEnum):
+    COMMENT = "comment"
+    QUESTION = "question"
+    OWNER_QUESTION = "question to the owner"
+    ANSWER = "answer"
+    SUBMISSION = "submission"
+    REVIEW = "review"
+    RETURN = "return"
+    ACCEPTANCE = "acceptance"
+    REVISION = "revision"
+    DEFERRAL = "deferral"
+    HANDOVER = "handover"
+    FOLDED_IN = "folded in"
+    ACTION = "action"
+    UNDO = "undo"
+    PULL_REQUEST = "pull request"
+    FROM_FORGE = "data from the forge"
+    GOAL_REPLY = "reply from the goal"
+    IMPORTED = "imported"
+
+
 class Comment(Base):
     __tablename__ = "comments"
     id: Mapped[Id]
     task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), index=True)
     author: Mapped[str]
-    kind: Mapped[str]  # comment, question, answer, return, acceptance, ...
+    kind: Mapped[CommentKind] = mapped_column(EnumText(CommentKind))
     text: Mapped[str]
     at: Mapped[datetime]
+    from_goal: Mapped[str | None] = mapped_column()  # the name of the goal that replied
+    heading: Mapped[str] = column_property(func.concat_ws(" ", kind, from_goal))
 
 
 class Event(Base):

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index, UniqueConstraint, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from hq_core.base.storage.base import Base, Id
+from hq_core.base.storage.base import Base, EnumText, Id
 from hq_core.model.actors import Actor, Who
 from hq_core.model.tasks import State
 
@@ -17,6 +17,19 @@ class Stop(StrEnum):
     AT_BOUNDARY = "at boundary"
     NOW = "now"
     AS_HUNG = "as hung"
+
+
+class RunState(StrEnum):
+    HIRED = "hired"
+    RUNNING = "running"
+    FINISHED = "finished"  # a tact
+    SUBMITTED = "submitted"
+    ASKED = "asked"
+    # A run that did not finish its work ends in the `Cause` of the same name.
+    INTERRUPTED = "interrupted"
+    EXHAUSTED = "exhausted"
+    FAILED = "failed"
+    OUTAGE = "outage"
 
 
 class Run(Base):
@@ -32,7 +45,7 @@ class Run(Base):
     number: Mapped[int]
     role_version: Mapped[int]
     model: Mapped[str]
-    state: Mapped[str]  # hired, running, and then how it ended
+    state: Mapped[RunState] = mapped_column(EnumText(RunState))
     reason: Mapped[str] = mapped_column(default="")
     stop: Mapped[Stop | None]
     left_trace: Mapped[bool] = mapped_column(default=False)  # a comment, a change or a decision

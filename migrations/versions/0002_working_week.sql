@@ -225,3 +225,8 @@ UPDATE operations SET
     revert_id = (arguments ->> 'snapshot')::bigint,
     arguments = (arguments::jsonb - '{deaths,waits_since,passed,snapshot}'::text[])::json
 WHERE kind <> 'action';
+
+-- A comment's kind is one of a fixed set, so the name of a goal that replied has a column of its own.
+ALTER TABLE comments ADD COLUMN from_goal text;
+UPDATE comments SET kind = 'reply from the goal', from_goal = substr(kind, length('reply from the goal ') + 1)
+WHERE kind LIKE 'reply from the goal %';

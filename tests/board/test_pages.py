@@ -63,7 +63,7 @@ def test_an_unchanged_page_is_not_sent_again(morning):
 
 def test_a_pull_requests_address_is_a_link(scene):
     with scene.on(scene.specify()) as (tx, task):
-        add_comment(tx, task, PRODUCER, "note", "See https://example.org/pull/7. javascript:x")
+        add_comment(tx, task, PRODUCER, "comment", "See https://example.org/pull/7. javascript:x")
     page = get(scene, "/tasks/T1").text
     assert 'href="https://example.org/pull/7"' in page and 'href="javascript' not in page
 

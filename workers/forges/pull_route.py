@@ -9,7 +9,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ
 from hq_core.model.delivery import Surface
 from hq_core.model.forges import Hosting, PullRequest
-from hq_core.model.tasks import Task
+from hq_core.model.tasks import CommentKind, Task
 from hq_core.records.forges.types import Pull
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.rules.delivery.merge_line import withdraw_line
@@ -68,7 +68,7 @@ class PullRoute:
                 )
                 pull.number, pull.url = opened.number, opened.url
                 record(tx, task, HQ, "pull request opened", opened.url)
-                add_comment(tx, task, HQ, "pull request", opened.url)
+                add_comment(tx, task, HQ, CommentKind.PULL_REQUEST, opened.url)
         self._note(snapshot_id=snapshot_id, clean_on="")
 
     def read_back(self, base: str) -> Landing | None:

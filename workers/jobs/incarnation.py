@@ -6,7 +6,7 @@ from hq_core.base.errors import Refused, Superseded
 from hq_core.base.limits import INCARNATION_TIME
 from hq_core.base.plain_text import one_line
 from hq_core.model.tasks import Task
-from hq_core.model.team import Run
+from hq_core.model.team import Run, RunState
 from hq_core.records.delivery.recipe import Outcome
 from hq_core.records.delivery.snapshots import starting_point, surface_of
 from hq_core.records.delivery.work import Work
@@ -36,7 +36,7 @@ def run(context: JobContext) -> None:
         if hired.stop:
             incarnations.end_incarnation(tx, hired.id, Ending(Cause.INTERRUPTED, hired.reason))
             return
-        hired.state = "running"
+        hired.state = RunState.RUNNING
         role = find_role(tx, hired.goal_id, hired.role)
         hired.role_version = role.version  # it may have changed since the hire
         tools = tools_for(tx, RoleTool, hired, role)
@@ -138,8 +138,8 @@ def _conclude(tool_context: RoleContext, ending: Ending, *, may_go_on: bool) -> 
             )
             if may_go_on and assign_next_task(tx, context.settings, ended, tool_context.role):
                 return ended
-            incarnations.close_incarnation(tx, ended, "submitted")
+            incarnations.close_incarnation(tx, ended, RunState.SUBMITTED)
         else:
             incarnations.ask_question(tx, ended, action.text)
-            incarnations.close_incarnation(tx, ended, "asked")
+            incarnations.close_incarnation(tx, ended, RunState.ASKED)
     return None

@@ -1,7 +1,7 @@
 """One run of the producer."""
 
 from hq_core.base.limits import TACT_TIME
-from hq_core.model.team import PRODUCER
+from hq_core.model.team import PRODUCER, RunState
 from hq_core.records.team.roles import find_role
 from hq_core.records.team.runs import live_run
 from hq_core.rules.team.tacts import assign_batch, end_tact
@@ -18,7 +18,7 @@ def run(context: JobContext) -> None:
     handouts, ending = Handouts(context.scratch / "files"), None
     with context.write(wake=False) as tx:
         tact = live_run(tx, context.job.id)
-        tact.state = "running"
+        tact.state = RunState.RUNNING
         batch = [task.id for task in assign_batch(tx, tact)]
     # What it was started for may have been cancelled since, and then no model is called.
     if batch:

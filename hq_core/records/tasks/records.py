@@ -10,7 +10,7 @@ from hq_core.base.limits import TITLE_CHARACTERS
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import Actor
-from hq_core.model.tasks import Comment, Event, Origin, State, Task
+from hq_core.model.tasks import Comment, CommentKind, Event, Origin, State, Task
 from hq_core.records.chat.language import phrase
 
 # A Russian keyboard has a T of its own.
@@ -70,9 +70,15 @@ def record(
     )
 
 
-def add_comment(tx: Tx, task: Task, actor: Actor, kind: str, text: str) -> None:
+def add_comment(
+    tx: Tx, task: Task, actor: Actor, kind: CommentKind, text: str, from_goal: str | None = None
+) -> None:
     """The next incarnation and the producer's review read all of a task's comments."""
-    tx.add(Comment(task_id=task.id, author=actor.name, kind=kind, text=text, at=tx.now))
+    tx.add(
+        Comment(
+            task_id=task.id, author=actor.name, kind=kind, text=text, at=tx.now, from_goal=from_goal
+        )
+    )
 
 
 def comments_of(tx: Tx, task: Task) -> Sequence[Comment]:

@@ -15,7 +15,7 @@ from hq_core.model.budgets import Entry
 from hq_core.model.steering import Phase
 from hq_core.model.tallies import Tally
 from hq_core.model.tasks import task_name
-from hq_core.model.team import Run
+from hq_core.model.team import Run, RunState
 from hq_core.records.chat.time_zone import owner_time
 
 _earlier = aliased(Tally)
@@ -59,7 +59,7 @@ def runs_on(task_id: int) -> Select[*tuple[Any, ...]]:
     return (
         select(
             func.concat(Run.role, "-", Run.number).label("name"),
-            case((went_on, "submitted"), else_=Run.state).label("state"),
+            case((went_on, RunState.SUBMITTED.value), else_=Run.state).label("state"),
             case((went_on, ""), else_=Run.reason).label("reason"),
             Run.model,
             case((HAD_EARLIER_TASKS, tokens), else_=Run.tokens).cast(BigInteger).label("tokens"),

@@ -9,7 +9,7 @@ from hq_core.base.texts import render
 from hq_core.model.actors import HQ, Actor
 from hq_core.model.delivery import Submission, Surface
 from hq_core.model.roles import Review
-from hq_core.model.tasks import PARTS, Origin, State, Task
+from hq_core.model.tasks import PARTS, CommentKind, Origin, State, Task
 from hq_core.records.tasks.records import add_comment, file_task, record
 from hq_core.records.tasks.transitions import Move, move
 
@@ -75,7 +75,7 @@ def report_findings(tx: Tx, own: Task, reviewer: Actor, findings: str) -> None:
     They need no acceptance: the producer weighs them in its verdict on the work.
     """
     task = task_with_words(tx, own)
-    add_comment(tx, task, reviewer, "review", findings)
+    add_comment(tx, task, reviewer, CommentKind.REVIEW, findings)
     record(tx, task, reviewer, "reviewed", own.name)
     task.revision += 1
     tx.get_one(Review, own.id).ended_at = tx.now

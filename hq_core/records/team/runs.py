@@ -9,7 +9,7 @@ from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.jobs import Queue
 from hq_core.model.tasks import Task
-from hq_core.model.team import Activity, EventKind, Run
+from hq_core.model.team import Activity, EventKind, Run, RunState
 from hq_core.records.jobs.leases import add_job, hold, release
 from hq_core.records.team.roles import Role
 
@@ -29,7 +29,7 @@ def add_run(tx: Tx, goal_id: int, role: Role, model: str, about: Task | str) -> 
         number=(last or 0) + 1,
         role_version=role.version,
         model=model,
-        state="hired",
+        state=RunState.HIRED,
         hired_at=tx.now,
     )
     if isinstance(about, Task):
@@ -54,7 +54,7 @@ def incarnation_of(tx: Tx, task: Task) -> Run | None:
     return tx.scalar(select(Run).where(Run.task_id == task.id, LIVE))
 
 
-def end_run(tx: Tx, run: Run, state: str, reason: str = "") -> None:
+def end_run(tx: Tx, run: Run, state: RunState, reason: str = "") -> None:
     run.state, run.reason, run.ended_at = state, reason, tx.now
     if run.job_id:
         release(tx, run.job_id)

@@ -6,7 +6,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.actions import Command
 from hq_core.model.actors import HQ
 from hq_core.model.delivery import Stage
-from hq_core.model.tasks import Origin, Task
+from hq_core.model.tasks import CommentKind, Origin, Task
 from hq_core.records.actions.catalogue import IN_USE, definition_of
 from hq_core.records.chat.language import phrase
 from hq_core.records.tasks.records import comments_of, file_task
@@ -32,5 +32,7 @@ def offer_after_landing(tx: Tx, task: Task, surface_id: int | None, commit: str)
         # The item is not `about` the task, as cancelling undone work must leave this offer.
         title = f"{command.name} {commit[:12]} ({task.name})"
         item = file_task(tx, task.goal_id, Origin.HQ, HQ, title)
-        accepted_by = [each.author for each in comments_of(tx, task) if each.kind == "acceptance"]
+        accepted_by = [
+            each.author for each in comments_of(tx, task) if each.kind is CommentKind.ACCEPTANCE
+        ]
         offer(tx, item, request, (accepted_by or [HQ.name])[-1], request.key)

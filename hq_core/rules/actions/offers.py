@@ -9,7 +9,7 @@ from hq_core.model.actions import Command
 from hq_core.model.actors import HQ, OWNER, Actor, Who
 from hq_core.model.chat import Form, Message, Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage
-from hq_core.model.tasks import Origin, State, Task
+from hq_core.model.tasks import CommentKind, Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import edit, say
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
@@ -115,7 +115,7 @@ def withdraw(tx: Tx, operation: Operation, actor: Actor, reason: str) -> None:
     if item.state is State.INBOX and (item.origin is Origin.HQ or actor is OWNER):
         cancel(tx, item, actor, reason)
     else:
-        add_comment(tx, item, HQ, ACTION, f"{operation.name} was withdrawn. {reason}")
+        add_comment(tx, item, HQ, CommentKind.ACTION, f"{operation.name} was withdrawn. {reason}")
 
 
 def close_offer(tx: Tx, operation: Operation, last_line: str) -> None:

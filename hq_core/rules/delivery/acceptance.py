@@ -6,7 +6,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
 from hq_core.model.chat import Form, Question, QuestionKind
 from hq_core.model.delivery import Submission
-from hq_core.model.tasks import Origin, State, Task
+from hq_core.model.tasks import CommentKind, Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import (
@@ -38,7 +38,7 @@ def accept(tx: Tx, task: Task, producer: Actor, reason: str) -> None:
         raise Refused(f"{task.name} waits for {blocked.who}: a later tact will judge it.")
     if any(asked.kind in FROM_AGENTS for asked in open_questions(tx, task)):
         raise Refused(f"The owner has yet to answer your question about {task.name}.")
-    add_comment(tx, task, producer, "acceptance", reason)
+    add_comment(tx, task, producer, CommentKind.ACCEPTANCE, reason)
     if submission and task.surface_id and submission.paths:
         move(tx, task, Move.ACCEPT, producer, submission.snapshot.tip)
         offer_when_ready(tx, task)
@@ -55,7 +55,7 @@ def return_task(tx: Tx, task: Task, producer: Actor, what: str, why: str) -> boo
     _under_review(tx, task)
     if task.role is None and task.round < task.last_round:
         raise Refused(f"{task.name} was split and has no role: add a child with create_task.")
-    add_comment(tx, task, producer, "return", f"{what}\nWhy: {why}")
+    add_comment(tx, task, producer, CommentKind.RETURN, f"{what}\nWhy: {why}")
     if task.round < task.last_round:
         spend_round(tx, task, producer, what)
         return True
@@ -86,7 +86,7 @@ class LastRoundQuestion(QuestionData):
         if task.role:
             spend_round(tx, task, OWNER, "one more round")
         else:
-            add_comment(tx, task, OWNER, "answer", "One more round.")
+            add_comment(tx, task, OWNER, CommentKind.ANSWER, "One more round.")
 
 
 def recheck(tx: Tx, task: Task, producer: Actor) -> None:
@@ -132,7 +132,11 @@ class WaiverQuestion(QuestionData):
             submission.waived = list(submission.failed)
         verdict = "waived" if key == "waive" else "refused to waive"
         add_comment(
-            tx, task, OWNER, "answer", f"The owner {verdict}: {', '.join(submission.failed)}"
+            tx,
+            task,
+            OWNER,
+            CommentKind.ANSWER,
+            f"The owner {verdict}: {', '.join(submission.failed)}",
         )
         record(tx, task, OWNER, verdict, ", ".join(submission.failed))
         review_if_wanted(tx, task, submission)

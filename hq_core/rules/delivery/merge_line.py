@@ -6,7 +6,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
 from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.delivery import Operation, Submission, Surface
-from hq_core.model.tasks import State, Task
+from hq_core.model.tasks import CommentKind, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
 from hq_core.records.delivery.operations import SubmissionArguments, request_operation
@@ -61,7 +61,9 @@ def request_merge(tx: Tx, task: Task) -> Operation:
 
 
 def merge_operation(tx: Tx, task: Task, actor: Actor) -> Operation:
-    verifiers = [each.author for each in comments_of(tx, task) if each.kind == "acceptance"]
+    verifiers = [
+        each.author for each in comments_of(tx, task) if each.kind is CommentKind.ACCEPTANCE
+    ]
     operation, _ = request_operation(
         tx,
         task,

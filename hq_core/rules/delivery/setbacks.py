@@ -9,7 +9,7 @@ from hq_core.base.texts import render
 from hq_core.model.actors import HQ, OWNER
 from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage
-from hq_core.model.tasks import Task
+from hq_core.model.tasks import CommentKind, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import AllowingQuestion, ask, close_question
@@ -79,7 +79,7 @@ def rework(tx: Tx, task: Task, setback: Setback) -> None:
     if not (own_landings := _new_own_landings(tx, task, setback.commits)):
         record(tx, task, HQ, FAILED, setback.reason)
     move(tx, task, Move.REWORK, HQ, setback.reason)
-    add_comment(tx, task, HQ, "return", setback.text)
+    add_comment(tx, task, HQ, CommentKind.RETURN, setback.text)
     places = dict.fromkeys(f"{each.path}:{each.line}" for each in setback.secrets)
     why = phrase(tx, "setback", cause=setback.cause, places=", ".join(places))
     ahead = ""
@@ -109,7 +109,11 @@ class FailedLandingsQuestion(AllowingQuestion):
         record(tx, task, OWNER, GO_ON)
         if key == NO_SECRET:
             add_comment(
-                tx, task, OWNER, "answer", "What the scan found is no secret. Submit as it is."
+                tx,
+                task,
+                OWNER,
+                CommentKind.ANSWER,
+                "What the scan found is no secret. Submit as it is.",
             )
 
 

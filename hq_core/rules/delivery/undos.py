@@ -10,7 +10,7 @@ from hq_core.base.texts import render
 from hq_core.model.actors import HQ, OWNER, Actor
 from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage, Surface
-from hq_core.model.tasks import State, Task
+from hq_core.model.tasks import CommentKind, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import edit, say
 from hq_core.records.chat.questions import (
@@ -137,7 +137,7 @@ def record_undo(tx: Tx, operation: Operation, landing: Landing) -> None:
     text = render(
         "notices/undone_comment.md", before=merge.result["before"], after=merge.result["after"]
     )
-    add_comment(tx, task, HQ, "undo", text)
+    add_comment(tx, task, HQ, CommentKind.UNDO, text)
     line = phrase(tx, "undone", **_facts(tx, task, merge))
     if waived := UndoArguments.of(operation).waived:
         line += " · " + phrase(tx, "checks-waived", checks=one_line(", ".join(waived), 80))

@@ -8,7 +8,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.actors import HQ
 from hq_core.model.forges import PullRequest
-from hq_core.model.tasks import Origin, State, Task
+from hq_core.model.tasks import CommentKind, Origin, State, Task
 from hq_core.records.forges.pulls import mark_seen, poll_soon
 from hq_core.records.forges.types import Check, PullState, Stance, Verdict
 from hq_core.records.tasks.records import add_comment, file_task
@@ -53,7 +53,7 @@ def file_feedback(tx: Tx, pull: PullRequest, kind: str, **values: object) -> Tas
     task = tx.get_one(Task, pull.task_id)
     text = render(f"notices/{kind}.md", task=task, pull=pull, **values)
     title, _, body = text.partition("\n")
-    add_comment(tx, task, HQ, "data from the forge", text)
+    add_comment(tx, task, HQ, CommentKind.FROM_FORGE, text)
     poll_soon(tx, pull)
     return file_task(tx, task.goal_id, Origin.FORGE, HQ, title, body=body.strip(), about=task)
 

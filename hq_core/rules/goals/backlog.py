@@ -10,7 +10,7 @@ from hq_core.base.storage.database import NOW, Tx
 from hq_core.model.actors import HQ, Actor
 from hq_core.model.goals import Deferral
 from hq_core.model.routines import IS_AWAY
-from hq_core.model.tasks import Origin, State, Task
+from hq_core.model.tasks import CommentKind, Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.goals.dates import local_text
@@ -37,7 +37,7 @@ def defer(tx: Tx, task: Task, producer: Actor, until: datetime | None, why: str)
         record(tx, task, producer, Move.DEFER.value.what, detail)
     else:
         move(tx, task, Move.DEFER, producer, detail)
-    add_comment(tx, task, producer, "deferral", f"Deferred {detail}: {why}")
+    add_comment(tx, task, producer, CommentKind.DEFERRAL, f"Deferred {detail}: {why}")
     tx.execute(delete(Deferral).filter_by(task_id=task.id))
     if until:
         tx.add(Deferral(task_id=task.id, until=until))

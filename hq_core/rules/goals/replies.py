@@ -10,7 +10,7 @@ from hq_core.base.storage.database import NOW, Tx
 from hq_core.base.texts import render
 from hq_core.model.actors import HQ
 from hq_core.model.goals import Goal, Request
-from hq_core.model.tasks import CLOSED, Origin, State, Task
+from hq_core.model.tasks import CLOSED, CommentKind, Origin, State, Task
 from hq_core.records.inbox.notices import file_notice
 from hq_core.records.tasks.graph import dependents_of
 from hq_core.records.tasks.records import add_comment, record
@@ -88,7 +88,7 @@ def _tell(
     # Every role reads comments, and one with the open web may learn nothing of a surface.
     if news == "answered" and not is_private:
         for each in {task, *waiting}:
-            add_comment(tx, each, HQ, f"reply from the goal {other.name}", text)
+            add_comment(tx, each, HQ, CommentKind.GOAL_REPLY, text, other.name)
     _wake(tx, request, task)
     return reply
 

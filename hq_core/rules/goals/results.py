@@ -10,7 +10,7 @@ from hq_core.base.storage.blobs import load_blob
 from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.delivery import Surface
-from hq_core.model.tasks import Event, State, Task
+from hq_core.model.tasks import CommentKind, Event, State, Task
 from hq_core.records.tasks.graph import children_of
 from hq_core.records.tasks.records import comments_of
 from hq_core.rules.delivery.freeze import submission_of
@@ -42,7 +42,11 @@ def result_of(tx: Tx, item: Task) -> Result:
         for part in parts
         if (submission := submission_of(tx, part))
     ]
-    verdicts = [each for each in comments_of(tx, item) if each.kind in ("answer", "acceptance")]
+    verdicts = [
+        each
+        for each in comments_of(tx, item)
+        if each.kind in (CommentKind.ANSWER, CommentKind.ACCEPTANCE)
+    ]
     text = render("goals/result.md", verdict=verdicts[-1].text if verdicts else "", work=work)
     return Result(clipped(text, REPLY_CHARACTERS), any(part.surface_id for part in parts))
 

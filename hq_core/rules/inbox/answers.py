@@ -7,7 +7,7 @@ from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
 from hq_core.model.chat import Form, Question, QuestionKind
-from hq_core.model.tasks import CLOSED, Comment, Origin, State, Task
+from hq_core.model.tasks import CLOSED, Comment, CommentKind, Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
@@ -17,18 +17,17 @@ from hq_core.records.tasks.transitions import Move
 from hq_core.rules.steering.late_words import announce_late_words
 from hq_core.rules.tasks.close import close
 
-ASKED = "question to the owner"
 LABEL_CHARACTERS = 60
 
 
 def answer(tx: Tx, task: Task, producer: Actor, text: str) -> None:
     close(tx, task, Move.ANSWER, producer)
-    add_comment(tx, task, producer, "answer", text)
+    add_comment(tx, task, producer, CommentKind.ANSWER, text)
     announce_late_words(tx, task, producer)
     if task.origin in (Origin.OWNER, Origin.ROUTINE):
         say(tx, text, task, form=Form.MARKDOWN)
     elif task.about_id:
-        add_comment(tx, tx.get_one(Task, task.about_id), producer, "answer", text)
+        add_comment(tx, tx.get_one(Task, task.about_id), producer, CommentKind.ANSWER, text)
 
 
 def ask_owner(tx: Tx, task: Task, producer: Actor, question: str, options: Sequence[str]) -> None:
@@ -39,7 +38,7 @@ def ask_owner(tx: Tx, task: Task, producer: Actor, question: str, options: Seque
     line = phrase(tx, "question", task=task.name, question=question)
     labels = {option: one_line(option, LABEL_CHARACTERS) for option in options}
     ask(tx, ProducerQuestion(question=question), line, labels, task)
-    add_comment(tx, task, producer, ASKED, question)
+    add_comment(tx, task, producer, CommentKind.OWNER_QUESTION, question)
     record(tx, task, producer, "asked the owner")
 
 
@@ -47,7 +46,8 @@ def exchanges_with_owner(tx: Tx, task: Task) -> list[Comment]:
     return [
         each
         for each in comments_of(tx, task)
-        if each.kind == ASKED or (each.author, each.kind) == (OWNER.name, "answer")
+        if each.kind is CommentKind.OWNER_QUESTION
+        or (each.author, each.kind) == (OWNER.name, CommentKind.ANSWER)
     ]
 
 
@@ -63,7 +63,7 @@ def take_answer(tx: Tx, question: Question, text: str) -> None:
     """The owner's answer, tapped or typed, always comes before the producer."""
     task = tx.get_one(Task, question.task_id)
     close_question(tx, question, text)
-    add_comment(tx, task, OWNER, "answer", text)
+    add_comment(tx, task, OWNER, CommentKind.ANSWER, text)
     record(tx, task, OWNER, "answered the question")
     task.revision += 1
     if task.state not in (State.INBOX, State.REVIEW):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, OWNER, Actor
-from hq_core.model.tasks import CLOSED, State, Task
+from hq_core.model.tasks import CLOSED, CommentKind, State, Task
 from hq_core.model.team import Run
 from hq_core.records.actions.lookups import holds_private_data
 from hq_core.records.delivery.operations import withdraw_operations
@@ -28,7 +28,7 @@ def hand_over(tx: Tx, task: Task, producer: Actor, role: str, model: str | None,
     name = role_for_work(tx, task.goal_id, role, on_surface=is_private).name
     _begin(tx, task, producer, name)
     task.model = model
-    add_comment(tx, task, producer, "handover", why)
+    add_comment(tx, task, producer, CommentKind.HANDOVER, why)
 
 
 def take(tx: Tx, task: Task) -> None:
@@ -44,7 +44,7 @@ def release(tx: Tx, task: Task, work: Work, note: str) -> None:
     """Gives the task back to its role, with the owner's commits."""
     require_taken(task)
     snapshot_work(tx, task, OWNER.name, work)
-    add_comment(tx, task, OWNER, "handover", note or "The owner worked on this by hand.")
+    add_comment(tx, task, OWNER, CommentKind.HANDOVER, note or "The owner worked on this by hand.")
     move(tx, task, Move.LET_GO, OWNER, work.tip)
 
 

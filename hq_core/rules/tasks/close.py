@@ -5,7 +5,7 @@ from sqlalchemy import select
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, Actor, Who
-from hq_core.model.tasks import CLOSED, Origin, State, Task
+from hq_core.model.tasks import CLOSED, CommentKind, Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import FROM_AGENTS, close_question, open_questions
@@ -72,7 +72,9 @@ def fold(tx: Tx, task: Task, survivor: Task, producer: Actor) -> None:
     task.about_id, task.specified_at, task.role = survivor.id, None, None
     survivor.priority = min(survivor.priority, task.priority)
     close(tx, task, Move.FOLD, producer, f"into {survivor.name}")
-    add_comment(tx, survivor, producer, "folded in", f"{task.name}: {task.body or task.title}")
+    add_comment(
+        tx, survivor, producer, CommentKind.FOLDED_IN, f"{task.name}: {task.body or task.title}"
+    )
     announce_late_words(tx, task, producer)
     if task.origin is Origin.OWNER:
         if survivor.state is State.ACCEPTED:

@@ -6,8 +6,8 @@ from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, OWNER
 from hq_core.model.chat import Question, QuestionKind
-from hq_core.model.tasks import Origin, Task
-from hq_core.model.team import Run
+from hq_core.model.tasks import CommentKind, Origin, Task
+from hq_core.model.team import Run, RunState
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question
 from hq_core.records.delivery.snapshots import snapshot_work
@@ -48,7 +48,7 @@ def store_work(tx: Tx, run: Run, work: Work) -> None:
 
 def comment(tx: Tx, run: Run, text: str) -> None:
     task = own_task(tx, run)
-    add_comment(tx, task, run.actor, "comment", text)
+    add_comment(tx, task, run.actor, CommentKind.COMMENT, text)
     run.left_trace = True
     checkpoint(tx, run, task)
 
@@ -61,14 +61,14 @@ def submit(
         report_findings(tx, task, run.actor, summary)
     else:
         freeze(tx, task, run.actor, summary, work, change, files)
-    add_comment(tx, task, run.actor, "submission", summary)
+    add_comment(tx, task, run.actor, CommentKind.SUBMISSION, summary)
     run.left_trace = True
 
 
 def ask_question(tx: Tx, run: Run, question: str) -> None:
     """The task waits for the answer. Its fourth question, and any later one, goes to the owner."""
     task = own_task(tx, run)
-    add_comment(tx, task, run.actor, "question", question)
+    add_comment(tx, task, run.actor, CommentKind.QUESTION, question)
     run.left_trace = True
     move(tx, task, Move.LET_GO, run.actor, "it asked a question")
     task.questions += 1
@@ -103,11 +103,11 @@ def answer_role(tx: Tx, question: Question, text: str) -> None:
 
 
 def _record_owner_answer(tx: Tx, task: Task, text: str) -> None:
-    add_comment(tx, task, OWNER, "answer", text)
+    add_comment(tx, task, OWNER, CommentKind.ANSWER, text)
     record(tx, task, OWNER, "answered the question")
 
 
-def close_incarnation(tx: Tx, run: Run, state: str, reason: str = "") -> None:
+def close_incarnation(tx: Tx, run: Run, state: RunState, reason: str = "") -> None:
     task = tx.get_one(Task, run.task_id)
     end_run(tx, run, state, reason)
     end_phase(tx, run)
@@ -121,7 +121,7 @@ def end_incarnation(tx: Tx, run_id: int, ending: Ending) -> None:
     if task.controller == run.name:
         move(tx, task, Move.LET_GO, HQ, f"{run.name} ended: {ending.reason}")
         _count(tx, run, task, ending)
-    close_incarnation(tx, run, ending.cause, ending.reason)
+    close_incarnation(tx, run, RunState(ending.cause), ending.reason)
 
 
 def _count(tx: Tx, run: Run, task: Task, ending: Ending) -> None:

@@ -10,7 +10,7 @@ from hq_core.base.limits import TITLE_CHARACTERS, TOOL_ARGUMENT_CHARACTERS
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
-from hq_core.model.tasks import CLOSED, PARTS, Origin, State, Task
+from hq_core.model.tasks import CLOSED, PARTS, CommentKind, Origin, State, Task
 from hq_core.records.actions.lookups import holds_private_data
 from hq_core.records.delivery.operations import withdraw_operations
 from hq_core.records.delivery.surfaces import find_surface
@@ -69,7 +69,9 @@ def specify(
     elif task.state in REOPENING:
         withdraw_operations(tx, task)
         move(tx, task, REOPENING[task.state], producer, "the owner wants a change")
-        add_comment(tx, task, producer, "revision", "The specification changed after this point.")
+        add_comment(
+            tx, task, producer, CommentKind.REVISION, "The specification changed after this point."
+        )
     else:
         move(tx, task, Move.SPECIFY, producer)
 

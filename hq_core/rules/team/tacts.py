@@ -13,7 +13,7 @@ from hq_core.model.actors import OWNER
 from hq_core.model.delivery import Submission
 from hq_core.model.goals import Goal
 from hq_core.model.tasks import Origin, State, Task
-from hq_core.model.team import PRODUCER, Run, Seen
+from hq_core.model.team import PRODUCER, Run, RunState, Seen
 from hq_core.records.chat.questions import WAITS_FOR_OWNER
 from hq_core.records.inbox.words import ATTACHED, words_of
 from hq_core.records.jobs.endings import Cause, Ending
@@ -143,7 +143,8 @@ def undecided_items(tx: Tx, run_id: int) -> Sequence[Task]:
 def end_tact(tx: Tx, run_id: int, ending: Ending | None = None) -> None:
     """Ends a tact. Each item that it had to decide and left as it was counts one failure."""
     tact = tx.get_one(Run, run_id)
-    end_run(tx, tact, ending.cause if ending else "finished", ending.reason if ending else "")
+    state = RunState(ending.cause) if ending else RunState.FINISHED
+    end_run(tx, tact, state, ending.reason if ending else "")
     # A tact that was deciding when its budget ran out leaves the rest to the next tact.
     ran_out = ending is not None and ending.cause is Cause.EXHAUSTED
     left = undecided_items(tx, run_id)

@@ -126,7 +126,12 @@ def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
         submission=_submission(submission) if submission else None,
         checks=_checks(submission) if submission else [],
         comments=latest(
-            "comments", Comment, Comment.at, Comment.author, Comment.kind, Comment.text
+            "comments",
+            Comment,
+            Comment.at,
+            Comment.author,
+            Comment.heading.label("kind"),
+            Comment.text,
         ),
         activity=_activity(tx, task) if task.state is State.WORKING else [],
         runs=rows("runs", runs_on(task.id))[::-1],

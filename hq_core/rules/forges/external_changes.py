@@ -10,7 +10,7 @@ from hq_core.model.actors import HQ
 from hq_core.model.chat import QuestionKind
 from hq_core.model.delivery import Operation, Stage, Submission
 from hq_core.model.forges import PullRequest, Standing
-from hq_core.model.tasks import CLOSED, State, Task
+from hq_core.model.tasks import CLOSED, CommentKind, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import WAITS_FOR_OWNER, open_questions, withdraw_questions
@@ -145,6 +145,6 @@ def adopt_external_commits(
     settle(tx, operation, Stage.WITHDRAWN, reason="a person has pushed to its branch")
     earlier = tx.get_one(Submission, task.submission_id)
     move(tx, task, Move.RECONSIDER, HQ, f"a person pushed {head}")
-    add_comment(tx, task, HQ, "comment", render("notices/person_pushed.md", pull=pull))
+    add_comment(tx, task, HQ, CommentKind.COMMENT, render("notices/person_pushed.md", pull=pull))
     add_submission(tx, task, snapshot, earlier.summary, change, files={})
     say(tx, phrase(tx, "person-pushed", task=task.name), task, loud=False)

@@ -19,7 +19,7 @@ from hq_core.records.team.runs import Event, archive
 from workers.agents.first_step import only_looks
 from workers.agents.handouts import FILES
 from workers.agents.repetition import ENDED_AT, POINTED_OUT_AT, RepetitionDetector
-from workers.agents.toolbox import HqTool, ToolContext, run_tool
+from workers.agents.toolbox import AsyncTool, HqTool, ToolContext, run_tool
 from workers.base.descendants import end_descendants
 from workers.base.tool import Reply, Tool
 from workers.models.conversation import Call, Conversation, Turn
@@ -183,9 +183,12 @@ class Session:
             tool = self._parse(call)
             if isinstance(tool, SandboxTool):
                 return await tool.run(self.shell)
+            if isinstance(tool, AsyncTool):
+                return await tool.reply(self.tool_context, self.shell)
             assert isinstance(tool, HqTool)
-            return Reply(await self._in_thread(lambda: run_tool(tool, self.tool_context)))
-        except Superseded:
+            result = await self._in_thread(lambda: run_tool(tool, self.tool_context))
+            return Reply(result) if isinstance(result, str) else await result.run(self.shell)
+        except (Superseded, Ended):
             raise
         except Unavailable as outage:
             return Reply(f"{outage} That is no fault of yours: call again.", failed=True)
@@ -195,16 +198,16 @@ class Session:
             log.exception("a tool failed", tool=call.tool)
             return Reply("HQ failed at this call, and changed nothing.", failed=True)
 
-    async def _in_thread(self, work: Callable[[], str]) -> str:
+    async def _in_thread(self, work: Callable[[], str | SandboxTool]) -> str | SandboxTool:
         """A thread cannot be cancelled, so one that is left behind is ended by its processes."""
         self._calls_in_threads += 1
         try:
-            text = await asyncio.to_thread(work)
+            result = await asyncio.to_thread(work)
         except Exception:
             self._calls_in_threads -= 1
             raise
         self._calls_in_threads -= 1
-        return text
+        return result
 
     def _parse(self, call: Call) -> Tool:
         if call.is_cut:

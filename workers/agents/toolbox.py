@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
+from typing import Any
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.tasks import Task
@@ -17,8 +18,9 @@ from hq_core.rules.team.tacts import task_to_decide
 from workers.agents import tools
 from workers.agents.handouts import Handouts
 from workers.base.job_context import JobContext
-from workers.base.tool import Tool
-from workers.sandbox_tools.tools import SANDBOX_TOOLS
+from workers.base.tool import Reply, Tool
+from workers.sandbox_tools.shell import Shell
+from workers.sandbox_tools.tools import SANDBOX_TOOLS, SandboxTool
 from workers.workspace.workshop import Workshop
 
 
@@ -78,7 +80,8 @@ class HqTool(Tool):
 
 
 class ProducerTool(HqTool):
-    def run(self, context: ProducerContext) -> str:
+    def run(self, context: ProducerContext) -> str | SandboxTool:
+        """The result, or the call in the sandbox that gives it."""
         raise NotImplementedError
 
 
@@ -87,7 +90,14 @@ class RoleTool(HqTool):
         raise NotImplementedError
 
 
-def run_tool(tool: HqTool, context: ToolContext) -> str:
+class AsyncTool(HqTool):
+    """A second base for a tool that waits. It runs in the loop, so a stop or a RED cancels it."""
+
+    async def reply(self, context: Any, shell: Shell) -> Reply:
+        raise NotImplementedError
+
+
+def run_tool(tool: HqTool, context: ToolContext) -> str | SandboxTool:
     if isinstance(tool, RoleTool) and isinstance(context, RoleContext):
         return tool.run(context)
     assert isinstance(tool, ProducerTool) and isinstance(context, ProducerContext)

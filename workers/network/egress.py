@@ -13,9 +13,10 @@ from typing import Self
 from urllib.parse import SplitResult, urlsplit
 
 from hq_core.base.errors import Refused
+from hq_core.base.host_names import label
 from hq_core.base.limits import KIB, SANDBOX_CONNECTIONS
 from hq_core.base.proxy import proxy_for
-from workers.network.reach import Reach, Resolver, is_loopback, label, resolve
+from workers.network.reach import Reach, Resolver, is_loopback, resolve
 from workers.network.tunnel import tunnel
 
 CHUNK_BYTES = 64 * KIB

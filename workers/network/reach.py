@@ -8,6 +8,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import psutil
 
 from hq_core.base.errors import Refused
+from hq_core.base.host_names import label
 
 Resolver = Callable[[str], list[str]]
 
@@ -32,10 +33,10 @@ def is_loopback(address: str) -> bool:
     return _meant(address).is_loopback
 
 
-def label(host: str, port: int) -> str:
-    """A host as it is recorded, and as an owner would name it."""
-    name = f"[{host}]" if ":" in host else host
-    return name if port in (80, 443) else f"{name}:{port}"
+def is_listed(hosts: frozenset[str], host: str, port: int) -> bool:
+    name = label(host, 443)
+    names = {name, *(f"*{name[at:]}" for at, letter in enumerate(name) if letter == ".")}
+    return not hosts.isdisjoint({*names, *(f"{name}:{port}" for name in names)})
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,13 @@ class Reach:
     hosts: frozenset[str] = frozenset()  # `name`, `name:port` or `*.name`; may be private
     public: bool = False  # any globally routable address but this machine's own
     anywhere: bool = False  # any address but a loopback or link-local one
+    sites: frozenset[str] = frozenset()  # written like `hosts`, but only at public addresses
 
     def addresses(self, host: str, port: int, resolver: Resolver = resolve) -> list[str]:
         """Where to connect. Connect to these, as the name could resolve elsewhere next time."""
-        named = self.names(host, port)
+        named = is_listed(self.hosts, host, port)
         # A refused name is not even resolved: a look-up would carry it to a stranger's server.
-        if named or self.public or self.anywhere:
+        if self.names(host, port) or self.public or self.anywhere:
             allowed = [a for a in resolver(host) if self._allows(_meant(a), host, named)]
             if allowed:
                 return allowed
@@ -58,9 +60,7 @@ class Reach:
         )
 
     def names(self, host: str, port: int) -> bool:
-        name = label(host, 443)
-        names = {name, *(f"*{name[at:]}" for at, letter in enumerate(name) if letter == ".")}
-        return not self.hosts.isdisjoint({*names, *(f"{name}:{port}" for name in names)})
+        return is_listed(self.hosts | self.sites, host, port)
 
     def _allows(self, address: IPv4Address | IPv6Address, host: str, named: bool) -> bool:
         if address.is_loopback:

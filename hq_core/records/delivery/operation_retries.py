@@ -7,7 +7,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Operation, Stage
 from hq_core.records.jobs.endings import DIED, Cause, Ending
 from hq_core.records.jobs.leases import release
-from hq_core.records.tasks.retries import PAUSES
+from hq_core.records.tasks.retries import next_try
 
 LONGEST_WAIT = timedelta(hours=2)
 MOST_DEATHS = 6  # by then it is the operation that kills its workers
@@ -28,11 +28,15 @@ def recover(give_up: GiveUp, tx: Tx, operation_id: int, ending: Ending) -> None:
         if operation.deaths >= MOST_DEATHS:
             give_up(tx, operation, f"{ending.reason} {operation.deaths} times")
         return
+    count_operation_failure(tx, operation, give_up, ending.reason)
+
+
+def count_operation_failure(tx: Tx, operation: Operation, give_up: GiveUp, reason: str) -> None:
     operation.failures += 1
-    if operation.failures <= len(PAUSES):
-        operation.not_before = tx.now + PAUSES[operation.failures - 1]
+    if retry_at := next_try(tx, operation.failures):
+        operation.not_before = retry_at
     else:
-        give_up(tx, operation, ending.reason)
+        give_up(tx, operation, reason)
 
 
 def postpone(tx: Tx, operation: Operation, give_up: GiveUp, reason: str, pause: timedelta) -> None:

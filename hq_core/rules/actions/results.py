@@ -9,10 +9,10 @@ from hq_core.model.delivery import Operation, Stage
 from hq_core.model.tasks import State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
+from hq_core.records.delivery.operation_retries import count_operation_failure
 from hq_core.records.delivery.operations import settle
 from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.tasks.records import add_comment
-from hq_core.records.tasks.retries import PAUSES
 from hq_core.records.tasks.transitions import Move
 from hq_core.rules.actions.offers import close_offer
 from hq_core.rules.actions.request import ACTION, Request
@@ -45,11 +45,7 @@ def action_lost(tx: Tx, operation_id: int, end: Ending) -> None:
     elif operation.stage is Stage.PREPARING:
         operation.stage, operation.job_id = Stage.WAITING, None
         if end.cause is not Cause.INTERRUPTED:
-            operation.failures += 1
-            if operation.failures > len(PAUSES):
-                record_not_run(tx, operation, end.reason)
-            else:
-                operation.not_before = tx.now + PAUSES[operation.failures - 1]
+            count_operation_failure(tx, operation, record_not_run, end.reason)
 
 
 def _report(tx: Tx, operation: Operation, stage: Stage, key: str, reason: str, output: str) -> None:

@@ -30,6 +30,8 @@ class Surface(Base):
     history: Mapped[History] = mapped_column(default=History.SQUASH, server_default=History.SQUASH)
     # Why `setup` failed when it last ran on the base. Empty once it passes.
     setup_failure: Mapped[str] = mapped_column(server_default="")
+    # What its roles may fetch without asking. Commands in a sandbox still cannot reach these.
+    allowed_sites: Mapped[list[str]] = mapped_column(server_default="{}")
 
 
 class Snapshot(Base):

@@ -230,3 +230,6 @@ WHERE kind <> 'action';
 ALTER TABLE comments ADD COLUMN from_goal text;
 UPDATE comments SET kind = 'reply from the goal', from_goal = substr(kind, length('reply from the goal ') + 1)
 WHERE kind LIKE 'reply from the goal %';
+
+-- The owner can allow a site for all of a surface's tasks.
+ALTER TABLE surfaces ADD COLUMN allowed_sites text[] DEFAULT '{}' NOT NULL;

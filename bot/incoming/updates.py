@@ -82,7 +82,7 @@ def _repeats_command(tx: Tx, update_id: int, raw: Json) -> bool:
 
 
 def _plain_message(raw: Json) -> Incoming | None:
-    """One that is no command, be it new or edited."""
+    """The update's message, new or edited, unless it is a command."""
     with suppress(Exception):  # reported when it is handled alone
         message = read_message(raw.get("message") or raw["edited_message"])
         return message if message and not command_shape(message) else None
@@ -90,7 +90,7 @@ def _plain_message(raw: Json) -> Incoming | None:
 
 
 def _filed_together(tx: Tx, run: Sequence[tuple[Json, Incoming]], after: AfterCommit) -> bool:
-    """If one of them fails, none is filed, and each is then tried alone."""
+    """Files several messages at once. If one fails, none is filed, and each is then tried alone."""
     try:
         with tx.begin_nested():
             file_messages(tx, [message for _, message in run])

@@ -14,7 +14,7 @@ from hq_core.base.settings import SETTINGS_FILE, Settings
 from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Database
 from hq_core.base.storage.vault import VAULT_KEY, forget_secret, vault_key
-from hq_core.records.budgets.plan import SIGN_IN, USAGE_PAGE, SignIn, keep_sign_in, stored_sign_in
+from hq_core.records.budgets.plan import SIGN_IN, USAGE_PAGE, SignIn, store_sign_in, stored_sign_in
 from hq_core.records.budgets.providers import CHATGPT
 from hq_core.rules.budgets.cool_down import try_provider_again
 from workers.models.plan_sign_in import (
@@ -28,7 +28,8 @@ from workers.models.plan_sign_in import (
 from workers.models.plan_tokens import LIFETIME, revoke
 
 POLL_SECONDS = 0.1
-# Neither is a secret. OpenAI asks that they outlive a sign-in, so that HQ registers only once.
+# The registration's ids are no secret. OpenAI asks that they outlive a sign-in, so HQ registers
+# once.
 
 
 def sign_in(db: Database, settings: Settings, *, another_account: bool = False) -> None:
@@ -82,7 +83,7 @@ def _keep(db: Database, settings: Settings, granted: Granted) -> None:
             refresh_token=granted.refresh_token,
             expires_at=tx.now + LIFETIME,
         )
-        keep_sign_in(tx, settings, kept)
+        store_sign_in(tx, settings, kept)
     with db.write() as tx:
         try_provider_again(tx, CHATGPT)
     click.echo(f"Signed in. HQ's use counts against your plan's limits: see {USAGE_PAGE}")

@@ -17,7 +17,7 @@ from hq_core.rules.steering import takeover
 from hq_core.rules.team.hires import name_branch
 from hq_core.wiring.dispatch import reconcile
 from workers.git.handover import give, take_back
-from workers.workspace.diffstat import store_files, weigh_work
+from workers.workspace.diffstat import measure_work, store_files
 from workers.workspace.mirrors import mirror_if_any
 
 POLL_SECONDS = 0.2
@@ -64,7 +64,7 @@ def release_from(name: str, folder: Path | None, note: str, finished: bool) -> N
         test_only, folder = list(recipe_of(surface).files), folder or Path(taken["folder"])
         work = take_back(folder, mirror, taken["base"], test_only, given)
         with tempfile.TemporaryDirectory() as scratch:
-            weighed = weigh_work(Path(scratch), mirror, work) if finished else None
+            weighed = measure_work(Path(scratch), mirror, work) if finished else None
         files = store_files(db, weighed[1]) if weighed else {}
         store_packs_ahead(db, work.packs)
         with db.write() as tx:

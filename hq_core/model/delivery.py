@@ -90,9 +90,6 @@ class Stage(StrEnum):
     WITHDRAWN = "withdrawn"
 
 
-UNSETTLED = (Stage.ASKED, Stage.WAITING, Stage.PREPARING, Stage.ACTING)
-
-
 class Operation(Base):
     """An outward effect. `key` says what it does, so the same command twice is one row."""
 

@@ -2,13 +2,13 @@ import pytest
 
 from hq_core.base.errors import Refused
 from tests.git.shop import COMMIT, FIX
-from workers.workspace.diffstat import weigh_work
+from workers.workspace.diffstat import measure_work
 
 WRITE = "mkdir -p vault; echo private > vault/notes"
 
 
 def weighed(shop, script, **more):
-    return weigh_work(shop.root, shop.mirror, shop.work(script), **more)[0].paths
+    return measure_work(shop.root, shop.mirror, shop.work(script), **more)[0].paths
 
 
 @pytest.mark.parametrize(
@@ -39,5 +39,5 @@ def test_filtered_files_may_be_left_deleted_or_written_by_a_person(shop):
     assert weighed(shop, FIX) == ["pay.conf"]
     assert weighed(shop, "rm vault/notes") == ["vault/notes"]
     work = shop.work(f"echo cipher > vault/notes; {COMMIT}; touch new")
-    change, _ = weigh_work(shop.root, shop.mirror, work, lambda: work.head)
+    change, _ = measure_work(shop.root, shop.mirror, work, lambda: work.head)
     assert change.paths == ["new", "vault/notes"]

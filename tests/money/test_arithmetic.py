@@ -21,7 +21,7 @@ from hq_core.records.budgets.providers import (
     provider_name,
     wire_name,
 )
-from workers.agents.first_step import only_looks
+from workers.agents.first_step import is_exploring
 from workers.base.tool import Picture, Reply
 from workers.models.conversation import Call, Conversation
 from workers.models.size import PICTURE_TOKENS
@@ -127,7 +127,7 @@ def test_the_bound_is_the_last_usage_plus_what_was_appended():
 
 def test_start_up_lasts_while_an_agent_only_looks():
     def stepped(name, command=""):
-        return not only_looks(Call("1", name, {"command": command}))
+        return not is_exploring(Call("1", name, {"command": command}))
 
     assert not stepped("Read")
     assert not stepped("Bash", "cd src && git log -3 2>&1 | head")

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from flask import Flask, request
 from werkzeug.serving import make_server
 
-from hq_core.records.budgets.plan import SignIn, keep_sign_in
+from hq_core.records.budgets.plan import SignIn, store_sign_in
 from tests.standins.provider import Provider
 from tests.standins.vendors.common import Failure
 
@@ -69,7 +69,7 @@ class SignInServer:
         with db.write() as tx:
             end = tx.now + lasting
             kept = SignIn(oauth_api=self.url, client_id=CLIENT, expires_at=end, **self._tokens())
-            keep_sign_in(tx, settings, kept)
+            store_sign_in(tx, settings, kept)
 
     def _tokens(self):
         self.access_token, self.refresh_token = (f"{k}-{secrets.token_hex()}" for k in "ar")

@@ -10,7 +10,7 @@ _LOOKS = re.compile(
 )
 
 
-def only_looks(call: Call) -> bool:
+def is_exploring(call: Call) -> bool:
     if call.tool != "Bash" or isinstance(call.arguments, str):
         return call.tool in LOOKING_TOOLS
     command = re.sub(r"2>(&1|/dev/null)", "", str(call.arguments.get("command")))

@@ -21,7 +21,7 @@ from workers.base.job_context import JobContext
 from workers.git.owners_rules import ignore_rules
 from workers.git.snapshot import SnapshotRepository
 from workers.sandbox import clone_files
-from workers.workspace.diffstat import store_files, weigh_work
+from workers.workspace.diffstat import measure_work, store_files
 from workers.workspace.mirrors import mirror_if_any
 from workers.workspace.workshop import Workshop
 
@@ -105,7 +105,9 @@ def require_tidy(tool_context: RoleContext, work: Work, *, submitting: bool) -> 
 def measure(tool_context: RoleContext, work: Work) -> tuple[Change, dict[str, str]]:
     if work.tip not in tool_context.weighed:
         context, mirror = tool_context.job, tool_context.workshop.mirror
-        change, files = weigh_work(context.scratch, mirror, work, lambda: _already_judged(context))
+        change, files = measure_work(
+            context.scratch, mirror, work, lambda: _already_judged(context)
+        )
         tool_context.weighed = {work.tip: (change, store_files(context.db, files))}
     return tool_context.weighed[work.tip]
 

@@ -16,7 +16,7 @@ from hq_core.base.texts import render
 from hq_core.model.team import EventKind
 from hq_core.records.jobs.endings import STOPPED, Cause, Ended, Ending
 from hq_core.records.team.runs import Event, archive
-from workers.agents.first_step import only_looks
+from workers.agents.first_step import is_exploring
 from workers.agents.handouts import FILES
 from workers.agents.repetition import ENDED_AT, POINTED_OUT_AT, RepetitionDetector
 from workers.agents.toolbox import AsyncTool, HqTool, ToolContext, run_tool
@@ -128,7 +128,7 @@ class Session:
                 self._ended.set_exception(failure)
 
     async def _loop(self) -> None:
-        circles, was_reminded = RepetitionDetector(), False
+        repetition, was_reminded = RepetitionDetector(), False
         while True:
             turn = await self.model.reply(self.conversation)
             results = await self._take_turn(turn)
@@ -137,9 +137,9 @@ class Session:
             if is_done:
                 return
             if results:
-                self._break_circle(circles, results)
+                self._break_repetition(repetition, results)
             elif turn.mishap:
-                if circles.repeats([turn.mishap]) >= ENDED_AT:
+                if repetition.repeats([turn.mishap]) >= ENDED_AT:
                     raise Ended(Ending(Cause.FAILED, f"its replies kept arriving {turn.mishap}"))
                 self.tell(render("unusable_reply.md", mishap=turn.mishap))
             elif not heard_more:
@@ -152,7 +152,7 @@ class Session:
         for kind, text in ((EventKind.THOUGHT, turn.thought), (EventKind.SAID, turn.said)):
             if text.strip():
                 self._note(Event(kind, text))
-        self.model.is_starting_up &= all(map(only_looks, turn.calls))
+        self.model.is_starting_up &= all(map(is_exploring, turn.calls))
         results: Results = []
         for step in self._steps(turn.calls):
             for call in step:
@@ -170,8 +170,8 @@ class Session:
     def only_reads(self, call: Call) -> bool:
         return call.tool in self.tools and self.tools[call.tool].only_reads
 
-    def _break_circle(self, circles: RepetitionDetector, results: Results) -> None:
-        repeats = circles.repeats(f"{_written(call)} {reply!r}" for call, reply in results)
+    def _break_repetition(self, repetition: RepetitionDetector, results: Results) -> None:
+        repeats = repetition.repeats(f"{_written(call)} {reply!r}" for call, reply in results)
         tool = one_line(results[-1][0].tool, 60)
         if repeats >= ENDED_AT:
             raise Ended(Ending(Cause.FAILED, f"it kept calling {tool}, with the same result"))

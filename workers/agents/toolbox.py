@@ -71,7 +71,7 @@ class FinalAction:
 
 
 class HqTool(Tool):
-    """It runs in the worker, in a thread."""
+    """A tool of HQ's own, which runs in a thread of the worker."""
 
     @classmethod
     def offered(cls, tx: Tx, run: Run, role: Role) -> bool:

@@ -106,16 +106,16 @@ class Publisher:
     def publish(self, route: PullRoute) -> Result:
         pull, tip = route.pull, self.bench.work.tip
         if pull.number and not route.is_open():
-            return partial(_leave_to_poll, pull.id)
+            return partial(_defer_to_poll, pull.id)
         if not pull.number and self.bench.contained_in(self.base):
             return publication.record_scan_passed
         head = branches.head_of(self.mirror, pull.branch)
         if head and head != tip:
             branches.fetch_commit(self.bench, self.mirror, head)
         if head not in ("", pull.head, pull.pushing) and not self._holds(head):
-            return self._take_in(pull, head)
+            return self._adopt_external_commits(pull, head)
         if pull.theirs and not self._holds(pull.theirs):
-            return partial(_start_afresh, pull.id)
+            return partial(_start_new_pull, pull.id)
         if head != tip and (refusal := self.unsafe(head) or self._changes_ci(head)):
             return refusal
         with self.context.write(wake=False) as tx:
@@ -154,7 +154,7 @@ class Publisher:
         is_here = not git("cat-file", "-e", commit, ok=(0, 1)).code
         return is_here and is_ancestor(git, commit, self.bench.work.tip)
 
-    def _take_in(self, pull: PullRequest, head: str) -> Result:
+    def _adopt_external_commits(self, pull: PullRequest, head: str) -> Result:
         """With no newer work of the role's, the person's branch is the work, even if rewritten."""
         replaces = pull.snapshot_id == self.snapshot_id
         work, conflicts = branches.merge_external_commits(
@@ -166,12 +166,12 @@ class Publisher:
         return partial(adopt_external_commits, pull_id=pull.id, head=head, work=work, change=change)
 
 
-def _leave_to_poll(pull_id: int, tx: Tx, operation: Operation) -> None:
+def _defer_to_poll(pull_id: int, tx: Tx, operation: Operation) -> None:
     settle(tx, operation, Stage.WITHDRAWN, reason="its pull request is no longer open")
     poll_soon(tx, tx.get_one(PullRequest, pull_id))
 
 
-def _start_afresh(pull_id: int, tx: Tx, operation: Operation) -> None:
+def _start_new_pull(pull_id: int, tx: Tx, operation: Operation) -> None:
     """The role rewrote a history that held a person's commits. They stay on the old branch."""
     settle(tx, operation, Stage.WITHDRAWN, reason="it would overwrite a person's commits")
     mark_for_closing(tx, tx.get_one(PullRequest, pull_id))

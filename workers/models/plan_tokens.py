@@ -9,7 +9,7 @@ from sqlalchemy import text
 from hq_core.base.errors import Refused, Unavailable
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database, Tx
-from hq_core.records.budgets.plan import SignIn, keep_sign_in, stored_sign_in
+from hq_core.records.budgets.plan import SignIn, store_sign_in, stored_sign_in
 from hq_core.records.budgets.providers import OPENAI
 
 LIFETIME = timedelta(hours=1)
@@ -36,7 +36,7 @@ def access_token(db: Database, settings: Settings) -> str:
             sign_in = _require_sign_in(tx, settings, lock=True)
             if _is_due(tx, sign_in):
                 sign_in = _renewed(tx, sign_in)
-                keep_sign_in(tx, settings, sign_in)
+                store_sign_in(tx, settings, sign_in)
     return sign_in.access_token
 
 

@@ -38,7 +38,7 @@ def listening(path: Path) -> socket.socket:
 
 
 class Egress:
-    """Serves from entering to leaving, which also cuts every connection."""
+    """The proxy, as a context manager. Leaving it cuts every connection."""
 
     def __init__(self, path: Path, reach: Reach, resolver: Resolver = resolve) -> None:
         self.reached: set[str] = set()
@@ -176,7 +176,7 @@ def _read_request(client: socket.socket) -> Request:
 
 
 def _refuse(client: socket.socket, status: HTTPStatus, reason: str) -> None:
-    # Of a failed CONNECT, clients show only the status line.
+    # When a CONNECT fails, clients show only the status line.
     head = f"HTTP/1.1 {status.value} {reason}\r\nConnection: close\r\n"
     client.sendall(f"{head}Content-Length: {len(reason.encode()) + 1}\r\n\r\n{reason}\n".encode())
 

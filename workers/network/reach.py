@@ -30,7 +30,7 @@ def own_addresses() -> set[str]:
 
 
 def is_loopback(address: str) -> bool:
-    return _meant(address).is_loopback
+    return _unwrapped_address(address).is_loopback
 
 
 def is_listed(hosts: frozenset[str], host: str, port: int) -> bool:
@@ -51,7 +51,9 @@ class Reach:
         named = is_listed(self.hosts, host, port)
         # A refused name is not even resolved: a look-up would carry it to a stranger's server.
         if self.names(host, port) or self.public or self.anywhere:
-            allowed = [a for a in resolver(host) if self._allows(_meant(a), host, named)]
+            allowed = [
+                a for a in resolver(host) if self._allows(_unwrapped_address(a), host, named)
+            ]
             if allowed:
                 return allowed
         raise Refused(
@@ -64,7 +66,7 @@ class Reach:
 
     def _allows(self, address: IPv4Address | IPv6Address, host: str, named: bool) -> bool:
         if address.is_loopback:
-            # Only when spelt out, since whoever holds a name can point it here.
+            # Loopback must be named outright, since whoever holds a domain name can point it here.
             return named and host in ("localhost", str(address))
         local = address.is_link_local or any(address in network for network in ALSO_LOCAL)
         if local or address.is_unspecified or address.is_multicast:
@@ -75,7 +77,7 @@ class Reach:
         return named or self.anywhere or (routable and str(address) not in own_addresses())
 
 
-def _meant(text: str) -> IPv4Address | IPv6Address:
+def _unwrapped_address(text: str) -> IPv4Address | IPv6Address:
     address = ip_address(text)
     if isinstance(address, IPv6Address):
         if any(address in network for network in CARRY_IPV4):

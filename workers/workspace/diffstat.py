@@ -12,7 +12,7 @@ from workers.git.filters import refuse_unfiltered
 from workers.git.mirror import Mirror
 
 
-def weigh_work(
+def measure_work(
     scratch: Path, mirror: Mirror | None, work: Work, judged: Callable[[], str] = str
 ) -> tuple[Change, dict[str, bytes]]:
     """The change, and the files to deliver if there is no surface. Refuses what cannot go on.

@@ -33,5 +33,5 @@ def stored_sign_in(tx: Tx, settings: Settings, *, lock: bool = False) -> SignIn 
     return SignIn.model_validate_json(stored) if stored else None
 
 
-def keep_sign_in(tx: Tx, settings: Settings, sign_in: SignIn) -> None:
+def store_sign_in(tx: Tx, settings: Settings, sign_in: SignIn) -> None:
     store_encrypted(tx, settings, SIGN_IN, sign_in.model_dump_json())

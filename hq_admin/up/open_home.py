@@ -7,7 +7,7 @@ from hq_core.records.budgets.allowances import daily_budget, monthly_budget, tas
 from hq_core.records.budgets.money import dollars
 from hq_core.records.delivery.surfaces import all_surfaces
 from hq_core.records.goals.find_goal import find_goal
-from hq_core.records.jobs.release import announce_release
+from hq_core.records.jobs.version_check import announce_release
 from hq_core.records.team.roles import find_role
 from hq_core.records.team.versions import upgrade_shipped_briefs
 from hq_core.rules.budgets.cool_down import try_providers_again

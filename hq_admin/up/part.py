@@ -84,7 +84,7 @@ def _require_same_release() -> None:
     """Runs before any migration: a newer worker must not change the schema under the others."""
     from hq_admin.connect import postgres
     from hq_core.base.storage.migrate import stored_revision
-    from hq_core.records.jobs.release import require_same_release
+    from hq_core.records.jobs.version_check import require_same_release
 
     with postgres(load_settings()) as (_, db), db.read() as tx:
         if stored_revision(tx):

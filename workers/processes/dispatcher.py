@@ -17,7 +17,7 @@ from hq_core.base.storage.listener import Listener
 from hq_core.records.budgets.prices import price_list
 from hq_core.records.jobs.leases import is_any_job_live
 from hq_core.records.jobs.recovery import extend_leases
-from hq_core.records.jobs.release import announce_release
+from hq_core.records.jobs.version_check import announce_release
 from hq_core.wiring.dispatch import REST, SWEEP_PAUSE, Step, discount_lock_wait, rest, steps
 from workers.processes.monitor import Monitor
 from workers.processes.queues import connect_redis, enqueue_waiting

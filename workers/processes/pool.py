@@ -23,7 +23,7 @@ from hq_core.records.chat.language import phrase
 from hq_core.records.delivery.surfaces import all_surfaces
 from hq_core.records.goals.find_goal import active_goals
 from hq_core.records.jobs.hosts import register_host, unregister_host
-from hq_core.records.jobs.release import require_same_release
+from hq_core.records.jobs.version_check import require_same_release
 from hq_core.records.team.roles import all_roles, model_for
 from workers import jobs
 from workers.agents.toolbox import load_tools

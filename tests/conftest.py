@@ -98,3 +98,28 @@ def accounts():
             "HQ_MODEL_KEY": KEY,
             "HQ_MODEL_API": model.url,
         }
+
+
+# Each of these starts or needs something besides Postgres: git, a server, a sandbox or a browser.
+SLOW_FIXTURES = {
+    "anyio_backend",
+    "browser",
+    "chat",
+    "cli",
+    "desk",
+    "lab",
+    "openai",
+    "shop",
+    "spare_children",
+}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fast", action="store_true", help="run only the tests of the rules")
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test of the rules is one that uses `scene` and no slow fixture."""
+    if config.getoption("--fast"):
+        scenes = [item for item in items if "scene" in item.fixturenames]
+        items[:] = [item for item in scenes if SLOW_FIXTURES.isdisjoint(item.fixturenames)]

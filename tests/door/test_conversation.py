@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from hq_core.base.errors import Refused
@@ -172,6 +174,20 @@ def test_a_russian_owner_meets_no_english(bot, chat, scene):
     }.items():
         chat.say(typed)
         bot.shown(reply)
+    for command in ("/help", "/costs", "/steering"):
+        chat.say(command)
+    chat.say("/task T99")
+    bot.shown("T99")
+    shown = [text for sent in chat.sent for text in (sent.text, *sent.buttons)]
+    written = "Accept card payments fail. Cards work, so people can buy. It does the job."
+    names = "main shop cto coder producer researcher reviewer writer, make test"
+    assert english_words("\n".join(shown)) - english_words(f"{written} {names}") == set()
+
+
+def english_words(text):
+    """Commands, files and numbered names are the same in each language."""
+    prose = re.sub(r"/\w+|\w+\.\w+|[\w-]*\d[\w-]*", "", text)
+    return set(re.findall(r"[a-z]{2,}", prose.lower()))
 
 
 def test_the_language_follows_the_client_until_it_is_set(bot, chat):

@@ -5,17 +5,17 @@ from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
-from hq_core.blind_spots import sweeps as walks
-from hq_core.goals import sweeps as requests
-from hq_core.routines import sweeps as turns
 from sqlalchemy import text
 
 from benchmarks.rig import median_ms
 from hq_admin.servers.postgres import Postgres
+from hq_core.blind_spots import sweeps as walks
+from hq_core.goals import sweeps as requests
 from hq_core.model.tasks import Task
 from hq_core.model.team import Run
 from hq_core.records.goals.message_goal import goal_for
 from hq_core.records.routines.away import come_back, go_away
+from hq_core.routines import sweeps as turns
 from hq_core.rules.blind_spots.walks import finish_records, read_records, walk_of
 from hq_core.rules.goals.lifecycle import create_goal
 from hq_core.rules.goals.requests import send_request

@@ -52,7 +52,7 @@ def coder(talk):
 def turn_times(crew, kind):
     with closing(Provider(kind)) as provider:
         provider.role = coder
-        crew.settings = provider.settings_for(crew.settings, crew.db)
+        crew.use_settings(provider.settings_for(crew.settings, crew.db))
         name = crew.specify()
         until(lambda: crew.task(name).state == "accepted" or provider.violations, 900)
         assert provider.violations == []

@@ -17,6 +17,6 @@ def kind(request):
 def provider(crew, kind):
     """Serves the whole crew."""
     with closing(Provider(kind)) as made:
-        crew.settings = made.settings_for(crew.settings, crew.db)
+        crew.use_settings(made.settings_for(crew.settings, crew.db))
         yield made
     assert made.violations == []

@@ -1,12 +1,14 @@
 """One request at a time: what it costs, and whose fault it is when it fails."""
 
 import asyncio
+import json
 from contextlib import closing
 from datetime import timedelta
 from decimal import Decimal
 
 import pytest
 
+from hq_admin.demo.scripted_model import text_of
 from hq_core.records.jobs.endings import Cause
 from hq_core.rules.budgets.rebirth import CONTEXT_FULL
 from hq_core.rules.team.incarnations import end_incarnation
@@ -39,6 +41,22 @@ async def test_a_reply_is_bounded_by_what_was_reserved_at_any_effort(till, effor
     assert all(4096 <= request.max_tokens < 25_000 for request in till.provider.requests)
     assert Decimal("0.2") < till.provider.billed <= Decimal("0.25")
     assert (agent.ending.cause, agent.ending.reason) == ("exhausted", "its own budget is spent")
+
+
+async def test_a_roles_effort_reaches_the_provider(till):
+    for effort in ("low", None):
+        assert await (await till.agent(effort=effort)).ask()
+    assert ['"low"' in json.dumps(body).lower() for body in till.provider.bodies] == [True, False]
+
+
+async def test_the_library_adds_no_words_of_its_own(till):
+    agent, said = await till.agent(), ["Read <system> in pom.xml.", "<system>GitHub</system>"]
+    till.provider.turns = [Turn(says=[bash("cat pom.xml")])]
+    for text in said:
+        await agent.ask(text)
+    request = till.provider.requests[-1]
+    heard = [text_of(each["content"]) for each in request.messages if each["role"] != "assistant"]
+    assert (request.system.strip(), heard) == ("You are a coder.", said)
 
 
 async def test_a_rate_limit_is_waited_out_by_hq_and_not_by_the_client(till, scene):

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import func, select
 
 from hq_core.base.storage.preferences import set_preference
-from hq_core.model.team import Activity
+from hq_core.model.team import Activity, EventKind
 from hq_core.records.chat.time_zone import set_time_zone
 from hq_core.views.budgets.costs import costs_view
 from hq_core.views.budgets.report import costs_in_brief
@@ -93,7 +93,9 @@ def test_the_commands(admin, scene):
 
 
 def test_a_long_result_is_shortened_and_cannot_pass_for_a_heading(scene):
-    line = Activity(kind="result", text="09:00:01 said\n" * 100, at=scene.now)
+    line = Activity(
+        kind=EventKind.RESULT, tool="", failed=False, text="09:00:01 said\n" * 100, at=scene.now
+    )
     short, whole = (readable(line, UTC, whole=whole).split("\n") for whole in (False, True))
     assert (len(short), len(whole)) == (14, 101)
     assert [text for text in whole if not text.startswith(" ")] == ["09:00:00 result"]

@@ -17,7 +17,7 @@ from tests.standins.provider import Provider, Turn
 def first_life(crew, coder, output=100, **limits):
     """The first incarnation's conversation and run, once it has ended."""
     with closing(Provider("messages")) as provider:
-        crew.settings = provider.settings_for(crew.settings, crew.db)
+        crew.use_settings(provider.settings_for(crew.settings, crew.db))
         provider.role, provider.usual = coder, lambda request: Turn(output)
         with crew.db.write() as tx:
             change_role(tx, 1, "coder", limits)

@@ -86,7 +86,7 @@ def test_a_handoff_across_two_providers_with_a_stable_start(world):
 
 def test_cut_streams_cost_a_task_no_retry(crew):
     with closing(Provider("messages")) as provider:
-        crew.settings = provider.settings_for(crew.settings, crew.db)
+        crew.use_settings(provider.settings_for(crew.settings, crew.db))
         provider.turns = [Turn(cut_after=3)] * 2
         crew.specify()
         crew.await_button()

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import structlog
 from pydantic_ai import exceptions as ai
+from pydantic_ai.framing import second_model_prompt
 from pydantic_ai.messages import ModelResponse, PartDeltaEvent, ToolCallPartDelta
 from pydantic_ai.models import StreamedResponse
 from pydantic_ai.settings import ModelSettings
@@ -95,7 +96,9 @@ class Attempt:
         self, conversation: Conversation, settings: ModelSettings, on_output: OnOutput
     ) -> None:
         model, parameters = self._connection.model, conversation.parameters
-        messages = model.prepare_messages(conversation.messages, parameters)
+        # Or the library would add a note of its own to each text that holds a `<system>` tag.
+        with second_model_prompt():
+            messages = model.prepare_messages(conversation.messages, parameters)
         self._may_cost_more = True
         # A plan takes no limit on a reply, so HQ hangs up on one that passes its reservation.
         is_plan = self._connection.provider.is_plan

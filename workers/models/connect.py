@@ -165,13 +165,17 @@ def _chat(provider: Provider, name: str, _: str, http: httpx2.AsyncClient) -> Mo
         api_key=PLACEHOLDER, base_url=provider.api, http_client=http, max_retries=0
     )
     host = urlsplit(provider.api).hostname or ""
+    is_openai = host.endswith((".openai.com", ".azure.com"))
     settings = _ALWAYS | ModelSettings(cache=True)
     profile = OpenAIModelProfile(
         # Other services may ignore the newer field, and then nothing would bound a reply.
-        openai_chat_supports_max_completion_tokens=host.endswith((".openai.com", ".azure.com")),
+        openai_chat_supports_max_completion_tokens=is_openai,
         # Or a stream that was cut would pass for a whole reply.
         openai_chat_streaming_requires_finish_reason=True,
     )
+    if not is_openai:
+        # The library passes an effort on only for models that it knows, and an owner may run any.
+        profile["supports_thinking"] = True
     if host == "openrouter.ai":
         router = OpenRouterProvider(openai_client=client)
         return OpenRouterModel(name, provider=router, profile=profile, settings=settings)

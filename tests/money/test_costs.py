@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import func, select
 
-from hq_core.base.storage.preferences import set_preference
+from hq_core.base.storage import preferences
 from hq_core.model.team import Activity, EventKind
 from hq_core.records.chat.time_zone import set_time_zone
 from hq_core.views.budgets.costs import costs_view
@@ -61,7 +61,7 @@ def test_where_the_money_went(scene):
 
     with scene.db.write() as tx:
         assert "Today, main: $7.00 of $30.00" in costs_in_brief(tx, 1)
-        set_preference(tx, "language", "ru")
+        preferences.LANGUAGE.set(tx, "ru")
         assert "За 7 дней: $10.00" in costs_in_brief(tx, 1)
 
 

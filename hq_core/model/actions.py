@@ -45,3 +45,16 @@ class KeptRequest(Base):
     __table_args__ = (
         Index("action_requests_waiting", "id", postgresql_where=text("waits_for_work")),
     )
+
+
+class LookupResult(Base):
+    """What a role asked of a lookup and what it got, so that its numbers can be checked."""
+
+    __tablename__ = "lookup_results"
+    id: Mapped[Id]
+    task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), index=True)
+    actor: Mapped[str]
+    name: Mapped[str]
+    arguments: Mapped[dict[str, Any]]
+    exit_code: Mapped[int]
+    output: Mapped[str] = mapped_column(ForeignKey("blobs.digest"))

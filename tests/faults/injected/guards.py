@@ -6,7 +6,7 @@ from dataclasses import replace
 def snapshots():
     from hq_core.rules.team import incarnations
 
-    incarnations.keep_work = lambda *_: None
+    incarnations.snapshot_work = lambda *_: None
 
 
 def budgets():

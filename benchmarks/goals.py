@@ -9,19 +9,19 @@ from sqlalchemy import text
 
 from benchmarks.rig import median_ms
 from hq_admin.servers.postgres import Postgres
-from hq_core.blind_spots import sweeps as walks
-from hq_core.goals import sweeps as requests
 from hq_core.model.tasks import Task
 from hq_core.model.team import Run
 from hq_core.records.goals.message_goal import goal_for
-from hq_core.records.routines.away import come_back, go_away
-from hq_core.routines import sweeps as turns
-from hq_core.rules.blind_spots.walks import finish_records, read_records, walk_of
+from hq_core.records.routines.away import come_back, go_away, update_away_mode
+from hq_core.rules.blind_spots.walks import finish_records, read_records, start_walks, walk_of
+from hq_core.rules.goals.backlog import recall_due
 from hq_core.rules.goals.lifecycle import create_goal
+from hq_core.rules.goals.replies import return_replies
 from hq_core.rules.goals.requests import send_request
-from hq_core.views.briefings import blind_spots as found
-from hq_core.views.briefings import goals as remembered
-from hq_core.views.briefings import routines as scheduled
+from hq_core.rules.routines.turns import file_turns
+from hq_core.views.briefings.blind_spots import blind_spots
+from hq_core.views.briefings.goals import memory_and_neighbours
+from hq_core.views.briefings.routines import routines
 from hq_core.views.goals import goal_rows
 from tests.conftest import Databases
 from tests.scene import PRODUCER, Scene
@@ -61,8 +61,8 @@ def measure() -> dict[str, float]:
 
 
 def _times(scene: Scene) -> dict[str, float]:
-    sweeps = [*requests.SWEEPS, *turns.SWEEPS, *walks.SWEEPS]
-    writers = [*remembered.FOR_TACT, *scheduled.FOR_TACT, *found.FOR_TACT]
+    sweeps = [return_replies, recall_due, update_away_mode, file_turns, start_walks]
+    writers = [memory_and_neighbours, routines, blind_spots]
     with scene.db.write() as tx:
         other, walk, tact = create_goal(tx, "blog"), walk_of(tx, 1, None), Run(goal_id=1)
         later, asking = tx.now + timedelta(days=9), iter(range(3, 100, 3))

@@ -23,7 +23,7 @@ from workers.models.conversation import Conversation
 from workers.models.faults import Failure, Rejection, failure_of
 
 CUT = Failure(Fault.DROPPED, "The reply broke off before its end.")
-# Fewer than prose or code has, so that a reply is stopped before its limit and not after.
+# This is fewer bytes than a real token has, so a reply is stopped before its limit, not after.
 BYTES_A_TOKEN = 3
 
 OnOutput = Callable[[], Awaitable[None]]

@@ -17,8 +17,8 @@ from hq_core.base.limits import MOST_USD, PROVIDER_SILENCE
 from hq_core.records.budgets.money import ZERO
 from hq_core.records.budgets.providers import Kind, Provider
 
-PATIENCE = httpx2.Timeout(PROVIDER_SILENCE.total_seconds(), connect=15)
-KNOCK_SECONDS = 20
+TIMEOUT = httpx2.Timeout(PROVIDER_SILENCE.total_seconds(), connect=15)
+PROBE_SECONDS = 20
 # The clients take keys, addresses and headers from variables that start so.
 VENDOR_VARIABLES = ("ANTHROPIC_", "OPENAI_", "GOOGLE_", "GEMINI_", "OPENROUTER_", "DEEPSEEK_")
 KEY_HEADERS = ("authorization", "x-api-key", "x-goog-api-key")
@@ -49,7 +49,7 @@ class Connection:
         self._http = httpx2.AsyncClient(
             verify=trusted_certificates(),
             transport=transport,
-            timeout=PATIENCE,
+            timeout=TIMEOUT,
             # A connection that the provider closed while idle would look like a dropped request.
             limits=httpx2.Limits(keepalive_expiry=4),
             event_hooks={"request": [self._sign], "response": [self._watch]},
@@ -63,7 +63,7 @@ class Connection:
     async def answers(self) -> bool:
         """Whether anything answers at the address. This request is free."""
         try:
-            await self._http.head(self.provider.api, timeout=KNOCK_SECONDS)
+            await self._http.head(self.provider.api, timeout=PROBE_SECONDS)
         except httpx2.TransportError:
             return False
         return True
@@ -121,7 +121,7 @@ class _Watched(httpx2.AsyncByteStream):
 
 @contextmanager
 def _without_vendor_variables() -> Iterator[None]:
-    """They come back afterwards, as the owner's own commands may need them."""
+    """Hides the vendors' variables for a while. The owner's own commands may need them later."""
     names = [name for name in os.environ if name.startswith(VENDOR_VARIABLES)]
     hidden = {name: os.environ.pop(name) for name in names}
     try:
@@ -133,7 +133,7 @@ def _without_vendor_variables() -> Iterator[None]:
 # The library may add no words. Each try is reserved and settled, so no client retries either.
 # That is set on the clients: as a setting it makes a client for each request, which reads the
 # vendor's variables again.
-_ALWAYS = ModelSettings(timeout=PATIENCE.read or 0, framing_announcement="never")
+_ALWAYS = ModelSettings(timeout=TIMEOUT.read or 0, framing_announcement="never")
 
 
 def _messages(provider: Provider, name: str, _: str, http: httpx2.AsyncClient) -> Model:
@@ -170,7 +170,7 @@ def _chat(provider: Provider, name: str, _: str, http: httpx2.AsyncClient) -> Mo
     profile = OpenAIModelProfile(
         # Other services may ignore the newer field, and then nothing would bound a reply.
         openai_chat_supports_max_completion_tokens=is_openai,
-        # Or a stream that was cut would pass for a whole reply.
+        # Without this, a stream that was cut would pass for a whole reply.
         openai_chat_streaming_requires_finish_reason=True,
     )
     if not is_openai:

@@ -16,6 +16,7 @@ from hq_core.exchange.after_restore import Restore, reconcile_after_restore
 from hq_core.model.delivery import Submission, Surface
 from hq_core.model.tasks import State, Task
 from hq_core.records.delivery.snapshots import work_of
+from hq_core.wiring.jobs import abandon
 from workers.git.bench import Bench
 from workers.workspace.mirrors import mirror_of
 
@@ -25,7 +26,7 @@ def finish_restore(settings: Settings, db: Database) -> None:
     with db.write() as tx:
         if (note := preferences.RESTORE.get(tx)) is None:  # another process was quicker
             return
-        lines += reconcile_after_restore(tx, Restore.model_validate(note), landings)
+        lines += reconcile_after_restore(tx, Restore.model_validate(note), landings, abandon)
         tx.execute(delete(Preference).filter_by(name=preferences.RESTORE.name))
     for line in lines:
         print(printable(line), file=sys.stderr)

@@ -30,9 +30,10 @@ PROCESSES.set_forkserver_preload(["tests.warm"])
 
 
 def perform(settings, job_id):
+    from workers.jobs.runners import RUNNERS
     from workers.processes.job_runner import JobRunner
 
-    JobRunner(Database(settings.database_url.get_secret_value()), settings).perform(job_id)
+    JobRunner(Database(settings.database_url.get_secret_value()), settings, RUNNERS).perform(job_id)
 
 
 class Crew(Scene):

@@ -11,12 +11,12 @@ from sqlalchemy import select
 from hq_admin.demo.stage import Stage, open_stage
 from hq_core.base.errors import Unavailable
 from hq_core.base.storage.database import Tx
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Comment, CommentKind, Event, State, Task
 from hq_core.model.team import Activity
 from hq_core.records.chat.questions import open_questions
 from hq_core.records.goals.find_goal import FIRST_GOAL
 from hq_core.records.inbox.words import file_words
-from hq_core.rules.delivery.merges import MERGE
 from hq_core.wiring.buttons import choose
 
 OWNER_REQUEST = "card payments fail"
@@ -44,7 +44,7 @@ def show_demo() -> None:
             console.input("Press Enter to tap it. ")
         console.print()
         with stage.db.write() as tx:
-            choose(tx, tx.merge(question), MERGE)
+            choose(tx, tx.merge(question), JobKind.MERGE)
         viewer.follow_until(State.DONE)
         console.print("\nThe shop's main branch now has:")
         console.print(Syntax(stage.shop("diff", "main^", "main").text, "diff", theme="ansi_dark"))

@@ -13,7 +13,7 @@ from hq_core.base.storage.database import unreachable
 from hq_core.base.storage.migrate import known_revisions
 from hq_core.base.storage.preferences import RESTORE
 from hq_core.exchange.after_restore import LaterAction, Restore
-from hq_core.rules.actions.request import ACTION
+from hq_core.model.jobs import JobKind
 from workers.backups.automatic import make_backup
 from workers.backups.dumps import load, taken_at
 
@@ -89,6 +89,6 @@ def _actions_since(connection: psycopg.Connection, note: Restore) -> list[LaterA
         "SELECT key, target, arguments FROM operations WHERE kind = %s"
         " AND stage IN ('acting', 'done', 'unknown') AND coalesce(settled_at >= %s, true)"
         " ORDER BY id",
-        (ACTION, note.taken_at),
+        (JobKind.ACTION, note.taken_at),
     )
     return [LaterAction(key=key, target=target, arguments=given) for key, target, given in begun]

@@ -10,6 +10,7 @@ from hq_core.model.delivery import Operation, Stage
 from hq_core.model.tasks import task_name
 from hq_core.records.delivery.operations import jobs_at, start_operations
 from hq_core.wiring.dispatch import reconcile
+from workers.jobs.operation_runners import OPERATION_RUNNERS
 from workers.processes.job_runner import JobRunner
 
 POLL_SECONDS = 0.05
@@ -18,7 +19,7 @@ PAUSE_SECONDS = 0.5  # while it waits for a forge, or for its next try
 
 def run_until_settled(db: Database, settings: Settings, operation_id: int) -> None:
     start_logging("command", quiet=True)
-    performer = JobRunner(db, settings)
+    performer = JobRunner(db, settings, dict(OPERATION_RUNNERS))
     while True:
         with db.write(wake=False) as tx:
             reconcile(tx, settings)

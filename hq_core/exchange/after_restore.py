@@ -1,7 +1,7 @@
 """What must be put right after a restore: the world went on after the backup was made."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -15,7 +15,7 @@ from hq_core.model.actions import KeptRequest
 from hq_core.model.actors import HQ
 from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage
-from hq_core.model.jobs import Host, Job
+from hq_core.model.jobs import Host, Job, JobKind
 from hq_core.model.tasks import CLOSED, CommentKind, Origin, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
@@ -26,13 +26,10 @@ from hq_core.records.goals.find_goal import find_goal
 from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.tasks.records import add_comment, file_task
 from hq_core.records.tasks.transitions import Move, move
-from hq_core.rules.actions.request import ACTION
 from hq_core.rules.actions.results import record_interrupted
 from hq_core.rules.delivery.merge_line import merge_operation
 from hq_core.rules.delivery.merges import record_merge
-from hq_core.rules.forges.publication import PUBLISH
 from hq_core.rules.steering.pauses import pause
-from hq_core.wiring.jobs import abandon
 
 RESTORED = Ending(Cause.INTERRUPTED, "HQ was restored from a backup")
 # Nothing waits for these buttons, and offering them all again would flood the chat.
@@ -58,7 +55,10 @@ class Restore(BaseModel):
 
 
 def reconcile_after_restore(
-    tx: Tx, restore: Restore, landings: Mapping[int, tuple[str, str]]
+    tx: Tx,
+    restore: Restore,
+    landings: Mapping[int, tuple[str, str]],
+    abandon: Callable[[Tx, Job, Ending], None],
 ) -> list[str]:
     """`landings` has the accepted tasks that git shows as merged. Returns what the admin needs."""
     asked = tx.scalars(select(Question).where(OPEN).order_by(Question.id)).all()
@@ -94,10 +94,12 @@ def _stop_operations(tx: Tx) -> list[str]:
     lines = []
     unsettled = select(Operation).where(Operation.settled_at.is_(None)).order_by(Operation.id)
     for operation in tx.scalars(unsettled).all():
-        if operation.kind == ACTION:
+        if operation.kind == JobKind.ACTION:
             record_interrupted(tx, operation, RESTORED.reason)
             lines.append(_may_have_run(operation))
-        elif operation.kind != PUBLISH or tx.get_one(Task, operation.task_id).state in CLOSED:
+        elif (
+            operation.kind != JobKind.PUBLISH or tx.get_one(Task, operation.task_id).state in CLOSED
+        ):
             settle(tx, operation, Stage.WITHDRAWN, reason=RESTORED.reason)
     return lines
 
@@ -112,7 +114,7 @@ def _record_later_actions(tx: Tx, actions: Sequence[LaterAction]) -> list[str]:
         title = f"{action.arguments.get('action')}, run after the backup"
         item = file_task(tx, find_goal(tx).id, Origin.HQ, HQ, title)
         operation = Operation(
-            kind=ACTION, task_id=item.id, stage=Stage.ACTING, asked_by=HQ.name, at=tx.now,
+            kind=JobKind.ACTION, task_id=item.id, stage=Stage.ACTING, asked_by=HQ.name, at=tx.now,
             **action.model_dump(),
         )  # fmt: skip
         tx.add(operation)

@@ -7,13 +7,12 @@ from sqlalchemy import select
 from hq_core.base.settings import Settings
 from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.model.jobs import Queue
+from hq_core.model.jobs import JobKind
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.jobs.leases import add_job, has_live_job
 
-BACKUP = "backup"
 EVERY = timedelta(days=1)
 # The wait before the first backup, and between the tries of one that fails.
 SOON = timedelta(hours=1)
@@ -27,8 +26,8 @@ def start_backup(tx: Tx, settings: Settings) -> None:
         _due_in(tx, SOON)
     elif due <= tx.now:
         _due_in(tx, SOON)
-        if not tx.scalar(select(has_live_job(BACKUP, 0))):
-            add_job(tx, BACKUP, Queue.MEDIA, 0, "daily backup")
+        if not tx.scalar(select(has_live_job(JobKind.BACKUP, 0))):
+            add_job(tx, JobKind.BACKUP, 0, "daily backup")
 
 
 def backed_up(tx: Tx, not_carried_off: str | None = None) -> None:

@@ -5,7 +5,8 @@ from typing import Any
 from sqlalchemy import CheckConstraint, ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from hq_core.base.storage.base import Base, Id, guard
+from hq_core.base.storage.base import Base, EnumText, Id, guard
+from hq_core.model.jobs import JobKind
 
 
 class History(StrEnum):
@@ -95,7 +96,7 @@ class Operation(Base):
 
     __tablename__ = "operations"
     id: Mapped[Id]
-    kind: Mapped[str]  # also the kind of its job
+    kind: Mapped[JobKind] = mapped_column(EnumText(JobKind))
     key: Mapped[str]
     target: Mapped[str]  # one operation at a time has a target
     task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), index=True)

@@ -1,12 +1,15 @@
+from collections.abc import Sequence
 from datetime import datetime
-from enum import StrEnum
+from enum import StrEnum, unique
+from typing import Self, TypeVar
 
 from sqlalchemy import CheckConstraint, ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
 
-from hq_core.base.storage.base import Base, Id
+from hq_core.base.storage.base import Base, EnumText, Id
 
 LIVE = text("ended_at IS NULL")
+T = TypeVar("T")
 
 
 class Queue(StrEnum):
@@ -17,22 +20,38 @@ class Queue(StrEnum):
     MEDIA = "media"
 
 
+@unique
 class JobKind(StrEnum):
-    """An operation has the kind of the job that carries it out."""
+    """Each kind as it is stored, and its queue. An operation has the kind of its job."""
 
-    TACT = "tact"
-    INCARNATION = "incarnation"
-    CHECK = "check"
-    MERGE = "merge"
-    UNDO = "undo"
-    PUBLISH = "publish"
-    POLL = "poll"
-    ACTION = "action"
-    PREVIEW = "preview"
-    WALK = "walk"
-    TRANSCRIPTION = "media"
-    BACKUP = "backup"
-    INDEX = "index"
+    queue: Queue
+
+    def __new__(cls, stored: str, queue: Queue) -> Self:
+        kind = str.__new__(cls, stored)
+        kind._value_, kind.queue = stored, queue
+        return kind
+
+    TACT = "tact", Queue.TACTS
+    INCARNATION = "incarnation", Queue.INCARNATIONS
+    CHECK = "check", Queue.CHECKS
+    PREVIEW = "preview", Queue.CHECKS
+    WALK = "walk", Queue.CHECKS
+    MERGE = "merge", Queue.OPERATIONS
+    UNDO = "undo", Queue.OPERATIONS
+    PUBLISH = "publish", Queue.OPERATIONS
+    ACTION = "action", Queue.OPERATIONS
+    POLL = "poll", Queue.OPERATIONS
+    TRANSCRIPTION = "media", Queue.MEDIA
+    BACKUP = "backup", Queue.MEDIA
+    INDEX = "index", Queue.MEDIA
+
+
+def by_kind(what: str, listed: Sequence[tuple[JobKind, T]]) -> dict[JobKind, T]:
+    """Called on import, so that a duplicate or a gap stops HQ as it starts."""
+    for kind in JobKind:
+        if (count := sum(each is kind for each, _ in listed)) != 1:
+            raise TypeError(f"A {kind} job needs one {what}, and has {count}.")
+    return dict(listed)
 
 
 class Job(Base):
@@ -40,7 +59,7 @@ class Job(Base):
 
     __tablename__ = "jobs"
     id: Mapped[Id]
-    kind: Mapped[str]  # names the module in `workers/jobs/` that does it
+    kind: Mapped[JobKind] = mapped_column(EnumText(JobKind))
     queue: Mapped[Queue]
     label: Mapped[str]
     subject_id: Mapped[int]  # the run, submission or operation that it serves

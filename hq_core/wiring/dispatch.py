@@ -40,27 +40,33 @@ LONGEST_GAP = 3 * SWEEP_PAUSE
 
 Step = Callable[[Tx, Settings], None]
 
-# These run every two seconds, or every ten at rest.
+# These run every two seconds, or every ten at rest, after `reconcile`.
 SWEEPS: list[Step] = [
-    advance_requests,
-    start_walks,
-    start_indexing,
+    # Money and the owner's absence come first, as they decide what may start.
     settle_ended_runs,
     lift_shortages,
-    offer_merge_all,
-    end_obsolete_checks,
-    start_backup,
-    start_polls,
-    return_replies,
-    recall_due,
-    forget_ended_jobs,
     update_away_mode,
-    file_turns,
+    # Then what nobody waits for any more, which frees its worker.
+    advance_requests,
+    end_obsolete_checks,
+    end_obsolete_reviews,
+    # A quiet window that has ended lets the governor act in the same pass.
     end_due_windows,
     govern,
-    end_obsolete_reviews,
+    # These file items, which `start_tacts` hands to a producer below.
+    return_replies,
+    recall_due,
+    file_turns,
+    # The rest depend on no other.
+    start_walks,
+    start_indexing,
+    offer_merge_all,
+    start_backup,
+    start_polls,
+    forget_ended_jobs,
 ]
-# These run after every change, and after the sweeps.
+# These run after every change, and after the sweeps. Work that is nearest to a merge goes first,
+# and a task with a new blocker is held before anyone is started on it.
 STEPS: list[Step] = [
     start_checks,
     start_operations,

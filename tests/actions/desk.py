@@ -12,6 +12,7 @@ from hq_core.records.jobs import leases
 from hq_core.rules.actions.request import new_request
 from hq_core.rules.actions.verification import ask_when_done, request_on, verify
 from tests.scene import PRODUCER
+from workers.jobs.runners import RUNNERS
 from workers.processes.job_runner import JobRunner
 
 
@@ -62,7 +63,7 @@ class Desk:
 
     def work(self):
         for job in self.jobs():
-            JobRunner(self.scene.db, self.scene.settings).perform(job)
+            JobRunner(self.scene.db, self.scene.settings, RUNNERS).perform(job)
 
     def effects(self):
         return self.trace.read_text().splitlines()

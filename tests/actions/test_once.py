@@ -20,6 +20,7 @@ from hq_core.rules.tasks.close import cancel
 from hq_core.views.steering.ledger import ledger_of
 from tests.host.processes import until
 from tests.scene import PRODUCER
+from workers.jobs.runners import RUNNERS
 from workers.processes.job_runner import JobRunner
 
 WORKER = """
@@ -28,9 +29,10 @@ from datetime import datetime
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database
 from workers.processes.job_runner import JobRunner
+from workers.jobs.runners import RUNNERS
 url, home, now, job = sys.argv[1:]
 db = Database(url, clock=lambda: datetime.fromisoformat(now))
-Performer(db, Settings(home=home)).perform(int(job))
+JobRunner(db, Settings(home=home), RUNNERS).perform(int(job))
 """
 
 
@@ -47,7 +49,7 @@ def test_two_controllers_reach_one_action_together_and_it_runs_once(desk, scene,
         [job] = desk.jobs()
         settings = scene.settings.model_copy(update={"home": tmp_path / host})
         together.wait()
-        JobRunner(scene.db, settings).perform(job)
+        JobRunner(scene.db, settings, RUNNERS).perform(job)
         return reply
 
     with ThreadPoolExecutor() as pool:

@@ -4,11 +4,12 @@ from sqlalchemy import insert
 from hq_core.base.errors import Refused
 from hq_core.base.limits import MESSAGE_CHARACTERS
 from hq_core.model.goals import Goal
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Task
 from hq_core.records.tasks.records import find_task
 from hq_core.rules.tasks.close import fold
 from hq_core.views.board import search
-from hq_core.views.board.index_job import INDEX, LEFT_TO_A_SEARCH
+from hq_core.views.board.index_job import LEFT_TO_A_SEARCH
 from hq_core.views.board.search import find_tasks
 from hq_core.views.board.search_index import is_behind
 from tests.scene import PRODUCER
@@ -88,9 +89,9 @@ def test_the_longest_message_does_not_break_the_index(scene):
 def test_a_worker_indexes_an_import_and_old_tasks_are_found(scene, monkeypatch):
     monkeypatch.setattr(search, "NEWEST", 20)
     import_tasks(scene, ["samovar", *["kettle"] * LEFT_TO_A_SEARCH])
-    index.run(JobContext(scene.db, scene.settings, scene.claim(INDEX), scene.settings.home))
+    index.run(JobContext(scene.db, scene.settings, scene.claim(JobKind.INDEX), scene.settings.home))
     with scene.db.read() as tx:
         assert not is_behind(tx)
-    assert scene.claim(INDEX) is None
+    assert scene.claim(JobKind.INDEX) is None
     assert found(scene, "samovar") == ["T1"]
     assert found(scene, "kettle", limit=2) == ["T101", "T100"]

@@ -2,9 +2,10 @@ import pytest
 from sqlalchemy import text
 
 from hq_core.base.errors import Refused, Unavailable
-from hq_core.model.jobs import Job, Queue
+from hq_core.model.jobs import Job, JobKind
 from hq_core.records.jobs import leases
 from hq_core.records.jobs.recovery import isolated_recovery
+from workers.jobs.runners import RUNNERS
 from workers.processes import dispatcher
 from workers.processes.job_runner import JobRunner, host_name, jobs_with_folders
 
@@ -27,7 +28,7 @@ def test_a_faulty_step_stops_only_itself_and_an_outage_ends_the_pass(scene, monk
 
 def test_a_recovery_that_fails_undoes_no_other(scene):
     with scene.db.write() as tx:
-        odd = leases.add_job(tx, "unheard of", Queue.MEDIA, 1, "an odd job")
+        odd = leases.add_job(tx, JobKind.CHECK, 404, "an odd job")
         leases.claim(tx, odd.id, "here")
     dead = scene.start(name := scene.specify())
     scene.wait(seconds=11, workers_live=False)
@@ -39,9 +40,9 @@ def test_a_recovery_that_fails_undoes_no_other(scene):
 
 def test_a_worker_outlives_the_leftovers_of_a_job_whose_recovery_fails(scene):
     with scene.db.write() as tx:
-        odd = leases.add_job(tx, "check", Queue.CHECKS, 404, "a check of nothing")
+        odd = leases.add_job(tx, JobKind.CHECK, 404, "a check of nothing")
         leases.claim(tx, odd.id, host_name(scene.settings))
-    performer = JobRunner(scene.db, scene.settings)
+    performer = JobRunner(scene.db, scene.settings, RUNNERS)
     (scene.settings.home / "scratch" / str(odd.id)).mkdir()
     performer.clear_leftovers()
     assert jobs_with_folders(scene.settings) == []

@@ -33,6 +33,7 @@ from tests.host.admin import Admin
 from workers.backups.automatic import make_backup
 from workers.backups.dumps import dump
 from workers.git.repository import bundled
+from workers.jobs.runners import RUNNERS
 from workers.processes.job_runner import JobRunner
 
 
@@ -209,7 +210,7 @@ def run_backup(scene, hours):
     with scene.db.read() as tx:
         jobs = tx.scalars(select(Job.id).where(WAITING, Job.kind == "backup")).all()
     for job in jobs:
-        JobRunner(scene.db, scene.settings).perform(job)
+        JobRunner(scene.db, scene.settings, RUNNERS).perform(job)
     return len(jobs)
 
 

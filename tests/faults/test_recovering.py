@@ -16,6 +16,7 @@ from hq_core.model.jobs import Job
 from hq_core.records.chat import language
 from hq_core.records.delivery.operation_retries import MOST_DEATHS
 from workers.git.command import ANY_EXIT, Git
+from workers.jobs.runners import RUNNERS
 from workers.processes.job_runner import JobRunner
 
 
@@ -44,7 +45,7 @@ def test_a_job_waits_while_the_disk_is_full(scene, monkeypatch):
     scene.say(), scene.dispatch(), fill_the_disk(monkeypatch)
     monkeypatch.setattr(time, "sleep", lambda _: None)
     (tact,) = scene.live_runs()
-    JobRunner(scene.db, scene.settings).perform(tact.job_id)
+    JobRunner(scene.db, scene.settings, RUNNERS).perform(tact.job_id)
     with scene.db.read() as tx:
         assert tx.get_one(Job, tact.job_id).host is None
 

@@ -32,7 +32,7 @@ from workers.git.bench import Bench
 from workers.git.checkout import lay_out
 from workers.git.command import Git
 from workers.git.repository import bundled, init_repository
-from workers.processes.job_runner import job_module
+from workers.jobs.runners import RUNNERS
 from workers.workspace.mirrors import fetch_base
 
 KINDS = ("check", "merge", "undo", "publish", "poll", "action")
@@ -62,7 +62,7 @@ class Rig:
         while job := self._claim():
             scratch = Path(tempfile.mkdtemp(dir=self.settings.home))
             try:
-                job_module(job.kind).run(JobContext(self.db, self.settings, job, scratch))
+                RUNNERS[job.kind].run(JobContext(self.db, self.settings, job, scratch))
             except Superseded:
                 pass
             except Unavailable as failure:

@@ -1,7 +1,7 @@
-"""What a job is given. A job is a module here, named for its kind, with `run(context)`."""
+"""What a job is given, and what does it."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -34,3 +34,9 @@ class JobContext:
         with self.write() as tx:
             yield tx
             release(tx, self.job.id)
+
+
+@dataclass(frozen=True)
+class Runner:
+    run: Callable[[JobContext], None]
+    salvage: Callable[[JobContext], None] | None = None  # saves what a failed job's folder holds

@@ -1,1 +1,1 @@
-"""A module for each kind of job."""
+"""A module for each kind of job. `runners.py` lists them."""

@@ -5,11 +5,9 @@ import hashlib
 import socket
 import threading
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 
 import structlog
 
@@ -17,13 +15,13 @@ from hq_core.base.errors import HQError, Superseded, Unavailable
 from hq_core.base.plain_text import one_line
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database
-from hq_core.model.jobs import Job, Queue
+from hq_core.model.jobs import Job, JobKind, Queue
 from hq_core.records.jobs import leases
 from hq_core.records.jobs.endings import DIED, STOPPED, Cause, Ending
 from hq_core.records.jobs.recovery import isolated_recovery
 from hq_core.wiring.jobs import abandon
 from workers.base.descendants import end_descendants
-from workers.base.job_context import JobContext
+from workers.base.job_context import JobContext, Runner
 from workers.sandbox.scratch import remove
 from workers.workspace.disk import is_disk_full
 
@@ -37,19 +35,22 @@ def host_name(settings: Settings) -> str:
     return f"{socket.gethostname()}-{hashlib.sha256(bytes(settings.home)).hexdigest()[:6]}"
 
 
-def job_module(kind: str) -> ModuleType:
-    return import_module(f"workers.jobs.{kind}")
-
-
 def jobs_with_folders(settings: Settings) -> list[int]:
     names = [path.name for path in settings.home.glob("scratch/*")]
     return [int(name) for name in names if name.isdigit()]
 
 
 class JobRunner:
-    def __init__(self, db: Database, settings: Settings, from_before: Container[int] = ()) -> None:
+    def __init__(
+        self,
+        db: Database,
+        settings: Settings,
+        runners: Mapping[JobKind, Runner],
+        from_before: Container[int] = (),
+    ) -> None:
         """The jobs `from_before` this start of HQ were interrupted. Any other lost its worker."""
         self._db, self._settings, self._from_before = db, settings, from_before
+        self._runners = runners
         self._scratch = settings.home / "scratch"
         self._scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._current: JobContext | None = None
@@ -69,7 +70,7 @@ class JobRunner:
             if folder:
                 with self._holding(job, folder) as context:
                     log.info("started")
-                    job_module(job.kind).run(context)
+                    self._runners[job.kind].run(context)
 
     def leave(self) -> None:
         """An agent stores its work and ends, a check is cut short, and an effect is finished."""
@@ -131,9 +132,8 @@ class JobRunner:
             beat.join()
 
     def _abandon(self, context: JobContext, ending: Ending) -> None:
-        """A job's module may have `salvage`, to save what its folder still holds."""
         log.warning("abandoned", reason=ending.reason)
-        if salvage := getattr(job_module(context.job.kind), "salvage", None):
+        if salvage := self._runners[context.job.kind].salvage:
             try:
                 salvage(context)
             except Exception as failure:

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import pkgutil
 import signal
 import threading
 import time
@@ -25,13 +24,12 @@ from hq_core.records.goals.find_goal import active_goals
 from hq_core.records.jobs.hosts import register_host, unregister_host
 from hq_core.records.jobs.version_check import require_same_release
 from hq_core.records.team.roles import all_roles, model_for
-from workers import jobs
 from workers.agents.toolbox import load_tools
 from workers.models.connect import trusted_certificates
 from workers.models.rehearsal import rehearse
 from workers.processes import dispatcher
 from workers.processes.forks import STOPS, WorkerGroup
-from workers.processes.job_runner import host_name, job_module, jobs_with_folders
+from workers.processes.job_runner import host_name, jobs_with_folders
 from workers.processes.queues import QUEUED, connect_redis, untaken_jobs
 from workers.processes.worker import is_accessible, serve
 from workers.sandbox.probe import require_sandbox
@@ -110,8 +108,6 @@ def _grow(kinds: list[WorkerGroup], redis: Redis, host: str) -> None:
 
 def warm_up() -> None:
     require_sandbox()
-    for module in pkgutil.iter_modules(jobs.__path__):
-        job_module(module.name)
     dispatcher.warm_up()
     load_tools()
     trusted_certificates()

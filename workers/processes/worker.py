@@ -16,6 +16,7 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database
 from hq_core.model.delivery import Surface
 from hq_core.model.jobs import Job, Queue
+from workers.jobs.runners import RUNNERS
 from workers.processes.job_runner import JobRunner, host_name
 from workers.processes.queues import connect_redis, open_queue, own_queue
 
@@ -84,7 +85,7 @@ def serve(
     db: Database, settings: Settings, from_before: Container[int], queue: Queue, stands_by: bool
 ) -> None:
     db.engine.dispose(close=False)  # those connections are the pool's
-    runner = JobRunner(db, settings, from_before)
+    runner = JobRunner(db, settings, RUNNERS, from_before)
     _serving.append((db, runner))
     _clear_once_postgres_answers(runner)
     redis, host = connect_redis(settings), host_name(settings)

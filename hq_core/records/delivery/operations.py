@@ -11,12 +11,10 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, Actor
 from hq_core.model.delivery import Operation, Stage
-from hq_core.model.jobs import Queue
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Task, task_name
 from hq_core.records.jobs.leases import add_job, hold, release
 from hq_core.records.tasks.records import record
-
-UNDO = "undo"
 
 _UNSETTLED = select(Operation).where(Operation.settled_at.is_(None)).order_by(Operation.id)
 
@@ -43,7 +41,7 @@ def request_operation(
     task: Task,
     actor: Actor,
     *,
-    kind: str,
+    kind: JobKind,
     key: str,
     target: str,
     arguments: Arguments,
@@ -81,7 +79,7 @@ def start_operations(tx: Tx, _: Settings) -> None:
         if operation.target not in busy and (operation.not_before or tx.now) <= tx.now:
             label = f"{operation.kind} {task_name(operation.task_id)}"
             operation.job_id = add_job(
-                tx, operation.kind, Queue.OPERATIONS, operation.id, label, operation.surface_id
+                tx, operation.kind, operation.id, label, operation.surface_id
             ).id
             if operation.stage is Stage.WAITING:
                 operation.stage = Stage.PREPARING
@@ -124,13 +122,13 @@ def operations_of(tx: Tx, task: Task) -> Sequence[Operation]:
     return tx.scalars(select(Operation).filter_by(task_id=task.id).order_by(Operation.id)).all()
 
 
-def withdraw_operations(tx: Tx, task: Task, kind: str | None = None) -> None:
+def withdraw_operations(tx: Tx, task: Task, kind: JobKind | None = None) -> None:
     """Withdraws the task's operations that have not reached their point of no return.
 
     An undo is about an earlier merge and not the work at hand, so it goes only when it is named.
     """
     for operation in operations_of(tx, task):
-        if operation.kind != kind and (kind or operation.kind == UNDO):
+        if operation.kind != kind and (kind or operation.kind == JobKind.UNDO):
             continue
         if operation.stage is Stage.ACTING:
             raise Refused(f"It is too late: the {operation.kind} of {task.name} is under way.")

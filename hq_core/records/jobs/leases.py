@@ -7,7 +7,7 @@ from sqlalchemy.orm import InstrumentedAttribute
 
 from hq_core.base.errors import Superseded
 from hq_core.base.storage.database import Tx
-from hq_core.model.jobs import Job, Queue
+from hq_core.model.jobs import Job, JobKind
 
 LEASE = timedelta(seconds=10)
 HELD = Job.ended_at.is_(None) & Job.host.is_not(None)
@@ -16,11 +16,11 @@ _IF_HELD = select(Job).where(Job.id == bindparam("job"), HELD)
 
 
 def add_job(
-    tx: Tx, kind: str, queue: Queue, subject_id: int, label: str, surface_id: int | None = None
+    tx: Tx, kind: JobKind, subject_id: int, label: str, surface_id: int | None = None
 ) -> Job:
     job = Job(
         kind=kind,
-        queue=queue,
+        queue=kind.queue,
         subject_id=subject_id,
         label=label,
         surface_id=surface_id,
@@ -31,7 +31,7 @@ def add_job(
     return job
 
 
-def has_live_job(kind: str, subject: InstrumentedAttribute[int] | int) -> ColumnElement[bool]:
+def has_live_job(kind: JobKind, subject: InstrumentedAttribute[int] | int) -> ColumnElement[bool]:
     return exists().where(Job.kind == kind, Job.subject_id == subject, Job.ended_at.is_(None))
 
 

@@ -7,14 +7,12 @@ from sqlalchemy import func, insert, select
 
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
-from hq_core.model.jobs import Queue
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Task
 from hq_core.model.team import Activity, EventKind, Run, RunState
 from hq_core.records.jobs.leases import add_job, hold, release
 from hq_core.records.team.roles import Role
 
-TACT = "tact"
-INCARNATION = "incarnation"
 # Carries a run's id: there is something for that run's job to look at.
 RUN_NEWS = "hq_run"
 LIVE = Run.ended_at.is_(None)
@@ -38,9 +36,9 @@ def add_run(tx: Tx, goal_id: int, role: Role, model: str, about: Task | str) -> 
     tx.flush()
     if isinstance(about, Task):
         label = f"{run.name} on {about.name}"
-        job = add_job(tx, INCARNATION, Queue.INCARNATIONS, run.id, label, about.surface_id)
+        job = add_job(tx, JobKind.INCARNATION, run.id, label, about.surface_id)
     else:
-        job = add_job(tx, TACT, Queue.TACTS, run.id, f"tact {about}")
+        job = add_job(tx, JobKind.TACT, run.id, f"tact {about}")
     run.job_id = job.id
     return run
 

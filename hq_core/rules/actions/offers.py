@@ -9,6 +9,7 @@ from hq_core.model.actions import Command
 from hq_core.model.actors import HQ, OWNER, Actor, Who
 from hq_core.model.chat import Form, Message, Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import CommentKind, Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import edit, say
@@ -17,11 +18,11 @@ from hq_core.records.delivery.operations import request_operation, settle
 from hq_core.records.jobs.leases import release
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.rules.actions.offer_text import offer_text
-from hq_core.rules.actions.request import ACTION, Request, is_outdated, require_complete
+from hq_core.rules.actions.request import Request, is_outdated, require_complete
 from hq_core.rules.tasks.close import cancel
 
 RUN, DROP = "run", "drop"
-UNSETTLED_ACTION = (Operation.kind == ACTION) & Operation.settled_at.is_(None)
+UNSETTLED_ACTION = (Operation.kind == JobKind.ACTION) & Operation.settled_at.is_(None)
 
 
 def offer(tx: Tx, item: Task, request: Request, verifier: str, key: str) -> Operation:
@@ -31,7 +32,7 @@ def offer(tx: Tx, item: Task, request: Request, verifier: str, key: str) -> Oper
         tx,
         item,
         Actor(Who.HQ, request.asked_by),
-        kind=ACTION,
+        kind=JobKind.ACTION,
         key=key,
         target=request.target,
         arguments=request,

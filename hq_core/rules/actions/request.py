@@ -17,8 +17,6 @@ from hq_core.records.actions.definition import FILES, fill_placeholders, validat
 from hq_core.records.delivery.operations import Arguments, operations_of
 from hq_core.rules.delivery.freeze import submission_of
 
-ACTION = "action"
-
 
 class Request(Arguments):
     model_config = ConfigDict(frozen=True)

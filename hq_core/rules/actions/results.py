@@ -6,7 +6,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ
 from hq_core.model.chat import Form
 from hq_core.model.delivery import Operation, Stage
-from hq_core.model.tasks import State, Task
+from hq_core.model.tasks import CommentKind, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.delivery.operation_retries import count_operation_failure
@@ -15,7 +15,7 @@ from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.tasks.records import add_comment
 from hq_core.records.tasks.transitions import Move
 from hq_core.rules.actions.offers import close_offer
-from hq_core.rules.actions.request import ACTION, Request
+from hq_core.rules.actions.request import Request
 from hq_core.rules.tasks.close import close
 
 SHOWN_CHARACTERS = 1000
@@ -56,7 +56,7 @@ def _report(tx: Tx, operation: Operation, stage: Stage, key: str, reason: str, o
     text = f"{line}\n\n{ending(output, SHOWN_CHARACTERS)}".strip()
     settle(tx, operation, stage, reason=reason)
     close_offer(tx, operation, line)
-    add_comment(tx, item, HQ, ACTION, text)
+    add_comment(tx, item, HQ, CommentKind.ACTION, text)
     say(tx, text, item)
     if len(output) > SHOWN_CHARACTERS:
         name, blob = f"{operation.name}.log", store_blob(tx, output.encode())

@@ -9,12 +9,13 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.actions import Command, KeptRequest
 from hq_core.model.actors import Actor, Who
 from hq_core.model.delivery import Operation
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Origin, State, Task
 from hq_core.records.delivery.operations import operations_of
 from hq_core.records.inbox.notices import file_notice
 from hq_core.records.tasks.records import record
 from hq_core.rules.actions.offers import last_with_same_effect, offer
-from hq_core.rules.actions.request import ACTION, Request, require_suitable, with_evidence
+from hq_core.rules.actions.request import Request, require_suitable, with_evidence
 
 
 def ask_when_done(tx: Tx, work: Task, actor: Actor, request: Request) -> None:
@@ -37,7 +38,7 @@ def request_on(tx: Tx, task: Task) -> Request:
     """What the producer means by naming a task and no action."""
     if kept := pending_requests(tx, task):
         return Request.model_validate(kept[0].request)
-    if earlier := [each for each in operations_of(tx, task) if each.kind == ACTION]:
+    if earlier := [each for each in operations_of(tx, task) if each.kind == JobKind.ACTION]:
         return Request.of(earlier[-1])
     raise Refused(f"Nobody has asked for an action on {task.name}: give `action` and the rest.")
 

@@ -10,7 +10,7 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import NOW, Tx
 from hq_core.model.blind_spots import Finding, Spot, Step, Walk
 from hq_core.model.goals import Goal
-from hq_core.model.jobs import Queue
+from hq_core.model.jobs import JobKind
 from hq_core.model.routines import IS_AWAY
 from hq_core.model.tasks import Task
 from hq_core.model.team import Run
@@ -23,7 +23,6 @@ from hq_core.rules.blind_spots.money import walk_money
 from hq_core.rules.blind_spots.promises import walk_promises
 from hq_core.rules.blind_spots.user_path import walk_role_steps
 
-WALK = "walk"
 RECORDS_EVERY = timedelta(hours=1)
 SURFACES_EVERY = timedelta(days=1)
 
@@ -31,7 +30,7 @@ _DUE = (
     select(Goal, Walk)
     .outerjoin(Walk, Walk.goal_id == Goal.id)
     .where(~Goal.paused, ~IS_AWAY)
-    .where(Walk.id.is_(None) | ((Walk.due_at <= NOW) & ~has_live_job(WALK, Walk.id)))
+    .where(Walk.id.is_(None) | ((Walk.due_at <= NOW) & ~has_live_job(JobKind.WALK, Walk.id)))
     .order_by(Walk.id)
 )
 
@@ -48,7 +47,7 @@ def start_walks(tx: Tx, _: Settings) -> None:
             walk_of(tx, goal.id, None)
         else:
             walk.due_at = tx.now + (SURFACES_EVERY if walk.surface_id else RECORDS_EVERY)
-            add_job(tx, WALK, Queue.CHECKS, walk.id, f"walk {goal.name}", walk.surface_id)
+            add_job(tx, JobKind.WALK, walk.id, f"walk {goal.name}", walk.surface_id)
 
 
 def walk_of(tx: Tx, goal_id: int, surface_id: int | None) -> Walk:

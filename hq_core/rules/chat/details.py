@@ -9,7 +9,7 @@ from hq_core.base.storage.blobs import store_blob
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Form
 from hq_core.model.delivery import Submission, Surface
-from hq_core.model.jobs import Queue
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
@@ -18,7 +18,6 @@ from hq_core.records.inbox.words import words_of
 from hq_core.records.jobs.endings import Ending
 from hq_core.records.jobs.leases import add_job, has_live_job
 
-PREVIEW = "preview"
 SECTION_CHARACTERS = 1500
 
 
@@ -42,8 +41,8 @@ def show_details(tx: Tx, task: Task) -> None:
     name, diff = f"{task.name}.diff", store_blob(tx, submission.diff.encode())
     say(tx, "", task, form=Form.DOCUMENT, file_name=name, blob=diff, loud=False)
     surface = tx.get_one(Surface, task.surface_id)
-    if surface.preview and not tx.scalar(select(has_live_job(PREVIEW, submission.id))):
-        add_job(tx, PREVIEW, Queue.CHECKS, submission.id, f"preview {task.name}", surface.id)
+    if surface.preview and not tx.scalar(select(has_live_job(JobKind.PREVIEW, submission.id))):
+        add_job(tx, JobKind.PREVIEW, submission.id, f"preview {task.name}", surface.id)
 
 
 def show_preview(

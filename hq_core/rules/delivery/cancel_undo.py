@@ -3,10 +3,11 @@
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Operation
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
-from hq_core.records.delivery.operations import UNDO, UndoArguments, withdraw_operations
+from hq_core.records.delivery.operations import UndoArguments, withdraw_operations
 from hq_core.records.forges.pulls import mark_for_closing, pull_of
 
 
@@ -29,7 +30,7 @@ class CallOffQuestion(QuestionData):
 
     def tap(self, tx: Tx, question: Question, key: str) -> None:
         task = tx.get_one(Task, question.task_id)
-        withdraw_operations(tx, task, UNDO)
+        withdraw_operations(tx, task, JobKind.UNDO)
         close_question(tx, question, key)
         if pull := pull_of(tx, task, self.merge):
             mark_for_closing(tx, pull)

@@ -8,7 +8,7 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, Actor
 from hq_core.model.delivery import Snapshot, Submission
-from hq_core.model.jobs import Queue
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import State, Task
 from hq_core.records.delivery.recipe import Outcome
 from hq_core.records.delivery.snapshots import add_snapshot, surface_of
@@ -21,11 +21,10 @@ from hq_core.records.tasks.retries import IS_DUE, count_failure
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.reviews import review_if_wanted
 
-CHECK = "check"
 _UNCHECKED = (
     select(Task)
     .join(Submission, Submission.id == Task.submission_id)
-    .where(Submission.checked_at.is_(None), ~has_live_job(CHECK, Submission.id))
+    .where(Submission.checked_at.is_(None), ~has_live_job(JobKind.CHECK, Submission.id))
     .where(Task.state == State.REVIEW, IS_DUE)
 )
 
@@ -83,7 +82,7 @@ def outcomes_of(submission: Submission) -> list[Outcome]:
 def start_checks(tx: Tx, _: Settings) -> None:
     for task in tx.scalars(_UNCHECKED, tx.at).all():
         assert task.submission_id
-        add_job(tx, CHECK, Queue.CHECKS, task.submission_id, f"check {task.name}", task.surface_id)
+        add_job(tx, JobKind.CHECK, task.submission_id, f"check {task.name}", task.surface_id)
 
 
 def record_checks(

@@ -6,13 +6,16 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Operation
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Task, task_name
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import OPEN, QuestionData, ask, close_question
-from hq_core.rules.delivery.merge_line import MERGE, message_of, request_merge
+from hq_core.rules.delivery.merge_line import message_of, request_merge
 
 _IS_TAPPED = exists().where(
-    Operation.task_id == Question.task_id, Operation.kind == MERGE, Operation.settled_at.is_(None)
+    Operation.task_id == Question.task_id,
+    Operation.kind == JobKind.MERGE,
+    Operation.settled_at.is_(None),
 )
 _IS_STOPPED = exists().where(Task.id == Question.task_id, Task.stopped)
 _OFFERED = select(Question).where(OPEN, ~_IS_STOPPED)

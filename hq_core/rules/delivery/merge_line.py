@@ -6,6 +6,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
 from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.delivery import Operation, Submission, Surface
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import CommentKind, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
@@ -13,8 +14,6 @@ from hq_core.records.delivery.operations import SubmissionArguments, request_ope
 from hq_core.records.delivery.surfaces import is_remote, merge_queue
 from hq_core.records.tasks.records import comments_of
 from hq_core.rules.chat.merge_buttons import extra_options, tap_extra
-
-MERGE = "merge"
 
 
 def offer_line(tx: Tx, task: Task, link: str = "") -> None:
@@ -68,7 +67,7 @@ def merge_operation(tx: Tx, task: Task, actor: Actor) -> Operation:
         tx,
         task,
         actor,
-        kind=MERGE,
+        kind=JobKind.MERGE,
         key=f"merge submission {task.submission_id}",
         target=merge_queue(task),
         arguments=SubmissionArguments(submission=task.submission_id),

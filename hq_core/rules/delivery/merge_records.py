@@ -6,9 +6,9 @@ from sqlalchemy import select
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Operation, Stage
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Task
-from hq_core.records.delivery.operations import UNDO, UndoArguments, operations_of
-from hq_core.rules.delivery.merge_line import MERGE
+from hq_core.records.delivery.operations import UndoArguments, operations_of
 
 
 def standing_merges(tx: Tx, task: Task) -> list[Operation]:
@@ -17,8 +17,8 @@ def standing_merges(tx: Tx, task: Task) -> list[Operation]:
     A landing that HQ has read back twice counts once.
     """
     done = [each for each in operations_of(tx, task) if each.stage is Stage.DONE]
-    merges = [each for each in done if each.kind == MERGE]
-    undone = {UndoArguments.of(each).merge for each in done if each.kind == UNDO}
+    merges = [each for each in done if each.kind == JobKind.MERGE]
+    undone = {UndoArguments.of(each).merge for each in done if each.kind == JobKind.UNDO}
     by_commit = {each.result["after"]: each for each in merges}
     gone = {each.result["after"] for each in merges if each.id in undone}
     return [merge for commit, merge in by_commit.items() if commit not in gone]
@@ -33,6 +33,6 @@ def landed_by_hq(tx: Tx, surface_id: int | None, commits: Collection[str]) -> se
     """Those of a base's commits that are HQ's own merges and undos."""
     if not commits:
         return set()
-    results = select(Operation.result).where(Operation.kind.in_([MERGE, UNDO]))
+    results = select(Operation.result).where(Operation.kind.in_([JobKind.MERGE, JobKind.UNDO]))
     done = tx.scalars(results.filter_by(surface_id=surface_id, stage=Stage.DONE))
     return {result["after"] for result in done}.intersection(commits)

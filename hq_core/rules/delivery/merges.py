@@ -12,18 +12,16 @@ from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import OPEN, ask, close_question
-from hq_core.records.delivery.operations import UNDO, settle
+from hq_core.records.delivery.operations import settle
 from hq_core.records.delivery.surfaces import is_remote
 from hq_core.records.tasks.transitions import Move
 from hq_core.rules.actions.after_merge import offer_after_landing
-from hq_core.rules.delivery.merge_line import MERGE, message_of, offer_line, open_line
+from hq_core.rules.delivery.merge_line import message_of, offer_line, open_line
 from hq_core.rules.delivery.undos import Landing, UndoQuestion
 from hq_core.rules.forges.publication import request_publishing
 from hq_core.rules.tasks.close import close
 
 __all__ = [
-    "MERGE",
-    "UNDO",
     "Landing",
     "offer_when_ready",
     "record_landing",

@@ -5,17 +5,16 @@ from sqlalchemy import select
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Submission
-from hq_core.model.jobs import Job
+from hq_core.model.jobs import Job, JobKind
 from hq_core.model.tasks import State, Task
 from hq_core.records.jobs.leases import release
-from hq_core.rules.delivery.freeze import CHECK
 
 _IS_AWAITED = (Task.state == State.REVIEW) & (Task.submission_id == Submission.id) & ~Task.stopped
 _OBSOLETE = (
     select(Job.id)
     .join(Submission, Submission.id == Job.subject_id)
     .join(Task, Task.id == Submission.task_id)
-    .where(Job.kind == CHECK, Job.ended_at.is_(None), ~_IS_AWAITED)
+    .where(Job.kind == JobKind.CHECK, Job.ended_at.is_(None), ~_IS_AWAITED)
 )
 
 

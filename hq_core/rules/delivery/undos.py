@@ -10,6 +10,7 @@ from hq_core.base.texts import render
 from hq_core.model.actors import HQ, OWNER, Actor
 from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage, Surface
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import CommentKind, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import edit, say
@@ -21,7 +22,6 @@ from hq_core.records.chat.questions import (
     open_questions,
 )
 from hq_core.records.delivery.operations import (
-    UNDO,
     UndoArguments,
     operations_of,
     request_operation,
@@ -67,7 +67,7 @@ def request_undo(
         tx,
         task,
         actor,
-        kind=UNDO,
+        kind=JobKind.UNDO,
         key=f"undo {merge.name}",
         target=merge.target,
         arguments=UndoArguments(merge=merge.id, waived=list(waived)),

@@ -10,6 +10,7 @@ from hq_core.model.actors import HQ
 from hq_core.model.chat import QuestionKind
 from hq_core.model.delivery import Operation, Stage, Submission
 from hq_core.model.forges import PullRequest, Standing
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import CLOSED, CommentKind, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
@@ -25,13 +26,7 @@ from hq_core.records.tasks.transitions import Move, move
 from hq_core.rules.delivery.freeze import add_submission
 from hq_core.rules.delivery.merge_line import merge_operation
 from hq_core.rules.delivery.merge_records import standing_merges
-from hq_core.rules.delivery.merges import (
-    MERGE,
-    Landing,
-    offer_when_ready,
-    record_landing,
-    record_merge,
-)
+from hq_core.rules.delivery.merges import Landing, offer_when_ready, record_landing, record_merge
 from hq_core.rules.delivery.setbacks import clash_setback, send_back
 from hq_core.rules.delivery.undos import record_undo, request_undo
 from hq_core.rules.forges.feedback import file_feedback
@@ -90,7 +85,7 @@ def _early_merge(tx: Tx, task: Task, pull: PullRequest) -> Operation:
         tx,
         task,
         HQ,
-        kind=MERGE,
+        kind=JobKind.MERGE,
         key=f"merge pull request {pull.id}",
         target=merge_queue(task),
         arguments=SubmissionArguments(submission=tx.scalar(offered) or task.submission_id),

@@ -9,7 +9,7 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Operation, Surface
 from hq_core.model.forges import Hosting, PullRequest, Standing
-from hq_core.model.jobs import Queue
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
@@ -21,7 +21,6 @@ from hq_core.records.tasks.retries import next_try
 from hq_core.rules.forges.feedback import file_feedback, unreported_failures
 from hq_core.rules.forges.readiness import CI_GRACE, NO_CI_GRACE
 
-POLL = "poll"
 BASE_CI_TIME = timedelta(hours=6)
 
 # An operation reads the forge for itself, and is the one controller meanwhile.
@@ -38,7 +37,7 @@ def start_polls(tx: Tx, _: Settings) -> None:
         PullRequest.poll_at.is_not(None),
         (PullRequest.poll_at <= tx.now) | _IS_ORPHAN,
         IS_FREE,
-        ~has_live_job(POLL, PullRequest.surface_id),
+        ~has_live_job(JobKind.POLL, PullRequest.surface_id),
     )
     rows = tx.execute(due).all()
     for pull, is_orphan in rows:
@@ -46,7 +45,7 @@ def start_polls(tx: Tx, _: Settings) -> None:
             mark_for_closing(tx, pull)
     for surface_id in {pull.surface_id for pull, _ in rows}:
         label = f"poll {tx.get_one(Surface, surface_id).name}"
-        add_job(tx, POLL, Queue.OPERATIONS, surface_id, label, surface_id)
+        add_job(tx, JobKind.POLL, surface_id, label, surface_id)
 
 
 def due_pulls(tx: Tx, surface_id: int) -> Sequence[PullRequest]:

@@ -8,6 +8,7 @@ from hq_core.model.actors import HQ, OWNER, Actor
 from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage
 from hq_core.model.forges import PullRequest, Standing
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import AllowingQuestion, ask, close_question
@@ -22,7 +23,6 @@ from hq_core.records.tasks.records import record
 from hq_core.rules.delivery.merge_line import offer_line, withdraw_line
 from hq_core.rules.tasks.close import cancel
 
-PUBLISH = "publish"
 PUSH_IT = "push"
 
 
@@ -33,12 +33,12 @@ def request_publishing(tx: Tx, task: Task, actor: Actor = HQ) -> None:
     if pull and pull.standing is Standing.REJECTED:
         line = phrase(tx, "pull-closed", task=task.name, link=pull.url)
         _ask(tx, task, line, {"again": phrase(tx, "open-again")})
-    elif not any(each.kind == PUBLISH and not each.settled_at for each in earlier):
+    elif not any(each.kind == JobKind.PUBLISH and not each.settled_at for each in earlier):
         request_operation(
             tx,
             task,
             actor,
-            kind=PUBLISH,
+            kind=JobKind.PUBLISH,
             key=f"publish {task.name} after {len(earlier)}",
             target=f"branch of {task.name}",
             arguments=SubmissionArguments(submission=task.submission_id),

@@ -11,7 +11,7 @@ from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Message
 from hq_core.model.inbox import Attachment, Fetch, Words
-from hq_core.model.jobs import Queue
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import CLOSED, Task, task_name
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
@@ -20,7 +20,6 @@ from hq_core.records.jobs.leases import add_job
 from hq_core.rules.inbox.message_groups import TOGETHER, expects_more
 from hq_core.rules.inbox.revisions import notices_about, words_changed
 
-TRANSCRIPTION = "media"
 SILENT_REPEAT_WINDOW = timedelta(minutes=1)
 
 
@@ -77,7 +76,7 @@ def record_download(tx: Tx, attachment_id: int, blob: str) -> None:
 
 def start_transcription(tx: Tx, attachment: Attachment) -> None:
     label = f"transcribe {task_name(attachment.task_id)}"
-    add_job(tx, TRANSCRIPTION, Queue.MEDIA, attachment.id, label)
+    add_job(tx, JobKind.TRANSCRIPTION, attachment.id, label)
 
 
 def record_download_failure(tx: Tx, attachment_id: int, reason: str) -> None:

@@ -8,6 +8,7 @@ from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER
 from hq_core.model.goals import Goal
+from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.delivery.operations import withdraw_operations
@@ -15,7 +16,6 @@ from hq_core.records.goals.find_goal import active_goals, find_active_goal, find
 from hq_core.records.tasks.graph import release_rework_waiters, with_parts
 from hq_core.records.tasks.records import TASK_NAME, find_task, record
 from hq_core.records.team.stop_run import Stop, stop_incarnation
-from hq_core.rules.delivery.merge_line import MERGE
 
 
 def stop_task(tx: Tx, task: Task) -> None:
@@ -25,7 +25,7 @@ def stop_task(tx: Tx, task: Task) -> None:
         each.stopped = True
         record(tx, each, OWNER, "stopped")
         stop_incarnation(tx, each, Stop.NOW, "the owner stopped it")
-        withdraw_operations(tx, each, MERGE)
+        withdraw_operations(tx, each, JobKind.MERGE)
         release_rework_waiters(tx, each)
 
 

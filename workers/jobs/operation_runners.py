@@ -1,0 +1,12 @@
+"""The runners that a command such as `hq merge` needs. They load no model library."""
+
+from hq_core.model.jobs import JobKind
+from workers.base.job_context import Runner
+from workers.jobs import action, merge, publish, undo
+
+OPERATION_RUNNERS = [
+    (JobKind.MERGE, Runner(merge.run)),
+    (JobKind.UNDO, Runner(undo.run)),
+    (JobKind.PUBLISH, Runner(publish.run)),
+    (JobKind.ACTION, Runner(action.run)),
+]

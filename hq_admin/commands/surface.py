@@ -131,7 +131,7 @@ def list_surfaces(as_json: bool, goal: str | None) -> None:
     """List the surfaces, which all goals share."""
     from hq_core.model.forges import Hosting
     from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
-    from workers.git.command import redacted
+    from workers.base.git_command import redacted
 
     with reading() as tx:
         rows = [

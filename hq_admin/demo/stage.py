@@ -18,7 +18,7 @@ from hq_core.base.proxy import proxy_settings
 from hq_core.base.storage.database import Database
 from hq_core.records.delivery.recipe import Recipe
 from hq_core.records.delivery.surfaces import add_surface
-from workers.git.command import Git, require_git
+from workers.base.git_command import Git, require_git
 from workers.sandbox.probe import require_sandbox
 
 SAMPLE = Path(__file__).with_name("shop")

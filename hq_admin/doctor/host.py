@@ -19,10 +19,10 @@ from hq_core.model.schema import SCHEMA
 from hq_core.model.tasks import Task
 from hq_core.records.jobs.hosts import PRESENCE, present_hosts
 from hq_core.wiring.dispatch import last_pulse
-from workers.git.command import require_git
+from workers.base.git_command import require_git
+from workers.sandbox.disk import free_bytes
 from workers.sandbox.probe import require_sandbox
 from workers.sandbox_tools.probe import require_tools
-from workers.workspace.disk import free_bytes
 
 AMPLE_DISK_BYTES = 5 * GIB
 

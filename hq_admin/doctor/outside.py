@@ -13,8 +13,8 @@ from hq_core.model.forges import Hosting
 from hq_core.records.budgets.providers import provider_name
 from hq_core.records.delivery.surfaces import recipe_of
 from workers.base.forge_tokens import git_access
+from workers.base.git_command import ANY_EXIT, Git
 from workers.forges.connect import check_token
-from workers.git.command import ANY_EXIT, Git
 from workers.git.location import Location
 
 GIT_SECONDS = 30

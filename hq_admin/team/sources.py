@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hq_core.base.errors import Refused
-from workers.git.command import ANY_EXIT, Git, redacted
+from workers.base.git_command import ANY_EXIT, Git, redacted
 from workers.git.location import URL, Location
 
 # The address of a folder, as GitHub's pages give it.

@@ -13,7 +13,7 @@ from tests.board import shop
 from tests.board.conftest import ADMIN, app_of
 from tests.git.shop import COMMIT, sh
 from tests.scene import PRODUCER, transcribe
-from workers.git.command import Git
+from workers.base.git_command import Git
 from workers.git.repository import bundled
 
 

@@ -18,8 +18,8 @@ from hq_core.views.chat.cards import card_text
 from tests.forges.rig import Rig
 from tests.git.conftest import shop
 from workers.processes.queues import queues_for
+from workers.sandbox.disk import rule_out_low_disk
 from workers.sandbox.guard import OUT_OF_DISK
-from workers.workspace.disk import rule_out_low_disk
 
 __all__ = ["shop"]
 

@@ -15,7 +15,7 @@ from hq_core.base.errors import Unavailable
 from hq_core.model.jobs import Job
 from hq_core.records.chat import language
 from hq_core.records.delivery.operation_retries import MOST_DEATHS
-from workers.git.command import ANY_EXIT, Git
+from workers.base.git_command import ANY_EXIT, Git
 from workers.jobs.runners import RUNNERS
 from workers.processes.job_runner import JobRunner
 

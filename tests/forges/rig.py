@@ -27,10 +27,10 @@ from tests.host.processes import until
 from tests.scene import PRODUCER, spec
 from workers.base.forge_tokens import save_token
 from workers.base.git_address import Address
+from workers.base.git_command import Git
 from workers.base.job_context import JobContext
 from workers.git.bench import Bench
 from workers.git.checkout import lay_out
-from workers.git.command import Git
 from workers.git.repository import bundled, init_repository
 from workers.jobs.runners import RUNNERS
 from workers.workspace.mirrors import fetch_base

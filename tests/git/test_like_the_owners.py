@@ -6,7 +6,7 @@ import pytest
 
 from hq_core.base.errors import Refused
 from tests.git.shop import COMMIT, FIX, inside, sh
-from workers.git.command import HOOK_EVENTS, Git
+from workers.base.git_command import HOOK_EVENTS, Git
 from workers.git.handover import give
 from workers.git.mirror import Mirror
 from workers.git.refs import branch_ref

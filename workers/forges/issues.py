@@ -9,11 +9,11 @@ from hq_core.base.settings import Settings
 from hq_core.model.forges import Hosting
 from workers.base.forge_tokens import setting_names, token_for
 from workers.base.git_address import Address, address_of, without_token
+from workers.base.git_command import redacted
 from workers.forges.api import Declined
 from workers.forges.connect import FORGES, recognise
 from workers.forges.forge import Forge
 from workers.forges.replies import IssueReply
-from workers.git.command import redacted
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from typing import Self
 from hq_core.base import limits
 from hq_core.base.errors import Refused
 from hq_core.records.delivery.work import Change, Work
+from workers.base.git_command import Git, as_text
 from workers.git import lfs, pushes
-from workers.git.command import Git, as_text
 from workers.git.committer import Committer
 from workers.git.errors import BaseMoved, BranchMoved, Conflict, InTheWay
 from workers.git.mirror import Mirror

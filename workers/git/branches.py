@@ -4,8 +4,8 @@ import re
 
 from hq_core.base.errors import Refused
 from hq_core.records.delivery.work import Work
+from workers.base.git_command import ANY_EXIT, Git, as_text, git_error
 from workers.git.bench import Bench
-from workers.git.command import ANY_EXIT, Git, as_text, git_error
 from workers.git.mirror import Mirror
 from workers.git.repository import (
     bundled,

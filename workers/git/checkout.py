@@ -12,8 +12,8 @@ from hq_core.records.delivery.work import (
     STASHES,
     Work,
 )
+from workers.base.git_command import Git
 from workers.git import lfs
-from workers.git.command import Git
 from workers.git.mirror import Mirror
 from workers.git.refs import branch_ref, write_ref
 from workers.git.repository import unbundle

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from hq_core.base.errors import Unavailable
-from workers.git.command import Git
+from workers.base.git_command import Git
 from workers.git.errors import InTheWay
 from workers.git.location import Location
 from workers.git.refs import own_folder

@@ -10,8 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from hq_core.base.errors import HQError, Unavailable
+from workers.base.git_command import ANY_EXIT, Git
 from workers.git.checkout_lock import COPY, create, exclusive_checkout, is_left_locked, locked_index
-from workers.git.command import ANY_EXIT, Git
 from workers.git.errors import InTheWay
 from workers.git.location import Location
 from workers.git.refs import own_folder, shared_folder

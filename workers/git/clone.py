@@ -9,9 +9,9 @@ from typing import Self
 from hq_core.base import limits
 from hq_core.base.errors import Refused, Unavailable
 from hq_core.records.delivery.work import Work
+from workers.base.git_command import NO_CONFIG, Git, as_text, git_error
 from workers.git import lfs, submodules
 from workers.git.checkout import lay_out
-from workers.git.command import NO_CONFIG, Git, as_text, git_error
 from workers.git.mirror import Mirror
 from workers.git.refs import write_ref
 from workers.git.repository import borrow, init_repository

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from hq_core.base.errors import Refused
-from workers.git.command import ANY_EXIT, Git, as_text, git_error
+from workers.base.git_command import ANY_EXIT, Git, as_text, git_error
 from workers.git.mirror import Mirror
 from workers.git.repository import as_message, commit_tree, signature
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 
 from hq_core.base.errors import Refused
+from workers.base.git_command import Git, as_text
 from workers.git.bench import Bench
-from workers.git.command import Git, as_text
 from workers.git.errors import listed
 from workers.git.mirror import Mirror
 from workers.git.owners_rules import attribute_rules, required_filters

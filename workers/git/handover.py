@@ -8,9 +8,9 @@ from pathlib import Path
 from hq_core.base.errors import Refused
 from hq_core.records.delivery.findings import blocks_submission, describe_problems
 from hq_core.records.delivery.work import Work
+from workers.base.git_command import Git, owners_environment
 from workers.git import lfs
 from workers.git.checkout import lay_out
-from workers.git.command import Git, owners_environment
 from workers.git.mirror import Mirror
 from workers.git.owners_rules import global_ignore_rules, ignore_rules
 from workers.git.repository import copy_shallow_boundary, is_ancestor

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from hq_core.base.errors import Refused
 from hq_core.records.delivery.work import LARGE_FILES_ASIDE_REF
+from workers.base.git_command import ANY_EXIT, NO_CONFIG, Git
 from workers.base.programs import installed
-from workers.git.command import ANY_EXIT, NO_CONFIG, Git
 from workers.git.location import Location
 from workers.git.mirror import Mirror
 from workers.git.repository import LARGE_FILES_REF, WORK_REF

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from hq_core.base.errors import Refused, Unavailable
-from workers.git.command import (
+from workers.base.git_command import (
     ANY_EXIT,
     QUIET_SETTINGS,
     Git,

@@ -8,8 +8,8 @@ from io import BytesIO
 from pathlib import Path
 
 from hq_core.base.errors import Refused, Unavailable
+from workers.base.git_command import ANY_EXIT, Git, Reply, as_text, require_git
 from workers.git import partial_clones
-from workers.git.command import ANY_EXIT, Git, Reply, as_text, require_git
 from workers.git.errors import BranchGone
 from workers.git.location import Location
 from workers.git.repository import WORK_REF, commit_id, init_repository

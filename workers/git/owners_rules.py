@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from workers.git.command import ANY_EXIT, Git, as_text
+from workers.base.git_command import ANY_EXIT, Git, as_text
 from workers.git.mirror import Mirror
 from workers.git.refs import shared_folder
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from workers.git.command import ANY_EXIT
+from workers.base.git_command import ANY_EXIT
 from workers.git.location import Location
 from workers.git.refs import shared_folder
 

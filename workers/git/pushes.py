@@ -1,8 +1,8 @@
 """Moving a branch of the location, from exactly one commit."""
 
 from hq_core.base.errors import Refused
+from workers.base.git_command import ANY_EXIT, Git, git_error
 from workers.git import lfs
-from workers.git.command import ANY_EXIT, Git, git_error
 from workers.git.errors import BaseMoved, BranchMoved
 from workers.git.location import Location
 from workers.git.mirror import Mirror

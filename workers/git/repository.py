@@ -11,7 +11,7 @@ from hq_core.records.delivery.packs import Pack, write_joined
 from hq_core.records.delivery.work import LARGE_FILES_REF as LARGE_FILES_REF
 from hq_core.records.delivery.work import WORK_REF as WORK_REF
 from hq_core.records.delivery.work import Work
-from workers.git.command import ANY_EXIT, Git, as_text, git_error
+from workers.base.git_command import ANY_EXIT, Git, as_text, git_error
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 PACK_OBJECTS = ("pack-objects", "-q", "--revs", "--thin", "--delta-base-offset", "--stdout")

@@ -10,9 +10,9 @@ from pathlib import Path, PurePosixPath
 from hq_core.base import limits
 from hq_core.base.errors import Unavailable
 from hq_core.rules.delivery.setbacks import Secret
+from workers.base.git_command import Git, as_text, git_error
 from workers.base.programs import programs_folder
 from workers.git.bench import Bench
-from workers.git.command import Git, as_text, git_error
 from workers.git.repository import LARGE_FILES_REF
 from workers.sandbox.box import WORKSPACE, Box, Mount
 

@@ -22,8 +22,8 @@ from hq_core.records.delivery.work import (
     STASHES,
     Work,
 )
+from workers.base.git_command import DISK_FULL, NO_CONFIG, Git, as_text, git_error
 from workers.git import lfs
-from workers.git.command import DISK_FULL, NO_CONFIG, Git, as_text, git_error
 from workers.git.mirror import Mirror
 from workers.git.repository import (
     add_packs,

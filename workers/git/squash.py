@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from hq_core.records.delivery.contributions import Contribution
 from hq_core.records.delivery.work import Work
-from workers.git.command import Git
+from workers.base.git_command import Git
 from workers.git.committer import Committer
 from workers.git.repository import signature, unbundle
 

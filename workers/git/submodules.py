@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterator
 from pathlib import Path
 
-from workers.git.command import ANY_EXIT, Git, as_text
+from workers.base.git_command import ANY_EXIT, Git, as_text
 from workers.git.location import URL
 from workers.git.mirror import Mirror
 from workers.git.refs import own_folder

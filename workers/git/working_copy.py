@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from workers.base.git_command import ANY_EXIT, Git, as_text, git_error
 from workers.git import checkout_rollback
 from workers.git.checkout_lock import exclusive_checkout, locked_index
-from workers.git.command import ANY_EXIT, Git, as_text, git_error
 from workers.git.errors import InTheWay, listed
 from workers.git.location import Location
 from workers.git.refs import own_folder

@@ -11,8 +11,8 @@ from hq_core.rules.blind_spots.findings import Found
 from hq_core.rules.blind_spots.sources import compare, store_index
 from hq_core.rules.blind_spots.user_path import failed_step, steps_of
 from hq_core.rules.blind_spots.walks import finish_records, finish_walk, read_records
+from workers.base.git_command import as_text
 from workers.base.job_context import JobContext
-from workers.git.command import as_text
 from workers.git.mirror import Mirror
 from workers.network.reach import Reach
 from workers.workspace.mirrors import mirror_of

@@ -22,8 +22,8 @@ from hq_core.records.jobs.recovery import isolated_recovery
 from hq_core.wiring.jobs import abandon
 from workers.base.descendants import end_descendants
 from workers.base.job_context import JobContext, Runner
+from workers.sandbox.disk import is_disk_full
 from workers.sandbox.scratch import remove
-from workers.workspace.disk import is_disk_full
 
 BEAT_SECONDS = 2
 RESTARTED = Ending(Cause.INTERRUPTED, "HQ was restarted")

@@ -32,8 +32,8 @@ from workers.processes.forks import STOPS, WorkerGroup
 from workers.processes.job_runner import host_name, jobs_with_folders
 from workers.processes.queues import QUEUED, connect_redis, untaken_jobs
 from workers.processes.worker import is_accessible, serve
+from workers.sandbox.disk import free_bytes
 from workers.sandbox.probe import require_sandbox
-from workers.workspace.disk import free_bytes
 
 REPORT_SECONDS = 5
 RESTART_SECONDS = 0.5

@@ -11,7 +11,7 @@ import stat
 from pathlib import Path
 
 from hq_core.base.limits import MIB
-from workers.git.command import ANY_EXIT, Git
+from workers.base.git_command import ANY_EXIT, Git
 from workers.sandbox import clone_files
 
 CONFIG, EXCLUDE = ".git/config", ".git/info/exclude"

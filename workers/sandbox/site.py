@@ -18,10 +18,10 @@ from workers.network.reach import Reach
 from workers.sandbox import clone_files, git_folder
 from workers.sandbox.box import HOME, WORKSPACE, Box, Mount
 from workers.sandbox.cache import Entry, SetupCache
+from workers.sandbox.disk import rule_out_low_disk
 from workers.sandbox.host import host
 from workers.sandbox.inputs import Inputs
 from workers.sandbox.recipe_box import offline, with_proxy, with_recipe
-from workers.workspace.disk import rule_out_low_disk
 
 # A failure early in a list or a pipeline must not be hidden by what follows it.
 STRICTLY = 'exec /bin/bash -eo pipefail -c "$1"'

@@ -18,9 +18,9 @@ from hq_core.rules.delivery.acceptance import LastRoundQuestion, WaiverQuestion
 from hq_core.rules.delivery.cancel_undo import CallOffQuestion
 from hq_core.rules.delivery.merge_all import MergeAllQuestion
 from hq_core.rules.delivery.merge_line import MergeQuestion
+from hq_core.rules.delivery.publication import PublishQuestion
 from hq_core.rules.delivery.setbacks import FailedLandingsQuestion
 from hq_core.rules.delivery.undos import AfterUndoQuestion, ConfirmUndoQuestion, UndoQuestion
-from hq_core.rules.forges.publication import PublishQuestion
 from hq_core.rules.goals.proposals import PauseQuestion
 from hq_core.rules.inbox.answers import ProducerQuestion
 from hq_core.rules.routines.lifecycle import RoutineQuestion

@@ -17,11 +17,11 @@ from hq_core.rules.blind_spots.walks import walk_lost
 from hq_core.rules.chat.details import preview_lost
 from hq_core.rules.delivery.freeze import check_lost
 from hq_core.rules.delivery.merges import report_merge_blocked
+from hq_core.rules.delivery.publication import record_publish_failure
 from hq_core.rules.delivery.undos import (
     report_undo_blocked,
 )
 from hq_core.rules.forges.polls import poll_lost
-from hq_core.rules.forges.publication import record_publish_failure
 from hq_core.rules.inbox.transcripts import transcription_lost
 from hq_core.rules.team.incarnations import end_incarnation
 from hq_core.rules.team.tacts import end_tact

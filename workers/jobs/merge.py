@@ -13,9 +13,9 @@ from hq_core.records.delivery.surfaces import is_remote, recipe_of
 from hq_core.records.forges.pulls import poll_soon, pull_of
 from hq_core.rules.delivery.freeze import outcomes_of
 from hq_core.rules.delivery.merges import record_merge, report_merge_blocked
+from hq_core.rules.delivery.publication import request_publishing
 from hq_core.rules.delivery.setbacks import conflict_setback, failed_checks_setback, send_back
 from hq_core.rules.forges.description import public_title
-from hq_core.rules.forges.publication import request_publishing
 from workers.base.job_context import JobContext
 from workers.forges.lander import ChecksFailed, Lander, Result, run_operation
 from workers.forges.pull_route import pull_route

@@ -20,13 +20,13 @@ from hq_core.records.delivery.operations import (
 from hq_core.records.delivery.packs import store_packs_ahead
 from hq_core.records.delivery.snapshots import add_snapshot, work_of
 from hq_core.records.forges.pulls import mark_for_closing, poll_soon, pull_of, start_pull
+from hq_core.rules.delivery import publication
 from hq_core.rules.delivery.setbacks import (
     conflict_setback,
     harmless_secrets,
     secret_setback,
     send_back,
 )
-from hq_core.rules.forges import publication
 from hq_core.rules.forges.description import public_body, public_title
 from hq_core.rules.forges.external_changes import adopt_external_commits
 from workers.base.job_context import JobContext

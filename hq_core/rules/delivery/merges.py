@@ -17,8 +17,8 @@ from hq_core.records.delivery.surfaces import is_remote
 from hq_core.records.tasks.transitions import Move
 from hq_core.rules.actions.after_merge import offer_after_landing
 from hq_core.rules.delivery.merge_line import message_of, offer_line, open_line
+from hq_core.rules.delivery.publication import request_publishing
 from hq_core.rules.delivery.undos import Landing, UndoQuestion
-from hq_core.rules.forges.publication import request_publishing
 from hq_core.rules.tasks.close import close
 
 __all__ = [

@@ -27,10 +27,10 @@ from hq_core.rules.delivery.freeze import add_submission
 from hq_core.rules.delivery.merge_line import merge_operation
 from hq_core.rules.delivery.merge_records import standing_merges
 from hq_core.rules.delivery.merges import Landing, offer_when_ready, record_landing, record_merge
+from hq_core.rules.delivery.publication import request_publishing
 from hq_core.rules.delivery.setbacks import clash_setback, send_back
 from hq_core.rules.delivery.undos import record_undo, request_undo
 from hq_core.rules.forges.feedback import file_feedback
-from hq_core.rules.forges.publication import request_publishing
 
 
 def is_on_offer(tx: Tx, pull: PullRequest) -> bool:

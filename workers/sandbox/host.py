@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hq_core.base.errors import Refused
 from hq_core.base.settings import load_settings
+from workers.sandbox.chromium import VARIABLES, chromium_mounts, find_chromium
 from workers.sandbox.secrets import OWN_ETC, cover, may_show, outermost, private_in, secrets_in
 from workers.sandbox.toolchains import SYSTEM, Toolchains, is_system
 
@@ -33,6 +34,7 @@ class Host:
     toolchains: tuple[Path, ...]
     hq_home: Path
     has_system_git: bool
+    chromium: Path | None
 
 
 @functools.cache
@@ -63,7 +65,11 @@ def inspect_host(environment: Mapping[str, str], hq_home: Path) -> Host:
     arguments += [word for secret in secrets for word in cover(secret)]
     env = {"PATH": os.pathsep.join(map(str, folders)), **found.env}
     has_git = is_system(os.path.realpath(shutil.which("git", path=env["PATH"]) or "/"))
-    return Host(_system(hq_home), tuple(arguments), env, tuple(toolchains), hq_home, has_git)
+    if chromium := find_chromium(env["PATH"]):
+        arguments += chromium_mounts(chromium)
+        env |= dict.fromkeys(VARIABLES, str(chromium))
+    system = _system(hq_home)
+    return Host(system, tuple(arguments), env, tuple(toolchains), hq_home, has_git, chromium)
 
 
 def _system(hq_home: Path) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import hq_core
 import workers
-from workers.base.programs import program
+from workers.base.programs import program, programs_folder
 from workers.sandbox.box import WORKSPACE, Box, Mount
 from workers.sandbox.host import host
 from workers.sandbox.secrets import secrets_in
@@ -32,8 +32,14 @@ serve()
 PROJECT_PROGRAMS = (f"{WORKSPACE}/.venv/bin", f"{WORKSPACE}/node_modules/.bin")
 # Nobody is there to answer a prompt, and a command that is ended must have shown its output.
 UNATTENDED = {"GIT_EDITOR": "true", "GIT_TERMINAL_PROMPT": "0", "PYTHONUNBUFFERED": "1"}
-# For pictures and PDFs: each module, and the folders beside it that it needs.
-LIBRARIES = {"PIL": ("pillow.libs",), "pypdfium2": ("pypdfium2_raw", "pypdfium2_cfg")}
+# For pictures and documents: each module, and what it needs of the modules beside it.
+LIBRARIES = {
+    "PIL": ("pillow.libs",),
+    "pypdfium2": ("pypdfium2_raw", "pypdfium2_cfg"),
+    "openpyxl": ("et_xmlfile",),
+    "docx": ("lxml", "typing_extensions.py"),
+    "pptx": ("xlsxwriter",),
+}
 
 
 def with_tools(box: Box, folder: Path) -> Box:
@@ -46,6 +52,9 @@ def with_tools(box: Box, folder: Path) -> Box:
         (launcher / "hq-tools").symlink_to(_interpreter())
     shared, secrets = _shared()
     own = (Mount(launcher, LAUNCHER), Mount(logs, LOGS, writable=True))
+    if not box.plain:
+        # Shown whole, so that a browser or a Python that is fetched during the run appears in it.
+        shared = [Mount(programs_folder(), str(programs_folder())), *shared]
     path = [*PROJECT_PROGRAMS, box.env.get("PATH", host().env["PATH"]), str(Path(RIPGREP).parent)]
     return replace(
         box,

@@ -58,6 +58,11 @@ def _serve_call(line: socket.socket) -> None:
             call.answer(Answer(text, failed=True, folder=home))
         elif tool == "Bash":
             command.run(call, home=home, **arguments)
+        elif tool == "screenshot":  # A browser could not start within a file tool's memory.
+            from workers.sandbox_tools.inside.screenshot import screenshot
+
+            call.end_when_cancelled()
+            call.answer(screenshot(**arguments))
         else:
             resource.setrlimit(resource.RLIMIT_DATA, (FILE_TOOL_MEMORY_BYTES,) * 2)
             call.end_when_cancelled()

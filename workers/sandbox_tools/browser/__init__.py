@@ -1,0 +1,1 @@
+"""The browser's driver. It runs inside a sandbox, on the Python that came with Playwright."""

@@ -3,6 +3,7 @@ FROM python:3.11-slim-bookworm
 # Agents see this image's programs. Add your projects' toolchains here.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates git openssh-client \
+        chromium fonts-dejavu-core fonts-liberation fonts-noto-color-emoji \
     && rm -rf /var/lib/apt/lists/*
 
 COPY . /src
@@ -17,6 +18,6 @@ WORKDIR /home/hq
 ENV HQ_HOME=/var/lib/hq
 
 # Fetched now, so that a new worker starts with no download.
-RUN /opt/hq/bin/python -c "from workers.base.programs import program; program('sandbox', 'bwrap'); program('ripgrep', 'rg'); program('postgres-18', 'pg_dump')"
+RUN /opt/hq/bin/python -c "from workers.base.programs import program; program('sandbox', 'bwrap'); program('ripgrep', 'rg'); program('postgres-18', 'pg_dump'); program('playwright', 'python'); program('documents', 'python')"
 
 CMD ["hq", "--help"]

@@ -1,6 +1,7 @@
 """One incarnation, from a fresh clone to the freeze point."""
 
 from collections.abc import Container, Sequence
+from contextlib import nullcontext
 
 from hq_core.base.errors import Refused, Superseded
 from hq_core.base.limits import INCARNATION_TIME
@@ -24,6 +25,7 @@ from workers.agents.toolbox import RoleContext, RoleTool, tools_for
 from workers.base.job_context import JobContext
 from workers.network.reach import Reach
 from workers.sandbox.scratch import remove
+from workers.sandbox_tools.documents import with_documents
 from workers.workspace.mirrors import fetch_base
 from workers.workspace.workshop import Workshop
 
@@ -47,7 +49,11 @@ def run(context: JobContext) -> None:
         # One session serves a whole batch, as its context and its budget go on.
         session = session or SteeredSession(tool_context, prompts.role_system(role), tools)
         session.tool_context = tool_context
-        with tool_context.workshop.site.box(reach, writable=not role.read_only) as box:
+        workshop = tool_context.workshop
+        with (
+            workshop.site.box(reach, writable=not role.read_only) as bare,
+            nullcontext(bare) if workshop.surface else with_documents(bare, context.scratch) as box,
+        ):
             limit = INCARNATION_TIME / role.batch
             ending = session.run(box, opening, limit)
         has_room = turn + 1 < role.batch and not session.handoff.nearing

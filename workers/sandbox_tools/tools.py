@@ -80,7 +80,7 @@ class Bash(SandboxTool):
 
 
 class Read(SandboxTool):
-    """Reads a text file as numbered lines, a picture, or a PDF."""
+    """Reads a text file as numbered lines, a picture, a PDF, xlsx, docx or pptx."""
 
     called = "Read"
     only_reads = True

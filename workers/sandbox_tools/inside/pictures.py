@@ -2,6 +2,7 @@
 
 import base64
 import io
+from typing import IO
 
 from PIL import Image, ImageOps
 
@@ -12,9 +13,9 @@ from workers.sandbox_tools.inside.call import Answer
 Image.MAX_IMAGE_PIXELS = None  # `read_picture` has a bound of its own, with a clearer message.
 
 
-def read_picture(path: str) -> Answer:
+def read_picture(path: str, file: IO[bytes] | None = None) -> Answer:
     try:
-        with Image.open(path) as original:
+        with Image.open(file or path) as original:
             width, height = original.size
             original.draft(None, (READ_PICTURE_SIDE, READ_PICTURE_SIDE))
             if original.width * original.height > READ_PICTURE_PIXELS:

@@ -1,4 +1,4 @@
-"""Read: numbered lines of a text file, or else a folder's names, a picture or a PDF."""
+"""Read: numbered lines of a text or Office file, or else a folder's names, a picture or a PDF."""
 
 import io
 import os
@@ -6,6 +6,7 @@ import re
 
 from hq_core.base.errors import Refused
 from hq_core.base.limits import KIB, MIB, READ_CHARACTERS, READ_LINE_CHARACTERS, READ_LINES
+from workers.base.system_calls import memory_file
 from workers.sandbox_tools.inside.call import Answer
 from workers.sandbox_tools.inside.files import GUESSED, Encoding, located, open_file
 from workers.sandbox_tools.inside.listing import listing
@@ -13,6 +14,7 @@ from workers.sandbox_tools.inside.listing import listing
 PICTURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|BM....\0\0\0\0|II\*\0|MM\0\*|....ftypavif", re.S
 )
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 
 
 def read(
@@ -41,6 +43,14 @@ def read(
             from workers.sandbox_tools.inside.pictures import read_picture
 
             return read_picture(path)
+        if sample.startswith(b"PK\x03\x04"):
+            from workers.sandbox_tools.inside.office import office_pictures, office_text
+
+            if (content := office_text(path)) is not None:
+                pictures = office_pictures(path, pages) if as_picture else None
+                return pictures or Answer(_numbered_range(_as_file(content), offset, limit, column))
+        if sample.startswith(OLD_OFFICE):
+            raise Refused(f"{path} is locked, or in an old Office format: ask for xlsx or docx.")
         coding = Encoding(sample, encoding)
         if coding.is_binary:
             size = os.path.getsize(path)
@@ -53,6 +63,13 @@ def read(
 
 def numbered(number: int, line: str) -> str:
     return f"{number}\t{line}"
+
+
+def _as_file(content: str) -> io.TextIOWrapper:
+    text = open(memory_file(), "w+", encoding="utf-8", errors="replace", newline="\n")  # noqa: SIM115
+    text.write(content)
+    text.seek(0)
+    return text
 
 
 def _numbered_range(text: io.TextIOWrapper, offset: int, limit: int, column: int) -> str:

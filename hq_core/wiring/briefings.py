@@ -19,6 +19,7 @@ from hq_core.views.briefings import (
 # Once in a tact's message.
 FOR_TACT: list[Callable[[Tx, Run], str | None]] = [
     actions.for_tact,
+    actions.producers_lookups,
     blind_spots.blind_spots,
     goals.memory_and_neighbours,
     routines.routines,

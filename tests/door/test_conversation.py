@@ -180,7 +180,7 @@ def test_a_russian_owner_meets_no_english(bot, chat, scene):
     bot.shown("T99")
     shown = [text for sent in chat.sent for text in (sent.text, *sent.buttons)]
     written = "Accept card payments fail. Cards work, so people can buy. It does the job."
-    names = "main shop cto coder producer researcher reviewer writer, make test"
+    names = "main shop cto analyst coder producer researcher reviewer writer, make test"
     assert english_words("\n".join(shown)) - english_words(f"{written} {names}") == set()
 
 

@@ -11,7 +11,6 @@ from hq_core.model.goals import Goal
 from hq_core.model.steering import Fate
 from hq_core.model.tasks import Origin, State, Task
 from hq_core.model.team import Run
-from hq_core.records.actions.lookups import holds_private_data
 from hq_core.records.chat.time_zone import owner_time
 from hq_core.records.delivery.snapshots import surface_of
 from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
@@ -24,9 +23,11 @@ from hq_core.records.team.runs import incarnation_of, recent_activity
 from hq_core.rules.delivery.freeze import outcomes_of, submission_of
 from hq_core.rules.inbox.answers import exchanges_with_owner
 from hq_core.rules.steering.packets import remarks_of, standing_remarks, steps_of
+from hq_core.rules.tasks.delivered_files import made_for, may_see_result
 from hq_core.views.steering.ledger import ledger_of
 from hq_core.wiring.briefings import FOR_ITEM, FOR_ROLE, FOR_TACT
 from workers.agents.handouts import Handouts
+from workers.agents.lookup_results import lookups_at_review
 from workers.agents.owners_words import HandedWords, hand_words, note_shown
 from workers.agents.skills import lay_out_skills
 
@@ -69,6 +70,7 @@ def task_for_producer(tx: Tx, task_id: int, handouts: Handouts, diff_so_far: str
         submission=submission if task.state not in (State.OPEN, State.WORKING) else None,
         outcomes=outcomes_of(submission) if submission else [],
         delivered=_hand_files(tx, handouts, task, submission.files) if submission else [],
+        looked_up=lookups_at_review(tx, task, handouts) if task.state is State.REVIEW else "",
         unheard=[*remarks_of(tx, task, Fate.GATHERED), *(steps_of(tx, packet) if packet else ())],
         diff_so_far=diff_so_far,
         activity=recent_activity(tx, run, ACTIVITY_LINES) if run else [],
@@ -80,12 +82,11 @@ def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: ob
     lay_out_skills(tx, role, task, handouts.folder)
     note_shown(handouts, handed := hand_words(tx, task, handouts))
     values = _task_values(tx, task, handouts, handed)
-    sees_surfaces = not role.open_web or role.trusted_with_private_data
     results = [
         (blocker, submission, _hand_files(tx, handouts, blocker, submission.files))
         for blocker in blockers_of(tx, task)
         if (submission := submission_of(tx, blocker))
-        if sees_surfaces or not (blocker.surface_id or holds_private_data(tx, blocker))
+        if may_see_result(tx, role, blocker)
     ]
     last = submission_of(tx, task)
     return render(
@@ -112,6 +113,7 @@ def _task_values(tx: Tx, task: Task, handouts: Handouts, handed: HandedWords) ->
         "surface": surface_of(tx, task),
         "parts": handed.parts,
         "attachments": list(handed.files),
+        "made_for": made_for(tx, task),
         "comments": [*answers, *comments_of(tx, task)],
         "notes": standing_remarks(tx, task),
         "ledger": ledger_of(tx, task),

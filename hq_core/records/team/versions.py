@@ -91,7 +91,10 @@ def upgrade_shipped_briefs(tx: Tx) -> None:
     before, now = preferences.SHIPPED_BRIEFS.get(tx) or {}, _shipped()
     for name in (name for name in now if before.get(name, now[name]) != now[name]):
         for goal_id in tx.scalars(select(Goal.id)).all():
-            last = current_version(tx, goal_id, name)
+            history = history_of_role(tx, goal_id, name)
+            if history[0].version:  # The owner added it before HQ shipped a role of that name.
+                continue
+            last = history[-1]
             if last.version == 0:
                 last.brief = before[name]
             brief = upgraded(before[name], last.brief, now[name])

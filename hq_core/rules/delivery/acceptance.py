@@ -24,10 +24,12 @@ from hq_core.rules.delivery.freeze import submission_of
 from hq_core.rules.delivery.merges import offer_when_ready
 from hq_core.rules.delivery.unchanged import unchanged_surfaces
 from hq_core.rules.tasks.close import cancel, close
+from hq_core.rules.tasks.delivered_files import deliver_files
 from hq_core.views.tasks.waits_for import waits_for_tasks
 
 
-def accept(tx: Tx, task: Task, producer: Actor, reason: str) -> None:
+def accept(tx: Tx, task: Task, producer: Actor, reason: str, *, to_owner: bool = False) -> None:
+    """`to_owner` sends the owner also those files that were made for another task."""
     submission = _under_review(tx, task)
     if submission and (failed := _unwaived(submission)):
         raise Refused(
@@ -44,6 +46,8 @@ def accept(tx: Tx, task: Task, producer: Actor, reason: str) -> None:
         offer_when_ready(tx, task)
     else:
         _deliver(tx, task, submission, reason)
+        if submission:
+            deliver_files(tx, task, submission, to_owner=to_owner)
         close(tx, task, Move.DELIVER, producer)
 
 
@@ -165,5 +169,3 @@ def _deliver(tx: Tx, task: Task, submission: Submission | None, reason: str) -> 
     heading = phrase(tx, key, task=task.name, title=task.title, surface=surfaces)
     result = submission.summary if submission else reason
     say(tx, f"{heading}\n\n{result}", task, form=Form.MARKDOWN, loud=not is_step)
-    for name, blob in submission.files.items() if submission else ():
-        say(tx, name, task, form=Form.DOCUMENT, file_name=name, blob=blob, loud=False)

@@ -24,6 +24,7 @@ from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.stop_run import Stop, stop_incarnation
 from hq_core.rules.delivery.merge_records import standing_merges, title_of
 from hq_core.rules.steering.late_words import announce_late_words
+from hq_core.rules.tasks.delivered_files import send_unused_files
 
 
 def close(tx: Tx, task: Task, how: Move, actor: Actor, detail: str = "") -> None:
@@ -47,6 +48,7 @@ def cancel(tx: Tx, task: Task, actor: Actor, reason: str = "") -> None:
             cancelled.append(follower)
     for each in cancelled:
         _warn_dependents(tx, each)
+        send_unused_files(tx, each)
         if each.state is State.DONE:
             _return_to_landing(tx, each)
             say(tx, phrase(tx, "follow-up-cancelled", task=each.name, reason=reason).strip(), each)

@@ -16,6 +16,7 @@ from hq_core.model.skills import Skill
 from hq_core.model.tasks import CLOSED, Task
 from hq_core.model.team import PRODUCER
 from hq_core.records.actions.catalogue import commands
+from hq_core.records.actions.lookups import EVERY_LOOKUP
 from hq_core.records.budgets.prices import WIDEST_CONTEXT, Price, price_of
 from hq_core.records.budgets.providers import find_provider, provider_name
 from hq_core.records.skills.skill_list import is_available, list_budget, listed_skills, require_room
@@ -108,7 +109,7 @@ def _check(
                 known_price(tx, settings, model)
             except Refused as refusal:
                 raise WrongSetting(key, str(refusal)) from None
-    for lookup in set(brief.lookups) - set(was.get("lookups", ())):
+    for lookup in set(brief.lookups) - {EVERY_LOOKUP, *was.get("lookups", ())}:
         if lookup not in (each.name for each in commands(tx, Kind.LOOKUP)):
             raise WrongSetting("lookups", f"There is no lookup {lookup!r}: see `hq lookup list`.")
     require_skills_fit(tx, settings, goal_id, name, brief)

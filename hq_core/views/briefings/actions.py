@@ -13,6 +13,15 @@ from hq_core.rules.actions.verification import pending_requests
 TACT_BYTES = 340
 
 
+def producers_lookups(tx: Tx, tact: Run) -> str:
+    lookups = lookups_of(tx, find_role(tx, tact.goal_id, tact.role))
+    return (
+        render("actions_for_role.md", lookups=list(map(described, lookups)), actions=[])
+        if lookups
+        else ""
+    )
+
+
 def for_tact(tx: Tx, tact: Run) -> str:
     """Lists as many actions as fit.
 

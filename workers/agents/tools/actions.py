@@ -1,4 +1,4 @@
-"""Lookups, which a role calls, and actions, which can only be asked for."""
+"""Lookups, which an agent calls, and actions, which can only be asked for."""
 
 import hashlib
 from typing import ClassVar
@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field
 from hq_core.base.errors import Refused
 from hq_core.base.limits import ACTION_CLAIM_CHARACTERS
 from hq_core.base.plain_text import clipped, ending, one_line
+from hq_core.base.storage.blobs import store_blob
 from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.actions import Command, Kind
@@ -16,15 +17,15 @@ from hq_core.model.tasks import Origin, State, Task
 from hq_core.model.team import Run
 from hq_core.records.actions.catalogue import commands, definition_of, find_command
 from hq_core.records.actions.definition import POSTGRES
-from hq_core.records.actions.lookups import LOOKED_UP, lookups_of, permitted_lookup
+from hq_core.records.actions.lookups import LOOKED_UP, keep_result, lookups_of, permitted_lookup
 from hq_core.records.tasks.records import find_task, record
 from hq_core.records.team.roles import Role, find_role
 from hq_core.rules.actions.request import Request, new_request
 from hq_core.rules.actions.verification import ask_when_done, request_on, verify
 from hq_core.rules.team.specification import Text
 from hq_core.rules.team.tacts import refuse_past_follow_up
-from workers.actions.runner import Runner
-from workers.agents.toolbox import ProducerContext, ProducerTool, RoleContext, RoleTool
+from workers.actions.runner import CommandResult, Runner
+from workers.agents.toolbox import ProducerContext, ProducerTool, RoleContext, RoleTool, ToolContext
 from workers.workspace.mirrors import mirror_of
 
 PREVIEW_CHARACTERS = 1500
@@ -51,20 +52,53 @@ class Lookup(RoleTool):
             permitted_lookup(tx, context.role, self.name)
             command = permitted_lookup(tx, find_role(tx, run.goal_id, run.role), self.name)
             record(tx, task, run.actor, LOOKED_UP, one_line(f"{self.name} {self.arguments}", 2000))
-        definition = definition_of(command)
-        done = Runner(context.job.settings, definition, context.job.scratch).look_up(self.arguments)
-        mark = hashlib.sha256(done.output).hexdigest()[:8]
-        kind = "csv" if definition.words[0] == POSTGRES else "txt"
-        return render(
-            "looked_up.md",
-            exit_code=done.exit_code,
-            path=context.handouts.put(f"lookups/{command.name}-{mark}.{kind}", done.output),
-            size=len(done.output),
-            start=clipped(
-                done.output[: 8 * PREVIEW_CHARACTERS].decode(errors="replace"), PREVIEW_CHARACTERS
-            ),
-            errors=ending(done.errors, PREVIEW_CHARACTERS),
-        )
+        done, reply = _look_up(context, command, self.arguments)
+        with context.job.db.write_unlocked() as tx:
+            blob = store_blob(tx, done.output if done.exit_code == 0 else done.errors.encode())
+        with context.working(self.task) as (tx, run, task):
+            keep_result(tx, task, run.actor, self.name, self.arguments, done.exit_code, blob)
+        return reply
+
+
+class ProducersLookup(ProducerTool):
+    """Run a read-only lookup, for a quick question or to check a number. arguments: name to
+    text."""
+
+    called = "lookup"
+    model_config = NUMBERS_AS_TEXT
+    only_reads: ClassVar[bool] = True
+    name: str
+    arguments: dict[str, str] = Field(default_factory=dict)
+
+    @classmethod
+    def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
+        return bool(lookups_of(tx, role))
+
+    def run(self, context: ProducerContext) -> str:
+        with context.job.db.read() as tx:
+            role = find_role(tx, context.run.goal_id, context.run.role)
+            command = permitted_lookup(tx, role, self.name)
+        return _look_up(context, command, self.arguments)[1]
+
+
+def _look_up(
+    context: ToolContext, command: Command, arguments: dict[str, str]
+) -> tuple[CommandResult, str]:
+    """The result, and what the agent is told of it."""
+    definition = definition_of(command)
+    done = Runner(context.job.settings, definition, context.job.scratch).look_up(arguments)
+    mark = hashlib.sha256(done.output).hexdigest()[:8]
+    kind = "csv" if definition.words[0] == POSTGRES else "txt"
+    return done, render(
+        "looked_up.md",
+        exit_code=done.exit_code,
+        path=context.handouts.put(f"lookups/{command.name}-{mark}.{kind}", done.output),
+        size=len(done.output),
+        start=clipped(
+            done.output[: 8 * PREVIEW_CHARACTERS].decode(errors="replace"), PREVIEW_CHARACTERS
+        ),
+        errors=ending(done.errors, PREVIEW_CHARACTERS),
+    )
 
 
 class RequestAction(RoleTool):

@@ -1,6 +1,7 @@
 """The producer's decisions on what is put before it."""
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.tasks import State, Task
@@ -100,11 +101,12 @@ class Accept(ProducerTool):
 
     task: str
     reason: Text
+    to_owner: SkipJsonSchema[bool] = False  # The review names it where it applies.
 
     def run(self, context: ProducerContext) -> str:
         with context.deciding(self.task) as (tx, tact, task):
             refuse_past_follow_up(tx, tact, task)
-            acceptance.accept(tx, task, tact.actor, self.reason)
+            acceptance.accept(tx, task, tact.actor, self.reason, to_owner=self.to_owner)
             return f"{task.name} is {task.state}."
 
 

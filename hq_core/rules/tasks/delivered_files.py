@@ -1,0 +1,50 @@
+"""Who gets the files of a task with no surface: the tasks that it was made for, or the owner."""
+
+from sqlalchemy import select
+
+from hq_core.base.storage.database import Tx
+from hq_core.model.actors import HQ
+from hq_core.model.chat import Form
+from hq_core.model.delivery import Submission
+from hq_core.model.tasks import Edge, Origin, State, Task
+from hq_core.records.actions.lookups import holds_private_data
+from hq_core.records.chat.outbox import say
+from hq_core.records.tasks.graph import blockers_of, dependents_of
+from hq_core.records.tasks.records import history_of, record
+from hq_core.records.team.roles import Role, find_role
+
+PASSED_ON, SENT = "passed its files on", "sent its files to the owner"
+
+
+def may_see_result(tx: Tx, role: Role, task: Task) -> bool:
+    is_trusted = not role.open_web or role.trusted_with_private_data
+    return is_trusted or not (task.surface_id or holds_private_data(tx, task))
+
+
+def made_for(tx: Tx, task: Task) -> list[Task]:
+    """The tasks that will be handed this one's files, if the producer made it as their step."""
+    if task.origin is not Origin.PRODUCER:
+        return []
+    return [
+        each
+        for each in dependents_of(tx, task)
+        if each.role and may_see_result(tx, find_role(tx, each.goal_id, each.role), task)
+    ]
+
+
+def deliver_files(tx: Tx, task: Task, submission: Submission, *, to_owner: bool) -> None:
+    if submission.files and not to_owner and (takers := made_for(tx, task)):
+        record(tx, task, HQ, PASSED_ON, ", ".join(each.name for each in takers))
+        return
+    for name, blob in submission.files.items():
+        say(tx, name, task, form=Form.DOCUMENT, file_name=name, blob=blob, loud=False)
+
+
+def send_unused_files(tx: Tx, cancelled: Task) -> None:
+    """Files that only cancelled tasks were to use would otherwise reach nobody."""
+    for step in blockers_of(tx, cancelled):
+        marks = [each.what for each in history_of(tx, step) if each.what in (PASSED_ON, SENT)]
+        users = select(Task.state).join(Edge, Edge.task_id == Task.id).filter_by(blocker_id=step.id)
+        if marks[-1:] == [PASSED_ON] and set(tx.scalars(users)) == {State.CANCELLED}:
+            deliver_files(tx, step, tx.get_one(Submission, step.submission_id), to_owner=True)
+            record(tx, step, HQ, SENT, f"{cancelled.name} was cancelled")

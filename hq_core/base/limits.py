@@ -114,6 +114,7 @@ TOOL_REPLY_CHARACTERS = 50_000
 FILE_TOOL_MEMORY_BYTES = 1 * GIB
 FILE_TOOL_TIME = timedelta(minutes=2)
 
+BROWSED_COMMITS = 40
 OWNER_ANSWER_WAIT = timedelta(minutes=3)  # then the run ends, and frees its worker
 WEB_ADDRESS_CHARACTERS = 2000
 WEB_QUERY_CHARACTERS = 400

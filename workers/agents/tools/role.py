@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from pydantic import Field
 
 from hq_core.base.errors import Refused
+from hq_core.base.plain_text import ending
 from hq_core.base.storage.database import Tx
 from hq_core.model.steering import PhaseKind
 from hq_core.model.team import Run
@@ -20,7 +21,8 @@ from workers.agents.save_work import keep_out, measure, require_tidy, save
 from workers.agents.toolbox import FinalAction, RoleContext, RoleTool
 from workers.sandbox.box import WORKSPACE
 
-OUTPUT_CHARACTERS = 4000
+# The end of a failed setup says why. Of one that passed, only warnings matter.
+FAILED_CHARACTERS, PASSED_CHARACTERS = 1500, 300
 
 
 class Comment(RoleTool):
@@ -109,7 +111,7 @@ class RunSetup(RoleTool):
         keep_out(context.workshop)
         if outcome is None:
             raise Refused("This task has no setup command, so nothing can be installed.")
-        output = context.handouts.inline(
-            outcome.output, "setup.log", OUTPUT_CHARACTERS, from_end=True
-        )
-        return f"`{outcome.command}` exited with {outcome.exit_code}.\n{output}"
+        log = context.handouts.put("setup.log", outcome.output.encode(errors="replace"))
+        most = PASSED_CHARACTERS if outcome.passed else FAILED_CHARACTERS
+        end = ending(outcome.output.rstrip(), most)
+        return f"Setup exited with {outcome.exit_code}. Its whole log is {log}\n{end}".rstrip()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from hq_core.base.texts import render
 from workers.agents.handouts import Handouts
+from workers.agents.repository_skills import skill_list
 from workers.git.mirror import Mirror
 
 NAMES = ("AGENTS.md", "CLAUDE.md")
@@ -22,9 +23,23 @@ class Guide:
     text: str
 
 
-def guidance_for(mirror: Mirror | None, base: str, handouts: Handouts) -> str:
-    """Read from the base, so that no run can write orders for its successor or its reviewer."""
-    guides = list(_guides(mirror, base)) if mirror else []
+def guidance_for(
+    mirror: Mirror | None, base: str, handouts: Handouts, skill_tokens: int | None = None
+) -> str:
+    """Read from the base, so that no run can write orders for its successor or its reviewer.
+
+    `skill_tokens` is the room for the repository's skills. With None they are left out.
+    """
+    if not mirror:
+        return ""
+    paths = mirror.files(base)
+    parts = [_shown(list(_guides(mirror, base, paths)), handouts)]
+    if skill_tokens is not None:
+        parts.append(skill_list(mirror, base, paths, handouts, skill_tokens))
+    return "\n".join(filter(None, parts))
+
+
+def _shown(guides: list[Guide], handouts: Handouts) -> str:
     room, shown, handed = SHOWN_CHARACTERS, [], []
     for guide in guides:
         if len(guide.text) <= room:
@@ -36,11 +51,11 @@ def guidance_for(mirror: Mirror | None, base: str, handouts: Handouts) -> str:
     return render("guidance.md", shown=shown, listed=listed, unlisted=unlisted) if guides else ""
 
 
-def _guides(mirror: Mirror, base: str) -> Iterator[Guide]:
+def _guides(mirror: Mirror, base: str, files: list[str]) -> Iterator[Guide]:
     """The guidance files, outermost first. One name is often a link to the other, or a copy."""
     paths = [
         path
-        for path in mirror.files(base)
+        for path in files
         if path.endswith(NAMES) and posixpath.basename(path) in NAMES
         if OTHERS_CODE.isdisjoint(path.split("/"))
     ]

@@ -40,6 +40,13 @@ OPTIONS = [
         help="A folder that sandboxes see read-only.",
     ),
     click.option("--host", "hosts", multiple=True, help="A host that setup and checks may reach."),
+    click.option(
+        "--site",
+        "allowed_sites",
+        metavar="HOST",
+        multiple=True,
+        help="A site that roles may fetch without asking, or 'web search'.",
+    ),
     click.option("--about", metavar="TEXT", help="What it holds, for the producer."),
     click.option("--preview", metavar="CMD", help="Makes pictures that come with the details."),
     click.option(
@@ -140,7 +147,7 @@ def list_surfaces(as_json: bool, goal: str | None) -> None:
                 "location": redacted(each.location),
                 "branch": each.branch,
             }
-            | {"history": each.history}
+            | {"history": each.history, "sites": each.allowed_sites}
             | {"forge": hosting.kind if (hosting := tx.get(Hosting, each.id)) else None}
             | recipe_of(each).model_dump(mode="json", exclude={"env", "files"})
             | {"setup_failure": each.setup_failure}

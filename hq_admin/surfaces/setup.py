@@ -24,6 +24,7 @@ from hq_core.records.delivery.surfaces import (
 )
 from hq_core.records.delivery.work import Work
 from hq_core.rules.forges.forge_link import set_branch, set_hosting
+from hq_core.rules.team.sites import sites_named
 from workers.base.forge_tokens import git_access
 from workers.base.git_address import without_token
 from workers.git.branches import require_push_access
@@ -37,6 +38,7 @@ from workers.workspace.mirrors import fetch_base, mirror_of, surface_folder
 from workers.workspace.workshop import Workshop
 
 OWN_COLUMNS = ("about", "history", "preview", "wants_review")
+SITES = "allowed_sites"
 OUTPUT_CHARACTERS = 1500
 
 
@@ -138,13 +140,15 @@ def _set_columns(surface: Surface, given: dict[str, Any]) -> None:
     for column in OWN_COLUMNS:
         if given.get(column) is not None:
             setattr(surface, column, given[column])
+    if given.get(SITES):
+        surface.allowed_sites = sites_named(given[SITES])
 
 
 def _recipe_values(given: dict[str, Any], location: str) -> dict[str, Any]:
     values: dict[str, Any] = {
         name: value if isinstance(value, str) else [str(each) for each in value if each]
         for name, value in given.items()
-        if name not in OWN_COLUMNS and value not in (None, ())
+        if name not in (*OWN_COLUMNS, SITES) and value not in (None, ())
     }
     if "env" in values:
         values["env"] = dict(map(_variable, values["env"]))

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Literal
 
 import dotenv
 import platformdirs
@@ -38,6 +39,10 @@ class Settings(BaseSettings):
     transcription_api: str = ""
     transcription_key: SecretStr = SecretStr("")
     transcription_model: str = ""
+    # Who answers `web_search`. SearXNG needs its address, and Brave a key.
+    search: Literal["keyless", "searxng", "brave"] = "keyless"
+    search_api: str = Field("", pattern=f"^$|{WEB_ADDRESS}")
+    search_key: SecretStr = SecretStr("")
     # Empty means embedded. `hq_admin` fills both in before it hands the settings to a part.
     database_url: SecretStr = SecretStr("")
     redis_url: SecretStr = SecretStr("")

@@ -73,6 +73,7 @@ class QuestionKind(StrEnum):
     PAUSE_GOAL = "pause goal"
     ROUTINE = "routine"
     DROP_RULE = "drop rule"
+    SITE = "site"
 
 
 class Question(Base):

@@ -26,6 +26,7 @@ from hq_core.rules.inbox.answers import ProducerQuestion
 from hq_core.rules.routines.lifecycle import RoutineQuestion
 from hq_core.rules.team.incarnations import RoleQuestion
 from hq_core.rules.team.rules import DropRuleQuestion
+from hq_core.rules.team.sites import SiteQuestion
 
 QUESTIONS: list[type[QuestionData]] = [
     MergeQuestion,
@@ -48,6 +49,7 @@ QUESTIONS: list[type[QuestionData]] = [
     PauseQuestion,
     RoutineQuestion,
     DropRuleQuestion,
+    SiteQuestion,
 ]
 
 

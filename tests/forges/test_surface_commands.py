@@ -43,8 +43,8 @@ def test_set_and_token(rig, forge, shop, monkeypatch, tmp_path_factory):
 
     assert "would show secrets" in surface("set", "shop", "--share", str(rig.settings.home))
     assert listed("shares", "history") == [[], "squash"]
-    surface("set", "shop", "--history", "keep")
-    assert listed("history") == ["keep"]
+    surface("set", "shop", "--history", "keep", "--site", "Docs.test")
+    assert listed("history", "sites") == ["keep", ["docs.test"]]
 
     data = tmp_path_factory.mktemp("data")
     shop.sh("git push -q origin trunk:next")

@@ -6,6 +6,7 @@ from enum import Enum
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, Actor, Who
+from hq_core.model.chat import QuestionKind
 from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.records.chat.questions import FROM_AGENTS, close_question, questions_on_work
 from hq_core.records.tasks.graph import recount_dependents, release_rework_waiters
@@ -71,7 +72,8 @@ def move(
     record(tx, task, actor, rule.what, detail, rule.target)
     # A button belongs to the state in which it was offered, but a question outlasts a run.
     for question in questions_on_work(tx, task):
-        if not (how in RUN_MOVES and question.kind in FROM_AGENTS):
+        frees_worker = how is Move.LET_GO and question.kind is QuestionKind.SITE
+        if not (frees_worker or (how in RUN_MOVES and question.kind in FROM_AGENTS)):
             close_question(tx, question)
     if rule.target in (*CLOSED, State.BACKLOG) and task.submission_id:
         release_rework_waiters(tx, task)

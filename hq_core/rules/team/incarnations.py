@@ -24,6 +24,7 @@ from hq_core.rules.delivery.freeze import freeze
 from hq_core.rules.steering.phases import checkpoint, end_phase
 from hq_core.rules.steering.takeover import finish_takeover
 from hq_core.rules.tasks.close import cancel
+from hq_core.rules.team.sites import withdraw_site_question
 
 QUESTIONS = 3
 REBIRTHS = 12
@@ -68,6 +69,7 @@ def submit(
 def ask_question(tx: Tx, run: Run, question: str) -> None:
     """The task waits for the answer. Its fourth question, and any later one, goes to the owner."""
     task = own_task(tx, run)
+    withdraw_site_question(tx, task)
     add_comment(tx, task, run.actor, CommentKind.QUESTION, question)
     run.left_trace = True
     move(tx, task, Move.LET_GO, run.actor, "it asked a question")

@@ -33,7 +33,7 @@ def _read_pages(document: pypdfium2.PdfDocument, numbers: list[int], as_picture:
     room = READ_CHARACTERS
     for number in numbers:
         page = document[number - 1]
-        text = "" if as_picture else _text(page)
+        text = "" if as_picture else page_text(page)
         drawn = not text or (len(text) < CAPTION_CHARACTERS and _has_image(page))
         full = len(parts) == READ_PDF_PAGES or (drawn and len(pictures) == READ_PDF_PICTURES)
         if parts and (full or len(text) > room):
@@ -55,7 +55,7 @@ def _read_pages(document: pypdfium2.PdfDocument, numbers: list[int], as_picture:
     return Answer("\n\n".join(parts), pictures=pictures)
 
 
-def _text(page: pypdfium2.PdfPage) -> str:
+def page_text(page: pypdfium2.PdfPage) -> str:
     text: str = page.get_textpage().get_text_range()
     # PDFium marks a hyphen at the end of a line with U+FFFE.
     return text.replace("\r\n", "\n").replace("\ufffe", "-\n").strip()

@@ -1,0 +1,88 @@
+import pytest
+
+from hq_core.base.errors import Refused
+from hq_core.model.inbox import Kind, Words
+from hq_core.records.delivery.surfaces import find_surface
+from hq_core.records.inbox.words import store_words
+from hq_core.rules.team.sites import SEARCH, Verdict, Visit, ask_about, sites_named, verdict_on
+from workers.web.address import parse_address
+
+
+def visit(wanted):
+    if " " in wanted:
+        return Visit(SEARCH, wanted)
+    address = parse_address(wanted)
+    return Visit(address.site, address.url)
+
+
+def verdict(scene, wanted, name="T1"):
+    with scene.on(name) as (tx, task):
+        return verdict_on(tx, task, visit(wanted))
+
+
+def ask(scene, wanted, name="T1"):
+    with scene.on(name) as (tx, task):
+        ask_about(tx, task, visit(wanted), "To read\nthe manual.")
+    return scene.messages()[-1]
+
+
+def test_only_the_owners_own_words_open_a_site(scene):
+    words = "See (https://Docs.test/pay?v=2), https://оплата.рф, stripe.com. main.py, me@mail.ru"
+    scene.specify(scene.say(words), sources="https://specified.test")
+    with scene.on("T1") as (tx, task):
+        store_words(tx, task, Words(text="https://forward.test", kind=Kind.FORWARD, source="Ivan"))
+        store_words(tx, task, Words(text="this", quote="https://quoted.test"))
+    for url in ("docs.test/pay?v=2", "http://docs.test/errors", "оплата.рф/цены"):
+        assert verdict(scene, url) is Verdict.WRITTEN
+    for url in ("www.docs.test", "stripe.com/docs"):
+        assert verdict(scene, url) is Verdict.ALLOWED
+    for url in (
+        *("docs.test/form?code=secret", "docs.test:8443", "a.docs.test", "docs.test.evil.test"),
+        *("forward.test", "quoted.test", "specified.test", "main.py", "mail.ru", "how to pay"),
+    ):
+        assert verdict(scene, url) is None, url
+
+
+def test_once_allows_the_exact_address_that_the_line_shows_whole(scene):
+    scene.specify()
+    url = "https://docs.test/?q=" + "x" * 1500
+    line = ask(scene, url)
+    assert line.text == f"T1: allow this site? To read the manual — {url}"
+    assert list(dict(line.buttons)) == ["Once", "Always for shop", "No"]
+    assert ask(scene, "https://second.test").id == line.id
+    scene.tap("Once")
+    assert verdict(scene, url) is Verdict.ALLOWED
+    assert verdict(scene, url + "y") is verdict(scene, url, scene.specify()) is None
+
+
+def test_always_holds_for_the_surface_and_no_for_the_task(scene):
+    scene.specify()
+    other, letter = scene.specify(), scene.specify(role="writer", surface=None)
+    for wanted, label in [("docs.test/a", "Always for shop"), ("how to pay", "No")]:
+        ask(scene, wanted)
+        scene.tap(label)
+    assert verdict(scene, "docs.test/b?c", other) is Verdict.ALLOWED
+    assert verdict(scene, "other words") is Verdict.REFUSED
+    assert verdict(scene, "other words", other) is verdict(scene, "docs.test", letter) is None
+    ask(scene, "docs.test", letter)
+    scene.tap("For this task")
+    assert verdict(scene, "docs.test/b", letter) is Verdict.ALLOWED
+    with scene.db.write() as tx:
+        find_surface(tx, "shop").allowed_sites = sites_named([""])
+    assert verdict(scene, "docs.test/a") is None
+
+
+def test_a_question_that_the_role_left_behind_does_not_hold_its_work(scene):
+    run = scene.start(scene.specify())
+    ask(scene, "docs.test")
+    scene.submit(run)
+    scene.check()
+    scene.accept("T1")
+    assert "Merge" in scene.buttons() and "Once" not in scene.buttons()
+
+
+def test_sites_are_typed_as_hosts():
+    assert sites_named(["Docs.test:443", SEARCH]) == ["docs.test", SEARCH]
+    for wrong in ("*.docs.test", "https://docs.test"):
+        with pytest.raises(Refused):
+            sites_named([wrong])

@@ -1,0 +1,95 @@
+"""Which hosts a role may reach through HQ's tools. Where that is open, the owner is asked."""
+
+from dataclasses import replace
+
+from hq_core.base.errors import Refused
+from hq_core.model.tasks import Task
+from hq_core.rules.team.sites import (
+    SEARCH,
+    Verdict,
+    Visit,
+    ask_about,
+    open_site_question,
+    verdict_on,
+    without_www,
+)
+from workers.agents.owner_wait import wait_for_owner
+from workers.agents.toolbox import RoleContext
+from workers.network.reach import Reach
+from workers.web.address import Address, parse_address
+
+
+def standing_reach(context: RoleContext) -> Reach:
+    """The role's own hosts, and the surface's with its package registries."""
+    hosts = context.workshop.setup_reach.hosts.union(context.role.hosts)
+    return Reach(hosts, public=context.role.open_web)
+
+
+async def permit(context: RoleContext, url: str, why: str = "") -> Reach:
+    """The standing reach, with this address's site. Raises `Refused` if the owner says no."""
+    return await Trip(context, why).permit(parse_address(url), None)
+
+
+async def permit_search(context: RoleContext, query: str, why: str) -> None:
+    if not context.role.open_web:
+        await _verdict(context, Visit(SEARCH, query), why)
+
+
+class Trip:
+    """One address, and those to which it redirects."""
+
+    def __init__(self, context: RoleContext, why: str) -> None:
+        self._context, self._why = context, why
+        self._reach = standing_reach(context)
+
+    async def permit(self, address: Address, previous: Address | None) -> Reach:
+        reach = self._reach
+        if reach.names(address.host, address.port):
+            return reach
+        if address.is_private:
+            self._refuse_needless_question(address, previous)
+        # A role that can post anywhere gets nothing private, whoever wrote the address.
+        if reach.public:
+            return reach
+        if previous and without_www(previous.site) == without_www(address.site):
+            verdict = Verdict.ALLOWED
+        else:
+            visit = Visit(address.site, address.url, address.is_private)
+            why = f"{previous.site} redirects here" if previous else self._why
+            verdict = await _verdict(self._context, visit, why)
+        # A name that the owner only tapped for stays public, as its holder can point it anywhere.
+        if verdict is Verdict.WRITTEN or address.is_private:
+            self._reach = replace(reach, hosts=reach.hosts | address.with_ports)
+        else:
+            self._reach = replace(reach, sites=reach.sites | address.with_ports)
+        return self._reach
+
+    def _refuse_needless_question(self, address: Address, previous: Address | None) -> None:
+        if previous:
+            raise Refused(f"{previous.url} redirects to a private address, {address.site}.")
+        closed = Refused(f"{address.site} is a private address, which you may not reach.")
+        if self._reach.public:
+            raise closed
+        try:
+            # Some addresses stay closed though the owner names them. Nothing is looked up here.
+            spelt = "127.0.0.1" if address.host == "localhost" else address.host
+            Reach(address.with_ports).addresses(address.host, address.port, lambda _: [spelt])
+        except Refused:
+            raise closed from None
+
+
+async def _verdict(context: RoleContext, visit: Visit, why: str) -> Verdict:
+    def settled() -> Verdict | None:
+        with context.job.db.read() as tx:
+            task = tx.get_one(Task, context.run.task_id)
+            if (verdict := verdict_on(tx, task, visit)) or open_site_question(tx, task):
+                return verdict
+        if visit.site.partition(":")[0] == "localhost":
+            raise Refused("localhost would be HQ's machine. Reach a server of your own with curl.")
+        with context.working(wake=True) as (tx, _, task):
+            ask_about(tx, task, visit, why)
+        return None
+
+    if (verdict := await wait_for_owner(settled)) is Verdict.REFUSED:
+        raise Refused(f"The owner said no to {visit.site}. Go on without it, and say so.")
+    return verdict

@@ -1,0 +1,1 @@
+"""Runs inside the sandbox that `workers.web.errand` starts."""

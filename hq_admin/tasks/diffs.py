@@ -9,7 +9,7 @@ from hq_core.base.storage.database import Database
 from hq_core.model.delivery import Snapshot, Surface
 from hq_core.model.tasks import Task
 from hq_core.records.delivery.snapshots import work_of
-from hq_core.rules.delivery.freeze import submission_of
+from hq_core.records.delivery.submissions import submission_of
 
 
 class Diffs:

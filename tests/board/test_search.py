@@ -7,7 +7,7 @@ from hq_core.model.goals import Goal
 from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Task
 from hq_core.records.tasks.records import find_task
-from hq_core.rules.tasks.close import fold
+from hq_core.rules.team.fold import fold
 from hq_core.views.board import search
 from hq_core.views.board.index_job import LEFT_TO_A_SEARCH
 from hq_core.views.board.search import find_tasks

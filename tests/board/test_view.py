@@ -13,7 +13,7 @@ from hq_core.records.goals.find_goal import find_goal
 from hq_core.records.tasks.records import find_task
 from hq_core.rules.delivery.undos import UndoQuestion
 from hq_core.rules.goals.proposals import PauseQuestion
-from hq_core.rules.tasks.close import fold
+from hq_core.rules.team.fold import fold
 from hq_core.rules.team.rules import DropRuleQuestion
 from hq_core.views.board.dossier import dossier_of
 from hq_core.views.board.view import board_of

@@ -13,7 +13,8 @@ from hq_core.records.tasks.graph import add_blocker, blockers_of
 from hq_core.records.tasks.records import find_task
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.rules.inbox.answers import answer
-from hq_core.rules.tasks.close import cancel, fold
+from hq_core.rules.tasks.close import cancel
+from hq_core.rules.team.fold import fold
 from hq_core.rules.team.specification import create_task
 from hq_core.views.tasks.task_list import task_rows
 from tests.scene import PRODUCER, spec

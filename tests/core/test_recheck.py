@@ -3,8 +3,8 @@
 import pytest
 
 from hq_core.base.errors import Refused
+from hq_core.records.delivery.submissions import submission_of
 from hq_core.rules.delivery.acceptance import ask_waiver, recheck
-from hq_core.rules.delivery.freeze import submission_of
 from hq_core.rules.forges.description import public_body
 from hq_core.rules.team.tacts import end_tact
 from tests.scene import CHECK, PRODUCER

@@ -12,8 +12,8 @@ from hq_core.records.tasks.records import find_task
 from hq_core.records.team.roles import find_role
 from hq_core.records.team.runs import add_run
 from hq_core.rules.inbox.answers import answer, ask_owner
-from hq_core.rules.tasks.close import fold
 from hq_core.rules.team import incarnations
+from hq_core.rules.team.fold import fold
 from hq_core.rules.team.tacts import BATCH, end_tact, mark_seen, task_to_decide
 from hq_core.views.runs import run_rows
 from hq_core.wiring.dispatch import REST, rest

@@ -10,7 +10,7 @@ from hq_core.records.tasks.records import find_task
 from hq_core.rules.inbox.answers import ask_owner
 from hq_core.rules.inbox.revisions import add_words
 from hq_core.rules.steering import pauses, takeover
-from hq_core.rules.tasks.close import fold
+from hq_core.rules.team.fold import fold
 from hq_core.rules.team.incarnations import end_incarnation
 from hq_core.rules.team.specification import create_task, specify
 from hq_core.rules.team.tacts import acts_for_owner, refuse_past_follow_up

@@ -12,11 +12,11 @@ from hq_core.model.jobs import Job
 from hq_core.model.tasks import Origin, Task
 from hq_core.records.delivery.recipe import Recipe
 from hq_core.records.delivery.snapshots import starting_point
+from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.delivery.work import Work
 from hq_core.records.jobs import leases
 from hq_core.records.jobs.endings import Cause, Ending
-from hq_core.rules.delivery.freeze import submission_of
 from hq_core.rules.forges.forge_link import set_branch, set_hosting
 from hq_core.rules.inbox.answers import answer
 from hq_core.rules.team import incarnations

@@ -9,7 +9,7 @@ import pytest
 
 from hq_core.base.errors import Unavailable
 from hq_core.records.delivery.snapshots import work_of
-from hq_core.rules.delivery.freeze import submission_of
+from hq_core.records.delivery.submissions import submission_of
 from hq_core.rules.steering import takeover
 from tests.forges.rig import Rig, add
 from tests.forges.test_contract import on_base, push_to

@@ -15,7 +15,8 @@ from hq_core.rules.team.tacts import end_tact
 from tests.scene import spec
 from workers.agents import prompts
 from workers.agents.handouts import Handouts
-from workers.agents.toolbox import ProducerContext, ProducerTool, load_tools, tools_for
+from workers.agents.offered_tools import load_tools, tools_for
+from workers.agents.toolbox import ProducerContext, ProducerTool
 from workers.base.job_context import JobContext
 from workers.jobs import walk
 

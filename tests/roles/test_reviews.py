@@ -6,10 +6,10 @@ from hq_core.model.actors import OWNER
 from hq_core.model.delivery import Surface
 from hq_core.model.tasks import State
 from hq_core.records.delivery.snapshots import starting_point
+from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.tasks.records import comments_of
 from hq_core.records.team.reviews import ask_review
 from hq_core.rules.delivery import acceptance
-from hq_core.rules.delivery.freeze import submission_of
 from hq_core.rules.tasks.close import cancel
 from hq_core.views.tasks.waits_for import waits_for
 from tests.roles.shelf import change_role

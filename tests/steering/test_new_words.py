@@ -9,7 +9,7 @@ from hq_core.records.inbox.words import file_words, words_of
 from hq_core.records.tasks.records import find_task
 from hq_core.records.team.roles import find_role
 from hq_core.rules.inbox.answers import answer
-from hq_core.rules.tasks.close import fold
+from hq_core.rules.team.fold import fold
 from hq_core.rules.team.specification import create_task, specify
 from tests.scene import PRODUCER, spec
 from workers.agents.handouts import Handouts

@@ -13,6 +13,7 @@ from hq_core.model.tasks import Origin, State, Task
 from hq_core.model.team import Run
 from hq_core.records.chat.time_zone import owner_time
 from hq_core.records.delivery.snapshots import surface_of
+from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
 from hq_core.records.inbox.owner_input import recent_exchanges
 from hq_core.records.tasks.graph import blockers_of, children_of
@@ -20,7 +21,7 @@ from hq_core.records.tasks.records import comments_of, history_of
 from hq_core.records.team.reviews import task_with_words
 from hq_core.records.team.roles import Role, working_roles
 from hq_core.records.team.runs import incarnation_of, recent_activity
-from hq_core.rules.delivery.freeze import outcomes_of, submission_of
+from hq_core.rules.delivery.freeze import outcomes_of
 from hq_core.rules.inbox.answers import exchanges_with_owner
 from hq_core.rules.steering.packets import remarks_of, standing_remarks, steps_of
 from hq_core.rules.tasks.delivered_files import made_for, may_see_result

@@ -1,11 +1,8 @@
 """HQ's own tools, each a class in `tools/`, and what they can use."""
 
-import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
-from importlib import import_module
 from typing import Any
 
 from hq_core.base.storage.database import Tx
@@ -15,12 +12,11 @@ from hq_core.records.delivery.work import Change, Work
 from hq_core.records.team.roles import Role
 from hq_core.rules.team.incarnations import own_task
 from hq_core.rules.team.tacts import task_to_decide
-from workers.agents import tools
 from workers.agents.handouts import Handouts
 from workers.base.job_context import JobContext
 from workers.base.tool import Reply, Tool
 from workers.sandbox_tools.shell import Shell
-from workers.sandbox_tools.tools import SANDBOX_TOOLS, SandboxTool
+from workers.sandbox_tools.tools import SandboxTool
 from workers.workspace.workshop import Workshop
 
 
@@ -102,21 +98,3 @@ def run_tool(tool: HqTool, context: ToolContext) -> str | SandboxTool:
         return tool.run(context)
     assert isinstance(tool, ProducerTool) and isinstance(context, ProducerContext)
     return tool.run(context)
-
-
-@cache
-def load_tools() -> None:
-    for module in pkgutil.iter_modules(tools.__path__, f"{tools.__name__}."):
-        import_module(module.name)
-    own = (*ProducerTool.__subclasses__(), *RoleTool.__subclasses__())
-    for tool in (*own, *SANDBOX_TOOLS.values()):
-        tool.spec()
-
-
-def tools_for(tx: Tx, kind: type[HqTool], run: Run, role: Role) -> dict[str, type[Tool]]:
-    load_tools()
-    # A notebook is text, which Edit changes.
-    named = ("Edit" if name == "NotebookEdit" else name for name in role.tools)
-    found: dict[str, type[Tool]] = {name: SANDBOX_TOOLS[name] for name in named}
-    known = sorted(kind.__subclasses__(), key=lambda tool: tool.called)
-    return found | {tool.called: tool for tool in known if tool.offered(tx, run, role)}

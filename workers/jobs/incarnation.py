@@ -20,8 +20,9 @@ from hq_core.rules.team.hires import assign_next_task
 from workers.agents import prompts, save_work
 from workers.agents.guidance import guidance_for
 from workers.agents.handouts import Handouts
+from workers.agents.offered_tools import tools_for
 from workers.agents.steered_session import SteeredSession
-from workers.agents.toolbox import RoleContext, RoleTool, tools_for
+from workers.agents.toolbox import RoleContext, RoleTool
 from workers.base.job_context import JobContext
 from workers.network.reach import Reach
 from workers.sandbox.scratch import remove

@@ -7,9 +7,10 @@ from hq_core.records.team.runs import live_run
 from hq_core.rules.team.tacts import assign_batch, end_tact
 from workers.agents import prompts
 from workers.agents.handouts import Handouts
+from workers.agents.offered_tools import tools_for
 from workers.agents.skills import lay_out_skills
 from workers.agents.tact_session import TactSession
-from workers.agents.toolbox import ProducerContext, ProducerTool, tools_for
+from workers.agents.toolbox import ProducerContext, ProducerTool
 from workers.base.job_context import JobContext
 from workers.sandbox.box import Box
 

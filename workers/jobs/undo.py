@@ -7,6 +7,7 @@ from hq_core.model.actors import HQ
 from hq_core.model.delivery import History, Operation, Snapshot, Submission, Surface
 from hq_core.model.forges import Hosting
 from hq_core.model.tasks import Task
+from hq_core.records.delivery.merge_records import title_of
 from hq_core.records.delivery.operations import (
     SubmissionArguments,
     UndoArguments,
@@ -17,7 +18,6 @@ from hq_core.records.delivery.snapshots import add_snapshot, work_of
 from hq_core.records.delivery.work import Work
 from hq_core.records.forges.pulls import pull_of, start_pull
 from hq_core.rules.delivery.cancel_undo import offer_cancel_undo
-from hq_core.rules.delivery.merge_records import title_of
 from hq_core.rules.delivery.undos import (
     earlier_revert,
     record_undo,

@@ -24,7 +24,7 @@ from hq_core.records.goals.find_goal import active_goals
 from hq_core.records.jobs.hosts import register_host, unregister_host
 from hq_core.records.jobs.version_check import require_same_release
 from hq_core.records.team.roles import all_roles, model_for
-from workers.agents.toolbox import load_tools
+from workers.agents.offered_tools import load_tools
 from workers.models.connect import trusted_certificates
 from workers.models.rehearsal import rehearse
 from workers.processes import dispatcher

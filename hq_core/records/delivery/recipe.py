@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from hq_core.base.errors import Refused
+from hq_core.base.host_names import parse_hosts
 from hq_core.base.limits import KIB, MIB, SURFACE_COMMAND_BYTES, TEST_FILES_BYTES
 
 SERVICE_NAMES = ("postgres", "redis")
 VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-HOST = re.compile(r"((\*\.)?[a-z0-9_-]+(\.[a-z0-9_-]+)*|\[[0-9a-f:.]+\])(:(?P<port>[0-9]{1,5}))?")
 
 
 class Recipe(BaseModel):
@@ -74,16 +74,7 @@ class Recipe(BaseModel):
     @field_validator("hosts")
     @classmethod
     def _hosts(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
-        names = [host.strip().lower().removesuffix(".") for host in hosts]
-        for name in names:
-            if not (match := HOST.fullmatch(name)) or int(match["port"] or 1) not in range(
-                1, 65536
-            ):
-                raise Refused(
-                    f"{name!r} is not a host: write it as example.com, example.com:8443 "
-                    "or *.example.com, with no scheme or path."
-                )
-        return tuple(dict.fromkeys(names))
+        return parse_hosts(hosts)
 
     @field_validator("services")
     @classmethod

@@ -7,7 +7,9 @@ from sqlalchemy.orm import aliased
 
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
-from hq_core.model.tasks import CLOSED, Edge, State, Task
+from hq_core.model.tasks import CLOSED, Edge, State, Task, task_name
+
+MOST_NAMED = 5
 
 _IS_UNCLOSED_CHILD = (Task.parent_id == bindparam("parent")) & Task.state.not_in(CLOSED)
 _UNCLOSED_CHILDREN = select(Task).where(_IS_UNCLOSED_CHILD).order_by(Task.id)
@@ -61,6 +63,19 @@ def unclosed_children(tx: Tx, task: Task) -> Sequence[Task]:
 
 def has_unclosed_child(tx: Tx, task: Task) -> bool:
     return bool(tx.scalar(_HAS_UNCLOSED_CHILD, {"parent": task.id}))
+
+
+def awaited_names(tx: Tx, task: Task) -> str:
+    """The first few of its open parts or blockers. It can wait for thousands, so few are read."""
+    if task.role is None and task.state is State.OPEN:
+        others = select(Task.id).where(Task.parent_id == task.id, Task.state.not_in(CLOSED))
+    elif task.unmet:
+        others = select(Task.id).join(Edge, Edge.blocker_id == Task.id)
+        others = others.where(Edge.task_id == task.id, Task.state != State.DONE)
+    else:
+        return ""
+    ids = sorted(tx.scalars(others.limit(MOST_NAMED + 1)))
+    return ", ".join([*map(task_name, ids[:MOST_NAMED]), *(["…"] if ids[MOST_NAMED:] else [])])
 
 
 def with_parts(tx: Tx, task: Task) -> list[Task]:

@@ -10,10 +10,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from hq_core.base.errors import Refused
+from hq_core.base.host_names import parse_hosts
 from hq_core.base.limits import BATCH_TASKS, BRIEF_CHARACTERS, LENS_CHARACTERS
 from hq_core.base.plain_text import one_line
 from hq_core.records.budgets.money import parse_usd
-from hq_core.records.delivery.recipe import Recipe
 from hq_core.records.team.front_matter import Page, read_page
 
 BRIEFS = Path(__file__).parent / "briefs"
@@ -116,7 +116,7 @@ def _normalise_values(key: str, given: Any) -> Any:
         if key == "usd" and isinstance(given, str):
             return f"{parse_usd(given, 'usd').normalize():f}"
         if key == "hosts" and isinstance(hosts := names_in(given), tuple):
-            return Recipe(hosts=tuple(map(str, hosts))).hosts
+            return parse_hosts(map(str, hosts))
     except Refused as wrong:
         raise WrongSetting(key, str(wrong)) from None
     if key == "context_tokens" and isinstance(given, str):

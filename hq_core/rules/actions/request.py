@@ -15,7 +15,7 @@ from hq_core.model.tasks import State, Task
 from hq_core.records.actions.catalogue import definition_of
 from hq_core.records.actions.definition import FILES, fill_placeholders, validate_arguments
 from hq_core.records.delivery.operations import Arguments, operations_of
-from hq_core.rules.delivery.freeze import submission_of
+from hq_core.records.delivery.submissions import submission_of
 
 
 class Request(Arguments):

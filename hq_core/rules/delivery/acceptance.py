@@ -16,16 +16,15 @@ from hq_core.records.chat.questions import (
     close_question,
     open_questions,
 )
-from hq_core.records.tasks.graph import dependents_of
+from hq_core.records.delivery.submissions import submission_of
+from hq_core.records.tasks.graph import awaited_names, dependents_of
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.reviews import review_if_wanted, reviewer_at_work
-from hq_core.rules.delivery.freeze import submission_of
 from hq_core.rules.delivery.merges import offer_when_ready
 from hq_core.rules.delivery.unchanged import unchanged_surfaces
 from hq_core.rules.tasks.close import cancel, close
 from hq_core.rules.tasks.delivered_files import deliver_files
-from hq_core.views.tasks.waits_for import waits_for_tasks
 
 
 def accept(tx: Tx, task: Task, producer: Actor, reason: str, *, to_owner: bool = False) -> None:
@@ -36,8 +35,8 @@ def accept(tx: Tx, task: Task, producer: Actor, reason: str, *, to_owner: bool =
             f"{task.name} cannot be accepted: HQ saw `{failed[0]}` fail. Use return_task, "
             "recheck if it looks flaky, or ask_waiver if the failure is not this work's fault."
         )
-    if blocked := waits_for_tasks(tx, task):
-        raise Refused(f"{task.name} waits for {blocked.who}: a later tact will judge it.")
+    if awaited := awaited_names(tx, task):
+        raise Refused(f"{task.name} waits for {awaited}: a later tact will judge it.")
     if any(asked.kind in FROM_AGENTS for asked in open_questions(tx, task)):
         raise Refused(f"The owner has yet to answer your question about {task.name}.")
     add_comment(tx, task, producer, CommentKind.ACCEPTANCE, reason)

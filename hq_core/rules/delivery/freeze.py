@@ -71,10 +71,6 @@ def add_submission(
     return submission
 
 
-def submission_of(tx: Tx, task: Task) -> Submission | None:
-    return tx.get(Submission, task.submission_id) if task.submission_id else None
-
-
 def outcomes_of(submission: Submission) -> list[Outcome]:
     return [Outcome.model_validate(outcome) for outcome in submission.outcomes]
 

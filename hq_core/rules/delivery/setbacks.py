@@ -13,11 +13,11 @@ from hq_core.model.tasks import CommentKind, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import AllowingQuestion, ask, close_question
+from hq_core.records.delivery.merge_records import landed_by_hq
 from hq_core.records.delivery.operations import settle, withdraw_operations
 from hq_core.records.delivery.recipe import Outcome
 from hq_core.records.tasks.records import add_comment, history_of, record
 from hq_core.records.tasks.transitions import Move, move
-from hq_core.rules.delivery.merge_records import landed_by_hq
 from hq_core.rules.delivery.rework_turns import CONFLICTED, wait_for_turn
 from hq_core.rules.tasks.close import cancel
 

@@ -3,8 +3,8 @@
 from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Surface
 from hq_core.model.tasks import State, Task
+from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.tasks.graph import children_of
-from hq_core.rules.delivery.freeze import submission_of
 
 
 def unchanged_surfaces(tx: Tx, task: Task) -> list[str]:

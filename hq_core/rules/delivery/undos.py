@@ -21,6 +21,7 @@ from hq_core.records.chat.questions import (
     close_question,
     open_questions,
 )
+from hq_core.records.delivery.merge_records import standing_merges, title_of
 from hq_core.records.delivery.operations import (
     UndoArguments,
     operations_of,
@@ -34,7 +35,6 @@ from hq_core.records.tasks.transitions import Move, move
 from hq_core.rules.actions.after_merge import offer_after_landing
 from hq_core.rules.delivery.cancel_undo import withdraw_cancel_undo
 from hq_core.rules.delivery.merge_line import message_of
-from hq_core.rules.delivery.merge_records import standing_merges, title_of
 from hq_core.rules.tasks.close import cancel
 
 KEEP = "keep"

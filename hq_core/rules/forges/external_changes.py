@@ -16,6 +16,7 @@ from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import WAITS_FOR_OWNER, open_questions, withdraw_questions
 from hq_core.records.delivery.contributions import ON_THE_FORGE
+from hq_core.records.delivery.merge_records import standing_merges
 from hq_core.records.delivery.operations import SubmissionArguments, request_operation, settle
 from hq_core.records.delivery.snapshots import add_snapshot
 from hq_core.records.delivery.surfaces import merge_queue
@@ -25,7 +26,6 @@ from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.rules.delivery.freeze import add_submission
 from hq_core.rules.delivery.merge_line import merge_operation
-from hq_core.rules.delivery.merge_records import standing_merges
 from hq_core.rules.delivery.merges import Landing, offer_when_ready, record_landing, record_merge
 from hq_core.rules.delivery.publication import request_publishing
 from hq_core.rules.delivery.setbacks import clash_setback, send_back

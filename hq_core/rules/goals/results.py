@@ -11,9 +11,9 @@ from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.delivery import Surface
 from hq_core.model.tasks import CommentKind, Event, State, Task
+from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.tasks.graph import children_of
 from hq_core.records.tasks.records import comments_of
-from hq_core.rules.delivery.freeze import submission_of
 
 
 @dataclass(frozen=True)

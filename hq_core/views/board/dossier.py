@@ -15,10 +15,10 @@ from hq_core.model.team import Activity, Run
 from hq_core.records.budgets.spending import task_balance
 from hq_core.records.chat.questions import open_questions
 from hq_core.records.delivery.snapshots import latest_snapshot
+from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.inbox.owner_input import owner_input
 from hq_core.records.inbox.words import ATTACHED, words_of
 from hq_core.records.team.batches import runs_on
-from hq_core.rules.delivery.freeze import submission_of
 from hq_core.views.board.cards import in_words
 from hq_core.views.tasks.waits_for import waits_for
 

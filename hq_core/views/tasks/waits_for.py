@@ -1,6 +1,5 @@
 """No task is stranded: each unclosed one outside the backlog can say what it waits for."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -14,19 +13,19 @@ from hq_core.model.budgets import Trouble
 from hq_core.model.delivery import Stage
 from hq_core.model.goals import Goal
 from hq_core.model.jobs import Queue
-from hq_core.model.tasks import CLOSED, Edge, State, Task, task_name
+from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.model.team import Run
 from hq_core.records.budgets.providers import provider_name
 from hq_core.records.chat.questions import open_questions
 from hq_core.records.delivery.operations import operations_of
+from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.jobs.hosts import is_short_of_disk
+from hq_core.records.tasks.graph import awaited_names
 from hq_core.records.team.reviews import reviewer_at_work
 from hq_core.records.team.runs import LIVE, incarnation_of
 from hq_core.rules.budgets.admission import spent_budget_above, why_unhirable
-from hq_core.rules.delivery.freeze import submission_of
 from hq_core.rules.steering.phases import phase_of
 
-NAMED = 5
 PROVIDER_MESSAGE_CHARACTERS = 160
 
 
@@ -92,21 +91,8 @@ def _held(tx: Tx, task: Task) -> Wait | None:
 
 
 def waits_for_tasks(tx: Tx, task: Task) -> Wait | None:
-    others = _first_awaited(tx, task)
-    names = [*map(task_name, others[:NAMED]), *(["…"] if others[NAMED:] else [])]
-    return Wait(WaitKind.TASK, "waits-tasks", ", ".join(names)) if others else None
-
-
-def _first_awaited(tx: Tx, task: Task) -> Sequence[int]:
-    """One task can wait for thousands, so no more are read than will be named."""
-    if task.role is None and task.state is State.OPEN:
-        others = select(Task.id).where(Task.parent_id == task.id, Task.state.not_in(CLOSED))
-    elif task.unmet:
-        others = select(Task.id).join(Edge, Edge.blocker_id == Task.id)
-        others = others.where(Edge.task_id == task.id, Task.state != State.DONE)
-    else:
-        return []
-    return sorted(tx.scalars(others.limit(NAMED + 1)))
+    names = awaited_names(tx, task)
+    return Wait(WaitKind.TASK, "waits-tasks", names) if names else None
 
 
 def _next_run(tx: Tx, task: Task) -> Wait:

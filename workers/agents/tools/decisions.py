@@ -9,7 +9,8 @@ from hq_core.records.tasks.records import find_task
 from hq_core.records.team.roles import find_role, stronger_model
 from hq_core.rules.delivery import acceptance
 from hq_core.rules.inbox.answers import answer, ask_owner
-from hq_core.rules.tasks.close import cancel, fold
+from hq_core.rules.tasks.close import cancel
+from hq_core.rules.team.fold import fold
 from hq_core.rules.team.specification import Specification, Text, create_task, specify
 from hq_core.rules.team.tacts import (
     acts_for_owner,

@@ -26,6 +26,7 @@ class Recipe(BaseModel):
     files: dict[str, str] = {}  # path in the clone -> text; never committed
     hosts: tuple[str, ...] = ()  # named by the owner
     services: tuple[str, ...] = ()
+    tests: tuple[str, ...] = ()  # patterns as in .gitignore, beside the usual names of tests
 
     @field_validator("setup")
     @classmethod
@@ -83,6 +84,23 @@ class Recipe(BaseModel):
             if name not in SERVICE_NAMES:
                 raise Refused(f"There is no service {name!r}: choose {' or '.join(SERVICE_NAMES)}.")
         return tuple(dict.fromkeys(services))
+
+    @field_validator("tests")
+    @classmethod
+    def _tests(cls, tests: tuple[str, ...]) -> tuple[str, ...]:
+        given = (_within_size_limit(each, "A pattern of tests").strip() for each in tests)
+        patterns = tuple(re.sub(r"^(!?)\./", r"\1/", each) for each in given)
+        for pattern in patterns:
+            from pathspec import GitIgnoreSpec
+
+            try:
+                GitIgnoreSpec.from_lines([pattern])
+            except (ValueError, re.error):
+                raise Refused(
+                    f"{pattern!r} is not a pattern: write it as in .gitignore, "
+                    "such as checks/ or *.check.js."
+                ) from None
+        return patterns
 
 
 class Outcome(BaseModel):

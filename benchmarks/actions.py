@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from hq_admin.servers.postgres import Postgres
+from hq_core.base.storage.named_secrets import keep_secret
 from hq_core.records.actions.definition import Definition
 from hq_core.rules.actions.upkeep import advance_requests
 from tests.actions.desk import Desk
@@ -16,7 +17,6 @@ from tests.conftest import Databases
 from tests.scene import Scene
 from workers.actions.definitions import query_definition
 from workers.actions.runner import Runner
-from workers.actions.secrets import store_secret
 
 ROWS = "select n, md5(n::text), n * 0.01 from generate_series(1, {}) n"
 
@@ -38,7 +38,8 @@ def measure() -> dict[str, float]:
         closing(Scene(databases.fresh(), Path(folder))) as scene,
     ):
         home, settings = Path(folder), scene.settings
-        store_secret(settings, "SALES", scene.db.url)
+        with scene.db.write() as tx:
+            keep_secret(tx, settings, "HQ_SECRET_SALES", scene.db.url)
         plain, query = Definition(words=("true",)), query_definition("SALES", (), "", (), (), 60)
         desk = Desk(scene, home)
         desk.define()

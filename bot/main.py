@@ -10,6 +10,7 @@ from bot.door import Door
 from bot.incoming.downloads import Downloads
 from bot.incoming.intake import Intake
 from bot.incoming.receipts import Receipts
+from bot.outgoing.secret_cleanup import SecretCleanup
 from bot.outgoing.sender import Lane
 from bot.outgoing.upkeep import Upkeep
 from bot.telegram.rate_limit import KEPT_FROM_CARDS
@@ -44,12 +45,15 @@ async def serve(settings: Settings, ready: Callable[[], None]) -> None:
             Lane(door, send_queue.CARDS, KEPT_FROM_CARDS),
         ]
         receipts, downloads, upkeep = Receipts(door), Downloads(door), Upkeep(door)
-        intake = Intake(door, receipts, [downloads.bell, *(lane.bell for lane in lanes)])
+        cleanup = SecretCleanup(door)
+        intake = Intake(
+            door, receipts, [downloads.bell, cleanup.bell, *(lane.bell for lane in lanes)]
+        )
         wake_on_notify(door.db, OUTBOX, *(lane.bell for lane in lanes))
         wake_on_notify(door.db, CHANGED, upkeep.bell)
         ready()
         async with asyncio.TaskGroup() as loops:
-            steps = [intake.step, receipts.step, downloads.step, upkeep.step]
+            steps = [intake.step, receipts.step, downloads.step, upkeep.step, cleanup.step]
             for step in (*steps, *(lane.step for lane in lanes)):
                 loops.create_task(door.repeat(step))
     finally:

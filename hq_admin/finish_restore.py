@@ -11,10 +11,13 @@ from hq_core.base.plain_text import printable
 from hq_core.base.settings import Settings
 from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Database
+from hq_core.base.storage.named_secrets import locked_names
 from hq_core.base.storage.tables import Preference
 from hq_core.exchange.after_restore import Restore, reconcile_after_restore
 from hq_core.model.delivery import Submission, Surface
 from hq_core.model.tasks import State, Task
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.outbox import say
 from hq_core.records.delivery.snapshots import work_of
 from hq_core.wiring.jobs import abandon
 from workers.git.bench import Bench
@@ -27,6 +30,12 @@ def finish_restore(settings: Settings, db: Database) -> None:
         if (note := preferences.RESTORE.get(tx)) is None:  # another process was quicker
             return
         lines += reconcile_after_restore(tx, Restore.model_validate(note), landings, abandon)
+        if locked := ", ".join(locked_names(tx, settings)):
+            say(tx, phrase(tx, "secrets-locked", names=locked))
+            lines.append(
+                f"This HQ_VAULT_KEY does not open these secrets: {locked}. "
+                "Put the old key in hq.env, or set them again."
+            )
         tx.execute(delete(Preference).filter_by(name=preferences.RESTORE.name))
     for line in lines:
         print(printable(line), file=sys.stderr)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 
 from sqlalchemy.dialects.postgresql import insert
 
@@ -11,7 +12,9 @@ from hq_core.model.inbox import Update
 from hq_core.records.chat.owner import pair
 
 
-def store_updates(tx: Tx, updates: list[Json], owner: int | None) -> None:
+def store_updates(
+    tx: Tx, updates: list[Json], owner: int | None, without_secrets: Callable[[Json], Json | None]
+) -> None:
     """An update that Telegram delivers twice is stored once."""
     rows = []
     for raw in updates:
@@ -20,10 +23,10 @@ def store_updates(tx: Tx, updates: list[Json], owner: int | None) -> None:
         command, _, code = raw.get("message", {}).get("text", "").partition(" ")
         if owner is None and command == "/start" and pair(tx, code, sender):
             owner = sender
-        if sender == owner:
-            digest = hashlib.sha256(json.dumps(raw, sort_keys=True).encode()).hexdigest()
-            message_id = message_in(raw).get("message_id")
-            rows.append({"digest": digest, "raw": raw, "at": tx.now, "message_id": message_id})
+        if sender == owner and (safe := without_secrets(raw)):
+            digest = hashlib.sha256(json.dumps(safe, sort_keys=True).encode()).hexdigest()
+            message_id = message_in(safe).get("message_id")
+            rows.append({"digest": digest, "raw": safe, "at": tx.now, "message_id": message_id})
     if rows:
         tx.execute(insert(Update).on_conflict_do_nothing(), rows)
 

@@ -11,6 +11,7 @@ from bot.commands import replying_to
 from bot.door import Door, log
 from bot.incoming.admission import store_updates
 from bot.incoming.receipts import Receipts
+from bot.incoming.secret_messages import SecretFilter
 from bot.incoming.updates import BATCH, AfterCommit, Slow, explain, handle_stored
 from bot.telegram.api import CALL_SECONDS, Json
 from bot.wakeups import Wakeup
@@ -70,8 +71,11 @@ class Intake:
         return len(updates)
 
     def _take(self, tx: Tx, updates: list[Json]) -> AfterCommit:
-        store_updates(tx, updates, self._door.owner(tx))
-        if (after := handle_stored(tx)).count:
+        secrets = SecretFilter(tx, self._door.settings, updates)
+        store_updates(tx, updates, self._door.owner(tx), secrets)
+        after = handle_stored(tx)
+        after.is_heard = bool(after.count) or secrets.took_any
+        if after.is_heard:
             tx.notify(CHANGED)
         return after
 
@@ -83,7 +87,7 @@ class Intake:
             door.in_background(door.api.call(toast))
         for slow in after.slow:
             door.in_background(self._run_slow(slow))
-        for bell in self._bells if after.count else ():
+        for bell in self._bells if after.is_heard else ():
             bell.ring()
 
     async def _run_slow(self, slow: Slow) -> None:

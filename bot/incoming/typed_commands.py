@@ -12,12 +12,12 @@ from hq_core.records.inbox.incoming import Incoming
 from hq_core.rules.inbox.message_groups import SPLIT_UNITS, last_request
 from hq_core.rules.skills.chat_calls import is_callable_skill
 
-_SHAPE = re.compile(r"/([\w-]{1,64})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
+SHAPE = re.compile(r"/([\w-]{1,64})(?:@\w+)?(?:\s+(.*))?", re.DOTALL)
 
 
 def command_shape(message: Incoming) -> re.Match[str] | None:
     is_short = message.kind is Kind.WORDS and len(message.text) < SPLIT_UNITS
-    return _SHAPE.fullmatch(message.text.strip()) if is_short and not message.files else None
+    return SHAPE.fullmatch(message.text.strip()) if is_short and not message.files else None
 
 
 def command_in(tx: Tx, message: Incoming) -> tuple[Command, str] | None:

@@ -1,7 +1,7 @@
 """Acting on stored updates, in the order in which they came."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
@@ -44,6 +44,7 @@ class AfterCommit:
     """What follows the commit."""
 
     count: int = 0
+    is_heard: bool = False  # also of a secret, which is not stored
     receipts: list[tuple[int, int]] = field(default_factory=list)  # chat, message
     toasts: list[tuple[str, str]] = field(default_factory=list)  # tap, text
     slow: list[Slow] = field(default_factory=list)
@@ -105,16 +106,23 @@ def _filed_together(tx: Tx, run: Sequence[tuple[Json, Incoming]], after: AfterCo
 def _handle_alone(tx: Tx, raw: Json, after: AfterCommit) -> None:
     """What goes wrong with one update is undone, and touches no other."""
     body = body_of(raw)
-    with use_topic(topic_in(body.get("message", body))):
-        try:
-            with tx.begin_nested():
-                _handle(tx, raw, after)
-        except Exception as failure:
-            if is_outage(failure):
-                raise
-            explain(tx, failure)
-            if "callback_query" in raw:
-                after.toasts.append((body["id"], ""))
+    with use_topic(topic_in(body.get("message", body))), explaining(tx):
+        _handle(tx, raw, after)
+        return
+    if "callback_query" in raw:
+        after.toasts.append((body["id"], ""))
+
+
+@contextmanager
+def explaining(tx: Tx) -> Iterator[None]:
+    """What fails inside is undone, and the owner is told."""
+    try:
+        with tx.begin_nested():
+            yield
+    except Exception as failure:
+        if is_outage(failure):
+            raise
+        explain(tx, failure)
 
 
 def explain(tx: Tx, failure: Exception) -> None:

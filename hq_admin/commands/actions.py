@@ -54,13 +54,14 @@ def definition_options(seconds: int) -> Decorator:
 @click.option("--way-back", default="", help="How to undo it, shown after a merge.")
 def add_action(name: str, surface: str | None, after_merge: bool, **given: Any) -> None:
     """Define an action: hq action add NAME [OPTIONS] -- PROGRAM WORD..."""
+    from hq_admin.connect import database
     from hq_core.model.actions import Kind
     from hq_core.records.actions.catalogue import add_command
     from hq_core.records.delivery.surfaces import find_surface
     from workers.actions.definitions import definition_from
 
-    definition = definition_from(in_commit=bool(surface), **given)
-    with writing() as tx:
+    with database() as (settings, db), db.write() as tx:
+        definition = definition_from(settings, in_commit=bool(surface), **given)
         found = find_surface(tx, surface) if surface else None
         add_command(tx, Kind.ACTION, name, definition, found, after_landing=after_merge)
     echo(f"{name} is added. It runs only after your tap.")
@@ -71,12 +72,15 @@ def add_action(name: str, surface: str | None, after_merge: bool, **given: Any) 
 @click.option("--postgres", metavar="SECRET", help="In place of a command: read-only SQL there.")
 def add_lookup(name: str, postgres: str | None, **given: Any) -> None:
     """Define a lookup: hq lookup add NAME [OPTIONS] -- PROGRAM WORD..."""
+    from hq_admin.connect import database
     from hq_core.model.actions import Kind
     from hq_core.records.actions.catalogue import add_command
     from workers.actions.definitions import definition_from, query_definition
 
-    definition = query_definition(postgres, **given) if postgres else definition_from(**given)
-    with writing() as tx:
+    with database() as (settings, db), db.write() as tx:
+        definition = (
+            query_definition(postgres, **given) if postgres else definition_from(settings, **given)
+        )
         add_command(tx, Kind.LOOKUP, name, definition)
     echo(f"{name} is added. Permit it with `hq role set ROLE --lookups {name}`.")
 
@@ -89,17 +93,17 @@ def run_lookup(name: str, arguments: tuple[str, ...]) -> None:
     import tempfile
     from pathlib import Path
 
+    from hq_admin.connect import database
     from hq_core.base.plain_text import printable
-    from hq_core.base.settings import load_settings
     from hq_core.model.actions import Kind
     from hq_core.records.actions.catalogue import definition_of, find_command
     from workers.actions.runner import Runner
 
-    with reading() as tx:
-        definition = definition_of(find_command(tx, Kind.LOOKUP, name))
     values = dict(each.partition("=")[::2] for each in arguments)
-    with tempfile.TemporaryDirectory() as scratch:
-        done = Runner(load_settings(), definition, Path(scratch)).look_up(values)
+    with database() as (settings, db), tempfile.TemporaryDirectory() as scratch:
+        with db.read() as tx:
+            definition = definition_of(find_command(tx, Kind.LOOKUP, name))
+        done = Runner(settings, definition, Path(scratch)).look_up(values)
     click.echo(printable(done.text) if sys.stdout.isatty() else done.output, nl=False)
     click.echo(printable(done.errors), nl=False, err=True)
     sys.exit(1 if done.exit_code else 0)

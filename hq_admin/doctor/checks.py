@@ -36,7 +36,7 @@ def examine(goal: str | None = None, *, repair: bool = False) -> list[Finding]:
         start("sandbox", host.sandbox)
         start("disk", partial(host.disk, settings))
         try:
-            _, db = stack.enter_context(postgres(settings))
+            connected, db = stack.enter_context(postgres(settings))
             found = [Finding(Level.OK, "database", host.schema(db))]
         except HQError as error:
             found, db = [failure("database", error)], None
@@ -45,7 +45,7 @@ def examine(goal: str | None = None, *, repair: bool = False) -> list[Finding]:
             _start_accounts(start, settings, set(), is_paired=True)
             inside = []
         else:
-            inside = _inside(start, settings, db, goal, repair=repair)
+            inside = _inside(start, connected, db, goal, repair=repair)
         return found + [finding for future in started for finding in future.result()] + inside
 
 
@@ -73,6 +73,7 @@ def _inside(
     checks: dict[str, Callable[[Tx], Iterable[Finding]]] = {
         "running": host.parts,
         "backups": lambda tx: host.backups(tx, settings),
+        "secrets": lambda tx: host.secrets(tx, settings),
         "graph": graph.graph,
         "roles": lambda tx: team.roles(tx, settings, goal_id),
         "skills": team.skills,

@@ -14,6 +14,7 @@ from hq_core.base.settings import SETTINGS_FILE, Settings
 from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Database, Tx
 from hq_core.base.storage.migrate import is_behind, migrate, stored_revision
+from hq_core.base.storage.named_secrets import locked_names
 from hq_core.exchange.backup_schedule import EVERY
 from hq_core.model.schema import SCHEMA
 from hq_core.model.tasks import Task
@@ -105,3 +106,9 @@ def backups(tx: Tx, settings: Settings) -> Iterator[Finding]:
     if times and not settings.backup_command:
         fix = "set HQ_BACKUP_COMMAND to a command that copies $1 elsewhere."
         yield Finding(Level.ADVICE, "backups", "They stay on this machine.", fix)
+
+
+def secrets(tx: Tx, settings: Settings) -> Iterator[Finding]:
+    if locked := locked_names(tx, settings):
+        what = f"This host's HQ_VAULT_KEY does not open {', '.join(locked)}."
+        yield Finding(Level.FAULT, "secrets", what, "give it the old key, or set them again.")

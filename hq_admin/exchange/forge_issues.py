@@ -1,6 +1,6 @@
 """A forge's open issues as a list."""
 
-from hq_core.base.settings import load_settings
+from hq_admin.connect import database
 from hq_core.exchange.records import Record, Remark, TaskList
 from hq_core.exchange.vocabulary import priority_named
 from hq_core.model.tasks import DEFAULT_PRIORITY
@@ -9,7 +9,8 @@ from workers.forges.issues import Issue, open_issues
 
 
 def read_issues(source: str) -> TaskList:
-    issues = open_issues(load_settings(), source)
+    with database() as (settings, _):
+        issues = open_issues(settings, source)
     # The list gets one name however the address was written, and that name holds no token.
     address = address_of(source.rstrip("/").removesuffix("/issues"))
     assert address

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -66,7 +66,9 @@ def connect_forge(
         if found and wish.kind != NO_FORGE:
             echo("It is plain git, so HQ will push to the base itself. For a forge, give --forge.")
         return None
-    known = token_for(settings, address)
+    known = ""
+    with suppress(Refused):  # a token that the vault's key does not open is asked for again
+        known = token_for(settings, address)
     token = token or known or _ask_for_token(settings, kind, address)
     _try_token(kind, address, token)
     if token != known:
@@ -78,9 +80,13 @@ def connect_forge(
 
 
 def replace_token(name: str) -> None:
-    with database() as (settings, db), db.read() as tx:
-        surface = find_surface(tx, name)
-        hosting = tx.get(Hosting, surface.id)
+    with database() as (settings, db):
+        with db.read() as tx:
+            hosting = tx.get(Hosting, find_surface(tx, name).id)
+        _replace_token(settings, name, hosting)
+
+
+def _replace_token(settings: Settings, name: str, hosting: Hosting | None) -> None:
     if not hosting:
         raise Refused(f"{name} is on no forge: see `hq surface set {name} --forge`.")
     address = Address(hosting.site, hosting.repository)
@@ -92,7 +98,7 @@ def replace_token(name: str) -> None:
         raise Refused("No token came on standard input: pipe one in, or use a terminal.")
     _try_token(hosting.kind, address, token)
     save_token(settings, address, token)
-    echo(f"The token works. Saved in {settings.home / SETTINGS_FILE}.")
+    echo("The token works, and is saved.")
 
 
 def _try_token(kind: Kind, address: Address, token: str) -> None:

@@ -65,6 +65,9 @@ ACTION_ARGUMENTS_CHARACTERS = 1500  # the owner reads them all whole, in one mes
 ACTION_CLAIM_CHARACTERS = 500  # the owner's message shows each whole
 ACTION_SECONDS = 7200
 SECRET_CHARACTERS = 16_000
+# A client may split a longer message, and drop the space at the cut.
+CHAT_SECRET_CHARACTERS = 2000
+SECRET_WAIT_MINUTES = 5
 
 COMMAND_OUTPUT_BYTES = 1 * MIB
 DIFF_BYTES = 5 * MIB

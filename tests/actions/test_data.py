@@ -9,17 +9,23 @@ import pytest
 
 from hq_core.base.errors import Refused
 from hq_core.base.settings import Settings
+from hq_core.base.storage.named_secrets import keep_secret, own_transaction, setting_of
 from hq_core.records.actions.definition import Definition, validate_definition
 from workers.actions.definitions import query_definition
 from workers.actions.runner import Runner
-from workers.actions.secrets import forget_secret, known_secrets, redact, store_secret
+from workers.actions.secrets import known_secrets, redact
 
 SECRET = "dummy/se'c\"r\\et ${HOME} é"
 
 
 @pytest.fixture
-def settings(tmp_path):
-    return Settings(home=tmp_path)
+def settings(tmp_path, database_url):
+    return Settings(home=tmp_path, database_url=database_url)
+
+
+def store_secret(settings, name, value):
+    with own_transaction(settings) as tx:
+        keep_secret(tx, settings, setting_of(name), value)
 
 
 @pytest.fixture
@@ -85,15 +91,6 @@ def test_a_command_gets_its_own_secrets_and_nothing_else(look_up, settings, monk
     assert "[secret]" in echoed and "dummy" not in echoed
     with pytest.raises(Refused, match="UNPREFIXED is not set"):
         look_up("env", secrets={"UNPREFIXED": "UNPREFIXED"})
-
-
-@pytest.mark.parametrize("value", ["a\\\\b", "ends with \\", "it's\ntwo lines", " # padded "])
-def test_a_secret_comes_back_as_it_was_stored_and_can_be_forgotten(settings, value):
-    store_secret(settings, "ONE", value)
-    store_secret(settings, "TWO", "dummy")
-    assert known_secrets(settings) == {"ONE": value, "TWO": "dummy"}
-    forget_secret(settings, "ONE")
-    assert known_secrets(settings) == {"TWO": "dummy"}
 
 
 def test_a_secret_is_blanked_in_its_usual_forms():

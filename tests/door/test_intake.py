@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import event
 
 from bot.incoming.admission import store_updates
+from bot.incoming.secret_messages import SecretFilter
 from bot.incoming.updates import handle_stored
 from bot.main import serve
 from hq_core.base.errors import HQError, Unavailable
@@ -116,7 +117,8 @@ def test_a_batch_of_forwards_and_photos_takes_a_few_statements(chat, scene):
     statements = []
     event.listen(scene.db.engine, "before_execute", lambda *each: statements.append(each))
     with scene.db.write() as tx:
-        store_updates(tx, chat.unconfirmed, OWNER)
+        secrets = SecretFilter(tx, scene.settings, chat.unconfirmed)
+        store_updates(tx, chat.unconfirmed, OWNER, secrets)
         assert len(handle_stored(tx).receipts) == 100
     assert len(statements) < 30
     assert scene.task("T100").title == "photo.jpg"

@@ -15,6 +15,7 @@ def test_issues_come_in_once_however_the_address_is_written(desk, monkeypatch):
     ]
     monkeypatch.setattr(forge_issues, "open_issues", lambda *_: issues)
     monkeypatch.setenv("HQ_HOME", str(desk.folder))
+    monkeypatch.setenv("HQ_DATABASE_URL", desk.db.url)
 
     for address in (
         "https://ann:secret@git.example/Ann/shop/issues",

@@ -2,7 +2,6 @@ import subprocess
 
 import pytest
 
-from hq_core.base.settings import Settings
 from hq_core.rules.forges.description import without_quotations
 from workers.base.forge_tokens import git_access, save_token, token_for
 from workers.base.git_address import Address, address_of, without_token
@@ -43,8 +42,8 @@ def test_a_token_in_an_address_is_taken_out(location, parts):
     assert without_token(location) == parts
 
 
-def test_git_gives_the_token_to_its_own_host_and_stores_it_nowhere(shop, tmp_path):
-    settings, location = Settings(home=tmp_path), "https://code.test/a/b.git"
+def test_git_gives_the_token_to_its_own_host_and_stores_it_nowhere(shop, scene, tmp_path):
+    settings, location = scene.settings, "https://code.test/a/b.git"
     save_token(settings, address_of(location), TOKEN)
     assert not token_for(settings, Address("https://code-test", "a/b"))
     shop.sh(f"git config --global credential.helper 'store --file {tmp_path}/stored'")

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hq_core.base.errors import Refused
-from hq_core.base.settings import load_settings
+from hq_core.base.settings import Settings
+from hq_core.base.storage.named_secrets import secret_name
 from hq_core.records.actions.definition import POSTGRES, Definition
-from workers.actions.secrets import SHORTEST_PIECE, known_secrets, secret_name
+from workers.actions.secrets import SHORTEST_PIECE, known_secrets
 
 
 def definition_from(
+    settings: Settings,
     command: Sequence[str],
     about: str,
     arguments: Sequence[str],
@@ -37,7 +39,7 @@ def definition_from(
         seconds=seconds,
     )
     typed = "\n".join((*command, check, about, way_back, target, *arguments))
-    for name, value in known_secrets(load_settings()).items():
+    for name, value in known_secrets(settings).items():
         if len(value) >= SHORTEST_PIECE and value in typed:
             raise Refused(f"That holds the value of {name}: leave it out, and add --secret {name}.")
     return definition

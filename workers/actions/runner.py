@@ -18,13 +18,14 @@ from hq_core.base.errors import Refused
 from hq_core.base.limits import COMMAND_OUTPUT_BYTES, DELIVERABLE_BYTES, KIB, MIB
 from hq_core.base.proxy import proxy_variables
 from hq_core.base.settings import Settings
+from hq_core.base.storage.named_secrets import require_secret, setting_of
 from hq_core.records.actions.definition import (
     POSTGRES,
     Definition,
     fill_placeholders,
     validate_arguments,
 )
-from workers.actions.secrets import known_secrets, own_credentials, redact, variables_for
+from workers.actions.secrets import known_secrets, own_credentials, redact
 from workers.base.system_calls import process_handle
 
 # This margin is longer than the longest form of any secret.
@@ -57,9 +58,10 @@ class Runner:
         self._hidden = [*known.values(), *own_credentials(settings), *logins]
         # A relative entry would find programs among an agent's files.
         path = os.pathsep.join(each for each in os.get_exec_path() if each.startswith("/"))
-        self._env = {"PATH": path, "LANG": "C.UTF-8", **proxy} | variables_for(
-            definition.secrets, known
-        )
+        self._env = {"PATH": path, "LANG": "C.UTF-8", **proxy} | {
+            variable: known.get(name) or require_secret(settings, setting_of(name))
+            for variable, name in definition.secrets.items()
+        }
 
     def look_up(self, arguments: Mapping[str, str]) -> CommandResult:
         """Runs a lookup. Returns its whole output, with its standard error kept apart."""

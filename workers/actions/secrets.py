@@ -1,20 +1,23 @@
-"""The owner's secrets: `HQ_SECRET_*` in the environment, then in `hq.env`. Never in Postgres."""
+"""Keeping secrets out of what a command prints."""
 
 import base64
 import json
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from urllib.parse import quote, quote_plus, unquote
 
 from pydantic import SecretStr
 
-from hq_core.base.errors import Refused
-from hq_core.base.limits import SECRET_CHARACTERS
-from hq_core.base.settings import SETTINGS_FILE, Settings
-from hq_core.base.settings_file import forget_setting, store_setting, stored_settings
+from hq_core.base.settings import Settings
+from hq_core.base.storage.named_secrets import (
+    FORGE_PREFIX,
+    OWNERS_PREFIX,
+    in_vault,
+    name_of,
+    on_this_host,
+)
 
-PREFIX = "HQ_SECRET_"
 BLANK = b"[secret]"
 # A shorter piece of a secret is too likely to be an ordinary word of the output.
 SHORTEST_PIECE = 8
@@ -22,41 +25,13 @@ SHORTEST_PIECE = 8
 _PASSWORD = re.compile(r"://[^/:@\s]*:([^/\s]+)@|\bpassword\s*=\s*(?:'([^']+)'|([^\s&]+))")
 
 
-def secret_name(name: str) -> str:
-    if not re.fullmatch(r"[A-Z][A-Z0-9_]{0,79}", name):
-        # The error does not quote the name, as a value may have been typed in its place.
-        raise Refused("A secret's name is capital letters, digits and _, such as SALES_URL.")
-    return name.removeprefix(PREFIX)
-
-
 def known_secrets(settings: Settings) -> dict[str, str]:
+    """The owner's secrets and forge tokens that this host can read, by name."""
     return {
-        name.removeprefix(PREFIX): value
-        for name, value in (*stored_settings(settings).items(), *os.environ.items())
-        if name.startswith(PREFIX) and value
+        name_of(setting): value
+        for setting, value in (in_vault(settings) | on_this_host(settings)).items()
+        if value and setting.startswith((OWNERS_PREFIX, FORGE_PREFIX))
     }
-
-
-def store_secret(settings: Settings, name: str, value: str) -> None:
-    if not value or "\0" in value or len(value) > SECRET_CHARACTERS:
-        raise Refused(f"A secret is text of 1 to {SECRET_CHARACTERS:,} characters.")
-    store_setting(settings, PREFIX + secret_name(name), value)
-
-
-def forget_secret(settings: Settings, name: str) -> None:
-    if (key := PREFIX + secret_name(name)) not in stored_settings(settings):
-        raise Refused(f"{settings.home / SETTINGS_FILE} has no {key}: see `hq secret list`.")
-    forget_setting(settings, key)
-
-
-def variables_for(wanted: Mapping[str, str], known: Mapping[str, str]) -> dict[str, str]:
-    for name in wanted.values():
-        if name not in known:
-            raise Refused(
-                f"The secret {name} is not set on this machine: "
-                f"the owner sets it with `hq secret set {name}`."
-            )
-    return {variable: known[name] for variable, name in wanted.items()}
 
 
 def own_credentials(settings: Settings) -> list[str]:

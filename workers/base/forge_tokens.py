@@ -1,12 +1,17 @@
-"""A forge's token is a setting named for its host, so it is never sent to another."""
+"""A forge's token is a secret named for its host, so it is never sent to another."""
 
 import os
 import re
 from urllib.parse import urlsplit
 
 from hq_core.base.errors import Refused
-from hq_core.base.settings import SETTINGS_FILE, Settings
-from hq_core.base.settings_file import store_setting, stored_settings
+from hq_core.base.settings import Settings
+from hq_core.base.storage.named_secrets import (
+    FORGE_PREFIX,
+    find_secret,
+    keep_secret,
+    own_transaction,
+)
 from workers.base.git_address import Address, address_of
 
 # `printf` is the shell's own, so the token is in no process's arguments.
@@ -17,15 +22,14 @@ def setting_names(address: Address) -> tuple[str, str]:
     """The names of the token's settings: for this repository alone, and for its whole host."""
     host = _as_name(urlsplit(address.site).netloc.replace("-", "__"))
     return (
-        f"HQ_FORGE_TOKEN_{host}_FOR_{_as_name(address.repository)}",
-        f"HQ_FORGE_TOKEN_{host}",
+        f"{FORGE_PREFIX}{host}_FOR_{_as_name(address.repository)}",
+        f"{FORGE_PREFIX}{host}",
     )
 
 
 def token_for(settings: Settings, address: Address) -> str:
-    saved = stored_settings(settings)
     for name in setting_names(address):
-        if token := (os.environ.get(name) or saved.get(name) or "").strip():
+        if token := (find_secret(settings, name) or "").strip():
             return token
     return ""
 
@@ -33,16 +37,18 @@ def token_for(settings: Settings, address: Address) -> str:
 def require_token(settings: Settings, address: Address) -> str:
     if token := token_for(settings, address):
         return token
+    name = setting_names(address)[1]
     raise Refused(
-        f"HQ has no token for {address.site}: set {setting_names(address)[1]} in the environment "
-        f"or in {settings.home / SETTINGS_FILE}."
+        f"HQ has no token for {address.site}: send /secret {name} in the chat, "
+        "or set that variable."
     )
 
 
 def save_token(settings: Settings, address: Address, token: str) -> None:
     if os.environ.get(name := setting_names(address)[0], token) != token:
         raise Refused(f"{name} is set in the environment, which comes first: change it there.")
-    store_setting(settings, name, token)
+    with own_transaction(settings) as tx:
+        keep_secret(tx, settings, name, token)
 
 
 def git_access(settings: Settings, location: str) -> dict[str, str]:

@@ -26,27 +26,44 @@ def vault_key(settings: Settings) -> str:
 
 def store_encrypted(tx: Tx, settings: Settings, name: str, value: str) -> None:
     if not vault_key(settings):
-        store_setting(settings, VAULT_KEY, secrets.token_urlsafe(32))
+        try:
+            store_setting(settings, VAULT_KEY, secrets.token_urlsafe(32))
+        except OSError as failure:
+            raise Refused(
+                f"Cannot save a new {VAULT_KEY} in {settings.home} ({failure.strerror}): "
+                "set that variable to a long random text."
+            ) from None
     tx.merge(Secret(name=name, sealed=_cipher(settings).encrypt(value.encode())))
 
 
 def read_secret(tx: Tx, settings: Settings, name: str, *, lock: bool = False) -> str | None:
     """With `lock`, whoever else asks for the lock or writes the secret waits for `tx` to end."""
-    from cryptography.fernet import InvalidToken
-
     stored = select(Secret.sealed).filter_by(name=name)
     if (sealed := tx.scalar(stored.with_for_update() if lock else stored)) is None:
         return None
-    try:
-        return _cipher(settings).decrypt(sealed).decode()
-    except InvalidToken:
-        raise Refused(
-            f"The {name} was saved with another {VAULT_KEY}: give this host that key."
-        ) from None
+    if (value := _opened(settings, sealed)) is None:
+        raise Refused(f"The {name} was saved with another {VAULT_KEY}: give this host that key.")
+    return value
+
+
+def open_vault(tx: Tx, settings: Settings, only: str | None = None) -> dict[str, str | None]:
+    """A value is None where this host's key does not open it."""
+    stored = select(Secret.name, Secret.sealed).order_by(Secret.name)
+    rows = tx.execute(stored.filter_by(name=only) if only else stored)
+    return {name: _opened(settings, sealed) for name, sealed in rows}
 
 
 def forget_secret(tx: Tx, name: str) -> None:
     tx.execute(delete(Secret).filter_by(name=name))
+
+
+def _opened(settings: Settings, sealed: bytes) -> str | None:
+    from cryptography.fernet import InvalidToken
+
+    try:
+        return _cipher(settings).decrypt(sealed).decode()
+    except InvalidToken:
+        return None
 
 
 def _cipher(settings: Settings) -> "Fernet":

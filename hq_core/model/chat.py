@@ -68,10 +68,8 @@ class QuestionKind(StrEnum):
     ROLE = "role"
     ACTION = "action"
     OUT_OF_MONEY = "out of money"
-    DAILY_BUDGET = "daily budget"
     PROVIDER_STOPPED = "provider stopped"
-    PAUSE_GOAL = "pause goal"
-    ROUTINE = "routine"
+    PROPOSAL = "proposal"
     DROP_RULE = "drop rule"
     SITE = "site"
 

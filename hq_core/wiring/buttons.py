@@ -12,7 +12,6 @@ from hq_core.records.chat.questions import QuestionData
 from hq_core.records.tasks.retries import RetryQuestion
 from hq_core.rules.actions.offers import ActionQuestion
 from hq_core.rules.budgets.cool_down import ProviderQuestion
-from hq_core.rules.budgets.proposals import BudgetQuestion
 from hq_core.rules.budgets.shortages import ShortageQuestion
 from hq_core.rules.delivery.acceptance import LastRoundQuestion, WaiverQuestion
 from hq_core.rules.delivery.cancel_undo import CallOffQuestion
@@ -21,12 +20,11 @@ from hq_core.rules.delivery.merge_line import MergeQuestion
 from hq_core.rules.delivery.publication import PublishQuestion
 from hq_core.rules.delivery.setbacks import FailedLandingsQuestion
 from hq_core.rules.delivery.undos import AfterUndoQuestion, ConfirmUndoQuestion, UndoQuestion
-from hq_core.rules.goals.proposals import PauseQuestion
 from hq_core.rules.inbox.answers import ProducerQuestion
-from hq_core.rules.routines.lifecycle import RoutineQuestion
 from hq_core.rules.team.incarnations import RoleQuestion
 from hq_core.rules.team.rules import DropRuleQuestion
 from hq_core.rules.team.sites import SiteQuestion
+from hq_core.wiring.proposals import ProposalQuestion
 
 QUESTIONS: list[type[QuestionData]] = [
     MergeQuestion,
@@ -44,10 +42,8 @@ QUESTIONS: list[type[QuestionData]] = [
     RoleQuestion,
     ActionQuestion,
     ShortageQuestion,
-    BudgetQuestion,
     ProviderQuestion,
-    PauseQuestion,
-    RoutineQuestion,
+    ProposalQuestion,
     DropRuleQuestion,
     SiteQuestion,
 ]

@@ -272,3 +272,15 @@ CREATE TABLE withheld_messages (
     is_to_delete BOOLEAN NOT NULL,
     CONSTRAINT withheld_messages_key PRIMARY KEY (message_id, sent_at)
 );
+
+-- A budget, a pause and a routine are kinds of one question, the proposal.
+UPDATE questions SET
+    kind = 'proposal',
+    data = json_strip_nulls(json_build_object(
+        'change', CASE kind WHEN 'daily budget' THEN 'budget' WHEN 'pause goal' THEN 'pause' ELSE kind END,
+        'goal_id', data -> 'goal', 'usd', data -> 'usd', 'text', data -> 'text', 'cron', data -> 'cron',
+        'why', CASE kind WHEN 'pause goal' THEN '' END
+    )),
+    options = replace(replace(options::text, '["set",', '["yes",'), '["keep",', '["no",')::json,
+    answer = CASE answer WHEN 'set' THEN 'yes' WHEN 'keep' THEN 'no' ELSE answer END
+WHERE kind IN ('daily budget', 'pause goal', 'routine');

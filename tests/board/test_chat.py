@@ -8,7 +8,7 @@ from hq_core.base.storage import preferences
 from hq_core.model.chat import Message
 from hq_core.records.chat.questions import ask
 from hq_core.records.goals.find_goal import find_goal
-from hq_core.rules.goals.proposals import PauseQuestion
+from hq_core.rules.goals.proposals import PauseProposal
 from hq_core.views.board.in_chat import BUTTONS_AT_ONCE, show_board
 from tests.board.test_search import import_tasks
 from tests.door.conftest import bot, chat, stopped_bot, until  # noqa: F401
@@ -77,7 +77,7 @@ def test_many_waiting_buttons_come_back_a_few_at_a_time(scene, bot, chat):  # no
     lines = [f"Question {n}" for n in range(2 * BUTTONS_AT_ONCE)]
     with scene.db.write() as tx:
         for line in lines:
-            ask(tx, PauseQuestion(goal=1), line, {"yes": "Yes"}, holds=False)
+            ask(tx, PauseProposal(goal_id=1, why=""), line, {"yes": "Yes"}, holds=False)
     bot.repliable(lines[-1])
     chat.say("/board")
     chat.tap(bot.shown(f"Needs you · {len(lines)}"), "More buttons")

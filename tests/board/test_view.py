@@ -12,7 +12,7 @@ from hq_core.records.chat.questions import ask
 from hq_core.records.goals.find_goal import find_goal
 from hq_core.records.tasks.records import find_task
 from hq_core.rules.delivery.undos import UndoQuestion
-from hq_core.rules.goals.proposals import PauseQuestion
+from hq_core.rules.goals.proposals import PauseProposal
 from hq_core.rules.team.fold import fold
 from hq_core.rules.team.rules import DropRuleQuestion
 from hq_core.views.board.dossier import dossier_of
@@ -76,7 +76,7 @@ def test_each_goal_has_its_own_board_and_a_stopped_task_needs_the_owner(scene):
 
 def test_a_question_of_money_waits_and_a_mere_offer_does_not(scene):
     with scene.on(scene.specify()) as (tx, task):
-        ask(tx, PauseQuestion(goal=1), "Add $10?", {"add": "Add"}, holds=False)
+        ask(tx, PauseProposal(goal_id=1, why=""), "Add $10?", {"add": "Add"}, holds=False)
         ask(tx, UndoQuestion(merge=1), "Merged.", {"undo": "Undo"}, task, holds=False)
         ask(
             tx,

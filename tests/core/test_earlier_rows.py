@@ -112,8 +112,13 @@ def test_runs_and_comments_keep_their_states_and_kinds(tx):
 
 def test_open_buttons_keep_their_data_and_still_act(tx):
     classes = {each.kind: each for each in QUESTIONS}
-    read = {q.kind: classes[q.kind].of(q).model_dump(mode="json") for q in all_of(tx, Question)}
-    assert read == QUESTION_DATA | {"undo": {"merge": 1}}
+    read = {q.token: classes[q.kind].of(q).model_dump(mode="json") for q in all_of(tx, Question)}
+    assert read == QUESTION_DATA | {
+        "undo": {"merge": 1},
+        "daily budget": {"change": "budget", "goal_id": 1, "usd": "12.50"},
+        "pause goal": {"change": "pause", "goal_id": 1, "why": ""},
+        "routine": {"change": "routine", "goal_id": 1, "text": "Report", "cron": "0 9 * * 1"},
+    }
     press(tx, "daily budget:0"), press(tx, "routine:1"), press(tx, "pause goal:1")
     goal = tx.get_one(Goal, 1)
     assert (daily_budget(tx, goal), goal.paused) == (Decimal("12.50"), True)

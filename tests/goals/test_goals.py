@@ -3,11 +3,12 @@ import pytest
 from hq_core.base.errors import Refused
 from hq_core.base.storage import preferences
 from hq_core.model.tasks import State
+from hq_core.records.chat.proposals import propose
 from hq_core.records.chat.topics import use_topic
 from hq_core.records.goals.find_goal import active_goals, find_goal
 from hq_core.records.goals.message_goal import goal_for
 from hq_core.records.team.reviews import ask_review
-from hq_core.rules.routines.lifecycle import propose_routine
+from hq_core.rules.routines.lifecycle import RoutineProposal
 from hq_core.rules.steering.pauses import resume
 from tests.scene import PRODUCER
 
@@ -127,7 +128,7 @@ def test_a_busy_goal_starves_no_other(scene, office):
 def test_the_chat_commands_speak_russian(scene, office):
     with scene.db.write() as tx:
         preferences.LANGUAGE.set(tx, "ru")
-        propose_routine(tx, find_goal(tx), "Отчёт", "0 9 * * mon")
+        propose(tx, RoutineProposal(goal_id=1, text="Отчёт", cron="0 9 * * mon"))
     assert "«Отчёт» Cron 0 9 * * mon (UTC): сначала 2030-03-11 09:00" in office.said()[0]
     scene.tap("Завести")
     assert office.type("/routines").startswith("R1 · main · 0 9 * * mon · следующий раз")

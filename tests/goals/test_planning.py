@@ -84,11 +84,19 @@ def test_a_proposal_does_nothing_until_the_owner_taps(scene, office):
     before = standing()
     scene.say()
     with office.tact() as tact:
-        tact("propose", pause="You asked for a rest.")
-        tact("propose", daily_usd=7.1)
-        for wrong in ({}, {"pause": "x", "daily_usd": 1}, {"daily_usd": -1}, {"pause": "Again."}):
-            with pytest.raises(Refused):
-                tact("propose", **wrong)
+        assert "routine(text, cron): Start a routine." in tact("propose", kind="routine")
+        tact("propose", kind="pause", fields={"why": "You asked for a rest."})
+        tact("propose", kind="Budget", fields='{"usd": 7.1}')
+        for kind, fields, cause in (
+            ("holiday", {}, r"pause\(why\)"),
+            ("budget", {"usd": -1}, "cannot be negative"),
+            ("budget", {"usd": 7.1}, "already has this button"),
+            ("budget", {"usd": 1, "goal_id": 2}, "no field goal_id"),
+            ("routine", {"text": "Report"}, r"cron: Field required.\nroutine\(text, cron\)"),
+            ("routine", "{", "fields"),
+        ):
+            with pytest.raises(Refused, match=cause):
+                tact("propose", kind=kind, fields=fields)
         tact("answer", task="T1", text="Tap to confirm.")
     assert standing() == before
     for message in scene.messages():
@@ -103,10 +111,11 @@ def test_a_lone_goal_pays_little_for_these_tools(scene, office):
         own = {
             name: vars(tool.spec())
             for name, tool in tact.tools.items()
-            if tool.__module__.endswith((".planning", ".goals"))
+            if tool.__module__.endswith((".plans", ".goals", ".propose"))
         }
     assert sorted(own) == ["plan", "promise", "propose", "remember"]
     assert len(json.dumps(own, separators=(",", ":"))) < 2200
+    assert len(json.dumps(own["propose"])) < 600
 
 
 def test_dates_are_read_as_people_write_them(scene, office):

@@ -25,7 +25,7 @@ def daily(scene, office):
 def test_a_routine_starts_only_with_the_owners_tap(scene, office):
     scene.say("every Monday at nine, the sales report")
     with office.tact() as tact:
-        tact("propose", routine=REPORT, cron="0 9 * * mon")
+        tact("propose", kind="routine", fields={"text": REPORT, "cron": "0 9 * * mon"})
         tact("answer", task="T1", text="Tap to confirm.")
     assert "At 09:00 on Monday (UTC): first on 2030-03-11 09:00" in office.said()[0]
     scene.wait(days=8)

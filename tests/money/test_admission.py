@@ -10,11 +10,12 @@ from hq_core.records.budgets import allowances
 from hq_core.records.budgets.prices import set_price
 from hq_core.records.budgets.spending import cost_of_task
 from hq_core.records.chat.language import phrase
+from hq_core.records.chat.proposals import propose
 from hq_core.records.chat.time_zone import set_time_zone
 from hq_core.records.goals.find_goal import find_goal
 from hq_core.records.tasks.records import find_task
 from hq_core.rules.budgets.admission import has_task_money
-from hq_core.rules.budgets.proposals import propose_daily_budget
+from hq_core.rules.budgets.proposals import BudgetProposal
 from hq_core.views.tasks.waits_for import waits_for
 from tests.money.books import spend, spend_on
 from tests.money.till import set_day
@@ -146,9 +147,9 @@ def test_a_provider_that_is_not_set_up_is_named(scene):
 
 
 def test_only_the_owners_tap_sets_a_proposed_budget(scene):
-    for label, expected in (("Keep $30.00", 30), ("Set $50.00", 50)):
-        with scene.on(scene.say()) as (tx, task):
-            propose_daily_budget(tx, find_goal(tx), Decimal(50), task)
+    for label, expected in (("No", 30), ("Set it", 50)):
+        with scene.db.write() as tx:
+            propose(tx, BudgetProposal(goal_id=1, usd=50))
             assert allowances.daily_budget(tx, find_goal(tx)) == 30
         scene.tap(label)
         with scene.db.read() as tx:

@@ -56,8 +56,11 @@ class Tool(BaseModel):
         try:
             return cls.model_validate(arguments)
         except ValidationError as invalid:
-            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in invalid.errors())
-            raise Refused(f"{'; '.join(faults)}. Correct that and call again.") from None
+            raise Refused(f"{faults_in(invalid)}. Correct that and call again.") from None
+
+
+def faults_in(invalid: ValidationError) -> str:
+    return "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in invalid.errors())
 
 
 def _compact(schema: dict[str, Any], named: dict[str, Any]) -> dict[str, Any]:

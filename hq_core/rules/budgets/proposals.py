@@ -2,31 +2,31 @@
 
 from decimal import Decimal
 
+from pydantic import field_validator
+
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.goals import Goal
-from hq_core.model.tasks import Task
 from hq_core.records.budgets.allowances import daily_budget, set_daily_budget
-from hq_core.records.budgets.money import dollars
+from hq_core.records.budgets.money import dollars, parse_usd
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.questions import QuestionData, ask, close_question
+from hq_core.records.chat.proposals import Proposal
 
 
-def propose_daily_budget(tx: Tx, goal: Goal, usd: Decimal, task: Task | None) -> None:
-    """The question is not tied to `task`, as closing that would take the buttons away."""
-    amounts = {"usd": dollars(usd), "now": dollars(daily_budget(tx, goal))}
-    line = phrase(tx, "budget-proposal", goal=goal.name, **amounts)
-    options = {key: phrase(tx, f"budget-proposal-{key}", **amounts) for key in ("set", "keep")}
-    data = BudgetQuestion(goal=goal.id, usd=usd)
-    ask(tx, data, f"{task.name}: {line}" if task else line, options, holds=False)
+class BudgetProposal(Proposal):
+    """Set this goal's daily budget, in dollars."""
 
-
-class BudgetQuestion(QuestionData):
-    kind = QuestionKind.DAILY_BUDGET
-    goal: int
+    called = "budget"
+    button = "budget-proposal-yes"
     usd: Decimal
 
-    def tap(self, tx: Tx, question: Question, key: str) -> None:
-        close_question(tx, question, key)
-        if key == "set":
-            set_daily_budget(tx, tx.get_one(Goal, self.goal), self.usd)
+    @field_validator("usd", mode="before")
+    @classmethod
+    def _dollars(cls, usd: object) -> Decimal:
+        return parse_usd(str(usd), "usd")
+
+    def shown(self, tx: Tx, goal: Goal) -> str:
+        amounts = {"usd": dollars(self.usd), "now": dollars(daily_budget(tx, goal))}
+        return phrase(tx, "budget-proposal", goal=goal.name, **amounts)
+
+    def make(self, tx: Tx, goal: Goal) -> None:
+        set_daily_budget(tx, goal, self.usd)

@@ -8,14 +8,12 @@ from hq_core.base.errors import Refused
 from hq_core.base.limits import ROUTINE_CHARACTERS, ROUTINES
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.goals import Goal
 from hq_core.model.routines import Routine
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.questions import QuestionData, close_question
+from hq_core.records.chat.proposals import Proposal
 from hq_core.records.chat.time_zone import owner_zone
 from hq_core.records.goals.dates import local_text
-from hq_core.rules.goals.proposals import YES, propose
 from hq_core.rules.routines.schedule import checked_cron, in_words, next_turn
 from hq_core.rules.routines.turns import plan_next
 
@@ -39,40 +37,33 @@ def routine_rows(tx: Tx, goal_id: int | None) -> list[dict[str, str]]:
     ]
 
 
-def propose_routine(tx: Tx, goal: Goal, text: str, cron: str) -> None:
-    """The line shows the turns as HQ reads the schedule, whatever the producer meant by it."""
-    text, cron = _checked(tx, goal, text, cron)
-    zone = owner_zone(tx)
-    first = next_turn(cron, tx.now, zone)
-    line = phrase(
-        tx,
-        "routine-proposal",
-        goal=goal.name,
-        text=text,
-        words=in_words(cron, tx.now),
-        cron=cron,
-        first=local_text(tx, first),
-        second=local_text(tx, next_turn(cron, first, zone)),
-        zone=str(zone),
-    )
-    data = RoutineQuestion(goal=goal.id, text=text, cron=cron)
-    propose(tx, goal, data, line, phrase(tx, "routine-start"))
+class RoutineProposal(Proposal):
+    """Start a routine. text: what to do at each turn. cron: five fields, in the owner's time."""
 
-
-class RoutineQuestion(QuestionData):
-    kind = QuestionKind.ROUTINE
-    goal: int
+    called = "routine"
+    button = "routine-start"
     text: str
     cron: str
 
-    def tap(self, tx: Tx, question: Question, key: str) -> str | None:
-        if key == YES:
-            try:
-                add_routine(tx, tx.get_one(Goal, self.goal), self.text, self.cron)
-            except Refused as refusal:
-                return str(refusal)
-        close_question(tx, question, key)
-        return None
+    def shown(self, tx: Tx, goal: Goal) -> str:
+        """The line shows the turns as HQ reads the schedule, whatever the producer meant by it."""
+        text, cron = _checked(tx, goal, self.text, self.cron)
+        zone = owner_zone(tx)
+        first = next_turn(cron, tx.now, zone)
+        return phrase(
+            tx,
+            "routine-proposal",
+            goal=goal.name,
+            text=text,
+            words=in_words(cron, tx.now),
+            cron=cron,
+            first=local_text(tx, first),
+            second=local_text(tx, next_turn(cron, first, zone)),
+            zone=str(zone),
+        )
+
+    def make(self, tx: Tx, goal: Goal) -> None:
+        add_routine(tx, goal, self.text, self.cron)
 
 
 def add_routine(tx: Tx, goal: Goal, text: str, cron: str) -> Routine:

@@ -60,6 +60,7 @@ memory-length = A note is one line of 1 to { $most } characters.
 memory-full = The memory holds { $notes } notes and { $characters } characters, and is full: shorten or forget a note first.
 memory-unknown = This goal has no note { $number }.
 
+proposal-yes = Do it
 proposal-no = No
 pause-proposal = Pause { $goal }? { $why }
 pause-proposal-yes = Pause

@@ -5,8 +5,7 @@ money-add = Add { $usd }
 money-wait = Wait
 
 budget-proposal = The producer of { $goal } asks to change its daily budget from { $now } to { $usd }.
-budget-proposal-set = Set { $usd }
-budget-proposal-keep = Keep { $now }
+budget-proposal-yes = Set it
 
 unhirable-no-provider = { $role } cannot start on { $model }. { $reason }
 unhirable-no-price = { $role } cannot start, as { $model } has no known price. Set dollars for a million tokens (zero is a price): hq price set { $model } --input X --output Y

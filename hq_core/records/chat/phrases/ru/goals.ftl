@@ -60,6 +60,7 @@ memory-length = Заметка — одна строка длиной от 1 д�
 memory-full = Память заполнена (до { $notes } заметок и { $characters } знаков): сначала сократите или удалите заметку.
 memory-unknown = У этой цели нет заметки { $number }.
 
+proposal-yes = Сделать
 proposal-no = Нет
 pause-proposal = Поставить цель { $goal } на паузу? { $why }
 pause-proposal-yes = На паузу

@@ -5,8 +5,7 @@ money-add = Добавить { $usd }
 money-wait = Подождать
 
 budget-proposal = Продюсер цели { $goal } просит изменить дневной бюджет с { $now } на { $usd }.
-budget-proposal-set = Поставить { $usd }
-budget-proposal-keep = Оставить { $now }
+budget-proposal-yes = Поставить
 
 unhirable-no-provider = { $role } не может начать работу на { $model }. { $reason }
 unhirable-no-price = { $role } не может начать работу: цена { $model } неизвестна. Укажите её в долларах за миллион токенов (ноль — тоже цена): hq price set { $model } --input X --output Y

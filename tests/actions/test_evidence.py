@@ -107,7 +107,7 @@ def test_after_a_landing_the_action_is_offered_for_that_very_commit(desk, scene,
         surface.location = str(repository.path)
         add_command(tx, Kind.ACTION, "deploy", deploy, surface, after_landing=True)
         for commit in (first, second, second):
-            offer_after_landing(tx, task, commit)
+            offer_after_landing(tx, task, surface.id, commit)
     assert desk.stages() == ["withdrawn", "asked"]
     [offer] = [each.text for each in scene.messages() if "Run it" in dict(each.buttons)]
     assert f"On shop at {second[:12]}" in offer

@@ -7,7 +7,7 @@ from hq_core.model.actors import OWNER
 from hq_core.model.delivery import Stage
 from hq_core.model.tasks import State
 from hq_core.records.delivery import operations
-from hq_core.rules.delivery import acceptance, merges, setbacks
+from hq_core.rules.delivery import acceptance, merge_line, setbacks
 from hq_core.rules.tasks.close import cancel
 from tests.scene import PRODUCER
 
@@ -116,7 +116,7 @@ def test_a_cancel_wins_until_the_point_of_no_return(scene):
     early, late = scene.accepted(), scene.accepted()
     for name in (early, late):
         with scene.on(name) as (tx, task):
-            merges.request_merge(tx, task)
+            merge_line.request_merge(tx, task)
     job = scene.claim("merge")
     with scene.on(early) as (tx, task):
         cancel(tx, task, OWNER)

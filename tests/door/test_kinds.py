@@ -93,8 +93,8 @@ def test_an_album_that_cannot_be_fetched_makes_one_sound(bot, chat):
 def test_an_album_a_paste_and_forwards_are_each_one_task(
     stopped_bot, chat, scene, batch, monkeypatch
 ):
-    for module in ("handling", "intake"):
-        monkeypatch.setattr(f"bot.{module}.BATCH", batch)
+    for module in ("updates", "intake"):
+        monkeypatch.setattr(f"bot.incoming.{module}.BATCH", batch)
     for number in range(2):
         photo = [chat.upload(bytes([number]))]
         chat.say(photo=photo, media_group_id="album", date=NOON + 2 * number)

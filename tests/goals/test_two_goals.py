@@ -1,4 +1,4 @@
-"""The whole path, with the real processes, sandbox, git and agent CLI."""
+"""The whole path, with the real processes, sandbox, git and loop."""
 
 from tests.standins.model import FIX, bash, hq, specify
 

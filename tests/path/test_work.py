@@ -1,4 +1,4 @@
-"""From words to a merge, with the real agent CLI, sandbox and git."""
+"""From words to a merge, with the real loop, sandbox and git."""
 
 import threading
 
@@ -139,7 +139,7 @@ def test_a_broken_setup_is_not_blamed_on_the_role_and_costs_no_model_call(crew):
     crew.set_recipe(setup="echo no such package; false", checks=[CHECK])
     crew.specify()
     until(lambda: crew.skip_pauses() or "Retry" in crew.buttons())
-    assert "setup of shop fails on its base (no such package)" in crew.messages()[-1].text
+    assert "setup of shop fails on its base (exit 1, no such package)" in crew.messages()[-1].text
     assert (crew.model.conversations, crew.task("T1").round) == ([], 0)
     crew.set_recipe(checks=[CHECK])
     crew.tap("Retry")

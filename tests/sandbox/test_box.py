@@ -1,4 +1,3 @@
-import importlib.util
 import os
 import subprocess
 import sys
@@ -121,12 +120,6 @@ def test_a_service_that_cannot_start_is_not_the_commands_failure():
     broken = Daemon("Store", "ready", ("/bin/sh", "-c", "echo no room; exit 1"))
     with pytest.raises(Unavailable, match="Store did not start: no room"):
         Box(daemons=(broken,)).run("true", timeout=MINUTE)
-
-
-def test_the_agent_cli_runs_within_the_limits():
-    cli = Path(importlib.util.find_spec("claude_agent_sdk").origin).with_name("_bundled") / "claude"
-    outcome = Box((Mount(cli, "/claude"),)).run("/claude --version", timeout=MINUTE)
-    assert outcome.passed, outcome.output
 
 
 def test_a_scratch_folder_goes_whatever_was_left_in_it(tmp_path):

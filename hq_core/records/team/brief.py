@@ -17,7 +17,7 @@ from hq_core.records.budgets.money import parse_usd
 from hq_core.records.team.front_matter import Page, read_page
 
 BRIEFS = Path(__file__).parent / "briefs"
-# None of these starts an agent, and none runs at the provider, past the gateway.
+# None of these starts an agent, and none runs at the provider, where no budget bounds it.
 USUAL_TOOLS = ("Bash", "Read", "Edit", "Write", "Glob", "Grep")
 READING_TOOLS = ("Read", "Glob", "Grep")
 TOOLS = (*USUAL_TOOLS, "NotebookEdit")

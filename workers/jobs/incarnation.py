@@ -21,6 +21,7 @@ from workers.agents import prompts, save_work
 from workers.agents.guidance import guidance_for
 from workers.agents.handouts import Handouts
 from workers.agents.offered_tools import tools_for
+from workers.agents.repository_skills import room_for_skills
 from workers.agents.steered_session import SteeredSession
 from workers.agents.toolbox import RoleContext, RoleTool
 from workers.base.job_context import JobContext
@@ -77,6 +78,7 @@ def _prepare_workspace(
         task = tx.get_one(Task, hired.task_id)
         surface = surface_of(tx, task)
         work, takes_new_base = starting_point(tx, task)
+        skill_tokens = room_for_skills(tx, context.settings, role)
     base = work.base if work else ""
     if surface and takes_new_base:
         _, base = fetch_base(context.db, context.settings, surface)
@@ -100,7 +102,7 @@ def _prepare_workspace(
     tool_context = RoleContext(
         context, hired, role, Handouts(context.scratch / "files"), workshop, task.title
     )
-    guidance = guidance_for(workshop.mirror, base, tool_context.handouts)
+    guidance = guidance_for(workshop.mirror, base, tool_context.handouts, skill_tokens)
     with tool_context.write(wake=False) as (tx, live):
         packet = begin_work(tx, live, tx.get_one(Task, task.id))
     with context.db.read() as tx:

@@ -11,6 +11,8 @@ from hq_core.model.actors import Actor, Who
 from hq_core.model.tasks import State
 
 PRODUCER = "producer"
+# The role of a run that only carries what `hq trial` has spent.
+TRIAL = "hq-trial"
 
 
 class Stop(StrEnum):

@@ -8,6 +8,7 @@ LIBC = ctypes.CDLL(None, use_errno=True)
 # Calls this new have the same number on every processor.
 PIDFD_SEND_SIGNAL = 424
 PIDFD_OPEN = 434
+PR_SET_PDEATHSIG = 1
 PR_SET_CHILD_SUBREAPER = 36
 MFD_CLOEXEC = 1
 
@@ -27,6 +28,11 @@ def kill_by_handle(handle: int) -> None:
 def adopt_orphans() -> None:
     """A descendant whose parent ends becomes this process's child."""
     _checked(LIBC.prctl(*_words(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)))
+
+
+def end_with_parent() -> None:
+    """This process gets SIGTERM when its parent ends, even by SIGKILL."""
+    _checked(LIBC.prctl(*_words(PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)))
 
 
 def memory_file() -> int:

@@ -8,6 +8,7 @@ from hq_core.base.errors import Unavailable
 from hq_core.base.plain_text import ending, one_line
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database
+from hq_core.base.storage.preferences import ONLY_TRUSTED_COMMIT
 from hq_core.model.delivery import Surface
 from hq_core.records.delivery.recipe import Outcome
 from hq_core.records.delivery.surfaces import learn_hosts, note_setup, recipe_of
@@ -43,7 +44,7 @@ class Workshop:
     ) -> "Workshop":
         folder = Path(tempfile.mkdtemp(prefix="clone-", dir=scratch))
         mirror = mirror_if_any(settings, surface)
-        is_owners = work.tip == work.base
+        is_owners = work.tip == work.base and _is_trusted(db, work.base)
         if not branch:  # with no role at work, the clone holds only what would land
             branch, work = "check", work.alone()
         clone = Clone.make(folder, mirror, work.base, branch, author, work)
@@ -89,6 +90,11 @@ class Workshop:
     def setup_reach(self) -> Reach:
         """On an agent's commit: what `setup` reached on the owner's, and the named hosts."""
         return Reach(self.named_hosts.union(self.surface.learned_hosts if self.surface else ()))
+
+
+def _is_trusted(db: Database, base: str) -> bool:
+    with db.read() as tx:
+        return ONLY_TRUSTED_COMMIT.get(tx) in (None, base)
 
 
 def _cause(failed: Outcome) -> str:

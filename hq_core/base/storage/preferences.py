@@ -81,6 +81,8 @@ BACKUP_DUE = TimeKey("backup_due")
 BACKUP_FAILING = Key[str]("backup_failing")
 # A restore leaves this until its second half is done.
 RESTORE = Key[dict[str, Any]]("restore")
+# In a trial nobody reads what lands, so no commit but this one counts as the owner's.
+ONLY_TRUSTED_COMMIT = Key[str]("only_trusted_commit")
 CHATGPT_HOST_ID = Key[str]("chatgpt_host_id")
 CHATGPT_CLIENT_ID = Key[str]("chatgpt_client_id")
 # This is set while the last sign-in withheld the plan, so that the next one asks again.

@@ -11,7 +11,7 @@ from hq_core.model.blind_spots import Spot
 from hq_core.model.budgets import NO_TASK
 from hq_core.model.tallies import Tally
 from hq_core.model.tasks import State, Task, task_name
-from hq_core.model.team import Run
+from hq_core.model.team import TRIAL, Run
 from hq_core.records.budgets.allowances import today
 from hq_core.records.budgets.money import CENT, ZERO, dollars
 from hq_core.rules.blind_spots.findings import MOST, Found, new_finding
@@ -28,6 +28,7 @@ def walk_money(tx: Tx, goal_id: int) -> Iterator[Found]:
         select(Run, booked, guessed)
         .join(Tally, Tally.run_id == Run.id)
         .where(Run.id.in_(select(Tally.run_id).where(is_recent)), Run.ended_at.is_not(None))
+        .where(Run.role != TRIAL)  # which books its worst case in advance
         .group_by(Run.id)
         .order_by(Run.id.desc())
         .limit(MOST)

@@ -16,7 +16,7 @@ from hq_core.model.budgets import NO_TASK
 from hq_core.model.goals import Goal
 from hq_core.model.tallies import DayTally, Tally
 from hq_core.model.tasks import State, Task
-from hq_core.model.team import Run
+from hq_core.model.team import TRIAL, Run
 from hq_core.records.budgets.allowances import today
 from hq_core.records.budgets.balances import balances
 from hq_core.records.budgets.money import ZERO
@@ -106,7 +106,7 @@ def costs_view(tx: Tx, goal_id: int | None = None, days: int = DAYS, tasks: int 
             Tally.on_plan,
             func.sum(Tally.usd).label("usd"),
             _sum(Tally.estimated_usd, ~Tally.on_plan).label("estimated"),
-            _sum(Tally.usd, is_tact).label("tacts"),
+            _sum(Tally.usd, is_tact & (Run.role != TRIAL)).label("tacts"),
             _sum(Tally.start_up_usd, ~returned).label("start_up"),
             _sum(Tally.usd, returned).label("returned"),
             _sum(Tally.usd, is_empty).label("empty"),
@@ -131,6 +131,8 @@ def costs_view(tx: Tx, goal_id: int | None = None, days: int = DAYS, tasks: int 
         .where(Task.state.in_([State.ACCEPTED, State.DONE]), Task.submission_id.is_not(None))
     ).scalar_one()
 
+    # A trial's ticks and tasks are not here, so its cost would distort the averages.
+    on_work = usd - sum((row.usd for row in sums if row.role == TRIAL), ZERO)
     paid = [row for row in sums if not row.on_plan]
     paid_usd = sum((row.usd for row in paid), ZERO)
     daily = _summed((str(row.day), row.usd) for row in paid)
@@ -147,12 +149,12 @@ def costs_view(tx: Tx, goal_id: int | None = None, days: int = DAYS, tasks: int 
         by_model=_shares(sums, lambda row: row.model),
         by_day=[Day(day, daily[str(day)], taxed[str(day)]) for day in period],
         ticks=ticks,
-        usd_per_tick=_ratio(usd - tacts, ticks),
+        usd_per_tick=_ratio(on_work - tacts, ticks),
         empty_ticks=empty_ticks,
         empty_ticks_usd=wasted,
         accepted_tasks=accepted,
-        usd_per_accepted_task=_ratio(usd, accepted),
-        tax=Tax(tacts, start_up, sent_back, _ratio(tacts + start_up + sent_back, usd)),
+        usd_per_accepted_task=_ratio(on_work, accepted),
+        tax=Tax(tacts, start_up, sent_back, _ratio(tacts + start_up + sent_back, on_work)),
         today=[Standing(name, day.spent, day.budget) for name, (_, day) in above.items()],
         month=Standing(f"{last:%Y-%m}", month.spent, month.budget),
         projected_month_usd=month.spent + _rest_of_month(tx, last),

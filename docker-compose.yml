@@ -17,6 +17,10 @@ x-models: &models
   HQ_ROLE_MODEL: ${HQ_ROLE_MODEL:-}
   HQ_FALLBACK_MODEL: ${HQ_FALLBACK_MODEL:-}
 
+# A key generated inside a container would be lost with it, so a password from .env stands in.
+x-vault: &vault
+  HQ_VAULT_KEY: ${HQ_VAULT_KEY:-${HQ_POSTGRES_PASSWORD:?set it in .env}}
+
 x-proxy: &proxy
   HTTP_PROXY: ${HTTP_PROXY:-${http_proxy:-}}
   HTTPS_PROXY: ${HTTPS_PROXY:-${https_proxy:-}}
@@ -100,7 +104,7 @@ services:
     <<: *part
     command: [hq, bot]
     environment:
-      <<: [*servers, *telegram, *models, *proxy]
+      <<: [*servers, *telegram, *models, *vault, *proxy]
     healthcheck:
       <<: *health
       test: [CMD, hq, health, bot]
@@ -122,9 +126,8 @@ services:
     <<: *part
     command: [hq, worker]
     environment:
-      <<: [*servers, *telegram, *models, *backups, *proxy]
+      <<: [*servers, *telegram, *models, *backups, *vault, *proxy]
       HQ_MODEL_KEY: ${HQ_MODEL_KEY:-}
-      HQ_VAULT_KEY: ${HQ_VAULT_KEY:-}
       HQ_WORKERS: ${HQ_WORKERS:-}
       HQ_SEARCH: ${HQ_SEARCH:-}
       HQ_SEARCH_API: ${HQ_SEARCH_API:-}

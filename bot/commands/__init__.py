@@ -16,6 +16,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Database, Tx
 from hq_core.model.goals import Goal
 from hq_core.model.tasks import Task
@@ -68,6 +69,12 @@ def all_commands() -> dict[str, Command]:
     for module in pkgutil.iter_modules(__path__):
         import_module(f"{__name__}.{module.name}")
     return _registered
+
+
+def refuse_argument(tx: Tx, usage: str, argument: str) -> None:
+    """For words that a command has no use for. `usage` is the command without them."""
+    if argument.strip():
+        raise Refused(phrase(tx, "command-stray-words", usage=usage, words=argument))
 
 
 def asked_goal(tx: Tx) -> Goal:

@@ -1,6 +1,6 @@
 """`/goal` and `/move`."""
 
-from bot.commands import command
+from bot.commands import command, refuse_argument
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
@@ -30,7 +30,7 @@ def goal(tx: Tx, argument: str) -> str:
 @command("move", "menu-move")
 def move(tx: Tx, argument: str) -> str:
     words = argument.split()
-    if len(words) not in (2, 3):  # "T12 to shop" too
+    if len(words) < 2 or " ".join(words[1:-1]).lower() not in ("", "to", "into", "в", "на"):
         raise Refused(phrase(tx, "move-how"))
     task, to = find_task(tx, words[0]), find_active_goal(tx, words[-1])
     move_task(tx, task, to, OWNER)
@@ -43,6 +43,8 @@ def _change(tx: Tx, verb: str, name: str, rest: str) -> str:
     if verb not in ("rename", "purpose", "pause", "resume", "archive", "here"):
         raise Refused(phrase(tx, "goal-how"))
     found = find_goal(tx, name)
+    if verb not in ("rename", "purpose"):
+        refuse_argument(tx, f"/goal {verb} {name}", rest)
     match verb:
         case "rename" if rest:
             lifecycle.rename_goal(tx, found, rest)

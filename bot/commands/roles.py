@@ -1,6 +1,6 @@
 from sqlalchemy import select
 
-from bot.commands import asked_goal, command
+from bot.commands import asked_goal, command, refuse_argument
 from hq_core.base.storage.database import Tx
 from hq_core.model.skills import Skill
 from hq_core.records.budgets.money import dollars
@@ -10,7 +10,8 @@ from hq_core.records.team.roles import all_roles
 
 
 @command("roles", "menu-roles")
-def roles(tx: Tx, _: str) -> str:
+def roles(tx: Tx, argument: str) -> str:
+    refuse_argument(tx, "/roles", argument)
     goal = asked_goal(tx)
     lines = [
         phrase(

@@ -1,6 +1,6 @@
 import re
 
-from bot.commands import command
+from bot.commands import command, refuse_argument
 from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Surface
 from hq_core.records.chat.language import phrase
@@ -9,6 +9,7 @@ from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
 
 @command("surfaces", "menu-surfaces")
 def surfaces(tx: Tx, argument: str) -> str:
+    refuse_argument(tx, "/surfaces", argument)
     return "\n".join(_described(tx, each) for each in all_surfaces(tx)) or phrase(
         tx, "first-surface"
     )

@@ -14,7 +14,7 @@ class Kind(StrEnum):
 
 
 class Hosting(Base):
-    """The forge that a surface lives on. Its token is a setting, so no dump holds it."""
+    """The forge that a surface lives on. Its token is kept as a secret."""
 
     __tablename__ = "hostings"
     surface_id: Mapped[int] = mapped_column(

@@ -14,7 +14,7 @@ SERVICES = yaml.safe_load(TEXT)["services"]
 
 
 def test_no_secret_has_a_default():
-    forms = re.findall(r"\$\{HQ_\w*(?:PASSWORD|TOKEN|KEY)(:\?|[^}]*)", TEXT)
+    forms = re.findall(r"\$\{HQ_\w*(?:PASSWORD|TOKEN|KEY)(:\?|[^}$]*)", TEXT)
     assert set(forms) == {":?", ":-"}
 
 
@@ -36,6 +36,12 @@ def test_the_proxy_reaches_each_service_that_goes_out_and_each_build():
 def test_only_workers_get_the_owners_secrets():
     files = {n: [f["path"] for f in s["env_file"]] for n, s in SERVICES.items() if "env_file" in s}
     assert files == {"dispatcher": [".env.providers"], "worker": [".env.providers", ".env.secrets"]}
+
+
+def test_the_bot_and_workers_share_a_vault_key_that_outlasts_their_containers():
+    keys = {name: s["environment"].get("HQ_VAULT_KEY") for name, s in SERVICES.items()}
+    assert {name for name in keys if keys[name]} == {"bot", "worker"}
+    assert keys["bot"] == keys["worker"] and ":?" in keys["bot"]
 
 
 def test_the_image_is_sent_each_file_that_its_build_reads():

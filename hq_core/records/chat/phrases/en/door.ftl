@@ -13,6 +13,7 @@ menu-surfaces = The repositories that receive work
 menu-settings = Language, time zone, quiet hours, digest
 menu-help = What you can send
 command-unknown = There is no command /{ $name }, so nothing was done. /help lists them.
+command-stray-words = Nothing was done: { $usage } has no use for “{ $words }”. Send it alone, or say what you want in plain words.
 command-mistyped = There is no command /{ $name }. Did you mean /{ $meant }?
 help =
     Write as you would to a colleague. Text, voice, photos, files and forwards all work, and 👀 means that it is filed.

@@ -138,6 +138,9 @@ SANDBOX_CONNECTIONS = 256
 SETUP_CACHE_BYTES = 8 * GIB
 SETUP_CACHE_ENTRIES = 4
 SETUP_CACHE_TIME = timedelta(days=7)
+TOOLCHAIN_IDLE_TIME = timedelta(days=30)
+PROJECT_PARTS = 8  # the folders, each in one language, that a proposal covers
+MANIFEST_BYTES = MIB
 TEST_FILES_BYTES = 5 * MIB
 SURFACE_COMMAND_BYTES = 100 * KIB  # Linux passes a program no argument over 128 KiB
 PROVIDER_SILENCE = timedelta(minutes=15)

@@ -22,6 +22,13 @@ OPTIONS = [
         "--check", "checks", metavar="CMD", multiple=True, help="Must pass before a merge."
     ),
     click.option("--setup", metavar="CMD", help="Installs what the checks need."),
+    click.option(
+        "--toolchain",
+        "toolchains",
+        metavar="NAME[@VERSION]",
+        multiple=True,
+        help="Such as node@22. Fetched if the host lacks it. Default: what the project asks for.",
+    ),
     click.option("--service", "services", metavar="NAME", multiple=True, help="postgres or redis."),
     click.option("--env", metavar="NAME=VALUE", multiple=True, help="Set in each sandbox."),
     click.option(

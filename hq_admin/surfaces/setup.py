@@ -1,6 +1,5 @@
 """From a command's options to a surface that has been tried on its base."""
 
-import re
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -9,12 +8,12 @@ from hq_admin.connect import database
 from hq_admin.output import echo
 from hq_admin.surfaces.forges import ForgeOptions, connect_forge
 from hq_core.base.errors import Refused
-from hq_core.base.plain_text import ending, one_line
+from hq_core.base.plain_text import ending
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database
 from hq_core.model.delivery import Surface
 from hq_core.model.forges import Hosting
-from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.recipe import Outcome, Recipe
 from hq_core.records.delivery.surfaces import (
     add_surface,
     find_surface,
@@ -29,11 +28,13 @@ from workers.base.forge_tokens import git_access
 from workers.base.git_address import without_token
 from workers.git.branches import require_push_access
 from workers.git.location import inspect, normalised
-from workers.git.mirror import Mirror
+from workers.projects.description import describe
+from workers.projects.project import Project
+from workers.projects.proposal import propose
 from workers.sandbox.host import check_share
 from workers.sandbox.probe import require_sandbox
-from workers.sandbox.proposal import propose
 from workers.sandbox.scratch import remove
+from workers.sandbox.toolchain_supply import supply
 from workers.workspace.mirrors import fetch_base, mirror_of, surface_folder
 from workers.workspace.workshop import Workshop
 
@@ -59,12 +60,14 @@ def add_and_try(
         base = mirror.fetch()
         if hosting:
             require_push_access(mirror, base)
-        if "checks" not in chosen:
-            proposed = propose(mirror.files(base), lambda path: mirror.read(base, path))
-            chosen = proposed.model_dump() | chosen
-            if proposed.checks:
-                echo(f"Proposed from its files; `hq surface set {name}` changes them.")
-        recipe, about = Recipe(**chosen), _describe(mirror, base)
+        project = Project.at(mirror, base)
+        proposal, about = propose(project, chosen), describe(project)
+        if "checks" not in chosen and proposal.recipe.checks:
+            echo(f"Proposed from its files; `hq surface set {name}` changes them.")
+        for asked, used in proposal.substitutes.items():
+            echo(f"It asks for {asked}, which HQ cannot fetch, and gets {used}.")
+        supply(proposal.recipe.toolchains)  # A failed download leaves no surface behind.
+        recipe = proposal.recipe_after([])
         with db.write() as tx:
             surface = add_surface(tx, name, location, branch, recipe)
             surface.about = about
@@ -72,7 +75,11 @@ def add_and_try(
             set_branch(tx, surface, branch, default_branch)
             set_hosting(tx, surface, hosting)
         echo(f"Added {name}, on the branch {branch}.")
-        _try_on_base(db, settings, surface)
+        surface.recipe = proposal.recipe.model_dump()
+        outcomes = _try_on_base(db, settings, surface, proposal.optional)
+        if proposal.optional:
+            with db.write() as tx:
+                find_surface(tx, name).recipe = proposal.recipe_after(outcomes).model_dump()
 
 
 def change_and_try(
@@ -92,6 +99,7 @@ def change_and_try(
         if branch:
             _, default_branch = inspect(location, git_access(settings, location))
             mirror_of(settings, Surface(name=name, location=location, branch=branch)).fetch()
+        supply(Recipe(**_recipe_values(given, location)).toolchains)
         with db.write() as tx:
             surface = find_surface(tx, name)
             values = surface.recipe | _recipe_values(given, surface.location)
@@ -100,7 +108,7 @@ def change_and_try(
             set_hosting(tx, surface, hosting)
             if branch:
                 set_branch(tx, surface, branch, default_branch)
-        return _try_on_base(db, settings, surface)
+        return all(outcome.passed for outcome in _try_on_base(db, settings, surface))
 
 
 def forget(name: str) -> None:
@@ -110,30 +118,38 @@ def forget(name: str) -> None:
         remove(copy)
 
 
-def _try_on_base(db: Database, settings: Settings, surface: Surface) -> bool:
+def _try_on_base(
+    db: Database, settings: Settings, surface: Surface, optional: tuple[str, ...] = ()
+) -> list[Outcome]:
     recipe = recipe_of(surface)
     base = Work.none_on(fetch_base(db, settings, surface)[1])
     scratch = Path(tempfile.mkdtemp(prefix="trial-", dir=settings.home))
     try:
         workshop = Workshop.open(db, settings, scratch, surface, base)
+        if recipe.toolchains:
+            echo(f"Toolchains: {', '.join(recipe.toolchains)}")
         if recipe.setup:
             echo(f"Running the setup: {recipe.setup}")
         failed = workshop.set_up()
         outcomes = [failed] if failed else workshop.run_checks()
     finally:
         remove(scratch)
+    kept = [outcome for outcome in outcomes if outcome.passed or outcome.command not in optional]
     for outcome in outcomes:
+        if outcome not in kept:
+            echo(f"Left out, as it fails on the base: {outcome.command}")
+            continue
         verdict = "Passes" if outcome.passed else f"Fails with exit {outcome.exit_code}"
         echo(f"{verdict} on the base: {outcome.command}")
         if not outcome.passed and outcome.output.strip():
             echo(ending(outcome.output.rstrip(), OUTPUT_CHARACTERS))
     if failed:
         echo(f"No role is hired on it until that works: `hq surface set {surface.name} --setup`.")
-    elif not all(outcome.passed for outcome in outcomes):
+    elif not all(outcome.passed for outcome in kept):
         echo("Work on it is accepted only when every check passes, unless you waive one.")
-    elif not recipe.checks:
+    elif not kept:
         echo(f"It has no checks, and each merge line will say so: `hq surface set {surface.name}`.")
-    return all(outcome.passed for outcome in outcomes)
+    return kept
 
 
 def _set_columns(surface: Surface, given: dict[str, Any]) -> None:
@@ -180,10 +196,3 @@ def _test_file(given: str, location: str) -> tuple[str, str]:
             f"Cannot read {source} ({getattr(failure, 'strerror', 'it is not UTF-8')}): "
             "name a text file, as --file PATH=SOURCE."
         ) from None
-
-
-def _describe(mirror: Mirror, base: str) -> str:
-    readme = (mirror.read(base, "README.md") or b"").decode("utf-8-sig", errors="replace")
-    prose = re.search(r"^\w.*", readme, re.M)
-    top = dict.fromkeys(path.partition("/")[0] for path in mirror.files(base) if path[0] != ".")
-    return one_line(f"{one_line(prose[0], 100) if prose else ''} Holds {', '.join(list(top)[:12])}")

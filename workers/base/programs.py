@@ -1,14 +1,18 @@
 """Programs that HQ takes from conda-forge, into the user's cache folder, on first need."""
 
+import contextlib
 import fcntl
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import platformdirs
 
 from hq_core.base.errors import Unavailable
+
+WHOLE = ".whole"  # marks a folder whose download ended well
 
 # Each group is a folder of its own, so a worker with outside servers downloads no Postgres.
 GROUPS = {
@@ -43,28 +47,50 @@ def program(group: str, name: str) -> Path:
     return installed(group, GROUPS[group]) / "bin" / name
 
 
-def installed(group: str, specs: tuple[str, ...]) -> Path:
-    """The group's folder, downloaded if this is its first use."""
+def installed(group: str, specs: tuple[str, ...], options: tuple[str, ...] = ()) -> Path:
+    """The group's folder, downloaded if this is its first use. `options` are `download.py`'s."""
     folder = programs_folder() / group
-    whole = folder / ".whole"
+    whole = folder / WHOLE
     if not whole.exists():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with (folder.parent / ".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with _locked(group):
             if not whole.exists():
                 shutil.rmtree(folder, ignore_errors=True)
-                _download(folder, specs)
+                what = ", ".join(specs)
+                print(f"Downloading {what} from conda-forge, once.", file=sys.stderr)
+                try:
+                    _ask_conda_forge(f"download {what}", "--into", str(folder), *options, *specs)
+                except Unavailable:
+                    shutil.rmtree(folder, ignore_errors=True)
+                    raise
                 whole.touch()
     return folder
 
 
-def _download(folder: Path, specs: tuple[str, ...]) -> None:
-    """Downloads in a process of its own, as rattler starts threads that a later fork would lack."""
-    print(f"Downloading {', '.join(specs)} from conda-forge, once.", file=sys.stderr)
-    command = [sys.executable, "-P", "-m", "workers.base.download", str(folder), *specs]
+def uninstall(group: str) -> None:
+    with _locked(group):
+        (programs_folder() / group / WHOLE).unlink(missing_ok=True)
+        shutil.rmtree(programs_folder() / group, ignore_errors=True)
+
+
+def versions_of(package: str) -> list[str]:
+    return _ask_conda_forge(f"look up {package} on conda-forge", package).split()
+
+
+@contextlib.contextmanager
+def _locked(group: str) -> Iterator[None]:
+    """Each group has its own lock, so a large download holds up only those who need it."""
+    programs_folder().mkdir(parents=True, exist_ok=True)
+    with (programs_folder() / f".{group}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def _ask_conda_forge(purpose: str, *arguments: str) -> str:
+    """Asks in a process of its own, as rattler starts threads that a later fork would lack."""
+    cache = programs_folder().with_name("downloads")
+    command = [sys.executable, "-P", "-m", "workers.base.download", f"--cache={cache}", *arguments]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
     if done.returncode:
         cause = done.stdout.strip() or f"exit code {done.returncode}"
-        raise Unavailable(
-            f"Could not download {', '.join(specs)} ({cause}): check the network and try again."
-        )
+        raise Unavailable(f"Could not {purpose} ({cause}): check the network and try again.")
+    return done.stdout

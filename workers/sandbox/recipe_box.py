@@ -9,6 +9,7 @@ from workers.sandbox.box import HOME, Box, Mount
 from workers.sandbox.host import CERTIFICATES, check_share, host
 from workers.sandbox.secrets import secrets_in
 from workers.sandbox.services import SERVICES
+from workers.sandbox.toolchain_supply import Supply
 
 PROXY_PORT = 7800
 PROXY_NAMES = (
@@ -20,10 +21,18 @@ CERTIFICATE_NAMES = (
     "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT", "CURL_CA_BUNDLE",
     "NODE_EXTRA_CA_CERTS", "GIT_SSL_CAINFO", "CARGO_HTTP_CAINFO",
 )  # fmt: skip
+# Java reads none of the proxy variables, and Maven reads Java's settings only when told to.
+JAVA_PROXY = " ".join(
+    [f"-D{s}.proxyHost=127.0.0.1 -D{s}.proxyPort={PROXY_PORT}" for s in ("http", "https")]
+)
+MAVEN_PROXY = (
+    f"{JAVA_PROXY} -Daether.connector.http.useSystemProperties=true "
+    "-Daether.transport.apache.useSystemProperties=true"
+)
 
 
-def with_recipe(box: Box, recipe: Recipe) -> Box:
-    """Adds the recipe's shares, services and variables to a box."""
+def with_recipe(box: Box, recipe: Recipe, toolchains: Supply) -> Box:
+    """Adds the recipe's shares, services, toolchains and variables to a box."""
     shares = [Path(share) for share in recipe.shares]
     try:
         for share in shares:
@@ -31,13 +40,13 @@ def with_recipe(box: Box, recipe: Recipe) -> Box:
     except Refused as refusal:
         raise Unavailable(str(refusal)) from None
     services = [SERVICES[name]() for name in recipe.services]
-    path = ":".join(
-        [f"{HOME}/.local/bin", host().env["PATH"], *(str(s.programs) for s in services)]
-    )
+    first = [f"{HOME}/.local/bin", *(str(folder / "bin") for folder in toolchains.folders)]
+    path = ":".join([*first, host().env["PATH"], *(str(s.programs) for s in services)])
     env = {name: value for service in services for name, value in service.env.items()}
+    env |= toolchains.env
     env |= {"NPM_CONFIG_PREFIX": f"{HOME}/.local", **recipe.env}  # npm's own is read-only
     env["PATH"] = recipe.env.get("PATH", "$PATH").replace("$PATH", path)
-    mounts = [Mount(share, str(share)) for share in shares]
+    mounts = [Mount(folder, str(folder)) for folder in (*shares, *toolchains.folders)]
     mounts += [mount for service in services for mount in service.mounts]
     return replace(
         box,
@@ -57,4 +66,7 @@ def with_proxy(box: Box, socket: Path) -> Box:
     env = dict.fromkeys(PROXY_NAMES, f"http://127.0.0.1:{PROXY_PORT}")
     env |= dict.fromkeys(("no_proxy", "NO_PROXY"), "localhost,127.0.0.1,::1")
     env |= dict.fromkeys(CERTIFICATE_NAMES, CERTIFICATES)
-    return replace(box, env={**env, **box.env}, bridges={**box.bridges, PROXY_PORT: socket})
+    env |= box.env
+    for name, options in (("MAVEN_OPTS", MAVEN_PROXY), ("GRADLE_OPTS", JAVA_PROXY)):
+        env[name] = f"{options} {env.get(name, '')}".strip()
+    return replace(box, env=env, bridges={**box.bridges, PROXY_PORT: socket})

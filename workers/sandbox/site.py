@@ -22,6 +22,7 @@ from workers.sandbox.disk import rule_out_low_disk
 from workers.sandbox.host import host
 from workers.sandbox.inputs import Inputs
 from workers.sandbox.recipe_box import offline, with_proxy, with_recipe
+from workers.sandbox.toolchain_supply import Supply, supply
 
 # A failure early in a list or a pipeline must not be hidden by what follows it.
 STRICTLY = 'exec /bin/bash -eo pipefail -c "$1"'
@@ -112,12 +113,17 @@ class Site:
         (folder / "home").mkdir()
         return folder
 
+    @functools.cached_property
+    def _toolchains(self) -> Supply:
+        return supply(self.recipe.toolchains)
+
     def _own_mounts(self, writable: bool) -> tuple[Mount, ...]:
         return Mount(self.clone, WORKSPACE, writable), Mount(self._private / "home", HOME, True)
 
     @contextlib.contextmanager
     def _served(self, reach: Reach, writable: bool) -> Iterator[tuple[Box, set[str]]]:
-        box = with_recipe(Box((*self._own_mounts(writable), *self.mounts)), self.recipe)
+        bare = Box((*self._own_mounts(writable), *self.mounts))
+        box = with_recipe(bare, self.recipe, self._toolchains)
         if reach == Reach():
             yield offline(box), set()
             return
@@ -162,4 +168,5 @@ class Site:
             (t, t.stat().st_mtime_ns) for t in tools if "shims" not in t.parts and t.exists()
         ]
         recipe = self.recipe.model_dump_json(exclude={"checks", "hosts"})
-        return hashlib.sha256(ascii((recipe, versions, inputs.shape())).encode()).hexdigest()
+        facts = (recipe, versions, self._toolchains.folders, inputs.shape())
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()

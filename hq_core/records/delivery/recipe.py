@@ -11,6 +11,12 @@ from hq_core.base.host_names import parse_hosts
 from hq_core.base.limits import KIB, MIB, SURFACE_COMMAND_BYTES, TEST_FILES_BYTES
 
 SERVICE_NAMES = ("postgres", "redis")
+TOOLCHAIN_NAMES = (
+    "python", "uv", "node", "pnpm", "yarn", "bun", "go", "rust", "ruby", "java", "maven", "gradle",
+    "php", "cc", "make",
+)  # fmt: skip
+TOOLCHAIN_ALIASES = {"nodejs": "node", "golang": "go", "openjdk": "java", "gcc": "cc"}
+TOOLCHAIN = re.compile(r"([a-z]+?)(?:[\s@=]*v?([0-9]{1,9}(?:\.[0-9]{1,9}){0,3}))?")
 VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 
 
@@ -26,6 +32,7 @@ class Recipe(BaseModel):
     files: dict[str, str] = {}  # path in the clone -> text; never committed
     hosts: tuple[str, ...] = ()  # named by the owner
     services: tuple[str, ...] = ()
+    toolchains: tuple[str, ...] = ()  # "node 22", or "make" for any version
     tests: tuple[str, ...] = ()  # patterns as in .gitignore, beside the usual names of tests
 
     @field_validator("setup")
@@ -84,6 +91,24 @@ class Recipe(BaseModel):
             if name not in SERVICE_NAMES:
                 raise Refused(f"There is no service {name!r}: choose {' or '.join(SERVICE_NAMES)}.")
         return tuple(dict.fromkeys(services))
+
+    @field_validator("toolchains")
+    @classmethod
+    def _toolchains(cls, toolchains: tuple[str, ...]) -> tuple[str, ...]:
+        versions: dict[str, str] = {}
+        for given in toolchains:
+            match = TOOLCHAIN.fullmatch(given.strip().lower())
+            if (
+                not match
+                or (name := TOOLCHAIN_ALIASES.get(match[1], match[1])) not in TOOLCHAIN_NAMES
+            ):
+                raise Refused(
+                    f"{given[:60]!r} is not a toolchain: write it as 'node 22' or 'node', "
+                    f"with one of {', '.join(TOOLCHAIN_NAMES)}."
+                )
+            if versions.setdefault(name, match[2] or "") != (match[2] or ""):
+                raise Refused(f"The toolchain {name} is named twice: keep one version.")
+        return tuple(f"{name} {version}".strip() for name, version in versions.items())
 
     @field_validator("tests")
     @classmethod

@@ -1,0 +1,1 @@
+"""What each language's own files say about setting a folder up and checking it."""

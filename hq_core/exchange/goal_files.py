@@ -17,6 +17,7 @@ from hq_core.exchange.team_files import team_files
 from hq_core.model.delivery import Snapshot, Submission
 from hq_core.model.goals import Goal
 from hq_core.model.inbox import Attachment
+from hq_core.model.review_files import ReviewFile
 from hq_core.model.tasks import State, Task, task_name
 from hq_core.model.team import Run
 from hq_core.records.chat.time_zone import owner_zone
@@ -79,7 +80,7 @@ def _transcript(tx: Tx, run: Run) -> Iterator[bytes]:
 
 
 def _stored(tx: Tx, goal: Goal) -> Iterator[tuple[list[str], str]]:
-    """The files that the owner attached, and those that were delivered."""
+    """The files that the owner attached, those that were delivered, and those shown at review."""
     in_goal = Task.goal_id == goal.id
     attached = select(Task.id, Attachment.id, Attachment.name, Attachment.blob)
     for task, number, name, blob in tx.execute(attached.join(Attachment).where(in_goal)).all():
@@ -91,3 +92,8 @@ def _stored(tx: Tx, goal: Goal) -> Iterator[tuple[list[str], str]]:
     for task, files in tx.execute(delivered.where(in_goal)).all():
         for name, blob in files.items():
             yield [task_name(task), "delivered", *name.split("/")], blob
+    shown = select(Task.id, ReviewFile).join(
+        ReviewFile, ReviewFile.submission_id == Task.submission_id
+    )
+    for task, file in tx.execute(shown.where(in_goal)).all():
+        yield [task_name(task), "review", file.source, file.name], file.blob

@@ -14,9 +14,9 @@ from hq_core.records.jobs.leases import HELD, release
 from hq_core.records.jobs.recovery import isolated_recovery
 from hq_core.rules.actions.results import action_lost
 from hq_core.rules.blind_spots.walks import walk_lost
-from hq_core.rules.chat.details import preview_lost
 from hq_core.rules.delivery.freeze import check_lost
 from hq_core.rules.delivery.merges import report_merge_blocked
+from hq_core.rules.delivery.previews import preview_lost
 from hq_core.rules.delivery.publication import record_publish_failure
 from hq_core.rules.delivery.undos import (
     report_undo_blocked,

@@ -18,6 +18,7 @@ class Handouts:
         # What a role has been shown of the owner's, so that a packet adds only the rest.
         self.shown_parts: list[Part] = []
         self.shown_files: dict[str, str] = {}
+        self.pictures: list[str] = []  # paths, to be shown with the first message
         self._blobs: dict[str, tuple[str, str]] = {}  # name -> blob, path
 
     def put(self, name: str, content: bytes) -> str:

@@ -30,6 +30,7 @@ from hq_core.wiring.briefings import FOR_ITEM, FOR_ROLE, FOR_TACT
 from workers.agents.handouts import Handouts
 from workers.agents.lookup_results import lookups_at_review
 from workers.agents.owners_words import HandedWords, hand_words, note_shown
+from workers.agents.review_files import files_at_review
 from workers.agents.skills import lay_out_skills
 
 LISTED_TASKS = 8
@@ -72,6 +73,7 @@ def task_for_producer(tx: Tx, task_id: int, handouts: Handouts, diff_so_far: str
         outcomes=outcomes_of(submission) if submission else [],
         delivered=_hand_files(tx, handouts, task, submission.files) if submission else [],
         looked_up=lookups_at_review(tx, task, handouts) if task.state is State.REVIEW else "",
+        review_files=files_at_review(tx, task, handouts),
         unheard=[*remarks_of(tx, task, Fate.GATHERED), *(steps_of(tx, packet) if packet else ())],
         diff_so_far=diff_so_far,
         activity=recent_activity(tx, run, ACTIVITY_LINES) if run else [],

@@ -69,6 +69,13 @@ class Session:
         self.conversation.tell(text)
         self._note(Event(EventKind.HEARD, text))
 
+    def show(self, reply: Reply) -> None:
+        self.conversation.show(reply)
+        self._note(Event(EventKind.HEARD, reply.text))
+
+    async def begin(self) -> None:
+        """Adds to the opening what needs the sandbox."""
+
     async def take_step(self, calls: Sequence[Call]) -> list[Reply]:
         """Runs one call, or several that only read."""
         return await asyncio.gather(*map(self._call, calls))
@@ -128,6 +135,7 @@ class Session:
                 self._ended.set_exception(failure)
 
     async def _loop(self) -> None:
+        await self.begin()
         repetition, was_reminded = RepetitionDetector(), False
         while True:
             turn = await self.model.reply(self.conversation)
@@ -186,6 +194,7 @@ class Session:
             if isinstance(tool, AsyncTool):
                 return await tool.reply(self.tool_context, self.shell)
             assert isinstance(tool, HqTool)
+            await tool.collect(self.shell)
             result = await self._in_thread(lambda: run_tool(tool, self.tool_context))
             return Reply(result) if isinstance(result, str) else await result.run(self.shell)
         except (Superseded, Ended):

@@ -2,15 +2,22 @@
 
 import asyncio
 
+from hq_core.base.limits import TACT_PICTURES
 from hq_core.base.texts import render
 from hq_core.rules.team.tacts import undecided_items
 from workers.agents.session import Results, Session
+from workers.sandbox_tools.tools import Read
 
 # A tact may end after one of these tools, which spares a request in which it would only stop.
 CONCLUDING = ("specify", "accept", "answer")
 
 
 class TactSession(Session):
+    async def begin(self) -> None:
+        """Pictures come from agents, so they are opened in the sandbox."""
+        for path in self.tool_context.handouts.pictures[:TACT_PICTURES]:
+            self.show(await Read.parse({"file_path": path}).run(self.shell))
+
     async def is_done(self, results: Results) -> bool:
         concludes = not results or any(call.tool in CONCLUDING for call, _ in results)
         # After a refusal the model gets a turn, so that it can correct the call.

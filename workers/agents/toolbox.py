@@ -64,6 +64,7 @@ class FinalAction:
     is_submission: bool
     text: str
     work: Work  # as it was stored at that moment
+    attached: dict[str, str] = field(default_factory=dict)  # names and blobs
 
 
 class HqTool(Tool):
@@ -73,6 +74,9 @@ class HqTool(Tool):
     def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
         """Let this depend only on lasting settings: a changed list of tools misses the cache."""
         return True
+
+    async def collect(self, shell: Shell) -> None:
+        """Takes from the sandbox what `run` will need."""
 
 
 class ProducerTool(HqTool):

@@ -5,7 +5,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -135,6 +135,23 @@ class SnapshotRepository:
             (self.folder / name).write_bytes(os.fsencode("".join(f"{path}\0" for path in paths)))
             patterns += "".join(f"/{_as_pattern(path)}\n" for path in paths)
         (self.folder / "kept-out").write_bytes(os.fsencode(patterns))
+
+    @contextmanager
+    def leaving_out(self, paths: Sequence[str]) -> Iterator[None]:
+        """Meanwhile these files leave only if they were added on purpose."""
+        file = self.folder / "kept-out"
+        patterns, status = file.read_bytes(), file.stat()
+
+        def write(more: str) -> None:
+            file.write_bytes(patterns + os.fsencode(more))
+            # The file's time tells what was written since setup.
+            os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+        write("".join(f"/{_as_pattern(path)}\n" for path in paths))
+        try:
+            yield
+        finally:
+            write("")
 
     def remember(self, tip: str, tree: str, parents: Sequence[str]) -> None:
         """Makes `tip` the commit that a snapshot of this tree on these parents gives."""

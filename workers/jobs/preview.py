@@ -1,64 +1,46 @@
-"""Runs a surface's `preview` on a frozen commit, and sends the pictures that it makes."""
+"""Runs a surface's `preview` on a frozen commit and on its base, and stores the pictures."""
 
-import stat
-from pathlib import Path
+from collections.abc import Sequence
 
-from hq_core.base.limits import MIB, PREVIEW_PICTURE_BYTES, PREVIEW_PICTURES
-from hq_core.base.plain_text import one_line
+from hq_core.base.errors import Unavailable
+from hq_core.base.limits import REVIEW_FILES
 from hq_core.base.storage.blobs import store_blob
 from hq_core.model.delivery import Submission, Surface
-from hq_core.records.chat.language import phrase
+from hq_core.model.review_files import Preview
 from hq_core.records.delivery.snapshots import work_of
-from hq_core.rules.chat.details import show_preview
+from hq_core.records.delivery.work import Work
+from hq_core.rules.delivery.previews import record_preview
 from workers.base.job_context import JobContext
-from workers.network.reach import Reach
-from workers.sandbox import clone_files
+from workers.workspace.preview import PreviewRun, name_of, set_up_and_preview
 from workers.workspace.workshop import Workshop
-
-SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 
 
 def run(context: JobContext) -> None:
+    submission_id = context.job.subject_id
     with context.db.read() as tx:
-        work = work_of(tx, tx.get_one(Submission, context.job.subject_id).snapshot)
+        work = work_of(tx, tx.get_one(Submission, submission_id).snapshot)
         surface = tx.get_one(Surface, context.job.surface_id)
-    workshop = Workshop.open(context.db, context.settings, context.scratch, surface, work)
-    clone, outcome = workshop.clone.path, workshop.set_up()
-    before = _pictures_in(clone)
-    failure_key = "preview-setup" if outcome else "preview-exit"
-    if outcome is None:
-        (outcome,) = workshop.site.run([surface.preview], Reach(workshop.named_hosts))
-    made = sorted(path for path, at in _pictures_in(clone).items() if before.get(path) != at)
-    too_large = [path for path in made if (clone / path).lstat().st_size > PREVIEW_PICTURE_BYTES]
-    fitting = [path for path in made if path not in too_large]
-    with context.db.write_unlocked() as tx:
-        pictures = {
-            path.replace("/", "-"): store_blob(tx, _read(clone, path))
-            for path in fitting[:PREVIEW_PICTURES]
-        }
+        command = tx.get_one(Preview, submission_id).command
+    after = _preview(context, surface, work, command)
+    # The base may well fail, as when this very change adds the script. It then has no pictures.
+    base = _preview(context, surface, Work.none_on(work.base), command) if after.digests else after
+    unchanged = dict(after.digests.items() & base.digests.items())
+    paths = sorted(after.digests, key=lambda path: path in unchanged)[:REVIEW_FILES]
+    old, new = _store(context, base, paths), _store(context, after, paths)
     with context.finish() as tx:
-        problem = ""
-        if not outcome.passed:
-            command = one_line(outcome.command, 80)
-            problem = phrase(tx, failure_key, command=command, code=str(outcome.exit_code))
-        elif too_large:
-            most = PREVIEW_PICTURE_BYTES // MIB
-            problem = phrase(tx, "preview-too-large", name=too_large[0], most=most)
-        show_preview(tx, context.job.subject_id, pictures, problem, outcome.output)
+        failure, output = after.failure(tx), after.outcome.output
+        record_preview(tx, submission_id, before=old, after=new, failure=failure, output=output)
 
 
-def _pictures_in(clone: Path) -> dict[str, int]:
-    """The pictures, each with the time of its last change.
-
-    Links are skipped, as one could name a host's file.
-    """
-    return {
-        path: status.st_mtime_ns
-        for path, status in clone_files.listing(clone).items()
-        if path.lower().endswith(SUFFIXES) and stat.S_ISREG(status.st_mode) and status.st_size
-    }
+def _preview(context: JobContext, surface: Surface, work: Work, command: str) -> PreviewRun:
+    workshop = Workshop.open(context.db, context.settings, context.scratch, surface, work)
+    done = set_up_and_preview(workshop, command)
+    if context.leaving.is_set():
+        raise Unavailable("The preview was cut short, as its worker was stopped.")
+    return done
 
 
-def _read(clone: Path, path: str) -> bytes:
-    with clone_files.opened(clone, path) as file:
-        return file.read()
+def _store(context: JobContext, made: PreviewRun, paths: Sequence[str]) -> dict[str, str]:
+    pictures = {name_of(path): made.read(path) for path in paths if path in made.digests}
+    with context.db.write_unlocked() as tx:
+        return {name: store_blob(tx, content) for name, content in pictures.items()}

@@ -16,6 +16,8 @@ from hq_core.records.budgets.prices import Usage
 from workers.base.tool import Reply, ToolSpec
 from workers.models.size import PREAMBLE, Size, size_of, size_of_reply
 
+NOT_SHOWN = "[Your model would not take the picture. Do not claim to have seen it.]"
+
 
 @dataclass(frozen=True)
 class Call:
@@ -64,11 +66,25 @@ class Conversation:
         self._news.append(ai.UserPromptPart(text))
         self.size += size_of(text)
 
+    def show(self, reply: Reply) -> None:
+        """Tells a text with its pictures."""
+        self._news.append(ai.UserPromptPart([storable(reply.text), *_images(reply)]))
+        self.size += size_of_reply(reply)
+
+    def drop_new_pictures(self) -> bool:
+        """Takes them out of what the model has yet to answer. False if there were none."""
+        found = False
+        for part in self._news:
+            if isinstance(part, ai.UserPromptPart | ai.ToolReturnPart) and isinstance(
+                part.content, list
+            ):
+                part.content, found = f"{part.content[0]}\n{NOT_SHOWN}", True
+        return found
+
     def add_result(self, call: Call, reply: Reply) -> None:
         # Some providers refuse an empty result.
         reply = Reply(storable(reply.text) or "(nothing)", reply.failed, reply.pictures)
-        pictures = [ai.BinaryImage(p.content, media_type=p.media_type) for p in reply.pictures]
-        content = [reply.text, *pictures] if pictures else reply.text
+        content = [reply.text, *_images(reply)] if reply.pictures else reply.text
         self._news.append(ai.ToolReturnPart(call.tool, content, call.id))
         self.size += size_of_reply(reply)
 
@@ -89,6 +105,10 @@ class Conversation:
         if turn.calls or response.finish_reason not in ("length", "error"):
             return turn
         return replace(turn, mishap="cut" if response.finish_reason == "length" else "broken")
+
+
+def _images(reply: Reply) -> list[ai.BinaryImage]:
+    return [ai.BinaryImage(each.content, media_type=each.media_type) for each in reply.pictures]
 
 
 def _without_last_thoughts(response: ai.ModelResponse) -> ai.ModelResponse:

@@ -20,6 +20,7 @@ class Rejection(Enum):
     CONTEXT_TOO_LONG = auto()
     NO_ROOM_FOR_REPLY = auto()  # the context is too long with the reply that was allowed
     REPLY_TOO_LONG = auto()  # the model cannot write as many tokens as were allowed
+    NO_PICTURES = auto()  # the model reads only text
     UNSAFE = auto()
     INVALID = auto()
 
@@ -51,6 +52,11 @@ _COUNTS_REPLY = _says(
     _REPLY_LIMIT.pattern, "in the (completion|output)", "output tokens", "^request too large for"
 )
 _UNSAFE = _says("moderat", "flagged", "content[ _](policy|filter|management)", "safety system")
+# Local servers give this as a 500 and OpenRouter as a 404, which would pause every run.
+_NO_PICTURES = _says(
+    "support.{0,20} image", "image.{0,30} (not|only) supported", "required for image input",
+    "not a multimodal model",
+)  # fmt: skip
 _ACCOUNT = _says(
     "workspace[- ]id", "(organi[sz]ation|account|project|workspace) .{0,40}(disabled|suspended)",
     "(organi[sz]ation|account|project) .{0,40}(hold|deactivated|must be verified)",
@@ -71,6 +77,8 @@ def _cause(error: ai.ModelAPIError, message: str) -> Fault | Rejection:
     status = error.status_code if isinstance(error, ai.ModelHTTPError) else None
     if error.provider_error_code == PLAN_SPENT:
         return Fault.PLAN_SPENT
+    if _NO_PICTURES.search(message):
+        return Rejection.NO_PICTURES
     is_too_long = isinstance(error, ai.ModelContextWindowExceededError) or status == 413
     if is_too_long or _TOO_LONG.search(message):
         counts_reply = _COUNTS_REPLY.search(message)

@@ -108,7 +108,10 @@ class MeteredModel:
             finally:
                 is_exact = await asyncio.shield(self._settle(attempt, permit))
             if failure := attempt.failure:
-                self._end_if_unrecoverable(failure)
+                # A model that reads only text goes on without the pictures.
+                may_be_blind = failure.cause in (Rejection.NO_PICTURES, Rejection.INVALID)
+                if not (may_be_blind and conversation.drop_new_pictures()):
+                    self._end_if_unrecoverable(failure)
                 cut_replies += not is_exact
             elif attempt.response:
                 usage = attempt.usage if is_exact else None

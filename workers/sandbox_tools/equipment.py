@@ -17,7 +17,8 @@ from workers.sandbox.toolchains import is_system
 from workers.sandbox_tools.inside import server
 from workers.sandbox_tools.inside.ripgrep import RIPGREP
 
-LOGS = "/hq/output"
+OUTPUT = "output"
+LOGS = f"/hq/{OUTPUT}"
 CODE = "/run/hq/code"
 LAUNCHER = "/run/hq/tools"
 # No word of this command line is one that an agent would give to `pkill -f`, such as "python".
@@ -43,7 +44,7 @@ LIBRARIES = {
 
 
 def with_tools(box: Box, folder: Path) -> Box:
-    launcher, logs = folder / "launcher", folder / "output"
+    launcher, logs = folder / "launcher", folder / OUTPUT
     folder.mkdir(parents=True, exist_ok=True, mode=0o700)
     logs.mkdir(exist_ok=True)
     launcher.mkdir(exist_ok=True)

@@ -13,7 +13,7 @@ from pydantic import Base64Bytes, BaseModel
 from hq_core.base.limits import FILE_TOOL_TIME, MODEL_REQUEST_BYTES, TOOL_REPLY_CHARACTERS
 from workers.base.tool import Picture, Reply
 from workers.sandbox.box import Box
-from workers.sandbox_tools.equipment import COMMAND, LOGS, with_tools
+from workers.sandbox_tools.equipment import COMMAND, LOGS, OUTPUT, with_tools
 from workers.sandbox_tools.open_box import OpenBox
 
 # How long the sandbox gets to end a call itself, before it is ended whole.
@@ -38,6 +38,11 @@ class Shell:
         self._cwd = box.cwd
         self._commands = 0
         self._untold = ""  # that the sandbox died between calls
+
+    @property
+    def output_folder(self) -> Path:
+        """The host's side of `LOGS`."""
+        return self._folder / OUTPUT
 
     async def start(self) -> None:
         await self._running()

@@ -16,11 +16,13 @@ from hq_core.records.chat.questions import (
     close_question,
     open_questions,
 )
+from hq_core.records.delivery.review_files import awaits_preview
 from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.tasks.graph import awaited_names, dependents_of
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.reviews import review_if_wanted, reviewer_at_work
+from hq_core.rules.chat.pictures import show_attached
 from hq_core.rules.delivery.merges import offer_when_ready
 from hq_core.rules.delivery.unchanged import unchanged_surfaces
 from hq_core.rules.tasks.close import cancel, close
@@ -47,6 +49,7 @@ def accept(tx: Tx, task: Task, producer: Actor, reason: str, *, to_owner: bool =
         _deliver(tx, task, submission, reason)
         if submission:
             deliver_files(tx, task, submission, to_owner=to_owner)
+            show_attached(tx, task, submission)
         close(tx, task, Move.DELIVER, producer)
 
 
@@ -152,6 +155,8 @@ def _under_review(tx: Tx, task: Task) -> Submission | None:
     submission = submission_of(tx, task)
     if submission and submission.checked_at is None:
         raise Refused(f"HQ is still checking {task.name}: a later tact will judge it.")
+    if awaits_preview(tx, task):
+        raise Refused(f"The preview of {task.name} is still running: a later tact will judge it.")
     if reviewer_at_work(tx, task):
         raise Refused(f"A reviewer is reading {task.name}: a later tact will judge it.")
     return submission

@@ -11,6 +11,7 @@ from hq_core.model.delivery import Snapshot, Submission
 from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import State, Task
 from hq_core.records.delivery.recipe import Outcome
+from hq_core.records.delivery.review_files import request_preview
 from hq_core.records.delivery.snapshots import add_snapshot, surface_of
 from hq_core.records.delivery.surfaces import recipe_of
 from hq_core.records.delivery.work import Change, Work
@@ -65,6 +66,8 @@ def add_submission(
         submission.checked_at = tx.now
     tx.add(submission)
     tx.flush()
+    if surface and surface.preview and change.paths:
+        request_preview(tx, submission, surface)
     task.submission_id = submission.id
     task.revision += 1
     review_if_wanted(tx, task, submission)

@@ -14,6 +14,7 @@ from hq_core.records.delivery.operations import SubmissionArguments, request_ope
 from hq_core.records.delivery.surfaces import is_remote, merge_queue
 from hq_core.records.tasks.records import comments_of
 from hq_core.rules.chat.merge_buttons import extra_options, tap_extra
+from hq_core.rules.chat.pictures import show_before_line
 
 
 def offer_line(tx: Tx, task: Task, link: str = "") -> None:
@@ -33,6 +34,7 @@ def offer_line(tx: Tx, task: Task, link: str = "") -> None:
     )
     options = {"merge": phrase(tx, "merge"), **extra_options(tx)}
     line = f"{line} · {link}" if link else line
+    show_before_line(tx, task, submission)
     ask(tx, MergeQuestion(submission=submission.id), line, options, task)
 
 

@@ -6,10 +6,12 @@ from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, OWNER
 from hq_core.model.chat import Question, QuestionKind
+from hq_core.model.review_files import FileSource
 from hq_core.model.tasks import CommentKind, Origin, Task
 from hq_core.model.team import Run, RunState
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question
+from hq_core.records.delivery.review_files import add_review_files
 from hq_core.records.delivery.snapshots import snapshot_work
 from hq_core.records.delivery.work import Change, Work
 from hq_core.records.inbox.notices import file_notice
@@ -55,13 +57,21 @@ def comment(tx: Tx, run: Run, text: str) -> None:
 
 
 def submit(
-    tx: Tx, run: Run, summary: str, work: Work, change: Change, files: Mapping[str, str]
+    tx: Tx,
+    run: Run,
+    summary: str,
+    work: Work,
+    change: Change,
+    files: Mapping[str, str],
+    attached: Mapping[str, str] | None = None,
 ) -> None:
+    """What a reviewer attaches goes with the work that it reviewed."""
     task = own_task(tx, run)
-    if submission_to_review(tx, task):
+    if submission := submission_to_review(tx, task):
         report_findings(tx, task, run.actor, summary)
     else:
-        freeze(tx, task, run.actor, summary, work, change, files)
+        submission = freeze(tx, task, run.actor, summary, work, change, files)
+    add_review_files(tx, submission.id, FileSource.ATTACHED, attached or {})
     add_comment(tx, task, run.actor, CommentKind.SUBMISSION, summary)
     run.left_trace = True
 

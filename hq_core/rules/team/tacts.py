@@ -15,6 +15,7 @@ from hq_core.model.goals import Goal
 from hq_core.model.tasks import Origin, State, Task
 from hq_core.model.team import PRODUCER, Run, RunState, Seen
 from hq_core.records.chat.questions import WAITS_FOR_OWNER
+from hq_core.records.delivery.review_files import AWAITS_PREVIEW
 from hq_core.records.inbox.words import ATTACHED, words_of
 from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.tasks.graph import lineage_of
@@ -36,7 +37,14 @@ LEFT_UNDECIDED = Ending(Cause.FAILED, "the producer left it undecided")
 _UNCHECKED = exists().where(Submission.id == Task.submission_id, Submission.checked_at.is_(None))
 # A blocker holds back the verdict on work, but not the decision on an item in the inbox.
 _IS_BLOCKED = (Task.state == State.REVIEW) & (Task.unmet > 0)
-NEEDS_DECISION = Task.state.in_(UNDECIDED) & ~_UNCHECKED & ~AWAITS_FINDINGS & ~_IS_BLOCKED & IS_DUE
+NEEDS_DECISION = (
+    Task.state.in_(UNDECIDED)
+    & ~_UNCHECKED
+    & ~AWAITS_PREVIEW
+    & ~AWAITS_FINDINGS
+    & ~_IS_BLOCKED
+    & IS_DUE
+)
 _WANTING_A_TACT = select(Goal).where(
     ~Goal.paused,
     ~exists().where(Run.goal_id == Goal.id, Run.task_id.is_(None), LIVE),

@@ -18,6 +18,7 @@ from hq_core.model.team import Run
 from hq_core.records.budgets.providers import provider_name
 from hq_core.records.chat.questions import open_questions
 from hq_core.records.delivery.operations import operations_of
+from hq_core.records.delivery.review_files import awaits_preview
 from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.jobs.hosts import is_short_of_disk
 from hq_core.records.tasks.graph import awaited_names
@@ -99,6 +100,8 @@ def _next_run(tx: Tx, task: Task) -> Wait:
     submission = submission_of(tx, task)
     if task.state is State.REVIEW and submission and submission.checked_at is None:
         return _low_disk(tx, Queue.CHECKS) or Wait(WaitKind.RUN, "waits-checks")
+    if task.state is State.REVIEW and awaits_preview(tx, task):
+        return _low_disk(tx, Queue.CHECKS) or Wait(WaitKind.RUN, "waits-preview")
     if task.state is State.ACCEPTED:
         return Wait(WaitKind.RUN, "waits-forge")
     if tx.get_one(Goal, task.goal_id).paused:

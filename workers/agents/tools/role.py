@@ -1,9 +1,10 @@
 """A role's tools."""
 
+import json
 from datetime import timedelta
 from pathlib import PurePosixPath
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr, field_validator
 
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import ending
@@ -16,10 +17,12 @@ from hq_core.records.team.roles import Role
 from hq_core.rules.steering.phases import announce_phase, hear_before_submitting
 from hq_core.rules.team.incarnations import comment
 from hq_core.rules.team.specification import Text
+from workers.agents import attachments
 from workers.agents.owners_words import with_new_words
 from workers.agents.save_work import keep_out, measure, require_tidy, save
 from workers.agents.toolbox import FinalAction, RoleContext, RoleTool
 from workers.sandbox.box import WORKSPACE
+from workers.sandbox_tools.shell import Shell
 
 # The end of a failed setup says why. Of one that passed, only warnings matter.
 FAILED_CHARACTERS, PASSED_CHARACTERS = 1500, 300
@@ -75,13 +78,27 @@ class Ask(RoleTool):
 
 class Submit(RoleTool):
     """Hand in the finished work. This ends your run. Uncommitted files are included. summary
-    is for the owner and replaces any earlier one, so describe the whole work."""
+    is for the owner and replaces any earlier one, so describe the whole work. attach: paths of
+    screenshots or a short report, shown and not merged."""
 
     task: str | None = None
     summary: Text
+    attach: list[str] = Field(default_factory=list)
+    _attached: list[attachments.Attachment] = PrivateAttr(default_factory=list)
+
+    @field_validator("attach", mode="before")
+    @classmethod
+    def _as_list(cls, given: object) -> object:
+        """Models also send one path, null, or a list written as text."""
+        if isinstance(given, str) and given:
+            return json.loads(given) if given.startswith("[") else [given]
+        return given or []
+
+    async def collect(self, shell: Shell) -> None:
+        self._attached = await attachments.collect(shell, self.attach)
 
     def run(self, context: RoleContext) -> str:
-        work = save(context)
+        work = attachments.save_without(context, self._attached)
         require_tidy(context, work, submitting=True)
         measure(context, work)
         with context.working(self.task) as (tx, run, task):
@@ -90,7 +107,10 @@ class Submit(RoleTool):
         if packet:
             context.heard_packet = True
             return f"Not submitted, as there is steering that you have not heard.\n{packet}"
-        context.final_action = FinalAction(is_submission=True, text=self.summary, work=work)
+        attached = attachments.store(context, self._attached)
+        context.final_action = FinalAction(
+            is_submission=True, text=self.summary, work=work, attached=attached
+        )
         return "Submitted."
 
 

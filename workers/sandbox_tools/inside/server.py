@@ -11,7 +11,7 @@ from contextlib import suppress
 from hq_core.base.errors import Refused
 from hq_core.base.limits import FILE_TOOL_MEMORY_BYTES
 from workers.base.system_calls import process_handle
-from workers.sandbox_tools.inside import command, edit, find_files, grep, read
+from workers.sandbox_tools.inside import command, edit, find_files, grep, hand_out, read
 from workers.sandbox_tools.inside.call import Answer, Call
 
 FILE_TOOLS: dict[str, Callable[..., Answer]] = {
@@ -20,6 +20,7 @@ FILE_TOOLS: dict[str, Callable[..., Answer]] = {
     "Edit": edit.edit,
     "Glob": find_files.glob,
     "Grep": grep.grep,
+    "hand_out": hand_out.hand_out,
 }
 
 

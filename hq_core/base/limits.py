@@ -130,6 +130,11 @@ WEB_REDIRECTS = 10
 WEB_RESULTS = 8
 WEB_TIME = timedelta(seconds=30)
 
+TRIAL_COMMITS = 100
+TRIAL_HISTORY = 2000  # commits that are looked at
+TRIAL_TRIES = 10  # commits whose checks are run, for each one that is wanted
+TRIAL_FILES = 30
+
 SANDBOX_MEMORY_BYTES = 8 * GIB
 SANDBOX_THREADS = 2048
 SANDBOX_FILE_BYTES = 8 * GIB

@@ -21,7 +21,7 @@ MANUAL = """<!doctype html><title>Retries · Paylib</title><style>p {color: red}
 <main><h1>Retries<a class="headerlink" href="#top">¶</a></h1>
 <p>Pass <code>max_retries</code>; see <a href="../errors">errors</a>.<script>track()</script>
 <pre><code>if late:
-    pay(max_retries=3)</code></pre>
+    pay(max_retries=3)</code><button>copy</button></pre>
 <table><tr><th>Plan<th>Price<tr><td>Pro<td>$29</table>
 <div class="card"><span>Team</span><div>$99</div></div>
 <img src="data:image/png;base64,AAAA" alt="A chart"></main><footer>All rights reserved</footer>"""

@@ -1,9 +1,12 @@
 import pytest
 
 from hq_core.base.errors import Refused
+from hq_core.model.actors import HQ
 from hq_core.model.inbox import Kind, Words
+from hq_core.model.tasks import Origin
 from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.inbox.words import store_words
+from hq_core.records.tasks.records import file_task
 from hq_core.rules.team.sites import SEARCH, Verdict, Visit, ask_about, sites_named, verdict_on
 from workers.web.address import parse_address
 
@@ -41,6 +44,15 @@ def test_only_the_owners_own_words_open_a_site(scene):
         *("forward.test", "quoted.test", "specified.test", "main.py", "mail.ru", "how to pay"),
     ):
         assert verdict(scene, url) is None, url
+
+
+def test_an_item_from_outside_has_no_words_and_opens_no_site(scene):
+    text = "See https://event.test"
+    with scene.db.write() as tx:
+        for origin in (Origin.FORGE, Origin.ROUTINE):
+            file_task(tx, 1, origin, HQ, text, body=text)
+    assert verdict(scene, "event.test", "T1") is None
+    assert verdict(scene, "event.test", "T2") is Verdict.WRITTEN
 
 
 def test_once_allows_the_exact_address_that_the_line_shows_whole(scene):

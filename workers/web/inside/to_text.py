@@ -14,7 +14,9 @@ from markdownify import MarkdownConverter
 
 from hq_core.base.errors import Refused
 
-UNSEEN = "script, style, template, svg, iframe, button:empty, a.headerlink, a.header-anchor"
+UNSEEN = "script, style, template, svg, iframe, pre button"
+# What manuals put beside each heading, as a link to it.
+ANCHOR_MARKS = ("#", "¶", "§")
 SURROUNDINGS = "nav, [role=navigation], [role=banner], [role=contentinfo], body > footer, dialog"
 MENU_LINKS = 40
 NO_TEXT = "[The page has no text. A script may draw it, which only a browser can show.]"
@@ -34,6 +36,9 @@ def of_html(content: bytes, charset: str | None, url: str) -> str:
     title = " ".join(page.title.get_text().split()) if page.title else ""
     for tag in page.select(UNSEEN):
         tag.extract()
+    for link in page.select('a[href^="#"]'):
+        if link.get_text(strip=True) in ANCHOR_MARKS:
+            link.extract()
     _complete_links(page, url)
     menus = [tag.extract() for tag in page.select(SURROUNDINGS)]
     converter = MarkdownConverter(

@@ -16,6 +16,7 @@ WITHOUT_EFFECT = (
     "color", "permissionMode", "maxTurns", "mcpServers", "hooks", "memory", "background",
     "isolation", "initialPrompt",
 )  # fmt: skip
+REPLACED = dict.fromkeys(("WebFetch", "WebSearch"), " (it has HQ's own, which asks you first)")
 _TOOL = re.compile(r"[^\s,(]+(?:\([^)]*\))?")
 
 
@@ -52,7 +53,8 @@ def brief_of_agent(
     if "effort" in front and front["effort"] in get_args(Level):
         values["effort"] = front.pop("effort")
     dropped = [key for key in front if foreign or key in (*WITHOUT_EFFECT, "effort")]
-    left_out += [f"the tool {tool}" for tool in lost_tools] + [f"the key {key}" for key in dropped]
+    left_out += [f"the tool {tool}{REPLACED.get(tool, '')}" for tool in lost_tools]
+    left_out += [f"the key {key}" for key in dropped]
     left_out += ["the model haiku, for the roles' usual one"] if model == "haiku" else []
     values |= {key: value for key, value in front.items() if key not in dropped}
     lines = page.lines | {"lens": page.lines.get("description", 1)}

@@ -1,5 +1,7 @@
 """Landing work, and taking it back, from a terminal."""
 
+from pathlib import Path
+
 import click
 
 from hq_admin.commands import hq
@@ -36,6 +38,19 @@ def merge(task: str | None, everything: bool) -> None:
         raise Refused("\n".join(refusals))
     if not asked:
         echo("Nothing is ready to merge.")
+
+
+@hq.command()
+@click.argument("task")
+@click.argument("folder", type=click.Path(path_type=Path), required=False)
+def branch(task: str, folder: Path | None) -> None:
+    """Get a task's work to try, as a branch of your repository or a clone in FOLDER.
+
+    Its Merge button stays.
+    """
+    from hq_admin.tasks.local_branch import give_branch
+
+    echo(give_branch(task, folder))
 
 
 @hq.command()

@@ -21,6 +21,12 @@ OPTIONS = [
     click.option(
         "--check", "checks", metavar="CMD", multiple=True, help="Must pass before a merge."
     ),
+    click.option(
+        "--tests",
+        metavar="PATTERN",
+        multiple=True,
+        help="More files that are tests, as in .gitignore. With ! in front, files that are not.",
+    ),
     click.option("--setup", metavar="CMD", help="Installs what the checks need."),
     click.option(
         "--toolchain",

@@ -64,7 +64,11 @@ def release_from(name: str, folder: Path | None, note: str, finished: bool) -> N
         test_only, folder = list(recipe_of(surface).files), folder or Path(taken["folder"])
         work = take_back(folder, mirror, taken["base"], test_only, given)
         with tempfile.TemporaryDirectory() as scratch:
-            weighed = measure_work(Path(scratch), mirror, work) if finished else None
+            weighed = (
+                measure_work(Path(scratch), mirror, work, recipe=recipe_of(surface))
+                if finished
+                else None
+            )
         files = store_files(db, weighed[1]) if weighed else {}
         store_packs_ahead(db, work.packs)
         with db.write() as tx:

@@ -72,6 +72,7 @@ CHAT_SECRET_CHARACTERS = 2000
 SECRET_WAIT_MINUTES = 5
 
 COMMAND_OUTPUT_BYTES = 1 * MIB
+NOTE_CHARACTERS = 140  # it shares one line with the title and the checks
 DIFF_BYTES = 5 * MIB
 BUNDLE_BYTES = 200 * MIB
 DELIVERABLE_FILES = 20
@@ -83,6 +84,13 @@ SHEET_HEADER_LINES = 30
 
 SETUP_TIME = timedelta(minutes=30)
 CHECK_TIME = timedelta(minutes=60)
+# A proof may outlast the usual checks by this time, and this many times their own.
+PROOF_GRACE = timedelta(minutes=5)
+PROOF_SLOWDOWN = 4
+PROOF_TRIES = 3
+# Each changed test is tried alone, to find the one to blame, if that fits in these.
+BLAME_FILES = 8
+BLAME_TIME = timedelta(minutes=2)
 GIT_TIME = timedelta(minutes=30)
 BACKUP_COMMAND_TIME = timedelta(minutes=30)
 PHASE_TIME = timedelta(hours=2)

@@ -72,6 +72,8 @@ class Submission(Base):
     waived: Mapped[list[str]] = mapped_column(default=list)
     # What failed in the first run, if the producer had the checks run once more.
     failed_at_first: Mapped[list[str]] = mapped_column(server_default="{}")
+    changed: Mapped[list[Any]] = mapped_column(server_default="[]")  # see `ChangedFile`
+    note: Mapped[str] = mapped_column(server_default="")  # for the owner, from whoever accepted
 
     snapshot: Mapped[Snapshot] = relationship(lazy="joined", innerjoin=True)
 

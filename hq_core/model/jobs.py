@@ -34,6 +34,7 @@ class JobKind(StrEnum):
     TACT = "tact", Queue.TACTS
     INCARNATION = "incarnation", Queue.INCARNATIONS
     CHECK = "check", Queue.CHECKS
+    PROOF = "proof", Queue.CHECKS
     PREVIEW = "preview", Queue.CHECKS
     WALK = "walk", Queue.CHECKS
     MERGE = "merge", Queue.OPERATIONS

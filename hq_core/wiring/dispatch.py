@@ -22,6 +22,7 @@ from hq_core.rules.delivery.freeze import start_checks
 from hq_core.rules.delivery.merge_all import offer_merge_all
 from hq_core.rules.delivery.obsolete_checks import end_obsolete_checks
 from hq_core.rules.delivery.previews import end_obsolete_previews, start_previews
+from hq_core.rules.delivery.proof_runs import end_idle_proofs, start_proofs
 from hq_core.rules.forges.external_changes import resume_publishing
 from hq_core.rules.forges.polls import start_polls
 from hq_core.rules.goals.backlog import recall_due
@@ -50,6 +51,7 @@ SWEEPS: list[Step] = [
     # Then what nobody waits for any more, which frees its worker.
     advance_requests,
     end_obsolete_checks,
+    end_idle_proofs,
     end_obsolete_previews,
     end_obsolete_reviews,
     # A quiet window that has ended lets the governor act in the same pass.
@@ -71,6 +73,7 @@ SWEEPS: list[Step] = [
 # and a task with a new blocker is held before anyone is started on it.
 STEPS: list[Step] = [
     start_checks,
+    start_proofs,
     start_previews,
     start_operations,
     hold_blocked_work,

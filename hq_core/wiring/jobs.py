@@ -17,6 +17,7 @@ from hq_core.rules.blind_spots.walks import walk_lost
 from hq_core.rules.delivery.freeze import check_lost
 from hq_core.rules.delivery.merges import report_merge_blocked
 from hq_core.rules.delivery.previews import preview_lost
+from hq_core.rules.delivery.proof_runs import proof_lost
 from hq_core.rules.delivery.publication import record_publish_failure
 from hq_core.rules.delivery.undos import (
     report_undo_blocked,
@@ -30,6 +31,7 @@ _LISTED: list[tuple[JobKind, Callable[[Tx, int, Ending], None]]] = [
     (JobKind.TACT, end_tact),
     (JobKind.INCARNATION, end_incarnation),
     (JobKind.CHECK, check_lost),
+    (JobKind.PROOF, proof_lost),
     (JobKind.MERGE, partial(recover, report_merge_blocked)),
     (JobKind.UNDO, partial(recover, report_undo_blocked)),
     (JobKind.PUBLISH, partial(recover, record_publish_failure)),

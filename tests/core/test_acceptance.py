@@ -65,7 +65,7 @@ def test_only_the_owner_waives_a_check_and_the_line_says_so(scene, label):
 
 def test_the_fourth_return_is_a_question_and_one_more_round_is_one(scene):
     name = at_the_fourth_return(scene)
-    assert list(scene.buttons()) == ["One more round", "Cancel the task"]
+    assert list(scene.buttons()) == ["One more round", "Take it as it is", "Cancel the task"]
     assert "\n" not in scene.messages()[-1].text
     assert scene.start(name) is None
     scene.tap("One more round")

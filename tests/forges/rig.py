@@ -13,7 +13,7 @@ from hq_core.model.tasks import Origin, Task
 from hq_core.records.delivery.recipe import Recipe
 from hq_core.records.delivery.snapshots import starting_point
 from hq_core.records.delivery.submissions import submission_of
-from hq_core.records.delivery.surfaces import find_surface
+from hq_core.records.delivery.surfaces import find_surface, recipe_of
 from hq_core.records.delivery.work import Work
 from hq_core.records.jobs import leases
 from hq_core.records.jobs.endings import Cause, Ending
@@ -35,7 +35,7 @@ from workers.git.repository import bundled, init_repository
 from workers.jobs.runners import RUNNERS
 from workers.workspace.mirrors import fetch_base
 
-KINDS = ("check", "merge", "undo", "publish", "poll", "action")
+KINDS = ("check", "proof", "merge", "undo", "publish", "poll", "action")
 
 
 def add(name):
@@ -84,7 +84,7 @@ class Rig:
         tip = sh(folder, f"BASE={base}; {script}; git rev-parse HEAD").split()[-1]
         work = bundled(Git(folder / ".git"), base, tip)
         with Bench.open(folder / "bench", mirror, work) as bench:
-            change = bench.change()
+            change = bench.change(recipe_of(self.surface))
         with self.scene.as_run(run) as (tx, live):
             incarnations.submit(tx, live, "Done.", work, change, {})
             incarnations.close_incarnation(tx, live, "submitted")

@@ -12,6 +12,7 @@ from hq_core.model.steering import Fate
 from hq_core.model.tasks import Origin, State, Task
 from hq_core.model.team import Run
 from hq_core.records.chat.time_zone import owner_time
+from hq_core.records.delivery.proof import changed_files_of, is_proof_due, proof_of
 from hq_core.records.delivery.snapshots import surface_of
 from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
@@ -71,6 +72,10 @@ def task_for_producer(tx: Tx, task_id: int, handouts: Handouts, diff_so_far: str
         children=[(part, _result_of(tx, part)) for part in children_of(tx, task, LISTED_PARTS)],
         submission=submission if task.state not in (State.OPEN, State.WORKING) else None,
         outcomes=outcomes_of(submission) if submission else [],
+        changed=changed_files_of(submission) if submission and task.surface_id else [],
+        proof=proof_of(tx, submission)
+        if submission and is_proof_due(tx, task, submission)
+        else None,
         delivered=_hand_files(tx, handouts, task, submission.files) if submission else [],
         looked_up=lookups_at_review(tx, task, handouts) if task.state is State.REVIEW else "",
         review_files=files_at_review(tx, task, handouts),

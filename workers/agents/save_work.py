@@ -106,7 +106,11 @@ def measure(tool_context: RoleContext, work: Work) -> tuple[Change, dict[str, st
     if work.tip not in tool_context.weighed:
         context, mirror = tool_context.job, tool_context.workshop.mirror
         change, files = measure_work(
-            context.scratch, mirror, work, lambda: _already_judged(context)
+            context.scratch,
+            mirror,
+            work,
+            lambda: _already_judged(context),
+            tool_context.workshop.site.recipe,
         )
         tool_context.weighed = {work.tip: (change, store_files(context.db, files))}
     return tool_context.weighed[work.tip]

@@ -12,9 +12,11 @@ from typing import Self
 
 from hq_core.base import limits
 from hq_core.base.errors import Refused
+from hq_core.records.delivery.recipe import Recipe
 from hq_core.records.delivery.work import Change, Work
 from workers.base.git_command import Git, as_text
 from workers.git import lfs, pushes
+from workers.git.changed_files import changed_files, order_option
 from workers.git.committer import Committer
 from workers.git.errors import BaseMoved, BranchMoved, Conflict, InTheWay
 from workers.git.mirror import Mirror
@@ -70,21 +72,22 @@ class Bench:
     def git(self) -> Git:
         return self._git
 
-    def change(self) -> Change:
-        counted = self._git("diff-tree", "-r", "-z", "--numstat", "-M", *self._ends)
-        records, rows = map(as_text, counted.records), []
-        for record in records:
-            row = record.split("\t", 2)
-            if not row[2]:  # a rename, whose old and new paths follow
-                _, row[2] = next(records), next(records)
-            rows.append(row)
-        added, removed = (sum(int(row[n]) for row in rows if row[n] != "-") for n in (0, 1))
-        patch = ("diff-tree", "-p", "-M", "--no-ext-diff", "--no-textconv", *self._ends)
+    def change(self, recipe: Recipe | None = None) -> Change:
+        """The surface's recipe tells which files are tests, as those come first."""
+        files = changed_files(self._git, *self._ends, recipe or Recipe())
+        order = order_option(self._git, files)
+        patch = ("diff-tree", "-p", "-M", order, "--no-ext-diff", "--no-textconv", *self._ends)
         raw = self._git.first_bytes(limits.DIFF_BYTES + 1, *patch)
         diff = as_text(raw).replace("\0", "\N{REPLACEMENT CHARACTER}")
         if len(encoded := diff.encode()) > limits.DIFF_BYTES:
             diff = encoded[: limits.DIFF_BYTES - len(CUT)].decode(errors="ignore") + CUT
-        return Change(paths=[row[2] for row in rows], added=added, removed=removed, diff=diff)
+        return Change(
+            paths=sorted(each.path for each in files),
+            added=sum(each.added or 0 for each in files),
+            removed=sum(each.removed or 0 for each in files),
+            diff=diff,
+            files=tuple(files),
+        )
 
     def leftover_markers(self) -> list[str]:
         """Paths that have a conflict marker which they did not have in the base."""

@@ -19,6 +19,7 @@ from hq_core.records.delivery.operations import (
 )
 from hq_core.records.delivery.packs import store_packs_ahead
 from hq_core.records.delivery.snapshots import add_snapshot, work_of
+from hq_core.records.delivery.surfaces import recipe_of
 from hq_core.records.forges.pulls import mark_for_closing, poll_soon, pull_of, start_pull
 from hq_core.rules.delivery import publication
 from hq_core.rules.delivery.setbacks import (
@@ -160,8 +161,10 @@ class Publisher:
         work, conflicts = branches.merge_external_commits(
             self.bench, head, self.base, replaces=replaces
         )
+        with self.context.db.read() as tx:
+            recipe = recipe_of(tx.get_one(Surface, self.context.job.surface_id))
         with Bench.open(self.context.scratch, self.mirror, work) as bench:
-            change = conflicts or bench.change()
+            change = conflicts or bench.change(recipe)
         store_packs_ahead(self.context.db, work.packs)
         return partial(adopt_external_commits, pull_id=pull.id, head=head, work=work, change=change)
 

@@ -2,13 +2,14 @@
 
 from hq_core.model.jobs import JobKind, by_kind
 from workers.base.job_context import Runner
-from workers.jobs import backup, check, incarnation, index, media, poll, preview, tact, walk
+from workers.jobs import backup, check, incarnation, index, media, poll, preview, proof, tact, walk
 from workers.jobs.operation_runners import OPERATION_RUNNERS
 
 _OTHERS = [
     (JobKind.TACT, Runner(tact.run)),
     (JobKind.INCARNATION, Runner(incarnation.run, incarnation.salvage)),
     (JobKind.CHECK, Runner(check.run)),
+    (JobKind.PROOF, Runner(proof.run)),
     (JobKind.PREVIEW, Runner(preview.run)),
     (JobKind.WALK, Runner(walk.run)),
     (JobKind.POLL, Runner(poll.run)),

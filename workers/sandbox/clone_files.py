@@ -40,6 +40,11 @@ def write(clone: Path, path: str, content: bytes) -> None:
         file.write(content)
 
 
+def delete(clone: Path, path: str) -> None:
+    with contextlib.suppress(FileNotFoundError), parent_of(clone, path) as (folder, name):
+        os.unlink(name, dir_fd=folder)
+
+
 def opened(clone: Path, path: str) -> BufferedReader:
     """Opens a file for reading. A pipe in the file's place blocks nothing."""
     with parent_of(clone, path) as (folder, name):

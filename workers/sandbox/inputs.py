@@ -8,7 +8,7 @@ that are read.
 import hashlib
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 
 from workers.sandbox import clone_files
@@ -28,10 +28,12 @@ class Inputs:
         self._armed: dict[str, os.stat_result] = {}
         self._marks_reads = False  # A disk mounted with `noatime` does not.
 
-    def shape(self) -> str:
+    def shape(self, without: Container[str] = ()) -> str:
         """What can be learnt without reading a file, which leaves no mark."""
         digest = hashlib.sha256()
         for path, status in sorted(self.listing.items()):
+            if path in without:
+                continue
             mode = status.st_mode
             target = clone_files.link_target(self._clone, path) if stat.S_ISLNK(mode) else ""
             facts = (path, stat.S_IFMT(mode), mode & stat.S_IXUSR, status.st_size == 0, target)

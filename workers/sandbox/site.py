@@ -12,6 +12,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from hq_core.base.limits import CHECK_TIME, SETUP_TIME
+from hq_core.records.delivery.path_kinds import PathKind, PathKinds
 from hq_core.records.delivery.recipe import Outcome, Recipe
 from workers.network.egress import Egress
 from workers.network.reach import Reach
@@ -43,6 +44,8 @@ class Site:
         self.cache, self.scratch, self.clone = cache, scratch, clone
         self.mounts, self.recipe = mounts, recipe
         self.kept_out: tuple[str, ...] = ()
+        # With these laid over the base, the base's cached setup serves if it read no test.
+        self.added_tests: frozenset[str] = frozenset()
 
     def set_up(self, reach: Reach) -> Setup:
         """Runs setup in a fresh clone.
@@ -59,6 +62,8 @@ class Site:
         history = git_folder.mark_of_history(self.clone)
 
         def fits(entry: Entry) -> bool:
+            if self.added_tests and PathKind.TEST in map(PathKinds(self.recipe).of, entry.read):
+                return False
             same_files = inputs.content(entry.read) == entry.content
             return same_files and entry.history in (None, history)
 
@@ -167,6 +172,6 @@ class Site:
         versions = [
             (t, t.stat().st_mtime_ns) for t in tools if "shims" not in t.parts and t.exists()
         ]
-        recipe = self.recipe.model_dump_json(exclude={"checks", "hosts"})
-        facts = (recipe, versions, self._toolchains.folders, inputs.shape())
+        recipe = self.recipe.model_dump_json(exclude={"checks", "hosts", "tests"})
+        facts = (recipe, versions, self._toolchains.folders, inputs.shape(self.added_tests))
         return hashlib.sha256(ascii(facts).encode()).hexdigest()

@@ -1,11 +1,17 @@
 """HQ's own run of a surface's checks, in a fresh clone and a fresh sandbox."""
 
+from collections.abc import Sequence
+
 from hq_core.base.errors import Unavailable
 from hq_core.model.delivery import Surface
 from hq_core.records.delivery.recipe import Outcome
 from hq_core.records.delivery.work import Work
 from workers.base.job_context import JobContext
-from workers.workspace.workshop import Workshop
+from workers.git.overlay import Overlay
+from workers.network.reach import Reach
+from workers.sandbox import clone_files
+from workers.sandbox.scratch import remove
+from workers.workspace.workshop import Workshop, setup_cause
 
 
 def check_work(context: JobContext, surface: Surface, work: Work) -> list[Outcome]:
@@ -25,6 +31,25 @@ def check_base(context: JobContext, surface: Surface, base: str) -> list[Outcome
     workshop = _open(context, surface, Work.none_on(base))
     workshop.require_set_up()
     return _uninterrupted(context, workshop.run_checks())
+
+
+def check_overlay(
+    context: JobContext, surface: Surface, overlay: Overlay, checks: Sequence[str]
+) -> list[Outcome]:
+    """A `setup` that fails here says nothing of the tests, as the network may be the cause."""
+    workshop = _open(context, surface, overlay.work)
+    workshop.site.added_tests = overlay.added_tests
+    if failed := workshop.set_up():
+        _require_wanted(context)
+        raise Unavailable(f"The setup fails with those tests ({setup_cause(failed)}).")
+    for path, content in overlay.manifests.items():
+        if content is None:
+            clone_files.delete(workshop.clone.path, path)
+        else:
+            clone_files.write(workshop.clone.path, path, content)
+    outcomes = workshop.site.run(checks, Reach(workshop.named_hosts))
+    remove(workshop.site.scratch)  # one job may make several clones
+    return _uninterrupted(context, outcomes)
 
 
 def _open(context: JobContext, surface: Surface, work: Work) -> Workshop:

@@ -6,6 +6,7 @@ from pathlib import Path
 from hq_core.base.errors import Refused
 from hq_core.base.storage.blobs import store_blob
 from hq_core.base.storage.database import Database
+from hq_core.records.delivery.recipe import Recipe
 from hq_core.records.delivery.work import Change, Work
 from workers.git.bench import Bench
 from workers.git.filters import refuse_unfiltered
@@ -13,14 +14,18 @@ from workers.git.mirror import Mirror
 
 
 def measure_work(
-    scratch: Path, mirror: Mirror | None, work: Work, judged: Callable[[], str] = str
+    scratch: Path,
+    mirror: Mirror | None,
+    work: Work,
+    judged: Callable[[], str] = str,
+    recipe: Recipe | None = None,
 ) -> tuple[Change, dict[str, bytes]]:
     """The change, and the files to deliver if there is no surface. Refuses what cannot go on.
 
     `judged` gives the last commit whose filters are not in doubt, such as a person's.
     """
     with Bench.open(scratch, mirror, work) as bench:
-        change = bench.change()
+        change = bench.change(recipe)
         if "<<<<<<<" in change.diff and (marked := bench.leftover_markers()):
             raise Refused(f"Conflict markers remain in {', '.join(marked)}: resolve them.")
         if mirror and work.tip != work.base:

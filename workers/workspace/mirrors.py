@@ -7,6 +7,7 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database
 from hq_core.model.delivery import Surface
 from hq_core.model.forges import OnDefaultBranch
+from hq_core.records.delivery.surfaces import recipe_of
 from hq_core.records.delivery.work import Change, Work
 from workers.base.forge_tokens import git_access
 from workers.git import checkout_rollback
@@ -54,4 +55,4 @@ def fetch_base(db: Database, settings: Settings, surface: Surface) -> tuple[Mirr
 def change_of(settings: Settings, scratch: Path, surface: Surface | None, work: Work) -> Change:
     """Reads the change from a snapshot, so that watching never enters a clone."""
     with Bench.open(scratch, mirror_if_any(settings, surface), work) as bench:
-        return bench.change()
+        return bench.change(recipe_of(surface))

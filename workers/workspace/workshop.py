@@ -62,7 +62,7 @@ class Workshop:
         failed = setup.outcome if setup.outcome and not setup.outcome.passed else None
         # A code below zero means that HQ itself killed the sandbox, which says nothing of `setup`.
         if self.surface and self.is_owners and not (failed and failed.exit_code < 0):
-            self._note_setup(self.surface, _cause(failed) if failed else "")
+            self._note_setup(self.surface, setup_cause(failed) if failed else "")
         return failed
 
     def _note_setup(self, surface: Surface, failure: str) -> None:
@@ -75,7 +75,7 @@ class Workshop:
         """Runs setup on the owner's own commit, where a failure is no role's fault."""
         if (failed := self.set_up()) and self.surface:
             raise Unavailable(
-                f"The setup of {self.surface.name} fails on its base ({_cause(failed)}): "
+                f"The setup of {self.surface.name} fails on its base ({setup_cause(failed)}): "
                 f"see `hq surface check {self.surface.name}`."
             )
 
@@ -97,7 +97,7 @@ def _is_trusted(db: Database, base: str) -> bool:
         return ONLY_TRUSTED_COMMIT.get(tx) in (None, base)
 
 
-def _cause(failed: Outcome) -> str:
+def setup_cause(failed: Outcome) -> str:
     """Why setup failed. The last line alone is often only a pointer to a log."""
     said = one_line(ending(failed.output.strip(), CAUSE_CHARACTERS), CAUSE_CHARACTERS)
     return f"exit {failed.exit_code}, {said}" if said else f"exit {failed.exit_code}"

@@ -2,21 +2,11 @@
 
 import posixpath
 import re
-from enum import StrEnum
 
 from pathspec import GitIgnoreSpec
 
+from hq_core.records.delivery.changed_files import PathKind as PathKind
 from hq_core.records.delivery.recipe import Recipe
-
-
-class PathKind(StrEnum):
-    """In the order in which a diff is best read."""
-
-    CHECK = "check"  # a script that a check runs, or a tool's configuration
-    TEST = "test"  # with its fixtures and snapshots
-    CODE = "code"
-    GENERATED = "generated"  # lock files too
-
 
 # All are patterns as in .gitignore.
 TESTS = """
@@ -28,7 +18,8 @@ TESTS = """
     !.github/** !docs/** !test*requirements*.txt !requirements*.txt
 """
 CHECKS = """
-    Makefile GNUmakefile makefile justfile Justfile Taskfile.y*ml Rakefile /.ci/
+    Makefile GNUmakefile makefile justfile Justfile Taskfile.y*ml Rakefile /.ci/ /ci/
+    /scripts/test /scripts/check /scripts/lint /script/test check*.sh lint*.sh run*tests*.*
     pytest.ini .pytest.ini pytest.toml tox.ini noxfile.py .coveragerc mypy.ini .mypy.ini
     ruff.toml .ruff.toml .flake8 .pylintrc pyrightconfig.json .pre-commit-config.yaml
     jest.config.* jest.setup.* vitest.config.* vitest.setup.* vitest.workspace.* .mocharc.*

@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from hq_core.records.delivery.changed_files import ChangedFile
 from hq_core.records.delivery.packs import PIECE_BYTES, Pack, write_joined
 
 WORK_REF = "refs/heads/work"
@@ -62,3 +63,4 @@ class Change:
     added: int
     removed: int
     diff: str
+    files: tuple[ChangedFile, ...] = ()  # in the order of the diff

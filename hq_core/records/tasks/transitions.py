@@ -39,6 +39,9 @@ class Move(Enum):
     LET_GO = Rule("let go", {State.WORKING}, State.OPEN, {Who.ROLE, Who.HQ, Who.OWNER})
     ACCEPT = Rule("accepted", {State.REVIEW}, State.ACCEPTED, {Who.PRODUCER})
     DELIVER = Rule("delivered", {State.REVIEW}, State.DONE, {Who.PRODUCER})
+    # Once the returns are used up, the owner may overrule the producer.
+    TAKE_AS_IS = Rule("taken as it is", {State.REVIEW}, State.ACCEPTED, {Who.OWNER})
+    KEEP_AS_IS = Rule("kept as it is", {State.REVIEW}, State.DONE, {Who.OWNER})
     RETURN = Rule("returned", {State.REVIEW}, State.OPEN, {Who.PRODUCER, Who.OWNER})
     MERGE = Rule("merged", {State.ACCEPTED}, State.DONE, {Who.HQ})
     REWORK = Rule("sent back", {State.ACCEPTED}, State.OPEN, {Who.HQ, Who.PRODUCER})

@@ -1,14 +1,14 @@
 """The producer's verdict on submitted work, and the owner's say where it runs out."""
 
 from hq_core.base.errors import Refused
+from hq_core.base.limits import NOTE_CHARACTERS, TITLE_CHARACTERS
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
-from hq_core.model.chat import Form, Question, QuestionKind
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Submission
-from hq_core.model.tasks import CommentKind, Origin, State, Task
+from hq_core.model.tasks import CommentKind, State, Task
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import (
     FROM_AGENTS,
     QuestionData,
@@ -16,41 +16,41 @@ from hq_core.records.chat.questions import (
     close_question,
     open_questions,
 )
+from hq_core.records.delivery.proof import awaits_proof
 from hq_core.records.delivery.review_files import awaits_preview
 from hq_core.records.delivery.submissions import submission_of
-from hq_core.records.tasks.graph import awaited_names, dependents_of
+from hq_core.records.tasks.graph import awaited_names
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.reviews import review_if_wanted, reviewer_at_work
-from hq_core.rules.chat.pictures import show_attached
-from hq_core.rules.delivery.merges import offer_when_ready
-from hq_core.rules.delivery.unchanged import unchanged_surfaces
-from hq_core.rules.tasks.close import cancel, close
-from hq_core.rules.tasks.delivered_files import deliver_files
+from hq_core.rules.chat.details import show_details
+from hq_core.rules.delivery.accepted_work import pass_on
+from hq_core.rules.tasks.close import cancel
 
 
-def accept(tx: Tx, task: Task, producer: Actor, reason: str, *, to_owner: bool = False) -> None:
-    """`to_owner` sends the owner also those files that were made for another task."""
+def accept(
+    tx: Tx,
+    task: Task,
+    producer: Actor,
+    reason: str,
+    *,
+    title: str = "",
+    note: str = "",
+    to_owner: bool = False,
+) -> None:
     submission = _under_review(tx, task)
     if submission and (failed := _unwaived(submission)):
         raise Refused(
             f"{task.name} cannot be accepted: HQ saw `{failed[0]}` fail. Use return_task, "
             "recheck if it looks flaky, or ask_waiver if the failure is not this work's fault."
         )
-    if awaited := awaited_names(tx, task):
-        raise Refused(f"{task.name} waits for {awaited}: a later tact will judge it.")
+    _require_unblocked(tx, task)
     if any(asked.kind in FROM_AGENTS for asked in open_questions(tx, task)):
         raise Refused(f"The owner has yet to answer your question about {task.name}.")
-    add_comment(tx, task, producer, CommentKind.ACCEPTANCE, reason)
-    if submission and task.surface_id and submission.paths:
-        move(tx, task, Move.ACCEPT, producer, submission.snapshot.tip)
-        offer_when_ready(tx, task)
-    else:
-        _deliver(tx, task, submission, reason)
-        if submission:
-            deliver_files(tx, task, submission, to_owner=to_owner)
-            show_attached(tx, task, submission)
-        close(tx, task, Move.DELIVER, producer)
+    if (title := one_line(title, TITLE_CHARACTERS)) and title != task.title:
+        record(tx, task, producer, "retitled", f"from: {task.title}")
+        task.title = title
+    pass_on(tx, task, producer, reason, one_line(note, NOTE_CHARACTERS), to_owner=to_owner)
 
 
 def return_task(tx: Tx, task: Task, producer: Actor, what: str, why: str) -> bool:
@@ -58,7 +58,7 @@ def return_task(tx: Tx, task: Task, producer: Actor, what: str, why: str) -> boo
 
     Returns False when the returns are used up, and the owner was asked instead.
     """
-    _under_review(tx, task)
+    submission = _under_review(tx, task)
     if task.role is None and task.round < task.last_round:
         raise Refused(f"{task.name} was split and has no role: add a child with create_task.")
     add_comment(tx, task, producer, CommentKind.RETURN, f"{what}\nWhy: {why}")
@@ -66,8 +66,12 @@ def return_task(tx: Tx, task: Task, producer: Actor, what: str, why: str) -> boo
         spend_round(tx, task, producer, what)
         return True
     line = phrase(tx, "last-round", task=task.name, title=one_line(task.title, 80), what=what)
-    options = {"again": phrase(tx, "one-more-round"), "cancel": phrase(tx, "cancel-task")}
-    ask(tx, LastRoundQuestion(), line, options, task)
+    if submission:
+        show_details(tx, task)
+    take = "take-and-waive" if submission and _unwaived(submission) else "take-as-is"
+    labels = {"again": "one-more-round", "take": take, "cancel": "cancel-task"}
+    options = {key: phrase(tx, label) for key, label in labels.items()}
+    ask(tx, LastRoundQuestion(submission=task.submission_id), line, options, task)
     record(tx, task, producer, "asked the owner", "the returns are used up")
     return False
 
@@ -81,10 +85,14 @@ def spend_round(tx: Tx, task: Task, actor: Actor, what: str) -> None:
 
 class LastRoundQuestion(QuestionData):
     kind = QuestionKind.LAST_ROUND
+    submission: int | None = None  # that the owner was shown
 
     def tap(self, tx: Tx, question: Question, key: str) -> None:
         task = tx.get_one(Task, question.task_id)
         close_question(tx, question, key)
+        if key == "take":
+            self._take_as_is(tx, task)
+            return
         if key == "cancel":
             cancel(tx, task, OWNER, "after its last round")
             return
@@ -93,6 +101,16 @@ class LastRoundQuestion(QuestionData):
             spend_round(tx, task, OWNER, "one more round")
         else:
             add_comment(tx, task, OWNER, CommentKind.ANSWER, "One more round.")
+
+    def _take_as_is(self, tx: Tx, task: Task) -> None:
+        if task.submission_id != self.submission:
+            raise Refused(phrase(tx, "button-void"))
+        _require_unblocked(tx, task)
+        if (submission := _under_review(tx, task)) and (failed := _unwaived(submission)):
+            submission.waived = list(submission.failed)
+            record(tx, task, OWNER, "waived", ", ".join(failed))
+        taken = phrase(tx, "taken-as-is")
+        pass_on(tx, task, OWNER, taken, taken if submission else "")
 
 
 def recheck(tx: Tx, task: Task, producer: Actor) -> None:
@@ -153,7 +171,7 @@ def _under_review(tx: Tx, task: Task) -> Submission | None:
     if task.state is not State.REVIEW:
         raise Refused(f"{task.name} is in {task.state}: only work in review can be judged.")
     submission = submission_of(tx, task)
-    if submission and submission.checked_at is None:
+    if submission and (submission.checked_at is None or awaits_proof(tx, task)):
         raise Refused(f"HQ is still checking {task.name}: a later tact will judge it.")
     if awaits_preview(tx, task):
         raise Refused(f"The preview of {task.name} is still running: a later tact will judge it.")
@@ -162,14 +180,10 @@ def _under_review(tx: Tx, task: Task) -> Submission | None:
     return submission
 
 
+def _require_unblocked(tx: Tx, task: Task) -> None:
+    if awaited := awaited_names(tx, task):
+        raise Refused(f"{task.name} waits for {awaited}: a later tact will judge it.")
+
+
 def _unwaived(submission: Submission) -> list[str]:
     return [command for command in submission.failed if command not in submission.waived]
-
-
-def _deliver(tx: Tx, task: Task, submission: Submission | None, reason: str) -> None:
-    is_step = task.origin is not Origin.OWNER and bool(task.parent_id or dependents_of(tx, task))
-    surfaces = ", ".join(unchanged_surfaces(tx, task))
-    key = "unchanged" if surfaces else "delivered"
-    heading = phrase(tx, key, task=task.name, title=task.title, surface=surfaces)
-    result = submission.summary if submission else reason
-    say(tx, f"{heading}\n\n{result}", task, form=Form.MARKDOWN, loud=not is_step)

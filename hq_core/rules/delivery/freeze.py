@@ -21,6 +21,7 @@ from hq_core.records.tasks.records import record
 from hq_core.records.tasks.retries import IS_DUE, count_failure
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.reviews import review_if_wanted
+from hq_core.rules.delivery.proof_runs import plan_proof
 
 _UNCHECKED = (
     select(Task)
@@ -58,6 +59,7 @@ def add_submission(
         added=change.added,
         removed=change.removed,
         diff=change.diff,
+        changed=[each.model_dump(mode="json") for each in change.files],
         files=dict(files),
         at=tx.now,
     )
@@ -68,6 +70,7 @@ def add_submission(
     tx.flush()
     if surface and surface.preview and change.paths:
         request_preview(tx, submission, surface)
+    plan_proof(tx, submission.id, change.files, recipe_of(surface))
     task.submission_id = submission.id
     task.revision += 1
     review_if_wanted(tx, task, submission)

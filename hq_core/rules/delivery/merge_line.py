@@ -11,6 +11,8 @@ from hq_core.model.tasks import CommentKind, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
 from hq_core.records.delivery.operations import SubmissionArguments, request_operation
+from hq_core.records.delivery.proof import proof_of
+from hq_core.records.delivery.proof_phrases import proof_on_the_line
 from hq_core.records.delivery.surfaces import is_remote, merge_queue
 from hq_core.records.tasks.records import comments_of
 from hq_core.rules.chat.merge_buttons import extra_options, tap_extra
@@ -33,7 +35,8 @@ def offer_line(tx: Tx, task: Task, link: str = "") -> None:
         checks=_checks(tx, submission) + _second_try(tx, submission),
     )
     options = {"merge": phrase(tx, "merge"), **extra_options(tx)}
-    line = f"{line} · {link}" if link else line
+    proof = proof_on_the_line(tx, proof_of(tx, submission))
+    line = " · ".join(filter(None, (line, *proof, submission.note, link)))
     show_before_line(tx, task, submission)
     ask(tx, MergeQuestion(submission=submission.id), line, options, task)
 

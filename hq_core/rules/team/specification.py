@@ -15,7 +15,7 @@ from hq_core.records.actions.lookups import holds_private_data
 from hq_core.records.delivery.operations import withdraw_operations
 from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.inbox.owner_input import owner_input
-from hq_core.records.tasks.graph import add_blocker, blockers_of, has_unclosed_child
+from hq_core.records.tasks.graph import add_blocker, blockers_of, children_of, has_unclosed_child
 from hq_core.records.tasks.records import add_comment, comments_of, file_task, find_task, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.roles import role_for_work
@@ -86,9 +86,10 @@ def create_task(
 ) -> Task:
     task = file_task(tx, goal_id, Origin.PRODUCER, producer, spec.title)
     if parent:
+        task.covers = covers and _quoted(tx, parent, covers)
+        _name_after_parts(tx, parent, spec.title)
         _split(tx, parent, producer, spec.title)
         task.parent_id, task.priority, task.stopped = parent.id, parent.priority, parent.stopped
-        task.covers = covers and _quoted(tx, parent, covers)
         for blocker in blockers_of(tx, parent):
             if blocker.state not in CLOSED:
                 add_blocker(tx, task, blocker)
@@ -105,6 +106,14 @@ def _quoted(tx: Tx, parent: Task, quote: str) -> str:
     if not any(plain(quote) in plain(text) for text in said):
         raise Refused(f"`covers` is not in the words of {parent.name}: quote them, or omit it.")
     return quote
+
+
+def _name_after_parts(tx: Tx, whole: Task, new_part: str) -> None:
+    """Until the producer names a request, its title is only the start of what the owner sent."""
+    titles = [part.title for part in children_of(tx, whole)]
+    so_far = one_line("; ".join(titles), TITLE_CHARACTERS)
+    if whole.origin is Origin.OWNER and (whole.specified_at is None or whole.title == so_far):
+        whole.title = one_line("; ".join([*titles, new_part]), TITLE_CHARACTERS)
 
 
 def _split(tx: Tx, parent: Task, producer: Actor, why: str) -> None:

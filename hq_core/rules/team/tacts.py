@@ -15,6 +15,7 @@ from hq_core.model.goals import Goal
 from hq_core.model.tasks import Origin, State, Task
 from hq_core.model.team import PRODUCER, Run, RunState, Seen
 from hq_core.records.chat.questions import WAITS_FOR_OWNER
+from hq_core.records.delivery.proof import AWAITS_PROOF
 from hq_core.records.delivery.review_files import AWAITS_PREVIEW
 from hq_core.records.inbox.words import ATTACHED, words_of
 from hq_core.records.jobs.endings import Cause, Ending
@@ -35,6 +36,7 @@ UNDECIDED = (State.INBOX, State.REVIEW)
 LEFT_UNDECIDED = Ending(Cause.FAILED, "the producer left it undecided")
 
 _UNCHECKED = exists().where(Submission.id == Task.submission_id, Submission.checked_at.is_(None))
+_IS_UNPROVEN = (Task.state == State.REVIEW) & AWAITS_PROOF
 # A blocker holds back the verdict on work, but not the decision on an item in the inbox.
 _IS_BLOCKED = (Task.state == State.REVIEW) & (Task.unmet > 0)
 NEEDS_DECISION = (
@@ -42,6 +44,7 @@ NEEDS_DECISION = (
     & ~_UNCHECKED
     & ~AWAITS_PREVIEW
     & ~AWAITS_FINDINGS
+    & ~_IS_UNPROVEN
     & ~_IS_BLOCKED
     & IS_DUE
 )

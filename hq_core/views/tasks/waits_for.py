@@ -18,6 +18,7 @@ from hq_core.model.team import Run
 from hq_core.records.budgets.providers import provider_name
 from hq_core.records.chat.questions import open_questions
 from hq_core.records.delivery.operations import operations_of
+from hq_core.records.delivery.proof import awaits_proof
 from hq_core.records.delivery.review_files import awaits_preview
 from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.jobs.hosts import is_short_of_disk
@@ -98,7 +99,11 @@ def waits_for_tasks(tx: Tx, task: Task) -> Wait | None:
 
 def _next_run(tx: Tx, task: Task) -> Wait:
     submission = submission_of(tx, task)
-    if task.state is State.REVIEW and submission and submission.checked_at is None:
+    if (
+        task.state is State.REVIEW
+        and submission
+        and (submission.checked_at is None or awaits_proof(tx, task))
+    ):
         return _low_disk(tx, Queue.CHECKS) or Wait(WaitKind.RUN, "waits-checks")
     if task.state is State.REVIEW and awaits_preview(tx, task):
         return _low_disk(tx, Queue.CHECKS) or Wait(WaitKind.RUN, "waits-preview")

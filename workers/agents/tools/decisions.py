@@ -3,6 +3,7 @@
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
+from hq_core.base.limits import NOTE_CHARACTERS
 from hq_core.base.storage.database import Tx
 from hq_core.model.tasks import State, Task
 from hq_core.records.tasks.records import find_task
@@ -98,16 +99,27 @@ class Fold(ProducerTool):
 
 class Accept(ProducerTool):
     """Accept work in review. The owner gets a Merge button, or the result. reason is for the
-    record; the owner gets it only for a split item."""
+    record; the owner gets it only for a split item. title: a new one, if the old claims more or
+    less than was done. note: what the owner must know, such as "the second bug is not real"."""
 
     task: str
     reason: Text
+    title: str | None = None
+    note: str | None = Field(None, max_length=NOTE_CHARACTERS)
     to_owner: SkipJsonSchema[bool] = False  # The review names it where it applies.
 
     def run(self, context: ProducerContext) -> str:
         with context.deciding(self.task) as (tx, tact, task):
             refuse_past_follow_up(tx, tact, task)
-            acceptance.accept(tx, task, tact.actor, self.reason, to_owner=self.to_owner)
+            acceptance.accept(
+                tx,
+                task,
+                tact.actor,
+                self.reason,
+                title=self.title or "",
+                note=self.note or "",
+                to_owner=self.to_owner,
+            )
             return f"{task.name} is {task.state}."
 
 

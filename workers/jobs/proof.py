@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from hq_core.base.limits import BLAME_FILES, BLAME_TIME
 from hq_core.model.delivery import Submission, Surface
 from hq_core.model.proof import Laid, ProofRun
+from hq_core.model.tasks import Task
 from hq_core.records.delivery.changed_files import ChangedFile, PathKind, may_weaken
 from hq_core.records.delivery.path_kinds import PathKinds
 from hq_core.records.delivery.proof import RunResult, changed_files_of
 from hq_core.records.delivery.recipe import Outcome
-from hq_core.records.delivery.snapshots import work_of
+from hq_core.records.delivery.snapshots import surface_of, work_of
 from hq_core.records.delivery.surfaces import recipe_of
 from hq_core.records.delivery.work import Work
 from hq_core.rules.delivery.proof_runs import checks_to_run, record_proof
@@ -29,7 +30,8 @@ def run(context: JobContext) -> None:
     with context.db.read() as tx:
         submission = tx.get_one(Submission, proof_run.submission_id)
         work, files = work_of(tx, submission.snapshot), changed_files_of(submission)
-        surface = tx.get_one(Surface, context.job.surface_id)
+        surface = surface_of(tx, tx.get_one(Task, submission.task_id))
+    assert surface
     checks = checks_to_run(proof_run.laid, files, recipe_of(surface))
     with Bench.open(context.scratch, mirror_of(context.settings, surface), work.alone()) as bench:
         prover = Prover(context, surface, bench, checks)

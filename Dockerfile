@@ -1,6 +1,6 @@
 FROM python:3.11-slim-bookworm
 
-# Agents see this image's programs. Add your projects' toolchains here.
+# Agents see this image's programs. HQ fetches toolchains itself; add any other program here.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates git openssh-client \
         chromium fonts-dejavu-core fonts-liberation fonts-noto-color-emoji \

@@ -8,7 +8,7 @@ from hq_admin.connect import database
 from hq_admin.output import echo
 from hq_admin.surfaces.forges import ForgeOptions, connect_forge
 from hq_core.base.errors import Refused
-from hq_core.base.plain_text import ending
+from hq_core.base.plain_text import ending, one_line
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database
 from hq_core.model.delivery import Surface
@@ -64,6 +64,8 @@ def add_and_try(
         proposal, about = propose(project, chosen), describe(project)
         if "checks" not in chosen and proposal.recipe.checks:
             echo(f"Proposed from its files; `hq surface set {name}` changes them.")
+        for path, fault in proposal.unread.items():
+            echo(f"Nothing is taken from {one_line(path)}, which is broken: {fault}")
         for asked, used in proposal.substitutes.items():
             echo(f"It asks for {asked}, which HQ cannot fetch, and gets {used}.")
         supply(proposal.recipe.toolchains)  # A failed download leaves no surface behind.

@@ -7,6 +7,7 @@ from workers.projects.survey import survey
 
 VENV = "python3 -m venv .venv && .venv/bin/pip install"
 PYTEST = ".venv/bin/python -m pytest"
+BUN = "(bun install --frozen-lockfile || bun install)"
 CI = ".github/workflows/ci.yml"
 
 
@@ -61,8 +62,8 @@ def workflow(*commands, **job):
         ),
         ({"package.json": package(), "pnpm-lock.yaml": ""}, "pnpm install", ["pnpm test"]),
         ({"package.json": package(), "yarn.lock": ""}, "yarn install", ["yarn test"]),
-        ({"package.json": package(), "bun.lock": ""}, "bun install", ["bun run test"]),
-        ({"package.json": "{}", "bun.lockb": "", "a.test.ts": ""}, "bun install", ["bun test"]),
+        ({"package.json": package(), "bun.lock": ""}, BUN, ["bun run test"]),
+        ({"package.json": "{}", "bun.lockb": "", "a.test.ts": ""}, BUN, ["bun test"]),
         ({"package.json": '{"scripts": {"test": "echo no test specified"}}'}, "", []),
         ({"package.json": "[", "pyproject.toml": "=", CI: "a: [", "mise.toml": "tools=3"}, "", []),
         (

@@ -119,6 +119,17 @@ def test_a_substitute_is_named(files, substitutes):
     assert propose(project(files), {}).substitutes == substitutes
 
 
+def test_a_broken_file_is_named_with_the_line():
+    files = {
+        "web/package.json": '{\n"a": 1,}',
+        "mise.toml": "[tools]\nnode",
+        "rust-toolchain": "1.75",
+    }
+    unread = propose(project(files), {}).unread
+    assert set(unread) == {"web/package.json", "mise.toml"}
+    assert "line 2" in unread["web/package.json"]
+
+
 def test_a_package_manager_that_conda_forge_lacks_comes_from_npm():
     recipe = propose(project({"package.json": '{"packageManager": "pnpm@8.6.12"}'}), {}).recipe
     assert recipe.setup == "npm install --global pnpm@8.6.12 && pnpm install"

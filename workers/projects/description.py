@@ -1,6 +1,7 @@
 """One line on what a project is. The producer chooses a surface by it."""
 
 import re
+import textwrap
 from collections import Counter
 from pathlib import PurePosixPath
 
@@ -16,7 +17,7 @@ LANGUAGES = {
     ".astro": "Astro", ".go": "Go", ".rs": "Rust", ".rb": "Ruby", ".java": "Java", ".kt": "Kotlin",
     ".php": "PHP", ".c": "C", ".cc": "C++", ".cpp": "C++", ".cs": "C#", ".swift": "Swift",
     ".ex": "Elixir", ".dart": "Dart", ".sh": "Shell", ".sql": "SQL", ".tf": "Terraform",
-    ".html": "HTML", ".tex": "LaTeX",
+    ".html": "HTML", ".tex": "LaTeX", ".md": "Markdown",
 }  # fmt: skip
 README = re.compile(r"readme(\.(md|markdown|rst|txt))?", re.I)
 # What a generator left, an instruction or a notice: none says what the project is.
@@ -27,11 +28,16 @@ NO_DESCRIPTION = re.compile(
     r"|minimal setup to get|this readme|table of contents|:$",
     re.I,
 )
+USUAL_FILE = re.compile(r"(^|/)[A-Z_]{5}[^/]*$|(lock|config)\b[^/]*$|\.(json|toml|ini|cfg)$")
 PURPOSE_CHARACTERS, NAMES_SHOWN = 110, 8
 
 
 def describe(project: Project) -> str:
-    purpose = one_line(_purpose(project), PURPOSE_CHARACTERS)
+    purpose = textwrap.shorten(
+        said := one_line(_purpose(project)), PURPOSE_CHARACTERS, placeholder="…"
+    )
+    if purpose == "…":  # Some languages put no spaces between words.
+        purpose = one_line(said, PURPOSE_CHARACTERS)
     facts = [purpose if purpose.endswith(("…", "!", "?")) else purpose.rstrip(".")]
     facts += [_languages(project), _contents(project)]
     return one_line(" ".join(f if f[-1] in "…!?" else f"{f}." for f in facts if f))
@@ -57,7 +63,8 @@ def _introduction(project: Project) -> list[str]:
     text = re.sub(r"\A---\n.*?\n---\n", "", text, flags=re.S)
     text = re.sub(r"^\.\. .*(\n[ \t]+.*)*|^(\|[\w -]+\| *)+$", "", text, flags=re.M)
     page = lxml.html.document_fromstring(f"<body>{pyromark.html(text)}</body>")
-    sentences, titles = [], []
+    sentences: list[str] = []
+    titles: list[str] = []
     for element in page.iter("p", "h1", "h2", "h3"):
         words = " ".join(element.text_content().split())
         linked = sum(len(link.text_content()) for link in element.iter("a"))
@@ -71,7 +78,9 @@ def _introduction(project: Project) -> list[str]:
 
 
 def _languages(project: Project) -> str:
-    counts = Counter(filter(None, (LANGUAGES.get(PurePosixPath(p).suffix) for p in project.files)))
+    # Every project has a README and the like, which do not make it one of texts.
+    paths = [path for path in project.files if path[0] != "." and not USUAL_FILE.search(path)]
+    counts = Counter(filter(None, (LANGUAGES.get(PurePosixPath(p).suffix) for p in paths)))
     main = [name for name, count in counts.most_common(3) if count * 5 >= counts.total()]
     return f"In {', '.join(main)}" if main else ""
 
@@ -83,5 +92,5 @@ def _contents(project: Project) -> str:
     folders = {path.partition("/")[0] for path in paths if "/" in path}
     folders -= {part.partition("/")[0] for part in parts}
     names = [*parts, *sorted(folders, key=lambda name: (name in ASIDE, name))]
-    names += [p for p in paths if "/" not in p and not re.match(r"[A-Z_]{5}|.*lock", p)]
+    names += [p for p in paths if "/" not in p and not USUAL_FILE.search(p)]
     return f"Holds {', '.join(names[:NAMES_SHOWN])}" if names else ""

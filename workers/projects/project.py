@@ -9,6 +9,7 @@ from typing import Any, Self
 import yaml
 
 from hq_core.base.limits import MANIFEST_BYTES
+from hq_core.base.plain_text import one_line
 from workers.git.mirror import Mirror
 
 # What lies in these is not the project itself.
@@ -29,6 +30,7 @@ class Project:
     ) -> None:
         self.files, self.folder = dict.fromkeys(files).keys(), folder
         self._read = functools.cache(read)
+        self.unread: dict[str, str] = {}  # each broken manifest that was met, and its fault
 
     @classmethod
     def at(cls, mirror: Mirror, commit: str) -> Self:
@@ -37,7 +39,9 @@ class Project:
     def inside(self, folder: str) -> "Project":
         start = f"{folder}/"
         files = [path.removeprefix(start) for path in self.files if path.startswith(start)]
-        return Project(files, lambda path: self._read(start + path), self.path_of(folder))
+        part = Project(files, lambda path: self._read(start + path), self.path_of(folder))
+        part.unread = self.unread
+        return part
 
     def path_of(self, path: str) -> str:
         """The path from the top of the repository."""
@@ -76,10 +80,10 @@ class Project:
         return self._parsed(path, lambda text: yaml.load(text, yaml.BaseLoader))
 
     def _parsed(self, path: str, parse: Callable[[str], object]) -> "Table":
-        """A broken manifest proposes nothing from itself; its own tool will name the fault."""
         try:
-            return Table.of(parse(self.text(path)))
-        except (ValueError, RecursionError, yaml.YAMLError):
+            return Table.of(parse(self.text(path)) if self.has(path) else None)
+        except (ValueError, RecursionError, yaml.YAMLError) as fault:
+            self.unread[self.path_of(path)] = one_line(str(fault), 120)
             return Table()
 
 

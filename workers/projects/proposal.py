@@ -21,6 +21,7 @@ class Proposal:
     recipe: Recipe
     optional: tuple[str, ...]  # the checks that stay only if they pass on the base
     substitutes: dict[str, str]  # a toolchain that cannot be had, and the one in its place
+    unread: dict[str, str]  # a broken file from which nothing was proposed, and its fault
 
     def left_out(self, outcomes: Sequence[Outcome]) -> list[str]:
         """The optional checks that were not seen to pass."""
@@ -58,14 +59,14 @@ def propose(project: Project, given: Mapping[str, Any]) -> Proposal:
             substitutes[one_line(str(wish), 60)] = toolchains[-1]
     values: dict[str, Any] = {"toolchains": toolchains}
     if "checks" in given:
-        return Proposal(Recipe(**{**values, **given}), (), substitutes)
+        return Proposal(Recipe(**{**values, **given}), (), substitutes, project.unread)
     values |= {
         "setup": " && ".join([*installs, *whole.setup]),
         "checks": [*whole.extras, *whole.tests],
         "services": whole.services,
     }
     recipe = Recipe(**{**values, **given, "env": whole.env | given.get("env", {})})
-    return Proposal(recipe, tuple(whole.extras), substitutes)
+    return Proposal(recipe, tuple(whole.extras), substitutes, project.unread)
 
 
 def _unknown(wish: Wish) -> Refused:

@@ -57,10 +57,10 @@ def _entries(project: Project) -> Iterator[tuple[str, str, str]]:
         for words in _lines(project, path)[:1]:
             yield name, words[0], path
     for path in ("rust-toolchain.toml", "rust-toolchain"):
-        if channel := project.toml(path).table("toolchain").text("channel"):
-            yield "rust", channel, path
-        elif len(lines := _lines(project, path)) == 1:
+        if path == "rust-toolchain" and len(lines := _lines(project, path)) == 1:
             yield "rust", lines[0][0], path
+        elif channel := project.toml(path).table("toolchain").text("channel"):
+            yield "rust", channel, path
 
 
 def _lines(project: Project, path: str) -> list[list[str]]:

@@ -18,7 +18,7 @@ echo 'CREATE DATABASE test' | "$1/postgres" --single -D /made/data -c exit_on_er
 """
 POSTGRES_START = """
 cp -a /run/hq/postgres /tmp/.postgres && exec "$0" -D /tmp/.postgres -h 127.0.0.1 -k /tmp -F \
-    -c full_page_writes=off -c shared_buffers=64MB -c max_wal_size=64MB
+    -c full_page_writes=off -c shared_buffers=64MB -c max_wal_size=64MB -c wal_level=logical
 """
 POSTGRES_ENV = {
     "DATABASE_URL": "postgresql://postgres:postgres@127.0.0.1:5432/test",

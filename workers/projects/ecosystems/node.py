@@ -64,6 +64,9 @@ def read(project: Project, hints: Hints) -> Part | None:
     if tool != "npm":
         part.toolchains += [manager]
         part.setup = [f"{tool} install"]
+        if tool == "bun" and project.has("bun.lock", "bun.lockb"):
+            # Another version of bun would rewrite a lock file that is in step.
+            part.setup = ["(bun install --frozen-lockfile || bun install)"]
     elif project.has("package-lock.json", "npm-shrinkwrap.json"):
         # Another version of npm would rewrite a lock file that is in step.
         part.setup = ["(npm ci || npm install)"]

@@ -69,7 +69,10 @@ def read(project: Project, hints: Hints) -> Part | None:
         part.setup += [shlex.join(["uv", "pip", "install", *missing])] if missing else []
     elif project.has("poetry.lock") or for_poetry:
         part.setup = ["python3 -m venv .venv ~/.poetry", "~/.poetry/bin/pip install poetry"]
-        part.setup += [f"{POETRY} lock", f"{POETRY} install --all-extras"]
+        part.setup += [
+            f"({POETRY} check --lock || {POETRY} lock)",
+            f"{POETRY} install --all-extras",
+        ]
         missing += [] if "pytest" in declared else runner
         part.setup += [shlex.join([".venv/bin/pip", "install", *missing])] if missing else []
     else:

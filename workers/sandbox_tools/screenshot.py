@@ -1,7 +1,6 @@
 """Has a sandbox's browser take a picture. The browser reaches what that sandbox reaches."""
 
 import asyncio
-import os
 from typing import Any
 
 from workers.base.programs import program
@@ -19,4 +18,4 @@ def _programs() -> list[str]:
     """Playwright's Python, the kind of browser, and the browser. The first use downloads them."""
     chromium = host().chromium
     browser = ("chromium", chromium) if chromium else ("firefox", program("firefox", "firefox"))
-    return list(map(os.fspath, (program("playwright", "python"), *browser)))
+    return [str(each) for each in (program("playwright", "python"), *browser)]

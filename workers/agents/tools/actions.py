@@ -53,6 +53,7 @@ class Lookup(RoleTool):
             command = permitted_lookup(tx, find_role(tx, run.goal_id, run.role), self.name)
             record(tx, task, run.actor, LOOKED_UP, one_line(f"{self.name} {self.arguments}", 2000))
         done, reply = _look_up(context, command, self.arguments)
+        assert done.exit_code is not None  # A lookup that HQ had to end is refused.
         with context.job.db.write_unlocked() as tx:
             blob = store_blob(tx, done.output if done.exit_code == 0 else done.errors.encode())
         with context.working(self.task) as (tx, run, task):

@@ -5,6 +5,7 @@ from typing import IO, Any
 
 import docx
 from docx.oxml.ns import qn
+from docx.oxml.parser import parse_xml
 
 from workers.sandbox_tools.inside.office import row_line
 
@@ -18,7 +19,7 @@ def lines_of(file: IO[bytes]) -> Iterator[str]:
     for link in document.part.rels.values():
         kind = link.reltype.rpartition("/")[2]
         if kind in ("header", "footer", "footnotes", "endnotes", "comments"):
-            part = docx.oxml.parse_xml(link.target_part.blob)
+            part = parse_xml(link.target_part.blob)
             yield from (f"[{kind}] {line}" for line in _blocks(part, styles))
 
 

@@ -89,6 +89,7 @@ def _submitted(task: Dossier) -> Iterator[str]:
         yield work["summary"]
         yield f"commit {work['commit']}, +{work['added']} −{work['removed']}"
         yield one_line(", ".join(work["paths"]), 1_000)
+        yield from filter(None, [*work["proof"], work["note"]])
 
 
 def _check(check: Row) -> str:

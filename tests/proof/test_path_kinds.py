@@ -10,7 +10,7 @@ USUAL = {
     "check": "Makefile pytest.ini web/package.json jest.config.js tsconfig.json scripts/verify",
     "generated": "uv.lock web/package-lock.json go.sum api.pb.go vendor/x/x_test.go dist/a.js",
     "code": "pay.py contest.py src/latest.go go.mod docs/test-plan.md .github/workflows/test.yml "
-    "test-requirements.txt scripts/deploy",
+    "test-requirements.txt requirements/tests.in scripts/deploy",
 }
 
 

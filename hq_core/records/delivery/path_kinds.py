@@ -15,7 +15,7 @@ TESTS = """
     test_*.* test-*.* *_test.* *-test.* *_tests.* *_spec.rb *.test.* *.spec.* *.test-d.ts *.cy.*
     test.* tests.* *Test.java *Tests.java *Test.kt *Test.php *Tests.cs *Tests.swift
     conftest.py *.bats *.snap *.ambr *.golden *.snapshot
-    !.github/** !docs/** !test*requirements*.txt !requirements*.txt
+    !.github/** !docs/** !requirements/** !test*requirements*.txt !requirements*.txt
 """
 CHECKS = """
     Makefile GNUmakefile makefile justfile Justfile Taskfile.y*ml Rakefile /.ci/ /ci/

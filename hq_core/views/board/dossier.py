@@ -14,6 +14,8 @@ from hq_core.model.tasks import PARTS, Comment, Edge, Event, State, Task, task_n
 from hq_core.model.team import Activity, Run
 from hq_core.records.budgets.spending import task_balance
 from hq_core.records.chat.questions import open_questions
+from hq_core.records.delivery.proof import is_proof_due, proof_of
+from hq_core.records.delivery.proof_phrases import proof_in_full
 from hq_core.records.delivery.snapshots import latest_snapshot
 from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.inbox.owner_input import owner_input
@@ -123,7 +125,7 @@ def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
         blockers=related("blockers", Task.id.in_(blockers), edges=blockers),
         dependents=related("dependents", Task.id.in_(dependents), edges=dependents),
         folded=related("folded", (Task.about_id == task.id) & ATTACHED & WAS_FOLDED, Task.sources),
-        submission=_submission(submission) if submission else None,
+        submission=_submission(tx, submission) if submission else None,
         checks=_checks(submission) if submission else [],
         comments=latest(
             "comments",
@@ -143,11 +145,13 @@ def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
     )
 
 
-def _submission(submission: Submission) -> Row:
-    facts = ("summary", "paths", "added", "removed", "at", "checked_at")
+def _submission(tx: Tx, submission: Submission) -> Row:
+    is_due = is_proof_due(tx, tx.get_one(Task, submission.task_id), submission)
+    facts = ("summary", "paths", "added", "removed", "at", "checked_at", "note")
     return {name: getattr(submission, name) for name in facts} | {
         "commit": submission.snapshot.tip,
         "files": list(submission.files),
+        "proof": proof_in_full(tx, proof_of(tx, submission)) if is_due else [],
     }
 
 

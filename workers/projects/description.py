@@ -17,7 +17,7 @@ LANGUAGES = {
     ".astro": "Astro", ".go": "Go", ".rs": "Rust", ".rb": "Ruby", ".java": "Java", ".kt": "Kotlin",
     ".php": "PHP", ".c": "C", ".cc": "C++", ".cpp": "C++", ".cs": "C#", ".swift": "Swift",
     ".ex": "Elixir", ".dart": "Dart", ".sh": "Shell", ".sql": "SQL", ".tf": "Terraform",
-    ".html": "HTML", ".tex": "LaTeX", ".md": "Markdown",
+    ".html": "HTML", ".tex": "LaTeX",
 }  # fmt: skip
 README = re.compile(r"readme(\.(md|markdown|rst|txt))?", re.I)
 # What a generator left, an instruction or a notice: none says what the project is.
@@ -78,9 +78,10 @@ def _introduction(project: Project) -> list[str]:
 
 
 def _languages(project: Project) -> str:
-    # Every project has a README and the like, which do not make it one of texts.
-    paths = [path for path in project.files if path[0] != "." and not USUAL_FILE.search(path)]
-    counts = Counter(filter(None, (LANGUAGES.get(PurePosixPath(p).suffix) for p in paths)))
+    endings = [PurePosixPath(path).suffix for path in project.files]
+    if endings.count(".md") > 0.8 * len(endings):  # Every project has a few.
+        return "In Markdown"
+    counts = Counter(filter(None, map(LANGUAGES.get, endings)))
     main = [name for name, count in counts.most_common(3) if count * 5 >= counts.total()]
     return f"In {', '.join(main)}" if main else ""
 

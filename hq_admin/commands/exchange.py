@@ -22,6 +22,13 @@ EXAMPLES = 5
     help="Default: by the file's ending.",
 )
 @click.option("--encoding", default="utf-8-sig", help="Default: UTF-8.")
+@click.option(
+    "--column",
+    "columns",
+    metavar="MEANING=NAME",
+    multiple=True,
+    help="How to read a sheet's column, such as title=Card or status=List.",
+)
 @click.option("--all", "whole", is_flag=True, help="List every record behind each count.")
 @json_option
 def import_(
@@ -30,13 +37,14 @@ def import_(
     dry_run: bool,
     form: str | None,
     encoding: str,
+    columns: tuple[str, ...],
     whole: bool,
     as_json: bool,
 ) -> None:
     """Bring in a beads export, a checklist, a CSV file, or a forge's open issues by its URL."""
     from hq_admin.exchange.import_sources import import_sources
 
-    reports = import_sources(sources, goal, form, encoding, dry_run=dry_run)
+    reports = import_sources(sources, goal, form, encoding, columns, dry_run=dry_run)
     if as_json:
         echo_json([report.plain() for report in reports])
         return

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from hq_core.exchange.files import IN_A_PROJECT
 from workers.base.git_address import address_of
 
 ENTRIES = 400
@@ -57,8 +58,8 @@ def inspect_folder(path: Path, now: datetime) -> Folder:
         with suppress(ValueError, OverflowError):
             folder.last_change = datetime.fromtimestamp(changed, UTC)
     folder.lists.sort()
-    if os.path.isfile(beads := path / ".beads" / "issues.jsonl"):  # noqa: PTH113 (never raises)
-        folder.lists.insert(0, beads)
+    # Unlike `Path.is_file`, this never raises.
+    folder.lists[:0] = list(filter(os.path.isfile, (path / name for name in IN_A_PROJECT)))[:1]
     folder.remote = _remote(path)
     kind, idle = _kind(kinds, top), now - (folder.last_change or now)
     if idle > ABANDONED_AFTER:

@@ -25,7 +25,13 @@ ADDRESS = re.compile(r"(https?|ssh)://|[^/@]+@[^/:]+:")
 
 
 def import_sources(
-    sources: Sequence[str], goal: str | None, form: str | None, encoding: str, *, dry_run: bool
+    sources: Sequence[str],
+    goal: str | None,
+    form: str | None,
+    encoding: str,
+    columns: Sequence[str] = (),
+    *,
+    dry_run: bool,
 ) -> list[Report]:
     try:
         codecs.lookup(encoding)
@@ -33,7 +39,7 @@ def import_sources(
         raise Refused(f"{encoding!r} is no encoding: use one such as cp1251 or utf-16.") from None
     # Records hold no cycles, and the collector would walk all of them again and again.
     gc.disable()
-    lists = [_read(source, form, encoding) for source in sources]
+    lists = [_read(source, form, encoding, columns) for source in sources]
     extras: dict[str, Extra] = {}
     for source, found in zip(sources, lists, strict=True):
         if os.path.isfile(Path(source, GOAL_FILE)):  # noqa: PTH113 (never raises)
@@ -45,7 +51,7 @@ def import_sources(
         return import_lists(db, goal, lists, dry_run=dry_run, advance=advance, extras=extras)
 
 
-def _read(source: str, form: str | None, encoding: str) -> TaskList:
+def _read(source: str, form: str | None, encoding: str, columns: Sequence[str]) -> TaskList:
     if ADDRESS.match(source) and not os.path.lexists(source):
         from hq_admin.exchange.forge_issues import read_issues
 
@@ -57,7 +63,7 @@ def _read(source: str, form: str | None, encoding: str) -> TaskList:
                 advance(len(line))
                 yield line
 
-    return read_list(Path(source), form, encoding, watch if sys.stderr.isatty() else iter)
+    return read_list(Path(source), form, encoding, watch if sys.stderr.isatty() else iter, columns)
 
 
 @contextmanager

@@ -16,8 +16,15 @@ from hq_core.records.goals.find_goal import find_goal
 from hq_core.records.team.brief import Brief, WrongSetting, as_file, located, parse_brief
 from hq_core.records.team.front_matter import Page, read_page
 from hq_core.records.team.versions import current_version, upgrade_shipped_briefs, version_of
-from hq_core.rules.team.agent_files import brief_of_agent, is_agent_file
+from hq_core.rules.team.agent_files import (
+    brief_of_agent,
+    is_agent_file,
+    role_name_of,
+    without_unknowns,
+)
 from hq_core.rules.team.edit_roles import save_role
+
+NOT_BRIEFS = ("README.md", "SKILL.md")
 
 
 @contextmanager
@@ -28,21 +35,37 @@ def editing_roles(goal: str | None) -> Iterator[tuple[Tx, Settings, int]]:
 
 
 def add_roles(paths: list[Path], name: str | None, goal: str | None) -> list[str]:
-    """Adds all the roles, or none of them."""
+    """Adds the roles that are usable, and names the files that are not."""
     files = [file for path in paths for file in (_briefs_in(path) if path.is_dir() else [path])]
     if name and len(files) > 1:
         raise Refused("A name is for one role: give one file.")
-    pages, lines = [read_page(file) for file in files], []
+    pages, lines, faults = {}, [], []
+    for file in files:
+        try:
+            pages[file] = read_page(file)
+        except Refused as fault:
+            faults.append(str(fault))
     with editing_roles(goal) as (tx, settings, goal_id):
-        for file, page in zip(files, pages, strict=True):
-            called = name or "-".join((page.text("name") or file.stem).lower().split())
-            if (known := version_of(tx, goal_id, called)) and not known.retired:
-                raise Refused(
-                    f"There is already a role {called}: replace its brief with "
-                    f"`hq role edit {called} {file}`, or give another name with --name."
-                )
-            lines += _save(tx, settings, goal_id, called, page)
-    return lines
+        for file, page in pages.items():
+            try:
+                called = name or role_name_of(page, file)
+                _require_new_role(tx, goal_id, called, page)
+                lines += _save(tx, settings, goal_id, called, page)
+            except Refused as fault:
+                faults.append(str(fault))
+    if not lines:
+        raise Refused("\n".join(faults))
+    return lines + [f"Not added: {fault}" for fault in faults]
+
+
+def _require_new_role(tx: Tx, goal_id: int, name: str, page: Page) -> None:
+    if not page.front:
+        raise page.fault("", "It has no front matter, with a `lens` or a `description`.")
+    if (known := version_of(tx, goal_id, name)) and not known.retired:
+        raise Refused(
+            f"There is already a role {name}: replace its brief with "
+            f"`hq role edit {name} {page.file}`, or give another name with --name."
+        )
 
 
 def replace_brief(name: str, file: Path, goal: str | None, seen: Brief | None = None) -> list[str]:
@@ -79,9 +102,12 @@ def change_settings(name: str, changes: dict[str, Any], goal: str | None) -> tup
 
 
 def _save(tx: Tx, settings: Settings, goal_id: int, name: str, page: Page) -> list[str]:
-    brief, left_out = (
-        brief_of_agent(page, settings) if is_agent_file(page) else (parse_brief(page), [])
-    )
+    if is_agent_file(page):
+        brief, left_out = brief_of_agent(page, settings)
+        brief, unknown = without_unknowns(tx, settings, goal_id, brief)
+        left_out += unknown
+    else:
+        brief, left_out = parse_brief(page), []
     try:
         saved = save_role(tx, settings, goal_id, name, brief)
     except WrongSetting as wrong:
@@ -92,6 +118,6 @@ def _save(tx: Tx, settings: Settings, goal_id: int, name: str, page: Page) -> li
 
 
 def _briefs_in(folder: Path) -> list[Path]:
-    if files := sorted(path for path in folder.rglob("*.md") if path.name != "README.md"):
+    if files := sorted(path for path in folder.rglob("*.md") if path.name not in NOT_BRIEFS):
         return files
     raise Refused(f"{folder} holds no Markdown file: give a brief, or a folder of them.")

@@ -1,7 +1,9 @@
 """Installing skills and plugins. Files are read and stored before the write lock is taken."""
 
 import hashlib
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from hq_admin.connect import database
 from hq_admin.team.sources import Source, opened
@@ -22,14 +24,14 @@ from hq_core.rules.skills.library import (
 )
 from hq_core.rules.skills.plugin_files import read_plugin
 from hq_core.rules.skills.plugins import put_plugin
-from hq_core.rules.skills.skill_files import Found, read_skill, skill_folders
+from hq_core.rules.skills.skill_files import SKILL_FILE, Found, read_skill, skill_folders
 
 
 def add_skills(location: str, path: str, only: Sequence[str], *, replace: bool) -> list[str]:
-    """Installs all the skills, or none of them. Returns a line for each."""
+    """Installs the skills that are usable. Returns a line for each skill, usable or not."""
     with opened(location, path) as source:
-        found, lines = _read_all(source, only)
-    changed = set()
+        found, faults = _read_all(source, only)
+    changed, lines = set(), []
     with database() as (settings, db):
         with db.write_unlocked() as tx:
             files = [store_files(tx, skill) for skill, _ in found]
@@ -38,14 +40,20 @@ def add_skills(location: str, path: str, only: Sequence[str], *, replace: bool) 
                 known = tx.get(Skill, skill.name)
                 is_same = known is not None and known.files == stored
                 if known and not (replace or is_same):
-                    require_same_source(f"The skill {skill.name}", known.source, address)
+                    try:
+                        require_same_source(f"The skill {skill.name}", known.source, address)
+                    except Refused as fault:
+                        faults.append(str(fault))
+                        continue
                 pin = source.commit or skill.digest
                 put_skill(tx, skill, stored, address, pin)
                 changed.add(skill.name)
                 fate = "unchanged" if is_same else "updated" if known else "added"
                 lines.append(f"{skill.name}: {fate}, at {pin[:19]}.{_remarks(skill)}")
             require_skill_lists_fit(tx, settings, changed)
-    return lines
+    if not lines:
+        raise Refused("\n".join(faults))
+    return lines + [f"Not added: {fault}" for fault in faults]
 
 
 def add_plugin(location: str, path: str, *, replace: bool) -> list[str]:
@@ -81,8 +89,11 @@ def _read_all(source: Source, only: Sequence[str]) -> tuple[list[tuple[Found, st
     if len(folders) > SKILLS_AT_ONCE:
         raise Refused(f"That is over {SKILLS_AT_ONCE:,} skills at once: choose some with --only.")
     beside = frozenset(folder.resolve() for folder in folders)
+    # Collections list each skill again for other tools, as a link to its SKILL.md.
+    homes = {folder: Path(os.path.realpath(folder / SKILL_FILE)).parent for folder in folders}
+    folders = [at for at in folders if homes[at] == at.resolve() or homes[at] not in beside]
     found: dict[str, tuple[Found, str]] = {}
-    faults, twins, size = [], [], 0
+    faults, size = [], 0
     # Packages often hold a skill twice, and the one in `skills/` is the one that they mean.
     for folder in sorted(folders, key=lambda at: (at.parent.name != "skills", len(at.parts))):
         try:
@@ -96,12 +107,8 @@ def _read_all(source: Source, only: Sequence[str]) -> tuple[list[tuple[Found, st
             )
         address = source.address if source.commit else str(folder.resolve())
         if found.setdefault(skill.name, (skill, address))[0].files != skill.files:
-            twins.append(f"Passed over {source.shown(folder)}: a second {skill.name}.")
-    if faults and len(folders) > 1:
-        faults.append("Nothing was added. Mend that, or choose with --only or --path.")
-    if faults:
-        raise Refused("\n".join(faults))
-    return list(found.values()), twins
+            faults.append(f"{source.shown(folder)} is a second {skill.name}.")
+    return list(found.values()), faults
 
 
 def _remarks(skill: Found) -> str:
@@ -113,5 +120,6 @@ def _remarks(skill: Found) -> str:
         " Its description is too long for a role's list.": len(skill.description)
         > SKILL_DESCRIPTION_CHARACTERS,
         f" Without effect here: {', '.join(skill.ignored)}.": bool(skill.ignored),
+        f" No role can open: {', '.join(skill.dead_links)}.": bool(skill.dead_links),
     }
     return "".join(remark for remark, holds in remarks.items() if holds)

@@ -20,23 +20,23 @@ CARRIED = (
     "close_reason", "due_at", "defer_until", "estimated_minutes",
 )  # fmt: skip
 ARRAY = "it is a JSON array, not one object a line: make the file with `bd export`"
-_lenient = with_config(ConfigDict(coerce_numbers_to_str=True, extra="allow"))
+lenient = with_config(ConfigDict(coerce_numbers_to_str=True, extra="allow"))
 
 
-@_lenient
-class _Dependency(TypedDict, total=False):
+@lenient
+class Dependency(TypedDict, total=False):
     depends_on_id: str
     type: Annotated[str, Field(max_length=200)] | None
 
 
-@_lenient
-class _Comment(TypedDict, total=False):
+@lenient
+class Comment(TypedDict, total=False):
     author: str | None
     text: str | None
     created_at: datetime | None
 
 
-@_lenient
+@lenient
 class _Issue(TypedDict, total=False):
     id: str | None
     title: str | None
@@ -49,8 +49,8 @@ class _Issue(TypedDict, total=False):
     priority: Annotated[int, Field(ge=0, le=4)] | None
     created_at: datetime | None
     closed_at: datetime | None
-    dependencies: list[_Dependency] | None
-    comments: list[_Comment] | None
+    dependencies: list[Dependency] | None
+    comments: list[Comment] | None
     hq_task: int | None
     hq_state: State | None
 
@@ -66,7 +66,7 @@ def read_beads(found: TaskList, lines: Iterable[str]) -> None:
         try:
             issue = _ISSUE.validate_json(line)
         except ValidationError as invalid:
-            raise found.broken(number, ARRAY if line[0] == "[" else _cause(invalid)) from None
+            raise found.broken(number, ARRAY if line[0] == "[" else cause_of(invalid)) from None
         place = f"{issue['id']}, line {number}" if issue.get("id") else f"line {number}"
         if reason := _reason_to_skip(issue):
             found.left_out.append(Note(reason, place, issue.get("title") or ""))
@@ -116,17 +116,20 @@ def _record(issue: dict[str, Any], place: str) -> Record:
         priority=DEFAULT_PRIORITY if get("priority") is None else issue["priority"],
         created_at=_moment(get("created_at")),
         closed_at=_moment(get("closed_at")),
-        comments=tuple(
-            Remark(intern(c.get("author") or ""), c.get("text") or "", _moment(c.get("created_at")))
-            for c in get("comments") or ()
-        ),
-        ties=tuple(
-            RecordEdge(intern(each.get("type") or BLOCKS), each.get("depends_on_id", ""))
-            for each in get("dependencies") or ()
-        ),
+        comments=tuple(map(remark_of, get("comments") or ())),
+        ties=tuple(map(edge_of, get("dependencies") or ())),
         extras={name: issue[name] for name in CARRIED if get(name)},
         own_task=get("hq_task"),
     )
+
+
+def remark_of(comment: Comment) -> Remark:
+    author, text = comment.get("author") or "", comment.get("text") or ""
+    return Remark(intern(author), text, _moment(comment.get("created_at")))
+
+
+def edge_of(dependency: Dependency) -> RecordEdge:
+    return RecordEdge(intern(dependency.get("type") or BLOCKS), dependency.get("depends_on_id", ""))
 
 
 def _moment(given: datetime | None) -> datetime | None:
@@ -136,7 +139,7 @@ def _moment(given: datetime | None) -> datetime | None:
     return given.astimezone(UTC) if given.tzinfo else given.replace(tzinfo=UTC)
 
 
-def _cause(invalid: ValidationError) -> str:
+def cause_of(invalid: ValidationError) -> str:
     first = invalid.errors()[0]
     if first["type"] == "json_invalid":
         return f"it is not JSON ({first['ctx']['error'].replace(' line 1 column', ' column')})"

@@ -1,7 +1,8 @@
 """Opening a list. The file is only ever read."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
@@ -9,40 +10,64 @@ from hq_core.base.errors import Refused
 from hq_core.base.limits import IMPORT_BYTES, MIB
 from hq_core.base.storage.base import storable
 from hq_core.exchange.beads import read_beads
+from hq_core.exchange.beads_backup import PARTS, UNREAD, add_backup_part
 from hq_core.exchange.checklists import read_checklist
-from hq_core.exchange.records import TaskList
+from hq_core.exchange.records import Note, TaskList
+from hq_core.exchange.sheet_header import named_columns
 from hq_core.exchange.sheets import read_sheet
 
-READERS = {"beads": read_beads, "csv": read_sheet, "checklist": read_checklist}
 SUFFIXES = {".jsonl": "beads", ".ndjson": "beads", ".json": "beads", ".csv": "csv", ".tsv": "csv"}
 EXPORTED_TASKS, GOAL_FILE = "tasks.jsonl", "goal.json"
-IN_A_FOLDER = (EXPORTED_TASKS, "issues.jsonl", ".beads/issues.jsonl")
+ISSUES = "issues.jsonl"
+IN_A_PROJECT = (f".beads/{ISSUES}", f".beads/backup/{ISSUES}")
+IN_A_FOLDER = (EXPORTED_TASKS, ISSUES, f"backup/{ISSUES}", *IN_A_PROJECT)
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 Watch = Callable[[TextIO], Iterable[str]]
 
 
 def read_list(
-    path: Path, form: str | None = None, encoding: str = "utf-8-sig", watch: Watch = iter
+    path: Path,
+    form: str | None = None,
+    encoding: str = "utf-8-sig",
+    watch: Watch = iter,
+    columns: Sequence[str] = (),
 ) -> TaskList:
-    """`watch` wraps the file's lines, as a progress bar does."""
+    """`watch` wraps the file's lines, as a progress bar does. `columns` are as `title=Card`."""
     if path.is_dir():
         inside = [path / name for name in IN_A_FOLDER if (path / name).is_file()]
         if not inside:
             raise Refused(f"{path} is a folder with no export in it: name a file, or survey it.")
         path = inside[0]
+    form = form or SUFFIXES.get(path.suffix.lower(), "checklist")
+    with _opened(path, encoding, watch) as (found, lines):
+        if form == "csv":
+            read_sheet(found, lines, named_columns(columns))
+        elif columns:
+            raise Refused(f"{path} is not a sheet: leave out --column, or add --format csv.")
+        else:
+            (read_beads if form == "beads" else read_checklist)(found, lines)
+    if path.name == ISSUES:
+        for name in (name for name in PARTS if path.with_name(name).is_file()):
+            with _opened(path.with_name(name), encoding, iter) as (part, lines):
+                add_backup_part(found, name, part, lines)
+        if path.with_name(UNREAD).is_file():
+            found.left_out.append(Note("a file that HQ does not read", UNREAD, "beads's history"))
+    return found
+
+
+@contextmanager
+def _opened(path: Path, encoding: str, watch: Watch) -> Iterator[tuple[TaskList, Iterator[str]]]:
     found = TaskList(storable(str(path.resolve())))
-    reader = READERS[form or SUFFIXES.get(path.suffix.lower(), "checklist")]
     try:
         if path.stat().st_size > IMPORT_BYTES:
             raise Refused(f"{path} is over {IMPORT_BYTES // MIB} MiB: split it.")
         with path.open(encoding=encoding, errors="surrogateescape") as file:
-            reader(found, _text(found, watch(file), encoding))
+            yield found, _text(found, watch(file), encoding)
     except OSError as failure:
         raise Refused(f"Cannot read {path}: {failure.strerror}.") from None
     except UnicodeError as failure:
         raise Refused(f"{path} is not {encoding} ({failure}). Nothing was imported.") from None
-    return found
 
 
 def _text(found: TaskList, lines: Iterable[str], encoding: str) -> Iterator[str]:

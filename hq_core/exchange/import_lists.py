@@ -55,7 +55,9 @@ def import_lists(
 ) -> list[Report]:
     """A dry run does all the same and rolls back. `extras` are by their list's location."""
     distinct = {found.location: found for found in lists}.values()
-    reports = [Report(each.location, [*each.left_out], [*each.notes]) for each in distinct]
+    reports = [
+        Report(each.location, [*each.left_out], [*each.notes], each.columns) for each in distinct
+    ]
     unreal = count(-1, -1)  # a rollback would not give real numbers back
     with suppress(_DryRunRollback), db.write(lock=IMPORT_LOCK) as tx:
         tx.execute(_PREPARE)

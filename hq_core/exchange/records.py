@@ -62,6 +62,7 @@ class TaskList:
     records: list[Record] = field(default_factory=list)
     left_out: list[Note] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict)  # a sheet's, each with its meaning
     _alike: Counter[str] = field(default_factory=Counter)
 
     def add(self, record: Record, *identity: object) -> None:

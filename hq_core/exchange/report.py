@@ -23,12 +23,14 @@ class Report:
     location: str
     left_out: list[Note]
     notes: list[Note]
+    columns: dict[str, str] = field(default_factory=dict)
     counts: Counter[str] = field(default_factory=Counter)
 
     def plain(self) -> dict[str, Any]:
         return {
             "source": self.location,
             **{name: self.counts[name] for name in (*COUNTS, *PARTS)},
+            "columns": self.columns,
             "left_out": [note._asdict() for note in self.left_out],
             "notes": [note._asdict() for note in self.notes],
         }
@@ -41,6 +43,9 @@ class Report:
         yield from (f"  {counts[n]:,} {words}" for n, words in COUNTS.items() if counts[n])
         if parts := [f"{name}: {counts[name]:,}" for name in PARTS if counts[name]]:
             yield f"  {', '.join(parts)}"
+        for meaning in dict.fromkeys(self.columns.values()):
+            names = ", ".join(name for name, read in self.columns.items() if read == meaning)
+            yield f"  Read as {meaning}: {one_line(names, 300)}"
         yield from _grouped("Left out", self.left_out, examples)
         yield from _grouped("Note", self.notes, examples)
 

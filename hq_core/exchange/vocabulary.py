@@ -17,12 +17,23 @@ COLUMNS = _meanings(
         "title": "title, summary, task name, task, subject, name, card name, todo, to do, item, "
         "content, issue, задача, название, заголовок, тема",
         "id": "id, issue key, key, task id, issue id, card id, number, no, #, №, номер",
-        "body": "description, body, details, notes, note, card description, описание, заметки",
-        "state": "status, state, done, completed, closed, complete, статус, состояние, готово",
+        "description": "description, body, details, notes, note, card description, "
+        "описание, заметки",
+        "status": "status, state, status category, resolution, статус, состояние, резолюция",
+        # These two hold yes, no or a date.
+        "done": "done, completed, closed, complete, resolved, completed at, completed on, "
+        "completed date, date completed, completion date, closed at, closed at utc, closed date, "
+        "date closed, date done, resolved at, resolution date, готово, выполнено, дата выполнения, "
+        "дата закрытия",
+        "cancelled": "cancelled, canceled, cancelled at, canceled at, отменено",
         "priority": "priority, prio, приоритет",
-        "parent": "parent, parent key, parent id, parent task, parent issue, родитель",
-        "blockers": "blocked by, blockers, blocker, depends on, dependencies, "
-        "blocked by dependencies, зависит от",
+        "parent": "parent, parent key, parent id, parent task, parent issue, parent item, "
+        "parent summary, epic link, custom field epic link, родитель, родительская задача",
+        "indent": "indent, outline level",
+        "blocked by": "blocked by, blockers, blocker, depends on, dependencies, predecessors, "
+        "blocked by dependencies, is blocked by, inward issue link blocks, зависит от",
+        "blocks": "blocks, blocking, blocking dependencies, dependents, successors, "
+        "outward issue link blocks, блокирует",
         "comment": "comment, comments, комментарий, комментарии",
     }
 )
@@ -30,12 +41,14 @@ _STATES = _meanings(
     {
         "done": "done, closed, complete, completed, finished, resolved, fixed, shipped, merged, "
         "released, x, yes, y, true, 1, ✓, ✔, ✅, готово, сделано, выполнено, закрыто, закрыта, "
-        "да, истина",
+        "да, истина, 100%, implemented, delivered, завершено, завершена, завершен, завершён, "
+        "завершенные, завершённые, выполнена, выполнен, выполненные, выполненное, сделанные, "
+        "сделанное, готов, готова, готовые, закрытые, решено, решена, исправлено, реализовано",
         "cancelled": "cancelled, canceled, wontfix, won t fix, won t do, duplicate, rejected, "
-        "отменено, отменена",
+        "cannot reproduce, declined, dropped, отменено, отменена, отмененные, отменённые",
         "backlog": "open, new, todo, to do, backlog, in progress, doing, started, blocked, "
         "in review, review, ready, pending, waiting, deferred, not started, no, n, false, 0, "
-        "открыто, открыта, новая, в работе, нет, ложь",
+        "unresolved, reopened, к выполнению, открыто, открыта, новая, в работе, нет, ложь",
     }
 )
 _PRIORITIES = _meanings(
@@ -58,6 +71,11 @@ def plain_word(text: str) -> str:
 def state_named(text: str) -> State | None:
     meaning = _STATES.get(plain_word(text))
     return State(meaning) if meaning else None
+
+
+def is_date(text: str) -> bool:
+    """In any order and language, or as a spreadsheet's count of days. A share done is no date."""
+    return "%" not in text and not text.startswith("0.") and sum(map(str.isdigit, text)) >= 4
 
 
 def priority_named(text: str) -> int | None:

@@ -74,7 +74,11 @@ def test_a_checklist_keeps_details_and_accounts_for_other_lines(read):
         ("[Cards](u)", "soon\n- a note", "backlog"),
         ("Bank", "", "done"),
     ]
-    assert reasons(found.left_out) == ["a heading", "not a list item", "a heading"]
+    assert reasons(found.left_out) == [
+        "a heading",
+        "not a list item",
+        "a heading, whose plain bullets are done",
+    ]
 
 
 def test_a_sheet_loses_no_cell_and_names_what_it_did_not_understand(read):

@@ -127,3 +127,36 @@ def test_a_brief_that_was_stored_without_newer_keys_is_the_same_brief(scene, cli
         stored.brief = {key: value for key, value in stored.brief.items() if key != "effort"}
     cli("role", "set", "coder", "--usd", "2")
     assert role_of(scene).version == 1
+
+
+def test_a_collection_brings_in_what_is_usable_and_names_the_rest(scene, cli, tmp_path):
+    fronts = {
+        "keys": "name: FP&A Analyst\ndescription: Plans.\nemoji: x\nallowed-tools: Read",
+        "dots": "name: dotnet-4.8\ndescription: Builds.\nmodel: gpt-fast\nskills: absent",
+        "safety": "name: 安全\ndescription: Guards.\nmodel: Sonnet",
+        "examples": 'description: Tidies. Examples:\\n<example>\nContext: A page\nuser: "Tidy"\n'
+        'assistant: "Yes."\n</example><example>\nuser: "More"\n</example>\ntools: Grep',
+        "slip": "description: Reads.\ntool: Read",
+        "coder": "description: Codes.",
+        "broken": "description: Fails.\ntools: [Read",
+    }
+    for name, front in fronts.items():
+        write(tmp_path / f"kit/{name}.md", f"---\n{front}\n---\nText.")
+    write(tmp_path / "kit/CONTRIBUTING.md", "# How to help")
+
+    said = cli("role", "add", tmp_path / "kit")
+
+    assert role_of(scene, "fp-a-analyst").tools == ("Read",)
+    assert (role_of(scene, "examples").lens, role_of(scene, "examples").tools) == (
+        "Tidies.",
+        ("Grep",),
+    )
+    assert (
+        role_of(scene, "dotnet-4-8").model == role_of(scene, "safety").model == role_of(scene).model
+    )
+    for lost in ("the key emoji", "the model gpt-fast", "the skill absent"):
+        assert lost in said
+    refused = [line for line in said.splitlines() if line.startswith("Not added")]
+    assert len(refused) == 4
+    for cause in ("did you mean tools", "already a role coder", "is broken", "no front matter"):
+        assert cause in str(refused)

@@ -36,14 +36,23 @@ def test_a_faulty_skill_is_refused_with_its_place_and_the_old_one_stays(cli, tmp
     for said, changes in {
         "line 4: A skill has no key": {"front": "disable-model-invokation: true\n"},
         "line 4: user-invocable must be": {"front": "user-invocable: never\n"},
-        "line 6: the link to ../../notes.md leaves": {"body": "`[a](../b)`\n[see](../../notes.md)"},
     }.items():
         write_skill(top, "pdf", **changes)
         assert cli.refusal("skill", "add", folder).startswith(f"{folder}/SKILL.md, {said}")
     write_skill(top, "pdf"), write_skill(top, "good")
     (folder / "key").symlink_to(write(tmp_path / "private.txt", "private"))
-    assert f"{folder}/key is a link that leaves" in cli.refusal("skill", "add", top)
-    assert {name: s["description"] for name, s in installed(cli).items()} == {"pdf": "The old one."}
+    assert f"{folder}/key is a link that leaves" in cli("skill", "add", top)
+    assert sorted(installed(cli)) == ["good", "pdf"]
+    assert installed(cli)["pdf"]["description"] == "The old one."
+
+
+def test_a_link_that_no_role_can_open_is_named_and_the_skill_comes_in(cli, tmp_path):
+    folder = write_skill(tmp_path, "pdf", body="`[a](../b)` and [see](../../notes.md)")
+    (tmp_path / ".gemini/pdf").mkdir(parents=True)
+    (tmp_path / ".gemini/pdf/SKILL.md").symlink_to(folder / "SKILL.md")
+    said = cli("skill", "add", tmp_path)
+    assert "No role can open: ../../notes.md." in said and "Not added" not in said
+    assert list(installed(cli)) == ["pdf"]
 
 
 def test_what_packages_really_hold_is_taken(cli, tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
@@ -16,6 +17,8 @@ _OPENING = re.compile(r"\s*^---[ \t]*\n", re.M)
 _CLOSING = re.compile(r"^---[ \t]*$", re.M)
 # A key, with its value's first line and the indented lines that continue it.
 _ENTRY = re.compile(r"^([\w-]+):[ \t]+(\S.*(?:\n+[ \t]+\S.*)*)", re.M)
+_KEY_OR_REMARK = re.compile(r"#|([\w-]+):(?:\s|$)")
+_SPEAKERS = ("user", "assistant", "context", "commentary")
 _PROSE = ("description", "when_to_use", "lens", "limits", "delivery", "traces")
 
 
@@ -82,7 +85,7 @@ def _read_yaml(source: str, file: str, first: int) -> tuple[dict[str, Any], dict
         raise broken(0, "it is nested too deeply")
     # YAML takes neither a tab nor a pasted no-break space for a space.
     source = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), source.replace("\xa0", " "))
-    source = _ENTRY.sub(_quote_prose, source)
+    source = _ENTRY.sub(_quote_prose, "\n".join(_indent_description(source)))
     front: dict[str, Any] = {}
     lines: dict[str, int] = {}
     try:
@@ -106,6 +109,19 @@ def _read_yaml(source: str, file: str, first: int) -> tuple[dict[str, Any], dict
     except RecursionError:
         raise broken(0, "it is nested too deeply") from None
     return front, lines
+
+
+def _indent_description(source: str) -> Iterator[str]:
+    """An agent's description often goes on, with examples, in lines that are not indented."""
+    goes_on = in_example = False
+    for line in source.split("\n"):
+        if key := _KEY_OR_REMARK.match(line):
+            word = key[1] or ""
+            goes_on &= in_example and (word in _SPEAKERS or not word.islower())
+        yield f"  {line}" if goes_on and line[:1].strip() else line
+        goes_on |= line.startswith("description:") and line.strip() != "description:"
+        if "example>" in line:
+            in_example = line.rfind("<example>") > line.rfind("</example>")
 
 
 def _quote_prose(entry: re.Match[str]) -> str:

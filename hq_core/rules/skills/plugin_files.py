@@ -19,7 +19,7 @@ from hq_core.rules.skills.skill_files import (
     read_skill,
     skill_folders,
 )
-from hq_core.rules.team.agent_files import brief_of_agent
+from hq_core.rules.team.agent_files import brief_of_agent, role_name_of
 
 MANIFEST = ".claude-plugin/plugin.json"
 # What HQ leaves out, by manifest key and usual path. Each runs code or restyles the agent.
@@ -52,8 +52,8 @@ class FoundPlugin:
     def add(self, skill: Found) -> None:
         if self.skills.setdefault(skill.name, skill) is not skill:
             self.left_out.append(f"a second skill or command named {skill.name}")
-        elif skill.ignored:
-            self.left_out.append(f"of the skill {skill.name}: {', '.join(skill.ignored)}")
+        elif lost := [*skill.ignored, *(f"the link to {link}" for link in skill.dead_links)]:
+            self.left_out.append(f"of the skill {skill.name}: {', '.join(lost)}")
 
 
 def read_plugin(top: Path, settings: Settings) -> FoundPlugin:
@@ -74,7 +74,7 @@ def read_plugin(top: Path, settings: Settings) -> FoundPlugin:
     for path in _pages(top, manifest, "agents"):
         with plugin.unless_broken():
             page = read_page(path, str(path.relative_to(top)))
-            name = "-".join((page.text("name") or path.stem).lower().split())
+            name = role_name_of(page, path)
             plugin.briefs[name], lost = brief_of_agent(page, settings, foreign=True)
             plugin.left_out += [f"of the agent {name}: {', '.join(lost)}"] if lost else []
     plugin.left_out += [

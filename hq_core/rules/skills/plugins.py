@@ -14,6 +14,7 @@ from hq_core.records.team.brief_upgrades import upgraded
 from hq_core.records.team.versions import current_versions, version_of
 from hq_core.rules.skills.library import put_skill, require_skill_lists_fit
 from hq_core.rules.skills.plugin_files import FoundPlugin
+from hq_core.rules.team.agent_files import without_unknowns
 from hq_core.rules.team.edit_roles import retire_role, save_role
 
 
@@ -107,7 +108,9 @@ def _bring_roles(
                 raise Refused(f"There is already a role {name}.")
             if last and agent in before:
                 values = upgraded(before[agent], last.brief, values)
-            save_role(tx, settings, goal_id, name, Brief.of(values), plugin.name)
+            brief, lost = without_unknowns(tx, settings, goal_id, Brief.of(values))
+            save_role(tx, settings, goal_id, name, brief, plugin.name)
+            left_out += [f"of the agent {agent}: {', '.join(lost)}"] if lost else []
         except Refused as refusal:
             left_out.append(f"the agent {agent}. {refusal}")
     for name in gone:

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from urllib.parse import unquote
@@ -38,6 +38,7 @@ class Found:
     files: dict[str, bytes] = field(repr=False)
     programs: list[str]
     ignored: list[str]  # keys that mean something in Claude Code, and nothing here
+    dead_links: tuple[str, ...] = ()  # to files outside it, which no role can open
 
     @property
     def digest(self) -> str:
@@ -66,10 +67,10 @@ def read_skill(folder: Path, shown: str, beside: frozenset[Path] = frozenset()) 
     """`beside` are the folders of the skills that come with it, into which its text may point."""
     paths = dict(_files(folder.resolve(), shown))
     page = read_page(folder / SKILL_FILE, f"{shown}/{SKILL_FILE}")
-    _refuse_links_out(page, folder.resolve(), beside)
     files = {name: path.read_bytes() for name, path in paths.items()}
     programs = sorted(name for name, path in paths.items() if path.stat().st_mode & 0o100)
-    return parse_skill(page, folder.resolve().name, files, programs)
+    skill = parse_skill(page, folder.resolve().name, files, programs)
+    return replace(skill, dead_links=tuple(_links_out(page, folder.resolve(), beside)))
 
 
 def parse_skill(page: Page, usual_name: str, files: dict[str, bytes], programs: list[str]) -> Found:
@@ -128,14 +129,9 @@ def _files(top: Path, shown: str) -> Iterator[tuple[str, Path]]:
                 waiting.append(path)
 
 
-def _refuse_links_out(page: Page, folder: Path, beside: frozenset[Path]) -> None:
-    prose = _CODE.sub(lambda code: "\n" * code[0].count("\n"), page.body)
-    for link in _LINK.finditer(prose):
-        target = Path(os.path.normpath(folder / unquote(link[1]).replace("\\", "/")))
+def _links_out(page: Page, folder: Path, beside: frozenset[Path]) -> Iterator[str]:
+    for link in dict.fromkeys(_LINK.findall(_CODE.sub("", page.body))):
+        target = Path(os.path.normpath(folder / unquote(link).replace("\\", "/")))
         places = {target, *target.parents}
-        if "://" not in link[1] and folder not in places and beside.isdisjoint(places):
-            line = page.lines.get("body", 1) + prose.count("\n", 0, link.start())
-            raise Refused(
-                f"{page.file}, line {line}: the link to {one_line(link[1], 80)} leaves the skill's "
-                "folder, so no role could open it. Move that file in, or add both skills at once."
-            )
+        if "://" not in link and folder not in places and beside.isdisjoint(places):
+            yield one_line(link, 80)

@@ -2,21 +2,26 @@
 
 import re
 from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, get_args
 
+from sqlalchemy import select
+
+from hq_core.base.errors import Refused
 from hq_core.base.limits import LENS_CHARACTERS
 from hq_core.base.plain_text import one_line
 from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Tx
+from hq_core.model.skills import Skill
 from hq_core.records.budgets.providers import uses_main_provider
-from hq_core.records.team.brief import TOOLS, USUAL_TOOLS, Brief, Level, parse_brief
+from hq_core.records.skills.skill_list import is_available
+from hq_core.records.team.brief import KEYS, TOOLS, USUAL_TOOLS, Brief, Level, parse_brief
 from hq_core.records.team.front_matter import Page
+from hq_core.rules.team.edit_roles import ROLE_NAME, known_price
 
-# What Claude Code knows and HQ has no use for, or does in its own way.
-WITHOUT_EFFECT = (
-    "color", "permissionMode", "maxTurns", "mcpServers", "hooks", "memory", "background",
-    "isolation", "initialPrompt",
-)  # fmt: skip
 REPLACED = dict.fromkeys(("WebFetch", "WebSearch"), " (it has HQ's own, which asks you first)")
+_SPELLINGS = {"allowedtools": "tools", "disallowedtools": "disallowedTools"}
 _TOOL = re.compile(r"[^\s,(]+(?:\([^)]*\))?")
 
 
@@ -31,11 +36,13 @@ def brief_of_agent(
 
     A `foreign` file, such as a plugin's, can set no key of HQ's own.
     """
-    front = dict(page.front)
+    front = {_SPELLINGS.get(re.sub("[-_]", "", k.lower()), k): v for k, v in page.front.items()}
+    page = replace(page, front=dict(front))
     front.pop("name", None)
     described = " ".join(page.text("description").split())
     # The rest of a description is examples of when to delegate, which would swell every tact.
-    lens = one_line(re.split(r" ?(?:Examples?:|<example>|\\n)", described)[0], LENS_CHARACTERS)
+    opening = re.split(r" ?(?:Examples?:|<example>|\\n)", described)[0]
+    lens = one_line(opening or described, LENS_CHARACTERS)
     left_out = ["the end of its description"] if lens != described else []
     tools, lost_tools = _tools(page)
     writes = {"Edit", "Write", "NotebookEdit"} & set(tools)
@@ -52,7 +59,7 @@ def brief_of_agent(
         front.pop(key, None)
     if "effort" in front and front["effort"] in get_args(Level):
         values["effort"] = front.pop("effort")
-    dropped = [key for key in front if foreign or key in (*WITHOUT_EFFECT, "effort")]
+    dropped = [key for key in front if foreign or key == "effort" or not _is_own(key)]
     left_out += [f"the tool {tool}{REPLACED.get(tool, '')}" for tool in lost_tools]
     left_out += [f"the key {key}" for key in dropped]
     left_out += ["the model haiku, for the roles' usual one"] if model == "haiku" else []
@@ -61,8 +68,39 @@ def brief_of_agent(
     return parse_brief(replace(page, front=values, lines=lines)), left_out
 
 
+def role_name_of(page: Page, file: Path) -> str:
+    """`FP&A Analyst` becomes `fp-a-analyst`. With no Latin letter, the file's name is taken."""
+    names = (re.findall("[a-z0-9_]+", text.lower()) for text in (page.text("name"), file.stem))
+    usable = (name for name in map("-".join, names) if ROLE_NAME.fullmatch(name))
+    return next(usable, page.text("name") or file.stem)
+
+
+def without_unknowns(
+    tx: Tx, settings: Settings, goal_id: int, brief: Brief
+) -> tuple[Brief, list[str]]:
+    """An agent can name a model or skills that are not here, and is of use without them."""
+    installed = set(tx.scalars(select(Skill.name).where(is_available(goal_id))))
+    left_out = [f"the skill {one_line(s, 80)}" for s in brief.skills if s not in installed]
+    changes: dict[str, Any] = {"skills": tuple(filter(installed.__contains__, brief.skills))}
+    try:
+        if brief.model:
+            known_price(tx, settings, brief.model)
+    except Refused:
+        left_out.append(f"the model {one_line(brief.model or '', 80)}, for the roles' usual one")
+        changes["model"] = None
+    return brief.model_copy(update=changes), left_out
+
+
+def _is_own(key: str) -> bool:
+    """A slip in a key that narrows a role counts too, and so is refused instead of passed over."""
+    word = key.replace("-", "_")
+    return word in KEYS or bool(get_close_matches(word.lower(), ("tools", "read_only"), 1, 0.8))
+
+
 def _alias(model: str, settings: Settings) -> str:
     """For a team on other providers, a Claude model's full name says only how senior it is."""
+    if model.lower() in ("opus", "sonnet", "haiku", "fable", "inherit"):
+        return model.lower()
     family = re.fullmatch(r"claude-[\d-]*(opus|sonnet|haiku|fable)[\w-]*", model)
     return family[1] if family and not uses_main_provider(settings) else model
 

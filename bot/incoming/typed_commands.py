@@ -9,6 +9,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.inbox import Kind
 from hq_core.records.chat.language import phrase
 from hq_core.records.inbox.incoming import Incoming
+from hq_core.rules.chat.city import answers_with_city
 from hq_core.rules.inbox.message_groups import SPLIT_UNITS, last_request
 from hq_core.rules.skills.chat_calls import is_callable_skill
 
@@ -20,8 +21,15 @@ def command_shape(message: Incoming) -> re.Match[str] | None:
     return SHAPE.fullmatch(message.text.strip()) if is_short and not message.files else None
 
 
+def names_city(tx: Tx, message: Incoming) -> bool:
+    is_typed = message.kind is Kind.WORDS and not (message.files or message.reply_to)
+    return is_typed and answers_with_city(tx, message.text)
+
+
 def command_in(tx: Tx, message: Incoming) -> tuple[Command, str] | None:
     """The command and its argument, or None for words. A mistyped one is refused with a hint."""
+    if names_city(tx, message):
+        return all_commands()["settings"], f"zone {message.text}"
     if not (typed := command_shape(message)):
         return None
     last = last_request(tx)

@@ -12,7 +12,7 @@ from bot.commands import replying_to
 from bot.door import log
 from bot.incoming.admission import body_of, message_in
 from bot.incoming.messages import read_message, topic_in
-from bot.incoming.typed_commands import command_in, command_shape
+from bot.incoming.typed_commands import command_in, command_shape, names_city
 from bot.telegram.api import Json
 from hq_core.base.errors import HQError
 from hq_core.base.storage import preferences
@@ -57,7 +57,9 @@ def handle_stored(tx: Tx) -> AfterCommit:
     tx.execute(update(Update).where(Update.id.in_(id for id, _ in stored)).values(handled=True))
     _follow_language(tx, body_of(stored[-1].raw))
     after = AfterCommit(len(stored))
-    read = [(raw, _plain_message(raw)) for id, raw in stored if not _repeats_command(tx, id, raw)]
+    read = [
+        (raw, _plain_message(tx, raw)) for id, raw in stored if not _repeats_command(tx, id, raw)
+    ]
     for are_plain, pairs in groupby(read, lambda pair: pair[1] is not None):
         run = list(pairs)
         new = [(raw, message) for raw, message in run if message and "message" in raw]
@@ -72,7 +74,7 @@ def handle_stored(tx: Tx) -> AfterCommit:
 def _repeats_command(tx: Tx, update_id: int, raw: Json) -> bool:
     """A first reaction to a message can arrive as an edit that changes nothing."""
     edited = raw.get("edited_message")
-    if not edited or _plain_message(raw):
+    if not edited or _plain_message(tx, raw):
         return False
     earlier = select(Update.raw).filter_by(message_id=edited.get("message_id"))
     last = tx.scalar(earlier.where(Update.id < update_id).order_by(Update.id.desc()).limit(1))
@@ -82,11 +84,13 @@ def _repeats_command(tx: Tx, update_id: int, raw: Json) -> bool:
     return False
 
 
-def _plain_message(raw: Json) -> Incoming | None:
+def _plain_message(tx: Tx, raw: Json) -> Incoming | None:
     """The update's message, new or edited, unless it is a command."""
     with suppress(Exception):  # reported when it is handled alone
         message = read_message(raw.get("message") or raw["edited_message"])
-        return message if message and not command_shape(message) else None
+        return (
+            message if message and not (command_shape(message) or names_city(tx, message)) else None
+        )
     return None
 
 

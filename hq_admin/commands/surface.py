@@ -1,6 +1,7 @@
 """Adding and changing the repositories that receive work."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -103,6 +104,58 @@ def add(name: str, location: str, branch: str | None, **given: Any) -> None:
     add_and_try(name, location, branch, ForgeOptions.taken_from(given), given)
 
 
+@surface.command()
+@click.argument("name")
+@click.option("--toolchain", "toolchains", metavar="NAME[@VERSION]", multiple=True)
+def new(name: str, toolchains: tuple[str, ...]) -> None:
+    """Start a project whose repository HQ keeps and backs up."""
+    from hq_admin.surfaces.projects import start
+
+    start(name, toolchains)
+
+
+@surface.command()
+@click.argument("name")
+@click.argument("folder", required=False, type=click.Path(path_type=Path))
+def clone(name: str, folder: Path | None) -> None:
+    """Clone a surface, such as a project that HQ keeps."""
+    from hq_admin.surfaces import projects
+
+    projects.clone(name, folder or Path(name))
+
+
+@surface.command()
+@click.argument("name")
+@click.argument("folder", default=".", type=click.Path(path_type=Path))
+def archive(name: str, folder: Path) -> None:
+    """Write a zip of a surface's files, and a git bundle of its history."""
+    from hq_admin.surfaces import projects
+
+    projects.archive(name, folder)
+
+
+@surface.command()
+@click.argument("name")
+@click.argument("location")
+@click.option("--forge", type=click.Choice(["github", "gitea", "none"], case_sensitive=False))
+def publish(name: str, location: str, forge: str | None) -> None:
+    """Move a project that HQ keeps to an empty repository of yours."""
+    from hq_admin.surfaces import projects
+    from hq_admin.surfaces.forges import ForgeOptions
+
+    projects.publish(name, location, ForgeOptions(forge))
+
+
+@surface.command()
+@click.argument("name")
+@goal_option
+def fix(name: str, goal: str | None) -> None:
+    """Have a coder work out a surface's setup and checks, for you to approve."""
+    from hq_admin.surfaces.projects import repair
+
+    repair(name, goal)
+
+
 @surface.command("set")
 @click.argument("name")
 @surface_options
@@ -141,7 +194,7 @@ def remove(name: str) -> None:
     from hq_admin.surfaces.setup import forget
 
     forget(name)
-    echo(f"{name} is removed. The repository itself is untouched.")
+    echo(f"{name} is removed. A repository of your own is untouched.")
 
 
 @surface.command("list")

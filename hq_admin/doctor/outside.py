@@ -11,11 +11,11 @@ from hq_core.base.settings import Settings
 from hq_core.model.delivery import Surface
 from hq_core.model.forges import Hosting
 from hq_core.records.budgets.providers import provider_name
+from hq_core.records.delivery.kept import is_kept
 from hq_core.records.delivery.surfaces import recipe_of
-from workers.base.forge_tokens import git_access
 from workers.base.git_command import ANY_EXIT, Git
 from workers.forges.connect import check_token
-from workers.git.location import Location
+from workers.workspace.mirrors import mirror_of
 
 GIT_SECONDS = 30
 NO_SUCH_REF = 2
@@ -46,7 +46,10 @@ def model(settings: Settings, name: str) -> Iterator[Finding]:
 
 def surface(settings: Settings, found: Surface, hosting: Hosting | None) -> Iterator[Finding]:
     subject = f"surface {found.name}"
-    place = Location(found.location, git_access(settings, found.location))
+    mirror = mirror_of(settings, found)
+    place = mirror.location
+    if is_kept(found.location):
+        mirror.fetch()
     listing = Git(Path("/"), place.env, ("timeout", str(GIT_SECONDS)))(
         "ls-remote", "--exit-code", *place.reached_by("upload-pack"),
         "--", place.address, f"refs/heads/{found.branch}",

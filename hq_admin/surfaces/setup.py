@@ -1,6 +1,8 @@
 """From a command's options to a surface that has been tried on its base."""
 
 import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,33 +12,29 @@ from hq_admin.surfaces.forges import ForgeOptions, connect_forge
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import ending, one_line
 from hq_core.base.settings import Settings
-from hq_core.base.storage.database import Database
 from hq_core.model.delivery import Surface
 from hq_core.model.forges import Hosting
 from hq_core.records.delivery.recipe import Outcome, Recipe
 from hq_core.records.delivery.surfaces import (
-    add_surface,
     find_surface,
     recipe_of,
     remove_surface,
     require_new_name,
 )
-from hq_core.records.delivery.work import Work
 from hq_core.rules.forges.forge_link import set_branch, set_hosting
+from hq_core.rules.surfaces.recipes import set_recipe
 from hq_core.rules.team.sites import sites_named
 from workers.base.forge_tokens import git_access
 from workers.base.git_address import without_token
-from workers.git.branches import require_push_access
 from workers.git.location import inspect, normalised
-from workers.projects.description import describe
-from workers.projects.project import Project
-from workers.projects.proposal import propose
 from workers.sandbox.host import check_share
 from workers.sandbox.probe import require_sandbox
 from workers.sandbox.scratch import remove
 from workers.sandbox.toolchain_supply import supply
-from workers.workspace.mirrors import fetch_base, mirror_of, surface_folder
-from workers.workspace.workshop import Workshop
+from workers.surfaces.adding import Choices, add_repository, try_proposal
+from workers.surfaces.new_projects import begin_if_empty
+from workers.workspace.mirrors import mirror_of, surface_folder
+from workers.workspace.recipe_trial import try_on_base
 
 OWN_COLUMNS = ("about", "history", "preview", "wants_review")
 SITES = "allowed_sites"
@@ -48,47 +46,31 @@ def add_and_try(
 ) -> None:
     location, token = without_token(location.strip())
     location = normalised(location)
-    chosen = _recipe_values(given, location)
+    chosen, columns = _recipe_values(given, location), _columns(given)
     require_sandbox()
-    with database() as (settings, db):
+    with database() as (settings, db), scratch_in(settings) as scratch:
         with db.read() as tx:
             require_new_name(tx, name)
         hosting = connect_forge(settings, location, wish, token)
-        _, default_branch = inspect(location, git_access(settings, location))
-        branch = branch or default_branch
-        mirror = mirror_of(settings, Surface(name=name, location=location, branch=branch))
-        base = mirror.fetch()
-        if hosting:
-            require_push_access(mirror, base)
-        project = Project.at(mirror, base)
-        proposal, about = propose(project, chosen), describe(project)
+        if begin_if_empty(settings, scratch, location, branch):
+            echo("It was empty, so HQ made its first commit.")
+        choices = Choices(branch, hosting, chosen, columns)
+        surface, proposal = add_repository(db, settings, name, location, choices, _progress)
         if "checks" not in chosen and proposal.recipe.checks:
             echo(f"Proposed from its files; `hq surface set {name}` changes them.")
-        for path, fault in proposal.unread.items():
-            echo(f"Nothing is taken from {one_line(path)}, which is broken: {fault}")
         for asked, used in proposal.substitutes.items():
             echo(f"It asks for {asked}, which HQ cannot fetch, and gets {used}.")
-        supply(proposal.recipe.toolchains)  # A failed download leaves no surface behind.
-        recipe = proposal.recipe_after([])
-        with db.write() as tx:
-            surface = add_surface(tx, name, location, branch, recipe)
-            surface.about = about
-            _set_columns(surface, given)
-            set_branch(tx, surface, branch, default_branch)
-            set_hosting(tx, surface, hosting)
-        echo(f"Added {name}, on the branch {branch}.")
-        surface.recipe = proposal.recipe.model_dump()
-        outcomes = _try_on_base(db, settings, surface, proposal.optional)
-        if proposal.optional:
-            with db.write() as tx:
-                find_surface(tx, name).recipe = proposal.recipe_after(outcomes).model_dump()
+        for path, fault in proposal.unread.items():
+            echo(f"Nothing is taken from {one_line(path)}, which is broken: {fault}")
+        echo(f"Added {name}, on the branch {surface.branch}.")
+        _report(surface, *try_proposal(db, settings, scratch, surface, proposal, _progress))
 
 
 def change_and_try(
     name: str, branch: str | None, wish: ForgeOptions, given: dict[str, Any]
 ) -> bool:
     require_sandbox()
-    with database() as (settings, db):
+    with database() as (settings, db), scratch_in(settings) as scratch:
         with db.read() as tx:
             surface = find_surface(tx, name)
             location, hosting = surface.location, tx.get(Hosting, surface.id)
@@ -105,12 +87,15 @@ def change_and_try(
         with db.write() as tx:
             surface = find_surface(tx, name)
             values = surface.recipe | _recipe_values(given, surface.location)
-            surface.recipe = Recipe(**values).model_dump()
-            _set_columns(surface, given)
+            if (recipe := Recipe(**values)) != recipe_of(surface):
+                set_recipe(tx, surface, recipe)
+            for column, value in _columns(given).items():
+                setattr(surface, column, value)
             set_hosting(tx, surface, hosting)
             if branch:
                 set_branch(tx, surface, branch, default_branch)
-        return all(outcome.passed for outcome in _try_on_base(db, settings, surface))
+        _report(surface, outcomes := try_on_base(db, settings, scratch, surface, _progress))
+        return all(outcome.passed for outcome in outcomes)
 
 
 def forget(name: str) -> None:
@@ -120,46 +105,42 @@ def forget(name: str) -> None:
         remove(copy)
 
 
-def _try_on_base(
-    db: Database, settings: Settings, surface: Surface, optional: tuple[str, ...] = ()
-) -> list[Outcome]:
-    recipe = recipe_of(surface)
-    base = Work.none_on(fetch_base(db, settings, surface)[1])
+@contextmanager
+def scratch_in(settings: Settings) -> Iterator[Path]:
+    settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
     scratch = Path(tempfile.mkdtemp(prefix="trial-", dir=settings.home))
     try:
-        workshop = Workshop.open(db, settings, scratch, surface, base)
-        if recipe.toolchains:
-            echo(f"Toolchains: {', '.join(recipe.toolchains)}")
-        if recipe.setup:
-            echo(f"Running the setup: {recipe.setup}")
-        failed = workshop.set_up()
-        outcomes = [failed] if failed else workshop.run_checks()
+        yield scratch
     finally:
         remove(scratch)
-    kept = [outcome for outcome in outcomes if outcome.passed or outcome.command not in optional]
+
+
+def _progress(step: str, what: str) -> None:
+    if heading := {"toolchains": "Toolchains", "setup": "Running the setup"}.get(step):
+        echo(f"{heading}: {what}")
+
+
+def _report(surface: Surface, outcomes: Sequence[Outcome], left_out: Sequence[str] = ()) -> None:
+    for command in left_out:
+        echo(f"Left out, as it fails on the base: {command}")
     for outcome in outcomes:
-        if outcome not in kept:
-            echo(f"Left out, as it fails on the base: {outcome.command}")
-            continue
         verdict = "Passes" if outcome.passed else f"Fails with exit {outcome.exit_code}"
         echo(f"{verdict} on the base: {outcome.command}")
         if not outcome.passed and outcome.output.strip():
             echo(ending(outcome.output.rstrip(), OUTPUT_CHARACTERS))
-    if failed:
+    if surface.setup_failure:
         echo(f"No role is hired on it until that works: `hq surface set {surface.name} --setup`.")
-    elif not all(outcome.passed for outcome in kept):
+    elif not all(outcome.passed for outcome in outcomes):
         echo("Work on it is accepted only when every check passes, unless you waive one.")
-    elif not kept:
+    elif not outcomes:
         echo(f"It has no checks, and each merge line will say so: `hq surface set {surface.name}`.")
-    return kept
+    if not all(outcome.passed for outcome in outcomes):
+        echo(f"To have a coder work out its recipe: `hq surface fix {surface.name}`.")
 
 
-def _set_columns(surface: Surface, given: dict[str, Any]) -> None:
-    for column in OWN_COLUMNS:
-        if given.get(column) is not None:
-            setattr(surface, column, given[column])
-    if given.get(SITES):
-        surface.allowed_sites = sites_named(given[SITES])
+def _columns(given: dict[str, Any]) -> dict[str, Any]:
+    columns = {column: given[column] for column in OWN_COLUMNS if given.get(column) is not None}
+    return columns | ({SITES: sites_named(given[SITES])} if given.get(SITES) else {})
 
 
 def _recipe_values(given: dict[str, Any], location: str) -> dict[str, Any]:

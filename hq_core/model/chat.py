@@ -70,6 +70,7 @@ class QuestionKind(StrEnum):
     OUT_OF_MONEY = "out of money"
     PROVIDER_STOPPED = "provider stopped"
     PROPOSAL = "proposal"
+    SURFACE_ACCESS = "surface access"
     DROP_RULE = "drop rule"
     SITE = "site"
 

@@ -33,6 +33,7 @@ class Surface(Base):
     setup_failure: Mapped[str] = mapped_column(server_default="")
     # What its roles may fetch without asking. Commands in a sandbox still cannot reach these.
     allowed_sites: Mapped[list[str]] = mapped_column(server_default="{}")
+    is_new: Mapped[bool] = mapped_column(server_default="false")  # it began with no files
 
 
 class Snapshot(Base):

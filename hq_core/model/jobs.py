@@ -36,6 +36,7 @@ class JobKind(StrEnum):
     CHECK = "check", Queue.CHECKS
     PROOF = "proof", Queue.CHECKS
     PREVIEW = "preview", Queue.CHECKS
+    SURFACE = "surface", Queue.CHECKS
     WALK = "walk", Queue.CHECKS
     MERGE = "merge", Queue.OPERATIONS
     UNDO = "undo", Queue.OPERATIONS

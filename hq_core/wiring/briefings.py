@@ -11,6 +11,7 @@ from hq_core.views.briefings import (
     delivery,
     forges,
     goals,
+    recipes,
     reviews,
     routines,
     skills,
@@ -36,6 +37,7 @@ FOR_ROLE: list[Callable[[Tx, Task], str | None]] = [
     actions.for_role,
     actions.for_item,
     delivery.clone_state,
+    recipes.first_recipe,
     skills.called_for_role,
     reviews.work_under_review,
 ]

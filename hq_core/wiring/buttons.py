@@ -21,6 +21,7 @@ from hq_core.rules.delivery.publication import PublishQuestion
 from hq_core.rules.delivery.setbacks import FailedLandingsQuestion
 from hq_core.rules.delivery.undos import AfterUndoQuestion, ConfirmUndoQuestion, UndoQuestion
 from hq_core.rules.inbox.answers import ProducerQuestion
+from hq_core.rules.surfaces.access import AccessQuestion
 from hq_core.rules.team.incarnations import RoleQuestion
 from hq_core.rules.team.rules import DropRuleQuestion
 from hq_core.rules.team.sites import SiteQuestion
@@ -44,6 +45,7 @@ QUESTIONS: list[type[QuestionData]] = [
     ShortageQuestion,
     ProviderQuestion,
     ProposalQuestion,
+    AccessQuestion,
     DropRuleQuestion,
     SiteQuestion,
 ]

@@ -93,6 +93,8 @@ def test_the_pairing_link_works_once_and_expires(stopped_bot, chat, scene):
     chat.say(f"/start {code}")
     chat.say(f"/start {code}", user=666)
     bot.shown("shop is ready for work")
+    chat.say("Lisbon")
+    bot.shown("Europe/Lisbon")
     assert bot.tasks() == []
     with scene.db.read() as tx:
         assert paired_owner(tx) == OWNER

@@ -135,12 +135,20 @@ def test_a_question_ends_the_run_and_a_letter_arrives_as_a_document(crew):
     assert [message.file_name for message in crew.messages() if message.blob] == ["letter.txt"]
 
 
-def test_a_broken_setup_is_not_blamed_on_the_role_and_costs_no_model_call(crew):
+def test_a_broken_setup_is_not_blamed_on_the_role(crew):
+    def coder(talk):
+        if talk.task == "T1":
+            yield bash(FIX)
+        yield hq("submit", task=talk.task, summary="Done what could be done.")
+
+    crew.model.role = coder
     crew.set_recipe(setup="echo no such package; false", checks=[CHECK])
     crew.specify()
     until(lambda: crew.skip_pauses() or "Retry" in crew.buttons())
-    assert "setup of shop fails on its base (exit 1, no such package)" in crew.messages()[-1].text
-    assert (crew.model.conversations, crew.task("T1").round) == ([], 0)
+    line = crew.await_button("Retry").text
+    assert "setup of shop fails on its base (exit 1, no such package)" in line
+    crew.await_text("The recipe of shop stays as it was.")
+    assert ([talk.task for talk in crew.model.conversations], crew.task("T1").round) == (["T2"], 0)
     crew.set_recipe(checks=[CHECK])
     crew.tap("Retry")
     crew.await_button()

@@ -12,6 +12,8 @@ from hq_core.base.storage.named_secrets import (
     keep_secret,
     own_transaction,
 )
+from hq_core.records.delivery.addresses import is_ssh
+from workers.base.deploy_keys import ssh_access
 from workers.base.git_address import Address, address_of
 
 # `printf` is the shell's own, so the token is in no process's arguments.
@@ -52,7 +54,9 @@ def save_token(settings: Settings, address: Address, token: str) -> None:
 
 
 def git_access(settings: Settings, location: str) -> dict[str, str]:
-    """The variables with which git answers that host, and no other, with its token."""
+    """The variables with which git answers that host, and no other, with its token or key."""
+    if is_ssh(location):
+        return ssh_access(settings, location)
     address = address_of(location) if re.match("(?i)https?://", location) else None
     if not address or not (token := token_for(settings, address)):
         return {}

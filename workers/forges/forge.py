@@ -74,8 +74,11 @@ class Forge(ABC):
         """
         name = f"{self.address.repository} on {self.api.host}"
         advice = self.token_advice.format(site=self.address.site)
+        expected = {422}
         try:
             repository = self.api.get(self.root)
+            if repository.get("empty") or repository.get("size") == 0:
+                expected |= {404, 409}  # It may have no branch yet.
             if repository.get("archived"):
                 raise Refused(f"{name} is archived: restore it there first.")
             if not repository.get("permissions", {}).get("push"):
@@ -84,7 +87,7 @@ class Forge(ABC):
             self.checks(branch)
             self.api.send("POST", f"{self.root}/pulls", title="HQ", head=branch, base=branch)
         except Declined as declined:
-            if declined.status != 422:
+            if declined.status not in expected:
                 raise Refused(
                     f"The token does not give HQ what it needs of {name} ({declined.said}). "
                     f"Check the address. {advice}"

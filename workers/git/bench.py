@@ -19,6 +19,7 @@ from workers.git import lfs, pushes
 from workers.git.changed_files import changed_files, order_option
 from workers.git.committer import Committer
 from workers.git.errors import BaseMoved, BranchMoved, Conflict, InTheWay
+from workers.git.kept import KeptMirror
 from workers.git.mirror import Mirror
 from workers.git.repository import (
     EMPTY_TREE,
@@ -171,7 +172,10 @@ class Bench:
             unbundle(self._git, work)
             if not is_ancestor(self._git, work.base, work.tip):
                 raise Refused("The work does not stand on its base: combine it first.")
-        pushes.land(self._git, self._mirror, work.base, work.tip)
+        if isinstance(self._mirror, KeptMirror):
+            self._mirror.land(self._git, work)
+        else:
+            pushes.land(self._git, self._mirror, work.base, work.tip)
 
     def push(self, branch: str, expected: str | None, commit: str = "") -> None:
         """Sets a task's branch to the tip, or to `commit`, but only from `expected`."""

@@ -37,5 +37,9 @@ class BranchGone(Refused):
     """The location no longer has the surface's branch."""
 
 
+class NoCommit(Refused):
+    """The repository is empty."""
+
+
 class InTheWay(Refused):
     """Landing would touch something of the owner's that is not saved."""

@@ -20,6 +20,7 @@ from workers.base.git_command import (
     redacted,
     require_git,
 )
+from workers.git.errors import NoCommit
 from workers.git.refs import mark_of_tags, read_ref, shared_folder
 
 URL = re.compile(r"(https?|ssh|git|git\+ssh)://[^-]|[^/:]+:(?!:|//)")
@@ -106,7 +107,7 @@ def inspect(location: str, env: Mapping[str, str] | None = None) -> tuple[str, s
         name: commit for commit, name in re.findall(r"^(\w+)\trefs/heads/(.+)", listing.text, re.M)
     }
     if not commits:
-        raise Refused(f"{place} has no commit on any branch: make a first commit there.")
+        raise NoCommit(f"{place} has no commit on any branch: make a first commit there.")
     if any(len(commit) != 40 for commit in commits.values()):
         raise Refused(f"{place} names its objects by SHA-256: HQ needs a SHA-1 repository.")
     points = {ref: to for to, ref in re.findall(r"^ref: (\S+)\t(\S+)", listing.text, re.M)}

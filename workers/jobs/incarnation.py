@@ -15,6 +15,7 @@ from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.team.roles import Role, find_role
 from hq_core.records.team.runs import live_run
 from hq_core.rules.steering.phases import begin_work
+from hq_core.rules.surfaces.drafts import is_repair
 from hq_core.rules.team import incarnations
 from hq_core.rules.team.hires import assign_next_task
 from workers.agents import prompts, save_work
@@ -77,6 +78,7 @@ def _prepare_workspace(
     with context.db.read() as tx:
         task = tx.get_one(Task, hired.task_id)
         surface = surface_of(tx, task)
+        mends_setup = is_repair(tx, task)
         work, takes_new_base = starting_point(tx, task)
         skill_tokens = room_for_skills(tx, context.settings, role)
     base = work.base if work else ""
@@ -94,7 +96,7 @@ def _prepare_workspace(
     )
     conflicts: Sequence[str] = workshop.clone.merge_in(base)
     failed_setup: Outcome | None = None
-    if workshop.is_owners:
+    if workshop.is_owners and not mends_setup:
         workshop.require_set_up()
     else:
         failed_setup = workshop.set_up()

@@ -2,7 +2,19 @@
 
 from hq_core.model.jobs import JobKind, by_kind
 from workers.base.job_context import Runner
-from workers.jobs import backup, check, incarnation, index, media, poll, preview, proof, tact, walk
+from workers.jobs import (
+    backup,
+    check,
+    incarnation,
+    index,
+    media,
+    poll,
+    preview,
+    proof,
+    surface,
+    tact,
+    walk,
+)
 from workers.jobs.operation_runners import OPERATION_RUNNERS
 
 _OTHERS = [
@@ -11,6 +23,7 @@ _OTHERS = [
     (JobKind.CHECK, Runner(check.run)),
     (JobKind.PROOF, Runner(proof.run)),
     (JobKind.PREVIEW, Runner(preview.run)),
+    (JobKind.SURFACE, Runner(surface.run)),
     (JobKind.WALK, Runner(walk.run)),
     (JobKind.POLL, Runner(poll.run)),
     (JobKind.TRANSCRIPTION, Runner(media.run)),

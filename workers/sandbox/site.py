@@ -96,6 +96,12 @@ class Site:
             return Setup()
         return self._run_setup(reach, list(clone_files.listing(self.clone)))[0]
 
+    def with_other(self, recipe: Recipe) -> "Site":
+        """The same clone and home, under another recipe."""
+        site = Site(self.cache, self.scratch, self.clone, self.mounts, recipe)
+        site.kept_out, site._private = self.kept_out, self._private
+        return site
+
     @contextlib.contextmanager
     def box(self, reach: Reach, writable: bool = True) -> Iterator[Box]:
         with self._served(reach, writable) as (box, _):

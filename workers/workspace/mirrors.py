@@ -7,12 +7,14 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database
 from hq_core.model.delivery import Surface
 from hq_core.model.forges import OnDefaultBranch
+from hq_core.records.delivery.kept import is_kept
 from hq_core.records.delivery.surfaces import recipe_of
 from hq_core.records.delivery.work import Change, Work
 from workers.base.forge_tokens import git_access
 from workers.git import checkout_rollback
 from workers.git.bench import Bench
 from workers.git.errors import BranchGone
+from workers.git.kept import KeptMirror
 from workers.git.location import inspect
 from workers.git.mirror import Mirror
 
@@ -27,7 +29,10 @@ def surface_folder(settings: Settings, surface: Surface) -> Path:
 
 
 def mirror_of(settings: Settings, surface: Surface) -> Mirror:
-    folder, access = surface_folder(settings, surface), git_access(settings, surface.location)
+    folder = surface_folder(settings, surface)
+    if is_kept(surface.location):
+        return KeptMirror(folder / "mirror", settings, surface.location, surface.branch)
+    access = git_access(settings, surface.location)
     return Mirror(folder / "mirror", surface.location, surface.branch, access)
 
 

@@ -10,11 +10,14 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.actions import Command
 from hq_core.model.delivery import Operation, Surface
 from hq_core.model.tasks import Task
+from hq_core.records.delivery.kept import is_kept
 from hq_core.records.delivery.recipe import Recipe
+
+NAME = re.compile(r"\w[\w.-]{0,59}")
 
 
 def require_new_name(tx: Tx, name: str) -> None:
-    if not re.fullmatch(r"\w[\w.-]{0,59}", name):
+    if not NAME.fullmatch(name):
         raise Refused(f"{name!r} cannot name a surface: use letters, digits, dots and dashes.")
     if tx.scalar(select(Surface.id).filter_by(name=name)):
         raise Refused(f"There is already a surface {name}: change it with `hq surface set`.")
@@ -53,12 +56,16 @@ def find_surface(tx: Tx, name: str) -> Surface:
     if surface := tx.scalar(select(Surface).filter_by(name=name)):
         return surface
     names = ", ".join(each.name for each in all_surfaces(tx))
-    fix = f"choose from {names}" if names else "the owner adds one with `hq surface add`"
+    fix = f"choose from {names}" if names else "the owner adds one with /surface add"
     raise Refused(f"There is no surface {name!r}: {fix}.")
 
 
 def recipe_of(surface: Surface | None) -> Recipe:
     return Recipe.model_validate(surface.recipe) if surface else Recipe()
+
+
+def lacks_first_recipe(surface: Surface) -> bool:
+    return surface.is_new and not (surface.recipe.get("setup") or surface.recipe.get("checks"))
 
 
 def learn_hosts(tx: Tx, surface_id: int, hosts: Iterable[str]) -> list[str]:
@@ -73,7 +80,7 @@ def note_setup(tx: Tx, surface_id: int, failure: str) -> None:
 
 
 def is_remote(surface: Surface) -> bool:
-    return not surface.location.startswith("/")
+    return not (surface.location.startswith("/") or is_kept(surface.location))
 
 
 def merge_queue(task: Task) -> str:

@@ -19,6 +19,7 @@ from hq_core.rules.actions.after_merge import offer_after_landing
 from hq_core.rules.delivery.merge_line import message_of, offer_line, open_line
 from hq_core.rules.delivery.publication import request_publishing
 from hq_core.rules.delivery.undos import Landing, UndoQuestion
+from hq_core.rules.surfaces.drafts import after_first_work
 from hq_core.rules.tasks.close import close
 
 __all__ = [
@@ -61,6 +62,7 @@ def record_landing(
     ask(tx, data, text, options, task, holds=False, loud=False, in_place_of=line)
     _retire_undo_buttons(tx)
     offer_after_landing(tx, task, surface.id, landing[1])
+    after_first_work(tx, task, surface)
 
 
 def report_merge_blocked(tx: Tx, operation: Operation, reason: str) -> None:

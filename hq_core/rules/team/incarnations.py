@@ -18,13 +18,14 @@ from hq_core.records.inbox.notices import file_notice
 from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.tasks.graph import add_blocker
 from hq_core.records.tasks.records import add_comment, file_task, find_task, record
-from hq_core.records.tasks.retries import count_failure, park
+from hq_core.records.tasks.retries import PAUSES, count_failure, park
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.reviews import report_findings, submission_to_review
 from hq_core.records.team.runs import end_run
 from hq_core.rules.delivery.freeze import freeze
 from hq_core.rules.steering.phases import checkpoint, end_phase
 from hq_core.rules.steering.takeover import finish_takeover
+from hq_core.rules.surfaces.drafts import is_repair, repair_broken_setup, report_repair
 from hq_core.rules.tasks.close import cancel
 from hq_core.rules.team.sites import withdraw_site_question
 
@@ -67,6 +68,11 @@ def submit(
 ) -> None:
     """What a reviewer attaches goes with the work that it reviewed."""
     task = own_task(tx, run)
+    if is_repair(tx, task):
+        report_repair(tx, task, summary)
+        add_comment(tx, task, run.actor, CommentKind.SUBMISSION, summary)
+        run.left_trace = True
+        return
     if submission := submission_to_review(tx, task):
         report_findings(tx, task, run.actor, summary)
     else:
@@ -145,5 +151,7 @@ def _count(tx: Tx, run: Run, task: Task, ending: Ending) -> None:
             park(tx, task, f"{REBIRTHS} runs in a row ended without submitting")
         return
     count_failure(tx, task, ending)
+    if task.failures > len(PAUSES) and ending.cause is Cause.OUTAGE:
+        repair_broken_setup(tx, task)
     if task.failures == 2 and ending.cause is not Cause.OUTAGE:
         file_notice(tx, task, "no_trace", reason=ending.reason)

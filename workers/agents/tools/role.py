@@ -10,11 +10,13 @@ from hq_core.base.errors import Refused
 from hq_core.base.plain_text import ending
 from hq_core.base.storage.database import Tx
 from hq_core.model.steering import PhaseKind
+from hq_core.model.tasks import Task
 from hq_core.model.team import Run
 from hq_core.records.delivery.findings import describe_problems
 from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
 from hq_core.records.team.roles import Role
 from hq_core.rules.steering.phases import announce_phase, hear_before_submitting
+from hq_core.rules.surfaces.drafts import is_repair
 from hq_core.rules.team.incarnations import comment
 from hq_core.rules.team.specification import Text
 from workers.agents import attachments
@@ -122,6 +124,8 @@ class RunSetup(RoleTool):
 
     @classmethod
     def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
+        if run.task_id and is_repair(tx, tx.get_one(Task, run.task_id)):
+            return False
         return not role.read_only and any(recipe_of(each).setup for each in all_surfaces(tx))
 
     def run(self, context: RoleContext) -> str:

@@ -28,8 +28,7 @@ surface-line = { $name }: { $location }, { $branch }, { $checks ->
     }
 welcome = Hello. Tell me what you want done, and I will come back with a result or a question. /help says more.
 first-surface =
-    For work on code or a site, first give me its repository. On HQ's machine, run:
-    hq surface add NAME PATH_OR_GIT_URL
+    For work on code or a site, send me the address of its repository, or start a new project: /surface new NAME
     Letters and research need none, so you can ask for those now.
 first-request = { $surface } is ready for work. Now write your first request, such as "add a line on running the tests to the README".
 

@@ -1,0 +1,1 @@
+"""Adding, starting, publishing and repairing surfaces from the chat."""

@@ -74,7 +74,7 @@ def test_what_the_python_makes_is_read_back_in_a_plain_sandbox(agent, without_su
         "B3: =SUM(B1:B2) → 30.5",
         "# Far",
         "XFD1048576: corner",
-        '[Chart (bar) "Неделя": values Продажи!$B$1:$B$2 (10.5 / 20)]',
+        '[Chart (column) "Неделя": values Продажи!$B$1:$B$2 (10.5 / 20)]',
     ]
     assert read("bare.xlsx")[1] == "A1: 1 | B1: =A1*2 → no value stored"
     assert read("letter.docx")[:5] == [

@@ -69,6 +69,8 @@ def chart_line(xml: bytes) -> str:
     chart = ElementTree.fromstring(xml)
     plots = (each.tag.rpartition("}")[2] for each in chart.iterfind(".//{*}plotArea/*"))
     kinds = ", ".join(plot.removesuffix("Chart") for plot in plots if plot.endswith("Chart"))
+    if chart.find(".//{*}barDir[@val='col']") is not None:  # The format calls columns bars.
+        kinds = kinds.replace("bar", "column")
     title = "".join(each.text or "" for each in chart.iterfind("{*}chart/{*}title//{*}t"))
     series = (", ".join(_sources(each)) for each in chart.iterfind(".//{*}ser"))
     return f'[Chart ({kinds}) "{title}": {"; ".join(series) or "no data"}]'

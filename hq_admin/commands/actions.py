@@ -83,6 +83,7 @@ def add_lookup(name: str, postgres: str | None, **given: Any) -> None:
         )
         add_command(tx, Kind.LOOKUP, name, definition)
     echo(f"{name} is added. Permit it with `hq role set ROLE --lookups {name}`.")
+    echo("A role whose lookups are '*' has it already. The analyst ships so.")
 
 
 @lookup.command("run")

@@ -62,7 +62,7 @@ OPTIONS = [
         help="A site that roles may fetch without asking, or 'web search'.",
     ),
     click.option("--about", metavar="TEXT", help="What it holds, for the producer."),
-    click.option("--preview", metavar="CMD", help="Makes pictures that come with the details."),
+    click.option("--preview", metavar="CMD", help="Makes pictures of the base and the change."),
     click.option(
         "--review/--no-review", "wants_review", default=None, help="Ask a reviewer first."
     ),

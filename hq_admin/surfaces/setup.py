@@ -12,6 +12,7 @@ from hq_admin.surfaces.forges import ForgeOptions, connect_forge
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import ending, one_line
 from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
 from hq_core.model.delivery import Surface
 from hq_core.model.forges import Hosting
 from hq_core.records.delivery.recipe import Outcome, Recipe
@@ -34,7 +35,8 @@ from workers.sandbox.toolchain_supply import supply
 from workers.surfaces.adding import Choices, add_repository, try_proposal
 from workers.surfaces.new_projects import begin_if_empty
 from workers.workspace.mirrors import mirror_of, surface_folder
-from workers.workspace.recipe_trial import try_on_base
+from workers.workspace.preview import name_of
+from workers.workspace.recipe_trial import try_on_base, try_preview
 
 OWN_COLUMNS = ("about", "history", "preview", "wants_review")
 SITES = "allowed_sites"
@@ -64,6 +66,7 @@ def add_and_try(
             echo(f"Nothing is taken from {one_line(path)}, which is broken: {fault}")
         echo(f"Added {name}, on the branch {surface.branch}.")
         _report(surface, *try_proposal(db, settings, scratch, surface, proposal, _progress))
+        _report_preview(db, settings, scratch, surface)
 
 
 def change_and_try(
@@ -95,6 +98,7 @@ def change_and_try(
             if branch:
                 set_branch(tx, surface, branch, default_branch)
         _report(surface, outcomes := try_on_base(db, settings, scratch, surface, _progress))
+        _report_preview(db, settings, scratch, surface)
         return all(outcome.passed for outcome in outcomes)
 
 
@@ -136,6 +140,20 @@ def _report(surface: Surface, outcomes: Sequence[Outcome], left_out: Sequence[st
         echo(f"It has no checks, and each merge line will say so: `hq surface set {surface.name}`.")
     if not all(outcome.passed for outcome in outcomes):
         echo(f"To have a coder work out its recipe: `hq surface fix {surface.name}`.")
+
+
+def _report_preview(db: Database, settings: Settings, scratch: Path, surface: Surface) -> None:
+    if not surface.preview or surface.setup_failure:
+        return
+    echo(f"Running the preview: {surface.preview}")
+    preview = try_preview(db, settings, scratch, surface)
+    with db.read() as tx:
+        failure = preview.failure(tx)
+    if preview.digests:
+        echo(f"The preview made: {one_line(', '.join(map(name_of, preview.digests)), 400)}")
+    if failure:
+        said = ending(preview.outcome.output.rstrip(), OUTPUT_CHARACTERS)
+        echo(f"The preview failed: {failure}\n{said}".strip())
 
 
 def _columns(given: dict[str, Any]) -> dict[str, Any]:

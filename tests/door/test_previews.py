@@ -4,7 +4,9 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from hq_admin.commands.surface import surface
 from hq_core.base.errors import Refused
 from hq_core.model.jobs import Job
 from hq_core.records.delivery.recipe import Recipe
@@ -18,6 +20,7 @@ from tests.git.conftest import shop
 from tests.scene import PRODUCER
 from workers.base.job_context import JobContext
 from workers.jobs import preview
+from workers.sandbox.host import host
 
 __all__ = ["shop"]
 
@@ -91,6 +94,19 @@ def test_a_lost_preview_holds_nothing_up_and_details_tries_it_again(scene, submi
     tap_details(scene)
     run_preview(scene)
     assert captions(scene) == ["T1 after · new.png"]  # The command fails on the base.
+
+
+def test_setting_a_preview_tries_it(scene, shop):
+    def set_preview(command):
+        env = {"HQ_HOME": str(scene.settings.home), "HQ_DATABASE_URL": scene.db.url}
+        done = CliRunner().invoke(surface, ["set", "shop", "--preview", command], env=env)
+        host.cache_clear()  # It was surveyed for this command's home.
+        return done.output
+
+    Rig(scene, shop.path)
+    assert "The preview made: out-a.png" in set_preview("mkdir out; echo 1 > out/a.png")
+    assert "ended with exit 3.\nNo 42" in set_preview("echo No $((6 * 7)); exit 3")
+    assert "preview" not in set_preview("")
 
 
 def test_a_cancelled_tasks_preview_is_ended(scene, submit):

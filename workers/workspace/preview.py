@@ -41,13 +41,9 @@ class PreviewRun:
 
 
 def set_up_and_preview(workshop: Workshop, command: str) -> PreviewRun:
-    if failed := workshop.set_up():
-        return PreviewRun(workshop.clone.path, failed, {}, [], is_set_up=False)
-    return run_preview(workshop, command)
-
-
-def run_preview(workshop: Workshop, command: str) -> PreviewRun:
     clone = workshop.clone.path
+    if failed := workshop.set_up():
+        return PreviewRun(clone, failed, {}, [], is_set_up=False)
     before = {path: status.st_mtime_ns for path, status in _pictures_in(clone).items()}
     (outcome,) = workshop.site.run([command], Reach(workshop.named_hosts), PREVIEW_TIME)
     found = _pictures_in(clone)

@@ -13,6 +13,7 @@ from workers.network.reach import Reach
 from workers.sandbox.scratch import remove
 from workers.sandbox.site import Site
 from workers.workspace.mirrors import fetch_base
+from workers.workspace.preview import PreviewRun, set_up_and_preview
 from workers.workspace.workshop import Workshop
 
 # A draft's setup is an agent's command, so it reaches these and not the whole network.
@@ -40,6 +41,10 @@ def try_on_base(
     if recipe.checks:
         progress("checks", ", ".join(recipe.checks))
     return workshop.run_checks()
+
+
+def try_preview(db: Database, settings: Settings, scratch: Path, surface: Surface) -> PreviewRun:
+    return set_up_and_preview(_fresh(db, settings, scratch, surface), surface.preview)
 
 
 def try_draft(

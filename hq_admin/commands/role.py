@@ -53,6 +53,7 @@ def edit(name: str, file: Path | None, goal: str | None) -> None:
 @click.option("--effort", metavar="LEVEL", help="off, minimal, low, medium, high, xhigh or max.")
 @click.option("--tools", metavar="A,B")
 @click.option("--lookups", metavar="A,B")
+@click.option("--mcp", metavar="A,B", help="The MCP servers that it may use.")
 @click.option("--hosts", metavar="A,B")
 @click.option("--batch", metavar="N", help="The most tasks in one run.")
 @click.option("--read-only/--no-read-only", default=None)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,6 +26,8 @@ from hq_core.rules.skills.library import (
 from hq_core.rules.skills.plugin_files import read_plugin
 from hq_core.rules.skills.plugins import put_plugin
 from hq_core.rules.skills.skill_files import SKILL_FILE, Found, read_skill, skill_folders
+
+PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
 
 
 def add_skills(location: str, path: str, only: Sequence[str], *, replace: bool) -> list[str]:
@@ -58,7 +61,18 @@ def add_skills(location: str, path: str, only: Sequence[str], *, replace: bool) 
 
 def add_plugin(location: str, path: str, *, replace: bool) -> list[str]:
     with opened(location, path) as source:
-        found = read_plugin(source.folder, load_settings())
+        return _install_plugin(source, replace=replace)
+
+
+def _install_plugin(source: Source, *, replace: bool) -> list[str]:
+    found = read_plugin(source.folder, load_settings())
+    # A server may be a script among the plugin's files, which must then outlast a git clone.
+    copy = load_settings().home / "plugins" / found.name
+    needs_files = any(PLUGIN_ROOT in each.references for each in found.servers.values())
+    found.servers = {
+        name: each.mapped(lambda text: text.replace(f"${{{PLUGIN_ROOT}}}", str(copy)))
+        for name, each in found.servers.items()
+    }
     digest = hashlib.sha256(
         repr((found.briefs, [s.digest for s in found.skills.values()])).encode()
     )
@@ -70,10 +84,18 @@ def add_plugin(location: str, path: str, *, replace: bool) -> list[str]:
             if not replace and (known := tx.get(Plugin, found.name)):
                 require_same_source(f"The plugin {found.name}", known.source, source.address)
             left_out = put_plugin(tx, settings, found, files, source.address, pin)
+    if needs_files and copy.resolve() != source.folder.resolve():
+        shutil.rmtree(copy, ignore_errors=True)
+        shutil.copytree(source.folder, copy, symlinks=True, ignore=shutil.ignore_patterns(".git"))
     return [
         f"{found.name} is installed, at {pin[:19]}. Switch it on: hq plugin on {found.name}",
         f"Roles: {', '.join(found.briefs) or 'none'}",
         f"Skills: {', '.join(f'{found.name}:{name}' for name in found.skills) or 'none'}",
+        *(
+            f"It offers the MCP server {name}: {each.offered}\n"
+            f"  Nothing runs until you add it: hq mcp add --plugin {found.name} --only {name}"
+            for name, each in found.servers.items()
+        ),
         *(f"Left out: {what}" for what in left_out),
     ]
 

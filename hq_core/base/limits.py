@@ -67,6 +67,15 @@ ACTION_ARGUMENTS_CHARACTERS = 1500  # the owner reads them all whole, in one mes
 ACTION_CLAIM_CHARACTERS = 500  # the owner's message shows each whole
 ACTION_SECONDS = 7200
 SECRET_CHARACTERS = 16_000
+
+MCP_SECONDS = 60  # for a connection and its call, unless the server has its own limit
+MCP_FIRST_START_SECONDS = 180
+MCP_OUTPUT_BYTES = 16 * MIB  # in one connection
+MCP_MESSAGES = 5000  # in one connection
+MCP_TOOLS = 1000
+MCP_DEFINITION_BYTES = 128 * KIB
+MCP_LIST_BYTES = 4 * KIB  # in an agent's first message
+MCP_FILE_BYTES = MIB
 # A client may split a longer message, and drop the space at the cut.
 CHAT_SECRET_CHARACTERS = 2000
 SECRET_WAIT_MINUTES = 5

@@ -29,6 +29,7 @@ from hq_core.records.tasks.transitions import Move, move
 from hq_core.rules.actions.results import record_interrupted
 from hq_core.rules.delivery.merge_line import merge_operation
 from hq_core.rules.delivery.merges import record_merge
+from hq_core.rules.mcp.call_results import record_unknown
 from hq_core.rules.steering.pauses import pause
 
 RESTORED = Ending(Cause.INTERRUPTED, "HQ was restored from a backup")
@@ -97,6 +98,9 @@ def _stop_operations(tx: Tx) -> list[str]:
         if operation.kind == JobKind.ACTION:
             record_interrupted(tx, operation, RESTORED.reason)
             lines.append(_may_have_run(operation))
+        elif operation.kind == JobKind.MCP_CALL:
+            record_unknown(tx, operation, RESTORED.reason)
+            lines.append(_may_have_run(operation))
         elif (
             operation.kind != JobKind.PUBLISH or tx.get_one(Task, operation.task_id).state in CLOSED
         ):
@@ -126,7 +130,7 @@ def _record_later_actions(tx: Tx, actions: Sequence[LaterAction]) -> list[str]:
 
 
 def _may_have_run(operation: Operation) -> str:
-    action = operation.arguments.get("action")
+    action = operation.arguments.get("action") or operation.arguments.get("tool")
     return f"{operation.name} ({action}) may have run after the backup: it will not run again."
 
 

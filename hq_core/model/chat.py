@@ -73,6 +73,8 @@ class QuestionKind(StrEnum):
     SURFACE_ACCESS = "surface access"
     DROP_RULE = "drop rule"
     SITE = "site"
+    MCP_CALL = "mcp call"
+    MCP_TOOLS = "mcp tools"
 
 
 class Question(Base):

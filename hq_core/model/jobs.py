@@ -42,6 +42,7 @@ class JobKind(StrEnum):
     UNDO = "undo", Queue.OPERATIONS
     PUBLISH = "publish", Queue.OPERATIONS
     ACTION = "action", Queue.OPERATIONS
+    MCP_CALL = "call", Queue.OPERATIONS
     POLL = "poll", Queue.OPERATIONS
     TRANSCRIPTION = "media", Queue.MEDIA
     BACKUP = "backup", Queue.MEDIA

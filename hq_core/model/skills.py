@@ -14,6 +14,8 @@ class Plugin(Base):
     pin: Mapped[str]
     briefs: Mapped[dict[str, Any]]  # its agents, by name
     left_out: Mapped[list[str]]
+    # The MCP servers that it offers, by name. None runs until the owner adds it.
+    servers: Mapped[dict[str, Any]] = mapped_column(server_default="{}")
 
 
 class PluginUse(Base):

@@ -11,6 +11,7 @@ from hq_core.views.briefings import (
     delivery,
     forges,
     goals,
+    mcp,
     recipes,
     reviews,
     routines,
@@ -21,6 +22,7 @@ from hq_core.views.briefings import (
 FOR_TACT: list[Callable[[Tx, Run], str | None]] = [
     actions.for_tact,
     actions.producers_lookups,
+    mcp.for_tact,
     blind_spots.blind_spots,
     goals.memory_and_neighbours,
     routines.routines,
@@ -35,6 +37,7 @@ FOR_ITEM: list[Callable[[Tx, Task], str | None]] = [
 # With a role's task.
 FOR_ROLE: list[Callable[[Tx, Task], str | None]] = [
     actions.for_role,
+    mcp.for_role,
     actions.for_item,
     delivery.clone_state,
     recipes.first_recipe,

@@ -21,6 +21,8 @@ from hq_core.rules.delivery.publication import PublishQuestion
 from hq_core.rules.delivery.setbacks import FailedLandingsQuestion
 from hq_core.rules.delivery.undos import AfterUndoQuestion, ConfirmUndoQuestion, UndoQuestion
 from hq_core.rules.inbox.answers import ProducerQuestion
+from hq_core.rules.mcp.calls import CallQuestion
+from hq_core.rules.mcp.tool_changes import ToolsQuestion
 from hq_core.rules.surfaces.access import AccessQuestion
 from hq_core.rules.team.incarnations import RoleQuestion
 from hq_core.rules.team.rules import DropRuleQuestion
@@ -42,6 +44,8 @@ QUESTIONS: list[type[QuestionData]] = [
     ProducerQuestion,
     RoleQuestion,
     ActionQuestion,
+    CallQuestion,
+    ToolsQuestion,
     ShortageQuestion,
     ProviderQuestion,
     ProposalQuestion,

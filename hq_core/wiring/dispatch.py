@@ -27,6 +27,7 @@ from hq_core.rules.forges.external_changes import resume_publishing
 from hq_core.rules.forges.polls import start_polls
 from hq_core.rules.goals.backlog import recall_due
 from hq_core.rules.goals.replies import return_replies
+from hq_core.rules.mcp.calls import end_void_calls
 from hq_core.rules.routines.turns import file_turns
 from hq_core.rules.steering.governor import discount_downtime, end_due_windows, govern
 from hq_core.rules.tasks.late_blockers import hold_blocked_work
@@ -50,6 +51,7 @@ SWEEPS: list[Step] = [
     update_away_mode,
     # Then what nobody waits for any more, which frees its worker.
     advance_requests,
+    end_void_calls,
     end_obsolete_checks,
     end_idle_proofs,
     end_obsolete_previews,

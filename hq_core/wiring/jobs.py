@@ -24,6 +24,7 @@ from hq_core.rules.delivery.undos import (
 )
 from hq_core.rules.forges.polls import poll_lost
 from hq_core.rules.inbox.transcripts import transcription_lost
+from hq_core.rules.mcp.call_results import call_lost
 from hq_core.rules.surfaces.requests import request_lost
 from hq_core.rules.team.incarnations import end_incarnation
 from hq_core.rules.team.tacts import end_tact
@@ -38,6 +39,7 @@ _LISTED: list[tuple[JobKind, Callable[[Tx, int, Ending], None]]] = [
     (JobKind.PUBLISH, partial(recover, record_publish_failure)),
     (JobKind.POLL, poll_lost),
     (JobKind.ACTION, action_lost),
+    (JobKind.MCP_CALL, call_lost),
     (JobKind.PREVIEW, preview_lost),
     (JobKind.SURFACE, request_lost),
     (JobKind.WALK, walk_lost),

@@ -13,7 +13,7 @@ AGENT = "---\nname: {}\ndescription: Audits.\nskills: audit\nhosts: a.example\n-
 @pytest.fixture
 def kit(tmp_path):
     top = tmp_path / "plugin"
-    write(top / ".claude-plugin/plugin.json", '{"name": "kit", "mcpServers": {}}')
+    write(top / ".claude-plugin/plugin.json", '{"name": "kit", "lspServers": {}}')
     write(top / "hooks/hooks.json", "{}")
     write(top / "agents/auditor.md", AGENT.format("auditor", "You audit.\nBe brief."))
     write(top / "agents/coder.md", AGENT.format("coder", "You code."))
@@ -31,7 +31,7 @@ def test_a_plugin_comes_in_for_one_goal_and_says_what_it_left(scene, cli, kit, t
     with scene.db.write() as tx:
         tx.add(Goal(name="other"))
     said, usual = cli("plugin", "add", kit), role_names(cli)
-    for lost in ("hooks", "mcpServers", "agents/broken.md, line 2", "the key hosts"):
+    for lost in ("hooks", "lspServers", "agents/broken.md, line 2", "the key hosts"):
         assert lost in said
     assert "plugin is off" in cli.refusal("role", "set", "coder", "--skills", "kit:audit")
 

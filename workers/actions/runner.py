@@ -53,12 +53,8 @@ class Runner:
     def __init__(self, settings: Settings, definition: Definition, scratch: Path) -> None:
         known = known_secrets(settings)
         self._definition, self._scratch = definition, scratch
-        proxy = proxy_variables(os.environ)
-        logins = [address for address in proxy.values() if "@" in address]
-        self._hidden = [*known.values(), *own_credentials(settings), *logins]
-        # A relative entry would find programs among an agent's files.
-        path = os.pathsep.join(each for each in os.get_exec_path() if each.startswith("/"))
-        self._env = {"PATH": path, "LANG": "C.UTF-8", **proxy} | {
+        self._hidden = [*known.values(), *own_credentials(settings)]
+        self._env = bare_environment() | {
             variable: known.get(name) or require_secret(settings, setting_of(name))
             for variable, name in definition.secrets.items()
         }
@@ -135,6 +131,12 @@ class Runner:
         kept = os.pread(file.fileno(), KEPT_BYTES, start)
         # The cut may have split a secret, so what follows it is dropped too.
         return redact(kept, self._hidden)[MARGIN_BYTES if start else 0 :]
+
+
+def bare_environment() -> dict[str, str]:
+    # A relative entry would find programs among an agent's files.
+    path = os.pathsep.join(each for each in os.get_exec_path() if each.startswith("/"))
+    return {"PATH": path, "LANG": "C.UTF-8", **proxy_variables(os.environ)}
 
 
 def _discard_old_output(file: IO[bytes]) -> None:

@@ -9,6 +9,7 @@ from urllib.parse import quote, quote_plus, unquote
 
 from pydantic import SecretStr
 
+from hq_core.base.proxy import proxy_variables
 from hq_core.base.settings import Settings
 from hq_core.base.storage.named_secrets import (
     FORGE_PREFIX,
@@ -35,7 +36,9 @@ def known_secrets(settings: Settings) -> dict[str, str]:
 
 
 def own_credentials(settings: Settings) -> list[str]:
-    return [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
+    """HQ's own keys, and the proxy's login."""
+    keys = [value.get_secret_value() for _, value in settings if isinstance(value, SecretStr)]
+    return keys + [address for address in proxy_variables(os.environ).values() if "@" in address]
 
 
 def redact(output: bytes, secrets: Iterable[str]) -> bytes:

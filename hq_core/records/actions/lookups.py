@@ -38,10 +38,9 @@ def permitted_lookup(tx: Tx, role: Role, name: str) -> Command:
 
 
 def holds_private_data(tx: Tx, task: Task) -> bool:
-    """Whether the task's work may hold what a lookup gave."""
-    return bool(
-        tx.scalar(select(exists().where(Event.task_id == task.id, Event.what == LOOKED_UP)))
-    )
+    """Whether the task's work may hold what a lookup or an MCP server gave."""
+    asked = exists().where(Event.task_id == task.id, Event.what == LOOKED_UP)
+    return bool(tx.scalar(select(asked | exists().where(LookupResult.task_id == task.id))))
 
 
 def keep_result(

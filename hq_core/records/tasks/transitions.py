@@ -58,6 +58,8 @@ class Move(Enum):
 
 RUN_MOVES = (Move.HIRE, Move.LET_GO, Move.SUBMIT)
 
+WAITED_FOR_IN_A_RUN = (QuestionKind.SITE, QuestionKind.MCP_CALL)
+
 
 def move(
     tx: Tx, task: Task, how: Move, actor: Actor, detail: str = "", controller: str | None = None
@@ -75,7 +77,7 @@ def move(
     record(tx, task, actor, rule.what, detail, rule.target)
     # A button belongs to the state in which it was offered, but a question outlasts a run.
     for question in questions_on_work(tx, task):
-        frees_worker = how is Move.LET_GO and question.kind is QuestionKind.SITE
+        frees_worker = how is Move.LET_GO and question.kind in WAITED_FOR_IN_A_RUN
         if not (frees_worker or (how in RUN_MOVES and question.kind in FROM_AGENTS)):
             close_question(tx, question)
     if rule.target in (*CLOSED, State.BACKLOG) and task.submission_id:

@@ -62,6 +62,7 @@ class Brief(BaseModel):
     open_web: bool = False
     trusted_with_private_data: bool = False  # the open web beside a surface or a lookup
     lookups: Names = ()
+    mcp: Names = ()  # servers
     skills: Names = ()
     batch: int = Field(1, ge=1, le=BATCH_TASKS)
     context_tokens: int = Field(160_000, ge=1, le=10_000_000)
@@ -95,10 +96,10 @@ class Brief(BaseModel):
                 raise WrongSetting("tools", f"No role can have {tool!r}: choose from {known}.")
         if self.skills and not {"Read", "Bash"} & set(self.tools):
             raise WrongSetting("skills", "A role opens skills with Read: add that to its tools.")
-        if self.open_web and self.lookups and not self.trusted_with_private_data:
+        if self.open_web and (self.lookups or self.mcp) and not self.trusted_with_private_data:
             raise WrongSetting(
-                "lookups",
-                "A role with the open web could leak what a lookup returns: "
+                "lookups" if self.lookups else "mcp",
+                "A role with the open web could leak what a lookup or an MCP server returns: "
                 "set trusted_with_private_data to allow that.",
             )
         if sum(map(len, (self.body, self.limits, self.delivery, self.traces))) > BRIEF_CHARACTERS:

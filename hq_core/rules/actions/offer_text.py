@@ -1,7 +1,8 @@
 """What the owner reads before the tap."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from sqlalchemy import func, select
 
@@ -23,11 +24,7 @@ def offer_text(
         others = ", ".join(each.name for each in rivals)
         lines += [phrase(tx, "action-conflict", others=others, **names)]
     lines += [phrase(tx, "action-offer", task=task_name(operation.task_id), **names)]
-    # Arguments are quoted and never shortened: what is shown is what runs.
-    lines += [
-        printable(f"{name} = {json.dumps(value, ensure_ascii=False)}")
-        for name, value in request.arguments.items()
-    ]
+    lines += argument_lines(request.arguments)
     if request.commit:
         surface = tx.get_one(Surface, tx.get_one(Command, request.command_id).surface_id)
         lines += [phrase(tx, "action-commit", surface=surface.name, commit=request.commit[:12])]
@@ -42,6 +39,15 @@ def offer_text(
     if earlier:
         lines += [phrase(tx, "action-earlier", operation=earlier.name, stage=earlier.stage.value)]
     return "\n".join(lines)
+
+
+def argument_lines(arguments: Mapping[str, object]) -> list[str]:
+    """Arguments are quoted and never shortened: what is shown is what runs."""
+    quoted = partial(json.dumps, ensure_ascii=False)
+    return [
+        printable(f"{name if name.isidentifier() else quoted(name)} = {quoted(value)}")
+        for name, value in arguments.items()
+    ]
 
 
 def _landed_after(tx: Tx, surface: Surface, commit: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Reading a Claude Code plugin: its agents and skills, and a list of all that HQ leaves out."""
+"""Reading a Claude Code plugin: its agents, skills and servers, and all that HQ leaves out."""
 
 import json
 import re
@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from hq_core.base.errors import Refused
+from hq_core.base.plain_text import one_line
 from hq_core.base.settings import Settings
+from hq_core.records.mcp.config_file import parse_config, read_config
+from hq_core.records.mcp.connection import Connection
 from hq_core.records.team.brief import Brief
 from hq_core.records.team.front_matter import read_page
 from hq_core.rules.skills.skill_files import (
@@ -22,10 +25,10 @@ from hq_core.rules.skills.skill_files import (
 from hq_core.rules.team.agent_files import brief_of_agent, role_name_of
 
 MANIFEST = ".claude-plugin/plugin.json"
+SERVERS_FILE = ".mcp.json"
 # What HQ leaves out, by manifest key and usual path. Each runs code or restyles the agent.
 NOT_TAKEN = {
     "hooks": "hooks",
-    "mcpServers": ".mcp.json",
     "lspServers": ".lsp.json",
     "outputStyles": "output-styles",
     "monitors": "monitors",
@@ -40,6 +43,7 @@ class FoundPlugin:
     name: str
     briefs: dict[str, Brief] = field(default_factory=dict)
     skills: dict[str, Found] = field(default_factory=dict)
+    servers: dict[str, Connection] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
 
     @contextmanager
@@ -77,15 +81,34 @@ def read_plugin(top: Path, settings: Settings) -> FoundPlugin:
             name = role_name_of(page, path)
             plugin.briefs[name], lost = brief_of_agent(page, settings, foreign=True)
             plugin.left_out += [f"of the agent {name}: {', '.join(lost)}"] if lost else []
+    _read_servers(plugin, top, manifest)
     plugin.left_out += [
         k for k, place in NOT_TAKEN.items() if k in manifest or (top / place).exists()
     ]
-    if not (plugin.briefs or plugin.skills):
+    if not (plugin.briefs or plugin.skills or plugin.servers):
         inner = [str(path.parents[1].relative_to(top)) for path in top.glob(f"*/*/{MANIFEST}")]
         fix = f"name one of its plugins with --path, such as {min(inner)}" if inner else None
         why = "; ".join(plugin.left_out) or "give the folder that holds .claude-plugin"
-        raise Refused(f"That has no agent, skill or command that HQ can take: {fix or why}.")
+        raise Refused(
+            f"That has no agent, skill, command or server that HQ can take: {fix or why}."
+        )
     return plugin
+
+
+def _read_servers(plugin: FoundPlugin, top: Path, manifest: dict[str, Any]) -> None:
+    """The manifest lists them itself, or names the files that do."""
+    named = manifest.get("mcpServers") or []
+    usual = [SERVERS_FILE] if (top / SERVERS_FILE).exists() else []
+    for source in (*usual, *(named if isinstance(named, list) else [named])):
+        with plugin.unless_broken():
+            if not isinstance(source, str):
+                servers, left_out = parse_config(source, MANIFEST)
+            elif (top / source).resolve().is_relative_to(top):
+                servers, left_out = read_config(top / source, source)
+            else:
+                raise Refused(f"{one_line(source)}, which is outside the plugin's folder")
+            plugin.servers |= servers
+            plugin.left_out += [each for each in left_out if each not in plugin.left_out]
 
 
 def _manifest(top: Path) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from hq_core.base.plain_text import one_line
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.skills import Plugin, PluginUse, Skill
+from hq_core.records.mcp.connection import Connection
 from hq_core.records.team.brief import Brief
 from hq_core.records.team.brief_upgrades import upgraded
 from hq_core.records.team.versions import current_versions, version_of
@@ -51,6 +52,7 @@ def put_plugin(
     plugin = tx.merge(
         Plugin(name=found.name, source=source, pin=pin, briefs=briefs, left_out=left_out)
     )
+    plugin.servers = {name: each.model_dump() for name, each in found.servers.items()}
     changed = _drop_skills(tx, plugin)
     for name, skill in found.skills.items():
         put_skill(tx, skill, files[name], source, pin, plugin.name)
@@ -79,6 +81,10 @@ def remove_plugin(tx: Tx, settings: Settings, plugin: Plugin) -> None:
         switch_off(tx, settings, plugin, goal_id)
     _drop_skills(tx, plugin)
     tx.delete(plugin)
+
+
+def servers_from(plugin: Plugin) -> dict[str, Connection]:
+    return {name: Connection.model_validate(each) for name, each in plugin.servers.items()}
 
 
 def roles_from(tx: Tx, plugin: Plugin, goal_id: int) -> list[str]:

@@ -19,6 +19,7 @@ from hq_core.records.actions.catalogue import commands
 from hq_core.records.actions.lookups import EVERY_LOOKUP
 from hq_core.records.budgets.prices import WIDEST_CONTEXT, Price, price_of
 from hq_core.records.budgets.providers import find_provider, provider_name
+from hq_core.records.mcp.servers import find_server
 from hq_core.records.skills.skill_list import is_available, list_budget, listed_skills, require_room
 from hq_core.records.team.brief import READING_TOOLS, Brief, WrongSetting, with_defaults
 from hq_core.records.team.reviews import REVIEWER
@@ -112,6 +113,11 @@ def _check(
     for lookup in set(brief.lookups) - {EVERY_LOOKUP, *was.get("lookups", ())}:
         if lookup not in (each.name for each in commands(tx, Kind.LOOKUP)):
             raise WrongSetting("lookups", f"There is no lookup {lookup!r}: see `hq lookup list`.")
+    for server in set(brief.mcp) - set(was.get("mcp", ())):
+        try:
+            find_server(tx, server)
+        except Refused as refusal:
+            raise WrongSetting("mcp", str(refusal)) from None
     require_skills_fit(tx, settings, goal_id, name, brief)
     if name in (PRODUCER, REVIEWER) and not brief.read_only:
         raise WrongSetting("read_only", f"The {name} judges work, so it must be read_only.")

@@ -1,0 +1,1 @@
+"""Adding MCP servers from the terminal, and signing in to them."""

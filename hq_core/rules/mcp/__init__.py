@@ -1,0 +1,1 @@
+"""Which MCP tools the owner has allowed, and the calls that wait for their tap."""

@@ -1,0 +1,1 @@
+"""Talking to MCP servers. Only `client` and what it imports load the SDK."""

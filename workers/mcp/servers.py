@@ -1,0 +1,131 @@
+"""The use cases that reach a server: add it, list its tools anew, and call one of them."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from hq_core.base.errors import Refused
+from hq_core.base.limits import MCP_FIRST_START_SECONDS
+from hq_core.base.settings import Settings
+from hq_core.base.storage.database import Database
+from hq_core.base.storage.vault import forget_secret
+from hq_core.model.mcp import McpServer, Use
+from hq_core.records.mcp.connection import Connection
+from hq_core.records.mcp.servers import (
+    connection_of,
+    find_server,
+    require_free_name,
+    sign_in_name,
+    store_server,
+)
+from hq_core.records.mcp.tools import ServerTool, ToolDefinition, find_tool, tools_of
+from hq_core.rules.mcp.call_results import Answer
+from hq_core.rules.mcp.tool_changes import allow, ask_about_tools, note_tools
+from workers.mcp.client import Session, talk
+from workers.mcp.link import Link, SignInNeeded
+from workers.mcp.schemas import check_arguments
+
+
+def add_server(
+    db: Database,
+    settings: Settings,
+    name: str,
+    connection: Connection,
+    *,
+    about: str = "",
+    sign_in: Callable[[Link], None] | None = None,
+    seconds: int = 0,
+) -> list[ToolDefinition]:
+    """Connects, and stores the server with the tools that it has now allowed.
+
+    A server that wants OAuth is given to `sign_in`. With none, `SignInNeeded` is raised.
+    """
+    with db.read() as tx:
+        require_free_name(tx, name)
+    # A command's first start may download it.
+    seconds = seconds or (MCP_FIRST_START_SECONDS if connection.words else 0)
+    try:
+        listed = asyncio.run(talk(Link(db, settings, name, connection), Session.tools, seconds))
+    except SignInNeeded:
+        if sign_in is None:
+            raise
+        connection = connection.model_copy(update={"signs_in": True})
+        listed = _after_sign_in(Link(db, settings, name, connection), sign_in)
+    with db.write(wake=False) as tx:
+        server = store_server(tx, settings, name, connection, about)
+        note_tools(tx, server, listed)
+        for tool in tools_of(tx, server):
+            allow(tool)
+    return listed
+
+
+def _after_sign_in(link: Link, sign_in: Callable[[Link], None]) -> list[ToolDefinition]:
+    try:
+        sign_in(link)
+        return asyncio.run(talk(link, Session.tools))
+    except BaseException:
+        with link.db.write(wake=False) as tx:
+            forget_secret(tx, sign_in_name(link.name))
+        raise
+
+
+def link_to(db: Database, settings: Settings, name: str) -> tuple[McpServer, Link]:
+    with db.read() as tx:
+        server = find_server(tx, name)
+        connection = connection_of(tx, settings, server)
+    return server, Link(db, settings, name, connection)
+
+
+def refresh_tools(db: Database, settings: Settings, name: str) -> None:
+    server, link = link_to(db, settings, name)
+    _note(db, server, asyncio.run(talk(link, Session.tools)))
+
+
+async def call_reading_tool(
+    db: Database, settings: Settings, server: str, tool: str, arguments: dict[str, Any]
+) -> Answer:
+    def require_reading(found: ServerTool) -> None:
+        if found.row.use is not Use.READING:
+            raise Refused(f"{found.name} is an action: it runs only after the owner's tap.")
+
+    return await call_tool(db, settings, server, tool, arguments, require_reading)
+
+
+async def call_tool(
+    db: Database,
+    settings: Settings,
+    name: str,
+    tool: str,
+    arguments: dict[str, Any],
+    just_before: Callable[[ServerTool], None],
+) -> Answer:
+    """Lists the tools first, on the same connection, so that one that has changed is not called.
+
+    `just_before` stops the call by raising `Refused`.
+    """
+    server, link = await asyncio.to_thread(link_to, db, settings, name)
+
+    def admit(listed: list[ToolDefinition]) -> None:
+        _note(db, server, listed)
+        with db.read() as tx:
+            found = find_tool(tx, server, tool)
+        found.require_on()
+        check_arguments(found, arguments)
+        just_before(found)
+
+    async def work(session: Session) -> Answer:
+        await asyncio.to_thread(admit, await session.tools())
+        return await session.call(tool, arguments)
+
+    return await talk(link, work)
+
+
+def _note(db: Database, server: McpServer, listed: list[ToolDefinition]) -> None:
+    with db.read() as tx:
+        if {t.row.digest for t in tools_of(tx, server)} == {each.digest for each in listed}:
+            return
+    with db.write() as tx:
+        if tx.get(McpServer, server.id) is None:
+            raise Refused(f"The MCP server {server.name} has been removed.")
+        if note_tools(tx, server, listed):
+            ask_about_tools(tx, server)

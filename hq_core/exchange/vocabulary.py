@@ -65,7 +65,7 @@ _PRIORITIES = _meanings(
 @lru_cache(1000)
 def plain_word(text: str) -> str:
     """`Blocked_By`, `blocked-by` and `Blocked by:` are one word."""
-    return same_title(re.sub(r"[-_:()\[\]*'’]", " ", text[:100]))
+    return same_title(re.sub(r"[-_:()\[\]*'’]", " ", same_title(text[:100])))
 
 
 def state_named(text: str) -> State | None:

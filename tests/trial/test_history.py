@@ -1,0 +1,45 @@
+from hq_admin.trial.history import candidates
+from hq_core.base.settings import Settings
+from hq_core.base.storage.preferences import ONLY_TRUSTED_COMMIT
+from hq_core.records.delivery.path_kinds import PathKinds
+from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.surfaces import find_surface, note_setup
+from hq_core.records.delivery.work import Work
+from workers.git.mirror import Mirror
+from workers.workspace.workshop import Workshop
+
+
+def test_a_candidate_changes_code_and_tests_and_keeps_its_whole_message(past):
+    parent, message = past.git("rev-parse", "HEAD"), "Верни деньги\n\nAll of it.\n\nFixes #4"
+    wanted = past.change(message, {"a b\n.conf": "on\n", "test_it.sh": "true\n"})
+    past.git("commit", "--allow-empty", "-qm", "Nothing")
+    past.change("Only prose", {"README.md": "Hello\n", "test_more.sh": "true\n"})
+    past.change("Only a bump", {"requirements.txt": "six\n", "test_six.sh": "true\n"})
+    past.change("Only code", {"pay.conf": "card = accepted\n"})
+    past.change("Too wide", {f"{n}.conf": "" for n in range(30)} | {"test_wide.sh": ""})
+    newest = past.feature("coupons")
+    past.git("commit", "--allow-empty", "-qm", "Nothing again")
+    mirror = Mirror(past.folder / "mirror", str(past.shop), "main")
+    first, second = candidates(mirror, mirror.fetch(), PathKinds(Recipe()))
+    assert first.commit == newest
+    assert (second.commit, second.parent, second.message) == (wanted, parent, message)
+
+
+def test_what_lands_in_a_trial_does_not_pass_for_the_owners_commit(past):
+    start, landed = past.git("rev-parse", "HEAD"), past.feature("coupons")
+    with past.db.write() as tx:
+        ONLY_TRUSTED_COMMIT.set(tx, start)
+        surface = find_surface(tx, "shop")
+    for commit, is_owners in ((start, True), (landed, False)):
+        work = Work.none_on(commit)
+        workshop = Workshop.open(past.db, Settings(home=past.home), past.folder, surface, work)
+        assert workshop.is_owners is is_owners
+
+
+def test_a_surface_with_no_case_says_so(past):
+    assert "No recent commit of shop" in past.refusal("trial", "shop")
+    assert "no model 'gpt-nine'" in past.refusal("trial", "shop", "--model", "gpt-nine")
+    assert "less than a cent" in past.refusal("trial", "shop", "--usd", "0")
+    with past.db.write() as tx:
+        note_setup(tx, find_surface(tx, "shop").id, "exit 1")
+    assert "The setup of shop fails (exit 1)" in past.refusal("trial", "shop")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from workers.base.git_command import ANY_EXIT, Git, as_text
+from workers.git.kept import KeptMirror
 from workers.git.location import URL
 from workers.git.mirror import Mirror
 from workers.git.refs import own_folder
@@ -25,6 +26,7 @@ def fill(
     declared = dict(as_text(record).partition("\n")[::2] for record in listing.records)
     entries = (as_text(row).partition("\t") for row in git("ls-tree", "-rdz", commit).records)
     pinned = {path: facts.split()[2] for facts, _, path in entries if facts.startswith("160000")}
+    is_local = mirror.location.path and not isinstance(mirror, KeptMirror)
     filled, owners = {}, owners or mirror.location.path
     for key, path in declared.items():
         name = key.removeprefix("submodule.").removesuffix(".path")
@@ -33,7 +35,7 @@ def fill(
             continue
         address = _resolved(mirror.location.address, url)
         copy = _owners_copy(owners, name, path) if owners else None
-        if address.startswith("/") and not mirror.location.path:
+        if address.startswith("/") and not is_local:
             continue  # a repository elsewhere may not name folders of this host
         folder = mirror.folder / "modules" / hashlib.sha256(address.encode()).hexdigest()[:16]
         module, pin = Mirror(folder, address, "HEAD", mirror.location.access), pinned[path]

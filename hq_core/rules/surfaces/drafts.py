@@ -47,7 +47,9 @@ def start_repair(
         setattr(task, part, text)
     for outcome in failed:
         said = ending(outcome.output.strip(), OUTPUT_CHARACTERS)
-        task.sources += f"\n`{outcome.command}` exited with {outcome.exit_code}:\n{said}"
+        task.sources = (
+            f"{task.sources}\n`{outcome.command}` exited with {outcome.exit_code}:\n{said}"
+        )
     task.title, task.role = title, role.name
     task.surface_id, task.specified_at = surface.id, tx.now
     tx.merge(RecipeDraft(task_id=task.id, is_repair=True, failure=surface.setup_failure))

@@ -54,16 +54,16 @@ def workflow(*commands, **job):
             "uv sync --all-packages && uv pip install pytest",
             [PYTEST],
         ),
-        ({"package.json": package()}, "npm install --no-package-lock", ["npm test"]),
+        ({"package.json": package()}, "npm install --no-package-lock", ["CI=true npm test"]),
         (
             {"package.json": package(), "package-lock.json": ""},
             "(npm ci || npm install)",
-            ["npm test"],
+            ["CI=true npm test"],
         ),
-        ({"package.json": package(), "pnpm-lock.yaml": ""}, "pnpm install", ["pnpm test"]),
-        ({"package.json": package(), "yarn.lock": ""}, "yarn install", ["yarn test"]),
-        ({"package.json": package(), "bun.lock": ""}, BUN, ["bun run test"]),
-        ({"package.json": "{}", "bun.lockb": "", "a.test.ts": ""}, BUN, ["bun test"]),
+        ({"package.json": package(), "pnpm-lock.yaml": ""}, "pnpm install", ["CI=true pnpm test"]),
+        ({"package.json": package(), "yarn.lock": ""}, "yarn install", ["CI=true yarn test"]),
+        ({"package.json": package(), "bun.lock": ""}, BUN, ["CI=true bun run test"]),
+        ({"package.json": "{}", "bun.lockb": "", "a.test.ts": ""}, BUN, ["CI=true bun test"]),
         ({"package.json": '{"scripts": {"test": "echo no test specified"}}'}, "", []),
         ({"package.json": "[", "pyproject.toml": "=", CI: "a: [", "mise.toml": "tools=3"}, "", []),
         (
@@ -80,7 +80,7 @@ def workflow(*commands, **job):
                 "a/package.json": package(),
             },
             "pnpm install",
-            ["pnpm --recursive run test"],
+            ["CI=true pnpm --recursive run test"],
         ),
         (
             {
@@ -91,7 +91,7 @@ def workflow(*commands, **job):
             },
             f"(cd api && {VENV} -r requirements.txt pytest) && "
             "(cd 'my site' && npm install --no-package-lock)",
-            [f"(cd api && {PYTEST})", "(cd 'my site' && npm test)"],
+            [f"(cd api && {PYTEST})", "(cd 'my site' && CI=true npm test)"],
         ),
     ],
 )

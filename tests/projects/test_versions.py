@@ -154,5 +154,5 @@ def test_only_the_tests_stay_when_they_fail_on_the_base():
         Outcome(command=check, exit_code="build" not in check, output="", seconds=0)
         for check in proposed.recipe.checks
     ]
-    assert proposed.recipe_after(outcomes).checks == ("npm run build", "npm test")
+    assert proposed.recipe_after(outcomes).checks == ("npm run build", "CI=true npm test")
     assert proposed.left_out(outcomes) == ["npm run lint"]

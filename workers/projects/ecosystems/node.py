@@ -77,6 +77,8 @@ def read(project: Project, hints: Hints) -> Part | None:
     part.tests = command("test", "test:unit", "test:ci")
     if not part.tests and tool == "bun" and any(map(TEST_FILE.search, project.files)):
         part.tests = ["bun test"]
+    # Some runners otherwise wait for changes, or write the snapshots that they should compare.
+    part.tests = [f"CI=true {test}" for test in part.tests]
     build, types, lint = (command(*names) for names in EXTRAS)
     if not types and project.has("tsconfig.json") and "typescript" in packages:
         types = ["yarn tsc --noEmit" if is_berry else "node_modules/.bin/tsc --noEmit"]

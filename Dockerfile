@@ -6,6 +6,13 @@ RUN apt-get update \
         chromium fonts-dejavu-core fonts-liberation fonts-noto-color-emoji \
     && rm -rf /var/lib/apt/lists/*
 
+# Most MCP servers start with `npx` or `uvx`.
+COPY --from=node:22-bookworm-slim /usr/local/bin/node /usr/local/bin/
+COPY --from=node:22-bookworm-slim /usr/local/lib/node_modules /usr/local/lib/node_modules
+RUN ln -s ../lib/node_modules/npm/bin/npm-cli.js /usr/local/bin/npm \
+    && ln -s ../lib/node_modules/npm/bin/npx-cli.js /usr/local/bin/npx \
+    && pip install --no-cache-dir uv
+
 COPY . /src
 RUN python -m venv /opt/hq \
     && /opt/hq/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src \

@@ -1,4 +1,4 @@
-"""Operations that read back before they act, and so may be tried again."""
+"""Trying an operation again, which is safe if it reads back first or has not begun."""
 
 from collections.abc import Callable
 from datetime import timedelta
@@ -29,6 +29,19 @@ def recover(give_up: GiveUp, tx: Tx, operation_id: int, ending: Ending) -> None:
             give_up(tx, operation, f"{ending.reason} {operation.deaths} times")
         return
     count_operation_failure(tx, operation, give_up, ending.reason)
+
+
+def recover_once_only(
+    unknown: GiveUp, give_up: GiveUp, tx: Tx, operation_id: int, ending: Ending
+) -> None:
+    """An effect that cannot be read back is tried again only if it had not begun."""
+    operation = tx.get_one(Operation, operation_id)
+    if operation.stage is Stage.ACTING:
+        unknown(tx, operation, ending.reason)
+    elif operation.stage is Stage.PREPARING:
+        operation.stage, operation.job_id = Stage.WAITING, None
+        if ending.cause is not Cause.INTERRUPTED:
+            count_operation_failure(tx, operation, give_up, ending.reason)
 
 
 def count_operation_failure(tx: Tx, operation: Operation, give_up: GiveUp, reason: str) -> None:

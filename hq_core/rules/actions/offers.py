@@ -90,12 +90,16 @@ class ActionQuestion(QuestionData):
                 withdraw(
                     tx, rival, OWNER, phrase(tx, "action-passed-over", operation=operation.name)
                 )
-        operation.stage = Stage.WAITING
-        record(tx, item, OWNER, "allowed the action", operation.name)
-        # The question stays open, with no buttons, so that the item is not put before the producer.
-        running = phrase(tx, "action-running")
-        edit(tx, tx.get_one(Message, question.message_id), f"{question.line}\n{running}")
-        return running
+        return let_run(tx, item, operation, question)
+
+
+def let_run(tx: Tx, task: Task, operation: Operation, question: Question) -> str:
+    """The question stays open, with no buttons, so no agent gets the task before the result."""
+    operation.stage = Stage.WAITING
+    record(tx, task, OWNER, "allowed the action", operation.name)
+    running = phrase(tx, "action-running")
+    edit(tx, tx.get_one(Message, question.message_id), f"{question.line}\n{running}")
+    return running
 
 
 def reason_not_to_run(tx: Tx, operation: Operation) -> str | None:

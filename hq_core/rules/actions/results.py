@@ -9,9 +9,9 @@ from hq_core.model.delivery import Operation, Stage
 from hq_core.model.tasks import CommentKind, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.delivery.operation_retries import count_operation_failure
+from hq_core.records.delivery.operation_retries import recover_once_only
 from hq_core.records.delivery.operations import settle
-from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.jobs.endings import Ending
 from hq_core.records.tasks.records import add_comment
 from hq_core.records.tasks.transitions import Move
 from hq_core.rules.actions.offers import close_offer
@@ -39,13 +39,7 @@ def record_interrupted(tx: Tx, operation: Operation, reason: str, output: str = 
 
 
 def action_lost(tx: Tx, operation_id: int, end: Ending) -> None:
-    operation = tx.get_one(Operation, operation_id)
-    if operation.stage is Stage.ACTING:
-        record_interrupted(tx, operation, end.reason)
-    elif operation.stage is Stage.PREPARING:
-        operation.stage, operation.job_id = Stage.WAITING, None
-        if end.cause is not Cause.INTERRUPTED:
-            count_operation_failure(tx, operation, record_not_run, end.reason)
+    recover_once_only(record_interrupted, record_not_run, tx, operation_id, end)
 
 
 def _report(tx: Tx, operation: Operation, stage: Stage, key: str, reason: str, output: str) -> None:

@@ -12,9 +12,9 @@ from hq_core.model.tasks import Task
 from hq_core.records.actions.lookups import keep_result
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.delivery.operation_retries import count_operation_failure
+from hq_core.records.delivery.operation_retries import recover_once_only
 from hq_core.records.delivery.operations import settle
-from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.jobs.endings import Ending
 from hq_core.rules.mcp.calls import Call, conclude
 
 RESULT = "result.txt"
@@ -62,13 +62,7 @@ def record_unknown(tx: Tx, operation: Operation, reason: str) -> None:
 
 
 def call_lost(tx: Tx, operation_id: int, end: Ending) -> None:
-    operation = tx.get_one(Operation, operation_id)
-    if operation.stage is Stage.ACTING:
-        record_unknown(tx, operation, end.reason)
-    elif operation.stage is Stage.PREPARING:
-        operation.stage, operation.job_id = Stage.WAITING, None
-        if end.cause is not Cause.INTERRUPTED:
-            count_operation_failure(tx, operation, record_not_called, end.reason)
+    recover_once_only(record_unknown, record_not_called, tx, operation_id, end)
 
 
 def _report(tx: Tx, operation: Operation, stage: Stage, key: str, reason: str) -> None:

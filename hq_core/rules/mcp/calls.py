@@ -13,7 +13,7 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.blobs import store_blob
 from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
-from hq_core.model.actors import HQ, OWNER, Actor
+from hq_core.model.actors import HQ, Actor
 from hq_core.model.chat import Form, Message, Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage
 from hq_core.model.jobs import JobKind
@@ -24,10 +24,10 @@ from hq_core.records.chat.outbox import edit, say
 from hq_core.records.chat.questions import OPEN, QuestionData, ask, close_question
 from hq_core.records.delivery.operations import Arguments, request_operation, settle
 from hq_core.records.mcp.tools import ServerTool, permitted_tool
-from hq_core.records.tasks.records import add_comment, record
+from hq_core.records.tasks.records import add_comment
 from hq_core.records.team.roles import find_role
 from hq_core.rules.actions.offer_text import argument_lines
-from hq_core.rules.actions.offers import DROP, RUN
+from hq_core.rules.actions.offers import DROP, RUN, let_run
 from hq_core.rules.steering.packets import unheard_packet
 
 _OPEN_QUESTIONS = select(Question).where(Question.kind == QuestionKind.MCP_CALL, OPEN)
@@ -121,12 +121,7 @@ class CallQuestion(QuestionData):
         if reason := reason_not_to_call(tx, operation):
             withdraw_call(tx, operation, reason)
             return phrase(tx, "button-void")
-        operation.stage = Stage.WAITING
-        record(tx, task, OWNER, "allowed the action", operation.name)
-        # The question stays open, with no buttons, so that no successor starts before the result.
-        running = phrase(tx, "action-running")
-        edit(tx, tx.get_one(Message, question.message_id), f"{question.line}\n{running}")
-        return running
+        return let_run(tx, task, operation, question)
 
 
 def reason_not_to_call(tx: Tx, operation: Operation) -> str | None:

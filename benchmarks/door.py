@@ -17,9 +17,9 @@ from sqlalchemy import text, update
 from benchmarks.rig import fill, fresh_database, median_ms
 from hq_core.base.storage.database import Database
 from hq_core.model.inbox import Attachment, Fetch
-from hq_core.records.inbox.owner_input import recent_exchanges
 from hq_core.records.inbox.words import file_words
 from hq_core.rules.goals.lifecycle import create_goal
+from hq_core.views.chat.conversation import conversation_page
 from tests.host.processes import until
 from tests.standins.telegram import OWNER, TOKEN, Telegram
 
@@ -39,7 +39,7 @@ TALK = """
 
 def backlogs(chat):
     """By name, what makes the nth update of each."""
-    dates, said = itertools.count(0, 5), []
+    dates, said = itertools.count(0, 20), []
 
     def words(n):
         said.append(chat.say(f"request {n}", date=next(dates)))
@@ -105,10 +105,10 @@ def drop_downloads(db):
         tx.execute(update(Attachment).values(stage=Fetch.FINISHED))
 
 
-def exchanges_ms(db, goal_id):
+def conversation_ms(db, goal_id):
     with db.write() as tx:
         task = file_words(tx, goal_id, "yes, do that")
-        return median_ms(lambda: recent_exchanges(tx, goal_id, task), 5)
+        return median_ms(lambda: conversation_page(tx, goal_id, [task.id]), 5)
 
 
 def measure() -> dict[str, float]:
@@ -120,8 +120,8 @@ def measure() -> dict[str, float]:
             for statement in TALK.split(";"):
                 tx.execute(text(statement))
         figures = {
-            "the last exchanges, ms": exchanges_ms(db, 1),
-            "the last exchanges of a quiet goal, ms": exchanges_ms(db, quiet),
+            "the conversation, ms": conversation_ms(db, 1),
+            "the conversation of a quiet goal, ms": conversation_ms(db, quiet),
         }
         with running_bot(chat, url, home) as bot:
             figures["a receipt, ms"] = statistics.median(receipt_ms(chat) for _ in range(7))

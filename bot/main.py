@@ -12,6 +12,7 @@ from bot.incoming.intake import Intake
 from bot.incoming.receipts import Receipts
 from bot.outgoing.secret_cleanup import SecretCleanup
 from bot.outgoing.sender import Lane
+from bot.outgoing.typing import Typing
 from bot.outgoing.upkeep import Upkeep
 from bot.telegram.rate_limit import KEPT_FROM_CARDS
 from bot.wakeups import wake_on_notify
@@ -45,16 +46,16 @@ async def serve(settings: Settings, ready: Callable[[], None]) -> None:
             Lane(door, send_queue.CARDS, KEPT_FROM_CARDS),
         ]
         receipts, downloads, upkeep = Receipts(door), Downloads(door), Upkeep(door)
-        cleanup = SecretCleanup(door)
+        cleanup, typing = SecretCleanup(door), Typing(door)
         intake = Intake(
             door, receipts, [downloads.bell, cleanup.bell, *(lane.bell for lane in lanes)]
         )
         wake_on_notify(door.db, OUTBOX, *(lane.bell for lane in lanes))
-        wake_on_notify(door.db, CHANGED, upkeep.bell)
+        wake_on_notify(door.db, CHANGED, upkeep.bell, typing.bell)
         ready()
         async with asyncio.TaskGroup() as loops:
             steps = [intake.step, receipts.step, downloads.step, upkeep.step, cleanup.step]
-            for step in (*steps, *(lane.step for lane in lanes)):
+            for step in (*steps, typing.step, *(lane.step for lane in lanes)):
                 loops.create_task(door.repeat(step))
     finally:
         await door.api.bot.session.close()

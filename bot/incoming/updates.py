@@ -166,7 +166,7 @@ def _tap(tx: Tx, data: str, after: AfterCommit) -> str:
     if kind == GRAPH:
         after.slow.append(Slow(partial(show_graph, goal_id=int(goal_id)), current_topic()))
         return ""
-    return show_more_buttons(tx, int(goal_id)) if kind == MORE else press(tx, data)
+    return show_more_buttons(tx) if kind == MORE else press(tx, data)
 
 
 def _follow_language(tx: Tx, body: Json) -> None:

@@ -24,12 +24,12 @@ TITLE_WIDTH = 70
 def board(limit: int, goal: str | None, as_json: bool) -> None:
     """Show what is left until the goal: first what needs you."""
     from hq_core.records.goals.find_goal import find_goal
-    from hq_core.views.board.report import board_lines
+    from hq_core.views.board.report import overview_lines
     from hq_core.views.board.view import board_of
 
     with reading() as tx:
         view = board_of(tx, find_goal(tx, goal), limit)
-        lines = [] if as_json else board_lines(tx, view, TITLE_WIDTH)
+        lines = [] if as_json else overview_lines(tx, view, TITLE_WIDTH, limit)
     if as_json:
         _echo_view(view)
     else:

@@ -19,6 +19,11 @@ ATTACHMENT_BYTES = 20 * MIB
 ATTACHMENT_WAIT = timedelta(minutes=15)
 FILE_NAME_BYTES = 120
 QUOTE_CHARACTERS = 1000
+COMMENT_WAIT = timedelta(seconds=15)  # after a forward that came with no comment
+CONVERSATION_BYTES = 14 * KIB  # a page of it
+CONVERSATION_MESSAGE_BYTES = 10 * KIB
+CONVERSATION_PAGED = 5000  # messages
+QUESTION_CHARACTERS = 3500  # the producer's, so that a plan and its buttons are one message
 CHAT_TEXT_CHARACTERS = 12_000
 SHOWN_FILE_BYTES = 6000
 LIVE_CARDS = 15

@@ -94,6 +94,8 @@ class Remark(Base):
     fate: Mapped[Fate]
     packet_id: Mapped[int | None] = mapped_column(ForeignKey("packets.id"))
     at: Mapped[datetime]
+    # Set for a revision: the parts that it changed. Their text is read from the task when heard.
+    revised: Mapped[list[str] | None]
 
     __table_args__ = (
         Index(

@@ -87,7 +87,7 @@ class Seen(Base):
 
     __tablename__ = "seen"
     run_id: Mapped[int] = mapped_column(ForeignKey("runs.id"), primary_key=True)
-    task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), primary_key=True)
+    task_id: Mapped[int] = mapped_column(ForeignKey("tasks.id"), primary_key=True, index=True)
     state: Mapped[State]
     revision: Mapped[int]
     owed: Mapped[bool]

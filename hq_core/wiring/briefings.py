@@ -8,6 +8,7 @@ from hq_core.model.team import Run
 from hq_core.views.briefings import (
     actions,
     blind_spots,
+    conversation,
     delivery,
     forges,
     goals,
@@ -26,6 +27,7 @@ FOR_TACT: list[Callable[[Tx, Run], str | None]] = [
     blind_spots.blind_spots,
     goals.memory_and_neighbours,
     routines.routines,
+    conversation.conversation,
 ]
 # With each item that a tact is handed.
 FOR_ITEM: list[Callable[[Tx, Task], str | None]] = [

@@ -383,3 +383,13 @@ CREATE TABLE mcp_tools (
     CONSTRAINT mcp_tools_use CHECK (use IN ('reading', 'action', 'off'))
 );
 ALTER TABLE plugins ADD COLUMN servers json DEFAULT '{}' NOT NULL;
+
+-- A revision names the parts that it changed, and a packet shows them as they then stand.
+ALTER TABLE remarks ADD COLUMN revised TEXT[];
+UPDATE remarks SET revised = ARRAY(
+    SELECT part FROM unnest(ARRAY['outcome', 'boundaries', 'sources', 'deliverable', 'done_when']) AS part
+    WHERE strpos(instruction, '- ' || part || ': ') > 0
+) WHERE tact_id IS NULL;
+
+-- A task's cost includes its share of the tacts that decided it.
+CREATE INDEX seen_task_id_index ON seen (task_id);

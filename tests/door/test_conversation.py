@@ -4,7 +4,6 @@ import pytest
 
 from hq_core.base.errors import Refused
 from hq_core.records.chat.questions import open_questions
-from hq_core.records.inbox.owner_input import recent_exchanges
 from hq_core.records.tasks.records import comments_of
 from hq_core.rules.chat.merge_buttons import CHANGES, DETAILS, tap_extra
 from hq_core.rules.delivery.merge_line import request_merge
@@ -50,7 +49,7 @@ def test_an_edit_takes_the_button_until_the_producer_has_seen_it(bot, chat, scen
     assert "merge withdrawn" in scene.history("T1")
 
 
-def test_replies_are_about_their_task_and_recent_talk_is_at_hand(bot, chat, scene):
+def test_replies_are_about_their_task(bot, chat, scene):
     said = chat.say("is it hard?")
     bot.settle()
     with scene.on("T1") as (tx, task):
@@ -61,9 +60,6 @@ def test_replies_are_about_their_task_and_recent_talk_is_at_hand(bot, chat, scen
     chat.say("and the site", reply_to=said)
     chat.edit(said, text="is it easy?")
     assert [task.about_id for task in bot.tasks()] == [None, 1, 1, 1]
-    with scene.on("T2") as (tx, task):
-        talk = recent_exchanges(tx, task.goal_id, task)
-    assert talk == [("owner", "[T1] is it hard?"), ("hq", "[T1] No. **Shall I?**")]
 
 
 def test_a_typed_reply_answers_the_question(bot, chat, scene):

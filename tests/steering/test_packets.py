@@ -118,7 +118,7 @@ def test_red_needs_a_fact_and_the_same_fact_never_interrupts_twice(working):
     assert [each.why for each in results] == ["no fact", "", "same fact"]
 
 
-def test_each_revision_is_a_red_fact_even_a_change_back(working):
+def test_a_revision_is_a_red_fact_by_default_even_a_change_back(working):
     for colour in ("Blue.", "Green.", "Blue."):
         working.scene.specify(working.name, outcome=colour)
         heard = working.hear()

@@ -9,14 +9,13 @@ from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.goals import Goal
 from hq_core.model.steering import Fate
-from hq_core.model.tasks import Origin, State, Task
+from hq_core.model.tasks import State, Task
 from hq_core.model.team import Run
 from hq_core.records.chat.time_zone import owner_time
 from hq_core.records.delivery.proof import changed_files_of, is_proof_due, proof_of
 from hq_core.records.delivery.snapshots import surface_of
 from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.delivery.surfaces import all_surfaces, recipe_of
-from hq_core.records.inbox.owner_input import recent_exchanges
 from hq_core.records.tasks.graph import blockers_of, children_of
 from hq_core.records.tasks.records import comments_of, history_of
 from hq_core.records.team.reviews import task_with_words
@@ -45,7 +44,6 @@ def role_system(role: Role) -> str:
 
 def tact_opening(tx: Tx, tact: Run, batch: Sequence[int], handouts: Handouts) -> str:
     tasks = [tx.get_one(Task, task_id) for task_id in batch]
-    from_owner = [t for t in tasks if t.origin is Origin.OWNER and t.state is State.INBOX]
     return render(
         "tact.md",
         goal=tx.get_one(Goal, tact.goal_id),
@@ -54,7 +52,6 @@ def tact_opening(tx: Tx, tact: Run, batch: Sequence[int], handouts: Handouts) ->
         surfaces=all_surfaces(tx),
         items=[task_for_producer(tx, task.id, handouts) for task in tasks],
         others=[(task, ledger_of(tx, task)) for task in _under_way(tx, tact.goal_id)],
-        exchanges=recent_exchanges(tx, tact.goal_id, from_owner[0]) if from_owner else [],
         additions=[text for section in FOR_TACT if (text := section(tx, tact))],
     )
 

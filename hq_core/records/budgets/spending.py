@@ -3,7 +3,7 @@
 from datetime import datetime
 from decimal import Decimal
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, text
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.budgets import Booking, Entry, Scope
@@ -11,6 +11,24 @@ from hq_core.model.tasks import Task
 from hq_core.records.budgets.balances import Balance, balances
 from hq_core.records.budgets.money import ZERO, dollars
 from hq_core.records.chat.language import phrase
+
+# A tact is shared equally among the items that it was started for. A task bears the shares of its
+# parts, and of the questions, notices and follow-ups about it that did not become work themselves.
+_SHARE_OF_TACTS = text("""
+    WITH RECURSIVE own(id) AS (
+        SELECT CAST(:task AS bigint)
+        UNION SELECT next.id FROM own, LATERAL (
+            SELECT id FROM tasks WHERE parent_id = own.id
+            UNION ALL SELECT id FROM tasks WHERE about_id = own.id AND specified_at IS NULL
+        ) AS next
+    )
+    SELECT on_plan, sum(usd / (SELECT count(*) FROM seen WHERE run_id = share.run_id AND owed))
+        AS usd
+    FROM own, LATERAL (
+        SELECT run_id, on_plan, usd FROM seen JOIN tallies USING (run_id)
+        WHERE seen.task_id = own.id AND owed OFFSET 0
+    ) AS share GROUP BY on_plan
+""")
 
 
 def task_balance(tx: Tx, task: Task) -> Balance:
@@ -39,5 +57,8 @@ def cost_in_words(tx: Tx, paid: Decimal, on_plan: Decimal) -> str:
 
 
 def task_cost_in_words(tx: Tx, task: Task) -> str:
+    """What its roles cost, and its share of the tacts. Only the first counts against its budget."""
     balance = task_balance(tx, task)
-    return cost_in_words(tx, balance.spent - balance.on_plan, balance.on_plan)
+    tacts = {row.on_plan: row.usd for row in tx.execute(_SHARE_OF_TACTS, {"task": task.id})}
+    paid = balance.spent - balance.on_plan + tacts.get(False, ZERO)
+    return cost_in_words(tx, paid, balance.on_plan + tacts.get(True, ZERO))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hq_core.base.limits import TOOL_ARGUMENT_CHARACTERS
-from hq_core.base.plain_text import one_line
+from hq_core.base.plain_text import clipped, one_line, printable
 from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 PHRASES = Path(__file__).parent / "phrases"
 LANGUAGES = ("en", "ru")
 VALUE_CHARACTERS = 600
-_LONGER = {"question": TOOL_ARGUMENT_CHARACTERS}  # half a question cannot be answered
 # Fluent loads a file through a generator, which fails if a second thread enters it.
 _ONE_THREAD = threading.Lock()
 
@@ -29,14 +28,19 @@ def language(tx: Tx) -> str:
 def phrase(tx: Tx, key: str, **values: str | int) -> str:
     """Each value becomes part of one line, so a title cannot add lines of its own."""
     fitted = {
-        name: one_line(value, _LONGER.get(name, VALUE_CHARACTERS))
-        if isinstance(value, str)
-        else value
+        name: _fitted(name, value) if isinstance(value, str) else value
         for name, value in values.items()
     }
     phrases = _phrases(language(tx), _files().get(key, ""))
     with _ONE_THREAD:
         return phrases.format_value(key, fitted)
+
+
+def _fitted(name: str, value: str) -> str:
+    """Only a question is kept as it was written, as it may be a plan to approve."""
+    if name == "question":
+        return printable(clipped(value.strip(), TOOL_ARGUMENT_CHARACTERS))
+    return one_line(value, VALUE_CHARACTERS)
 
 
 @cache

@@ -5,16 +5,11 @@ from pathlib import PurePosixPath
 
 from sqlalchemy import select
 
-from hq_core.base.plain_text import clipped
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Form, Message
 from hq_core.model.inbox import Attachment, Kind, Words
-from hq_core.model.tasks import Task, task_name
+from hq_core.model.tasks import Task
 from hq_core.records.inbox.words import with_attached
 
-EXCHANGES = 6
-EXCHANGE_CHARACTERS = 400
-EXCHANGES_SEARCHED = 200
 OWNERS = (Kind.WORDS, Kind.EDIT, Kind.TRANSCRIPT, Kind.CORRECTION)
 
 
@@ -70,31 +65,3 @@ def _add_file(files: dict[str, str], attachment: Attachment) -> str:
     files[name] = attachment.blob
     untranscribed = f" It has no transcript: {attachment.failure}." if attachment.failure else ""
     return f"The file {name} is attached.{untranscribed}"
-
-
-def recent_exchanges(tx: Tx, goal_id: int, before: Task) -> list[tuple[str, str]]:
-    """Who said what, oldest first, up to the moment at which `before` was filed."""
-    # Only the newest rows are searched, so a quiet goal beside a busy one stays cheap.
-    words = select(Words.id).where(Words.task_id < before.id).order_by(Words.task_id.desc())
-    owner = (
-        select(Words.at, Words.id, Words.task_id, Words.text)
-        .join(Task, Task.id == Words.task_id)
-        .where(Words.id.in_(words.limit(EXCHANGES_SEARCHED)), Task.goal_id == goal_id)
-        .where(Words.kind.in_(OWNERS), Words.source == "", Words.text != "")
-        .order_by(Words.id.desc())
-    )
-    messages = select(Message.id).order_by(Message.id.desc()).limit(EXCHANGES_SEARCHED)
-    hq = (
-        select(Message.created_at, Message.id, Message.task_id, Message.text)
-        .where(Message.id.in_(messages), Message.goal_id == goal_id, Message.loud)
-        .where(Message.form.in_([Form.TEXT, Form.MARKDOWN]), Message.task_id.is_not(None))
-        .where(Message.created_at <= before.created_at)
-        .order_by(Message.id.desc())
-    )
-    said = sorted(
-        (at, turn, number, who, f"[{task_name(task_id)}] {clipped(text, EXCHANGE_CHARACTERS)}")
-        for turn, (who, query) in enumerate((("owner", owner), ("hq", hq)))
-        for at, number, task_id, text in tx.execute(query.limit(EXCHANGES))
-        if task_id
-    )
-    return [(who, text) for *_, who, text in said[-EXCHANGES:]]

@@ -24,7 +24,7 @@ from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.reviews import review_if_wanted, reviewer_at_work
 from hq_core.rules.chat.details import show_details
-from hq_core.rules.delivery.accepted_work import pass_on
+from hq_core.rules.delivery.accepted_work import close_quietly, pass_on
 from hq_core.rules.tasks.close import cancel
 
 
@@ -37,6 +37,7 @@ def accept(
     title: str = "",
     note: str = "",
     to_owner: bool = False,
+    quiet: bool = False,
 ) -> None:
     submission = _under_review(tx, task)
     if submission and (failed := _unwaived(submission)):
@@ -50,7 +51,12 @@ def accept(
     if (title := one_line(title, TITLE_CHARACTERS)) and title != task.title:
         record(tx, task, producer, "retitled", f"from: {task.title}")
         task.title = title
-    pass_on(tx, task, producer, reason, one_line(note, NOTE_CHARACTERS), to_owner=to_owner)
+    if not quiet:
+        pass_on(tx, task, producer, reason, one_line(note, NOTE_CHARACTERS), to_owner=to_owner)
+    elif note.strip() or to_owner:
+        raise Refused("With quiet the owner gets no note and no file: choose one or the other.")
+    else:
+        close_quietly(tx, task, producer, reason)
 
 
 def return_task(tx: Tx, task: Task, producer: Actor, what: str, why: str) -> bool:

@@ -1,5 +1,6 @@
 """Where work goes once it is accepted: to a merge line, or to the owner as a result."""
 
+from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
 from hq_core.model.chat import Form
@@ -16,6 +17,7 @@ from hq_core.rules.delivery.merges import offer_when_ready
 from hq_core.rules.delivery.unchanged import unchanged_surfaces
 from hq_core.rules.tasks.close import close
 from hq_core.rules.tasks.delivered_files import deliver_files
+from hq_core.rules.tasks.silence import require_unasked
 
 
 def pass_on(
@@ -35,6 +37,16 @@ def pass_on(
             deliver_files(tx, task, submission, to_owner=to_owner)
             show_attached(tx, task, submission)
         close(tx, task, Move.KEEP_AS_IS if judge == OWNER else Move.DELIVER, judge)
+
+
+def close_quietly(tx: Tx, task: Task, judge: Actor, reason: str) -> None:
+    """The summary and the files stay with the task."""
+    require_unasked(tx, task)
+    submission = submission_of(tx, task)
+    if submission and task.surface_id and submission.paths:
+        raise Refused(f"{task.name} has a change for the owner to merge: call again without quiet.")
+    add_comment(tx, task, judge, CommentKind.ACCEPTANCE, reason)
+    close(tx, task, Move.DELIVER, judge, "with no message")
 
 
 def _deliver(tx: Tx, task: Task, submission: Submission | None, reason: str, note: str) -> None:

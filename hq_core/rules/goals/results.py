@@ -14,6 +14,7 @@ from hq_core.model.tasks import CommentKind, Event, State, Task
 from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.tasks.graph import children_of
 from hq_core.records.tasks.records import comments_of
+from hq_core.records.tasks.transitions import Move
 
 
 @dataclass(frozen=True)
@@ -42,12 +43,10 @@ def result_of(tx: Tx, item: Task) -> Result:
         for part in parts
         if (submission := submission_of(tx, part))
     ]
-    verdicts = [
-        each
-        for each in comments_of(tx, item)
-        if each.kind in (CommentKind.ANSWER, CommentKind.ACCEPTANCE)
-    ]
-    text = render("goals/result.md", verdict=verdicts[-1].text if verdicts else "", work=work)
+    # Work replies with its result. Its other answers went to its role, or came from the owner.
+    is_answered = last_move(tx, item).what == Move.ANSWER.value.what
+    answers = [each.text for each in comments_of(tx, item) if each.kind is CommentKind.ANSWER]
+    text = render("goals/result.md", verdict=answers[-1] if is_answered else "", work=work)
     return Result(clipped(text, REPLY_CHARACTERS), any(part.surface_id for part in parts))
 
 

@@ -16,15 +16,19 @@ from hq_core.records.tasks.records import add_comment, comments_of, record
 from hq_core.records.tasks.transitions import Move
 from hq_core.rules.steering.late_words import announce_late_words
 from hq_core.rules.tasks.close import close
+from hq_core.rules.tasks.silence import require_unasked
 
 LABEL_CHARACTERS = 60
 
 
-def answer(tx: Tx, task: Task, producer: Actor, text: str) -> None:
+def answer(tx: Tx, task: Task, producer: Actor, text: str, *, quiet: bool = False) -> None:
+    is_for_owner = task.origin in (Origin.OWNER, Origin.ROUTINE)
+    if quiet and is_for_owner:
+        require_unasked(tx, task)
     close(tx, task, Move.ANSWER, producer)
     add_comment(tx, task, producer, CommentKind.ANSWER, text)
     announce_late_words(tx, task, producer)
-    if task.origin in (Origin.OWNER, Origin.ROUTINE):
+    if is_for_owner and not quiet:
         say(tx, text, task, form=Form.MARKDOWN)
     elif task.about_id:
         add_comment(tx, tx.get_one(Task, task.about_id), producer, CommentKind.ANSWER, text)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import exists, select
 
-from hq_core.base.limits import ATTACHMENT_WAIT, FILE_NAME_BYTES
+from hq_core.base.limits import ATTACHMENT_WAIT, COMMENT_WAIT, FILE_NAME_BYTES
 from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Message
@@ -17,7 +17,7 @@ from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.inbox.incoming import IncomingFile
 from hq_core.records.jobs.leases import add_job
-from hq_core.rules.inbox.message_groups import TOGETHER, expects_more
+from hq_core.rules.inbox.message_groups import TOGETHER, expects_more, has_comment
 from hq_core.rules.inbox.revisions import notices_about, words_changed
 
 SILENT_REPEAT_WINDOW = timedelta(minutes=1)
@@ -53,14 +53,25 @@ def hold_for_parts(tx: Tx, task: Task) -> None:
     pending = exists().where(Attachment.task_id == task.id, Attachment.stage != Fetch.FINISHED)
     sent = select(Words).where(Words.task_id == task.id, Words.sent_at.is_not(None))
     last = tx.scalar(sent.order_by(Words.id.desc()).limit(1))
-    until = held_until(tx, bool(tx.scalar(select(pending))), last, last.at if last else tx.now)
+    until = held_until(
+        tx,
+        last,
+        last.at if last else tx.now,
+        awaits_file=bool(tx.scalar(select(pending))),
+        is_bare=last is not None and not has_comment(tx, task.id),
+    )
     for item in (task, *notices_about(tx, task)):
         item.not_before = until
 
 
-def held_until(tx: Tx, awaits_file: bool, last: Words | None, filed: datetime) -> datetime | None:
+def held_until(
+    tx: Tx, last: Words | None, filed: datetime, *, awaits_file: bool, is_bare: bool
+) -> datetime | None:
+    """A bare forward waits longer than a part, as its comment has yet to be typed."""
     if awaits_file:
         return tx.now + ATTACHMENT_WAIT
+    if is_bare:
+        return filed + COMMENT_WAIT
     return filed + TOGETHER if last and expects_more(last) else None
 
 

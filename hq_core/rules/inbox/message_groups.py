@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from sqlalchemy import exists, select
 
+from hq_core.base.limits import COMMENT_WAIT
 from hq_core.base.storage.database import Tx
 from hq_core.model.inbox import Kind, Words
 from hq_core.records.inbox.incoming import Incoming
@@ -31,6 +32,11 @@ class Request:
         """A forward is data, so what it says is left out."""
         return "\n".join(each.text for each in self.words if not each.source)
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is only forwards so far, with no word of the owner's."""
+        return not self.is_commented and all(each.source for each in self.messages)
+
     def add(self, message: Incoming) -> None:
         words, last = message.as_words(), self._last
         words.quote = "" if last and words.quote == last.quote else words.quote
@@ -42,13 +48,13 @@ class Request:
             return False
         if new.album and new.album == last.album:
             return True
-        if last.sent_at is None or abs(new.sent_at - last.sent_at) > TOGETHER:
+        gap = COMMENT_WAIT if self.is_bare else TOGETHER
+        if last.sent_at is None or abs(new.sent_at - last.sent_at) > gap:
             return False
         if new.source or (_is_cut_short(last) and new.kind is Kind.WORDS and not new.files):
             return True
         # Forwards take one comment. A second one is the next request.
-        may_comment = bool(last.source) and new.reply_to is None and not self.is_commented
-        return may_comment and all(each.source for each in self.messages)
+        return self.is_bare and new.reply_to is None
 
     @property
     def _last(self) -> Words | None:
@@ -59,8 +65,11 @@ def last_request(tx: Tx) -> Request:
     """The latest request, which a new message may continue."""
     if (last := tx.scalar(_LAST)) is None or not last.source:
         return Request(last, is_commented=True)
-    commented = exists().where(Words.task_id == last.task_id, Words.source == "")
-    return Request(last, is_commented=bool(tx.scalar(select(commented))))
+    return Request(last, is_commented=has_comment(tx, last.task_id))
+
+
+def has_comment(tx: Tx, task_id: int) -> bool:
+    return bool(tx.scalar(select(exists().where(Words.task_id == task_id, Words.source == ""))))
 
 
 def requests_in(tx: Tx, messages: Sequence[Incoming]) -> list[Request]:

@@ -32,7 +32,9 @@ def file_requests(tx: Tx, requests: Sequence[Request], about: Task | None = None
         goal_id = goal_of(text if "#" in text else "", first.topic_id, about)
         tasks.append(task := draft_task(tx, goal_id, Origin.OWNER, first.title))
         has_files = any(message.files for message in request.messages)
-        task.not_before = held_until(tx, has_files, request.words[-1], tx.now)
+        task.not_before = held_until(
+            tx, request.words[-1], tx.now, awaits_file=has_files, is_bare=request.is_bare
+        )
         if about:
             task.about_id, task.priority = about.id, about.priority
             about.revision += 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import func, select
+from sqlalchemy import case, func, select
 
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
@@ -38,19 +38,26 @@ def standing_remarks(tx: Tx, task: Task) -> Sequence[Remark]:
         Packet.task_id == task.id, Packet.acknowledged_at.is_not(None)
     )
     # A revision stands in the specification itself, and a later one may have undone it.
-    steered = Remark.packet_id.in_(taken_in) & Remark.tact_id.is_not(None)
+    steered = Remark.packet_id.in_(taken_in) & Remark.revised.is_(None)
     found = select(Remark).where(Remark.task_id == task.id, (Remark.fate == Fate.NOTED) | steered)
     return tx.scalars(found.where(Remark.fate != Fate.WITHDRAWN).order_by(Remark.id)).all()
 
 
 def steps_of(tx: Tx, packet: Packet) -> Sequence[Remark]:
-    """The packet's steps, with those that stop harm first."""
+    """The packet's steps, with those that stop harm first, and of those the latest."""
     steps = select(Remark).filter_by(task_id=packet.task_id, packet_id=packet.id, fate=Fate.SEALED)
-    return tx.scalars(steps.order_by(Remark.level != Level.RED, Remark.id)).all()
+    place = case((Remark.level == Level.RED, -Remark.id), else_=Remark.id)
+    return tx.scalars(steps.order_by(place)).all()
 
 
 def packet_text(tx: Tx, packet: Packet) -> str:
-    return render("packet.md", packet=packet, steps=steps_of(tx, packet))
+    """All its revisions make one step, which holds each changed part once, as it now stands."""
+    task, remarks = tx.get_one(Task, packet.task_id), steps_of(tx, packet)
+    revisions = [each for each in remarks if each.revised is not None]
+    changed = {part: getattr(task, part) for each in revisions for part in each.revised or ()}
+    steps = [each for each in remarks if each not in revisions[1:]]
+    revision = render("revision.md", changed=changed)
+    return render("packet.md", packet=packet, steps=steps, revision=revision)
 
 
 def seal(tx: Tx, task: Task, remarks: Sequence[Remark]) -> Packet:
@@ -83,7 +90,9 @@ def seal(tx: Tx, task: Task, remarks: Sequence[Remark]) -> Packet:
 def seal_if_due(tx: Tx, task: Task) -> None:
     """Remarks wait for the end of their tact, and for the end of the quiet window."""
     gathered = remarks_of(tx, task, Fate.GATHERED)
-    whole = [each for each in gathered if tx.get_one(Run, each.tact_id).ended_at]
+    whole = [
+        each for each in gathered if not each.tact_id or tx.get_one(Run, each.tact_id).ended_at
+    ]
     if whole and quiet_until(tx, task) is None:
         seal(tx, task, whole)
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,11 +9,13 @@ from sqlalchemy import select
 
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
-from hq_core.base.texts import render
 from hq_core.model.actors import Actor
 from hq_core.model.steering import Fate, Level, Remark
 from hq_core.model.tasks import CLOSED, Task
 from hq_core.model.team import Run
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.outbox import say
+from hq_core.records.inbox.handed_words import owners_items
 from hq_core.records.tasks.records import record
 from hq_core.records.team.runs import incarnation_of
 from hq_core.rules.steering.packets import packet_in_force, remarks_of, seal, steps_of
@@ -38,24 +39,11 @@ def fact_key(fact: str) -> str:
 
 
 def steer(tx: Tx, task: Task, tact: Run, level: Level, fact: str, instruction: str) -> SteerResult:
-    remark = _draft(tx, task, level, fact, instruction)
+    remark = draft_remark(tx, task, level, fact, instruction)
     remark.tact_id = tact.id
     remark.fate, why = _decide_fate(tx, task, remark)
-    _put(tx, task, tact.actor, remark)
+    put_remark(tx, task, tact.actor, remark)
     return SteerResult(remark, why, quiet_until(tx, task))
-
-
-def announce_revision(tx: Tx, task: Task, producer: Actor, changed: Mapping[str, str]) -> None:
-    """Tells the role that its specification, or else the owner's words, changed.
-
-    This is always a new RED fact, even when a change is taken back.
-    """
-    instruction = render("revision.md", changed=changed)
-    fact = "The specification has changed." if changed else "The owner has said more."
-    remark = _draft(tx, task, Level.RED, fact, instruction)
-    remark.fact_key, remark.is_new_fact = f"revision after {_last_remark(tx, task)}", True
-    remark.fate = Fate.GATHERED
-    _put(tx, task, producer, remark)
 
 
 def withdraw_remark(tx: Tx, task: Task, producer: Actor, number: int) -> None:
@@ -66,13 +54,15 @@ def withdraw_remark(tx: Tx, task: Task, producer: Actor, number: int) -> None:
     steps = steps_of(tx, packet) if packet and packet.delivered_at is None else []
     if remark is None or remark not in (*unheard, *steps):
         raise Refused(f"Remark {number} on {task.name} is not waiting: steer again to undo it.")
+    if remark.revised is not None:
+        raise Refused(f"Remark {number} is a revision: specify {task.name} again to undo it.")
     remark.fate = Fate.WITHDRAWN
     if packet and list(steps) == [remark]:
         packet.replaced_at = tx.now
     record(tx, task, producer, "withdrew a remark", remark.fact)
 
 
-def _draft(tx: Tx, task: Task, level: Level, fact: str, instruction: str) -> Remark:
+def draft_remark(tx: Tx, task: Task, level: Level, fact: str, instruction: str) -> Remark:
     run, key = incarnation_of(tx, task), fact_key(fact)
     phase = phase_of(tx, run) if run else None
     known = tx.scalar(select(Remark.id).filter_by(task_id=task.id, fact_key=key).limit(1))
@@ -112,15 +102,21 @@ def _decide_fate(tx: Tx, task: Task, remark: Remark) -> tuple[Fate, str]:
     return Fate.GATHERED, ""
 
 
-def _put(tx: Tx, task: Task, producer: Actor, remark: Remark) -> None:
+def put_remark(tx: Tx, task: Task, producer: Actor, remark: Remark) -> None:
     tx.add(remark)
     tx.flush()
     if remark.level is Level.RED and remark.fate is Fate.GATHERED:
+        _tell_owner(tx, task, remark)
         end_window(tx, task, Exit.RED)
         seal(tx, task, remarks_of(tx, task, Fate.GATHERED))
     record(tx, task, producer, f"{remark.level} remark {remark.fate}", remark.fact)
 
 
-def _last_remark(tx: Tx, task: Task) -> int:
-    newest = select(Remark.id).filter_by(task_id=task.id).order_by(Remark.id.desc())
-    return tx.scalar(newest.limit(1)) or 0
+def _tell_owner(tx: Tx, task: Task, red: Remark) -> None:
+    """Says that the owner's words have stopped the work, once for each tact that does so."""
+    if not (red.tact_id and incarnation_of(tx, task)):
+        return
+    earlier = select(Remark.id).filter_by(task_id=task.id, tact_id=red.tact_id, level=Level.RED)
+    is_first = tx.scalar(earlier.where(Remark.packet_id.is_not(None)).limit(1)) is None
+    if is_first and owners_items(tx, tx.get_one(Run, red.tact_id)):
+        say(tx, phrase(tx, "interrupted", task=task.name), task, loud=False)

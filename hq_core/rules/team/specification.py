@@ -10,6 +10,7 @@ from hq_core.base.limits import TITLE_CHARACTERS, TOOL_ARGUMENT_CHARACTERS
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
+from hq_core.model.steering import Level
 from hq_core.model.tasks import CLOSED, PARTS, CommentKind, Origin, State, Task
 from hq_core.records.actions.lookups import holds_private_data
 from hq_core.records.delivery.operations import withdraw_operations
@@ -20,16 +21,32 @@ from hq_core.records.tasks.records import add_comment, comments_of, file_task, f
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.roles import role_for_work
 from hq_core.rules.delivery.acceptance import spend_round
-from hq_core.rules.steering.remarks import announce_revision
+from hq_core.rules.steering.revisions import announce_revision
 
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=TOOL_ARGUMENT_CHARACTERS)
 ]
 
+NEEDED = ("title", "role", *PARTS)
 REOPENING = {State.REVIEW: Move.RETURN, State.ACCEPTED: Move.REWORK, State.DONE: Move.REOPEN}
 
 
-class Specification(BaseModel):
+class Revision(BaseModel):
+    """What is left out stays as it is."""
+
+    title: Text | None = None
+    role: Text | None = None
+    outcome: Text | None = None
+    boundaries: Text | None = None
+    sources: Text | None = None
+    deliverable: Text | None = None
+    done_when: Text | None = None
+    surface: str | None = None
+    priority: int | None = Field(None, ge=0, le=4)
+    blocked_by: Sequence[str] = ()
+
+
+class Specification(Revision):
     title: Text
     role: Text
     outcome: Text
@@ -37,17 +54,21 @@ class Specification(BaseModel):
     sources: Text
     deliverable: Text
     done_when: Text
-    surface: str | None = None
-    priority: int | None = Field(None, ge=0, le=4)
-    blocked_by: Sequence[str] = ()
 
 
 def specify(
-    tx: Tx, task: Task, producer: Actor, spec: Specification, *, for_owner: bool = False
+    tx: Tx,
+    task: Task,
+    producer: Actor,
+    spec: Revision,
+    *,
+    for_owner: bool = False,
+    level: Level = Level.RED,
 ) -> None:
     """Specifies a task, or revises it.
 
-    Only new words of the owner's (`for_owner`) reopen work without a return.
+    Only new words of the owner's (`for_owner`) reopen work without a return. `level` says how soon
+    a working role hears of the change.
     """
     if has_unclosed_child(tx, task):
         raise Refused(f"{task.name} was split: revise its children, or add one with create_task.")
@@ -57,13 +78,18 @@ def specify(
             "If they have, fold that message into it first. "
             "Otherwise use return_task for work in review, or create_task for more work."
         )
+    if task.role is None and (missing := [name for name in NEEDED if not getattr(spec, name)]):
+        raise Refused(
+            f"{task.name} has no specification yet, so it also needs: {', '.join(missing)}. "
+            "Call again with every field."
+        )
     before = {part: getattr(task, part) for part in PARTS}
     _apply(tx, task, spec)
-    changed = {part: getattr(task, part) for part in PARTS if getattr(task, part) != before[part]}
+    changed = [part for part in PARTS if getattr(task, part) != before[part]]
     if task.state is State.WORKING:
         record(tx, task, producer, "revised")
         if changed or for_owner:
-            announce_revision(tx, task, producer, changed)
+            announce_revision(tx, task, producer, changed, level)
     elif task.state is State.OPEN:
         record(tx, task, producer, "revised")
     elif task.state in REOPENING:
@@ -129,7 +155,7 @@ def _split(tx: Tx, parent: Task, producer: Actor, why: str) -> None:
     parent.role, parent.submission_id, parent.specified_at = None, None, tx.now
 
 
-def _apply(tx: Tx, task: Task, spec: Specification) -> None:
+def _apply(tx: Tx, task: Task, spec: Revision) -> None:
     surface_id = find_surface(tx, spec.surface).id if spec.surface else None
     begun = task.snapshot_id is not None or task.state is State.WORKING
     if spec.surface is None:
@@ -137,14 +163,14 @@ def _apply(tx: Tx, task: Task, spec: Specification) -> None:
     if begun and surface_id != task.surface_id:
         raise Refused(f"Work on {task.name} has begun elsewhere: cancel it and create a new task.")
     is_private = surface_id is not None or (begun and holds_private_data(tx, task))
-    role = role_for_work(tx, task.goal_id, spec.role, on_surface=is_private)
+    role = role_for_work(tx, task.goal_id, spec.role or task.role or "", on_surface=is_private)
     if task.state is State.WORKING and role.name != task.role:
         raise Refused(f"{task.name} is being worked on: use hand_over to change its role.")
     for name in spec.blocked_by:
         add_blocker(tx, task, find_task(tx, name, task.goal_id))
     for part in PARTS:
-        setattr(task, part, getattr(spec, part))
-    task.title, task.role = one_line(spec.title, TITLE_CHARACTERS), role.name
+        setattr(task, part, getattr(spec, part) or getattr(task, part))
+    task.title, task.role = one_line(spec.title or task.title, TITLE_CHARACTERS), role.name
     task.surface_id, task.specified_at = surface_id, tx.now
     if spec.priority is not None:
         task.priority = spec.priority

@@ -12,8 +12,9 @@ from hq_core.records.chat.outbox import edit, say, show_picture
 from hq_core.records.chat.questions import buttons_of, open_questions
 from hq_core.rules.budgets.shortages import offer_money_again
 from hq_core.views.board.graph import graph_of
-from hq_core.views.board.report import board_lines, graph_caption
-from hq_core.views.board.view import board_of, waiting_questions
+from hq_core.views.board.needs_owner import all_waiting_questions
+from hq_core.views.board.report import graph_caption, overview_lines
+from hq_core.views.board.view import board_of
 
 SCREEN_TASKS = 10
 LINE_CHARACTERS = 36
@@ -23,13 +24,14 @@ GRAPH, MORE = "graph", "more"
 
 def show_board(tx: Tx, goal: Goal) -> None:
     board = board_of(tx, goal, BUTTONS_AT_ONCE + 1, shared=SCREEN_TASKS)
-    text = "\n".join(board_lines(tx, board, LINE_CHARACTERS))
-    offered = {GRAPH: board.left > 0, MORE: len(board.questions) > BUTTONS_AT_ONCE}
+    text = "\n".join(overview_lines(tx, board, LINE_CHARACTERS, SCREEN_TASKS))
+    questions = all_waiting_questions(tx, BUTTONS_AT_ONCE + 1)
+    offered = {GRAPH: board.left > 0, MORE: len(questions) > BUTTONS_AT_ONCE}
     # These only show something, so they need no token and leave no question behind.
     buttons = [(phrase(tx, f"board-{key}"), f"{key}:{goal.id}") for key in offered if offered[key]]
     say(tx, text, buttons=buttons, loud=False, goal_id=goal.id)
-    _repost_buttons(tx, waiting_questions(tx, goal, BUTTONS_AT_ONCE))
-    offer_money_again(tx, goal.id)
+    _repost_buttons(tx, questions[:BUTTONS_AT_ONCE])
+    offer_money_again(tx)
 
 
 def show_money_buttons(tx: Tx) -> bool:
@@ -38,10 +40,8 @@ def show_money_buttons(tx: Tx) -> bool:
     return bool(questions)
 
 
-def show_more_buttons(tx: Tx, goal_id: int) -> str:
-    _repost_buttons(
-        tx, waiting := waiting_questions(tx, tx.get_one(Goal, goal_id), BUTTONS_AT_ONCE)
-    )
+def show_more_buttons(tx: Tx) -> str:
+    _repost_buttons(tx, waiting := all_waiting_questions(tx, BUTTONS_AT_ONCE))
     return phrase(tx, "button-taken" if waiting else "board-no-buttons")
 
 

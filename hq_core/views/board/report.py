@@ -7,26 +7,50 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.lanes import Lane
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
+from hq_core.views.board.cards import Card
+from hq_core.views.board.needs_owner import Waiting, all_that_waits
 from hq_core.views.board.view import Board
 
 BAR = 10
 WAIT_CHARACTERS = 220  # room for a failing provider's own message
 
 
-def board_lines(tx: Tx, board: Board, width: int) -> list[str]:
+def overview_lines(tx: Tx, board: Board, width: int, most: int) -> list[str]:
+    """The board. If another goal needs the owner too, all that does comes first, in one list."""
+    waiting = all_that_waits(tx, most)
+    if waiting.count <= board.needs_owner:
+        return board_lines(tx, board, width)
+    heading = phrase(tx, "lane-heading", lane=phrase(tx, "lane-owner"), count=waiting.count)
+    others = [lane for lane in Lane if lane is not Lane.OWNER]
+    return [heading, *waiting_lines(tx, waiting, width), "", *board_lines(tx, board, width, others)]
+
+
+def waiting_lines(tx: Tx, waiting: Waiting, width: int, bullet: str = "") -> list[str]:
+    lines = [f"{bullet}{goal and f'{goal}: '}{_line(item, width)}" for goal, item in waiting.first]
+    more = waiting.count - len(lines)
+    return [*lines, phrase(tx, "and-more", count=more)] if more else lines
+
+
+def board_lines(tx: Tx, board: Board, width: int, lanes: Sequence[Lane] = tuple(Lane)) -> list[str]:
     lines = [headline(tx, board)]
     if not (board.needs_owner or any(column.count for column in board.lanes.values())):
         lines.append(phrase(tx, "board-empty"))
-    for lane, column in board.lanes.items():
+    for lane in lanes:
+        column = board.lanes[lane]
         about = [q.line for q in board.questions if lane is Lane.OWNER and not q.task]
         if not (count := board.needs_owner if lane is Lane.OWNER else column.count):
             continue
         lines += ["", phrase(tx, "lane-heading", lane=phrase(tx, f"lane-{lane}"), count=count)]
-        lines += [one_line(line, 2 * width) for line in about]
-        for card in column.cards:
-            waits = f" — {one_line(card.waits, WAIT_CHARACTERS)}" if card.waits else ""
-            lines.append(f"{card.id} {one_line(card.title, width)}{waits}")
+        lines += [_line(line, width) for line in about]
+        lines += [_line(card, width) for card in column.cards]
     return lines
+
+
+def _line(item: Card | str, width: int) -> str:
+    if isinstance(item, str):
+        return one_line(item, 2 * width)
+    waits = f" — {one_line(item.waits, WAIT_CHARACTERS)}" if item.waits else ""
+    return f"{item.id} {one_line(item.title, width)}{waits}"
 
 
 def headline(tx: Tx, board: Board) -> str:

@@ -3,9 +3,10 @@
 from hq_core.base.plain_text import clipped, one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.tasks import Task
-from hq_core.records.budgets.spending import cost_in_words
+from hq_core.records.budgets.spending import task_cost_in_words
 from hq_core.records.chat.language import phrase
 from hq_core.views.board.dossier import dossier_of
+from hq_core.views.tasks.last_steps import last_steps
 
 LISTED = 8
 SECTION_CHARACTERS = 500
@@ -13,7 +14,7 @@ SECTION_CHARACTERS = 500
 
 def describe_task(tx: Tx, found: Task) -> str:
     task = dossier_of(tx, found, LISTED)
-    cost = cost_in_words(tx, task.usd - task.plan_usd, task.plan_usd)
+    cost = task_cost_in_words(tx, found)
     facts = [phrase(tx, f"state-{task.state}"), task.waits, task.surface, cost]
     facts += [phrase(tx, "task-part-of", task=task.parent)] if task.parent else []
     facts += [phrase(tx, "task-about", task=task.about)] if task.about else []
@@ -38,6 +39,7 @@ def describe_task(tx: Tx, found: Task) -> str:
             f"{'✗' if check['exit_code'] else '✓'} {one_line(check['command'], 80)}"
             for check in task.checks
         ),
+        "task-activity": "\n".join(last_steps(tx, found)),
         "task-latest": "".join(f"{c['author']}: {c['text']}" for c in task.comments[-1:]),
     }
     shown = {key: clipped(text, SECTION_CHARACTERS) for key, text in sections.items()}

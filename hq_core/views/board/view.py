@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Select, func, literal_column, select, union
+from sqlalchemy import ColumnElement, Select, func, literal_column, select, true, union
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.board import LaneCount
@@ -117,7 +117,9 @@ def tasks_in(goal: Goal, lane: Lane) -> Select[Task]:
     return tasks.order_by(Task.priority, Task.id)
 
 
-def needs_owner(goal: Goal) -> ColumnElement[bool]:
+def needs_owner(goal: Goal | None) -> ColumnElement[bool]:
+    """In one goal, or in any."""
+    in_goal = Task.goal_id == goal.id if goal else true()
     asked = select(Question.task_id).where(OPEN, Question.holds, Question.task_id.is_not(None))
-    held = select(Task.id).where(Task.goal_id == goal.id, holds(HELD_BY_OWNER)).correlate(None)
-    return (Task.goal_id == goal.id) & Task.id.in_(union(asked, held))
+    held = select(Task.id).where(in_goal, holds(HELD_BY_OWNER)).correlate(None)
+    return in_goal & Task.id.in_(union(asked, held))

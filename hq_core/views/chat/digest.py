@@ -1,4 +1,4 @@
-"""Once a day, with no model: what was done, what waits, and what it cost."""
+"""Once a day, with no model: what waits for the owner, what was done, and what it cost."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -8,16 +8,18 @@ from sqlalchemy import func, select
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Question
 from hq_core.model.tasks import Origin, State, Task
 from hq_core.records.budgets.spending import cost_in_words, spent_since
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.settings import digest_time
 from hq_core.records.chat.time_zone import owner_time
-from hq_core.views.board.view import STILL_WAITS
+from hq_core.views.board.needs_owner import all_that_waits
+from hq_core.views.board.report import waiting_lines
 
 LISTED = 5
+WAITING_LISTED = 10
+TITLE_CHARACTERS = 60
 UNDER_WAY = (State.OPEN, State.WORKING, State.REVIEW)
 
 
@@ -42,21 +44,24 @@ def digest_since(tx: Tx, since: datetime) -> str:
     ) | Task.submission_id.is_not(None)
     done = select(Task.id, Task.title).where(Task.state == State.DONE, Task.moved_at > since, work)
     titles = [f"T{number} {title}" for number, title in tx.execute(done.order_by(Task.id))]
-    waiting = tx.scalars(select(Question.line).where(STILL_WAITS).order_by(Question.id)).all()
+    waiting = all_that_waits(tx, WAITING_LISTED)
     spent = spent_since(tx, since)
-    if not (titles or waiting or any(spent)):
+    if not (titles or waiting.count or any(spent)):
         return ""
-    lines = [phrase(tx, "digest"), *_section(tx, "digest-done", titles)]
-    lines += _section(tx, "digest-waiting", waiting)
+    lines = [phrase(tx, "digest")]
+    if waiting.count:
+        lines.append(phrase(tx, "digest-waiting", count=waiting.count))
+        lines += waiting_lines(tx, waiting, TITLE_CHARACTERS, "• ")
+    lines += _done_lines(tx, titles)
     if count := tx.scalar(select(func.count()).where(Task.state.in_(UNDER_WAY))):
         lines.append(phrase(tx, "digest-under-way", count=count))
     return "\n".join([*lines, phrase(tx, "digest-cost", usd=cost_in_words(tx, *spent))])
 
 
-def _section(tx: Tx, key: str, items: Sequence[str]) -> list[str]:
+def _done_lines(tx: Tx, items: Sequence[str]) -> list[str]:
     if not items:
         return []
-    lines = [phrase(tx, key, count=len(items))]
+    lines = [phrase(tx, "digest-done", count=len(items))]
     lines += [f"• {one_line(item, 80)}" for item in items[:LISTED]]
     if len(items) > LISTED:
         lines.append(phrase(tx, "digest-more", count=len(items) - LISTED))

@@ -1,6 +1,6 @@
 """How much the producer interferes, counted from history. Refused attempts count too."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, exists, func, select, true
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.steering import Fate, Packet, Phase, Remark
-from hq_core.model.tasks import Event, State, Task
+from hq_core.model.tasks import Event, State, Task, task_name
 from hq_core.model.team import PRODUCER, Activity, EventKind, Run
 from hq_core.records.chat.language import phrase
 from hq_core.rules.steering.takeover import FIRST_STEP
@@ -25,6 +25,8 @@ class Report:
     phases: int
     messages: int
     messages_per_phase: float
+    most_messages_in_a_phase: int
+    worst_phase: str  # its task and name, or empty if no phase got a message
     with_new_fact_percent: int
     refused: int
     merged: int
@@ -44,7 +46,7 @@ def steering_report(tx: Tx, days: int, goal_id: int | None = None) -> Report:
         return task_id.in_(select(Task.id).filter_by(goal_id=goal_id)) if goal_id else true()
 
     remarks = tx.execute(
-        select(Remark.fate, Remark.is_new_fact).where(
+        select(Remark.fate, Remark.is_new_fact, Remark.phase_id).where(
             Remark.at >= since, in_goal(Remark.task_id.expression)
         )
     ).all()
@@ -67,14 +69,20 @@ def steering_report(tx: Tx, days: int, goal_id: int | None = None) -> Report:
             [phase.began_at, *sorted(cuts[phase.id]), phase.ended_at or tx.now]
         )
     ]
+    by_phase = Counter(each.phase_id for each in remarks if each.phase_id)
+    worst = tx.get_one(Phase, by_phase.most_common(1)[0][0]) if by_phase else None
     return Report(
         days=days,
         phases=len(phases),
         messages=len(remarks),
         messages_per_phase=round(len(remarks) / max(1, len(phases)), 2),
-        with_new_fact_percent=round(100 * sum(new for _, new in remarks) / max(1, len(remarks))),
-        refused=sum(fate is Fate.REFUSED for fate, _ in remarks),
-        merged=sum(fate is Fate.MERGED for fate, _ in remarks),
+        most_messages_in_a_phase=max(by_phase.values(), default=0),
+        worst_phase=f"{task_name(worst.task_id)} {worst.name}" if worst else "",
+        with_new_fact_percent=round(
+            100 * sum(r.is_new_fact for r in remarks) / max(1, len(remarks))
+        ),
+        refused=sum(each.fate is Fate.REFUSED for each in remarks),
+        merged=sum(each.fate is Fate.MERGED for each in remarks),
         packets=len(packets),
         amended_within_a_minute=sum(
             p.replaced_at is not None and p.replaced_at - p.sealed_at <= AMENDED_WITHIN

@@ -1,10 +1,13 @@
 """The producer's decisions on what is put before it."""
 
-from pydantic import Field
+from typing import Literal
+
+from pydantic import Field, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
-from hq_core.base.limits import NOTE_CHARACTERS
+from hq_core.base.limits import NOTE_CHARACTERS, QUESTION_CHARACTERS
 from hq_core.base.storage.database import Tx
+from hq_core.model.steering import Level
 from hq_core.model.tasks import State, Task
 from hq_core.records.tasks.records import find_task
 from hq_core.records.team.roles import find_role, stronger_model
@@ -12,7 +15,14 @@ from hq_core.rules.delivery import acceptance
 from hq_core.rules.inbox.answers import answer, ask_owner
 from hq_core.rules.tasks.close import cancel
 from hq_core.rules.team.fold import fold
-from hq_core.rules.team.specification import Specification, Text, create_task, specify
+from hq_core.rules.team.specification import (
+    NEEDED,
+    Revision,
+    Specification,
+    Text,
+    create_task,
+    specify,
+)
 from hq_core.rules.team.tacts import (
     acts_for_owner,
     mark_seen,
@@ -22,23 +32,34 @@ from hq_core.rules.team.tacts import (
 from workers.agents.toolbox import ProducerContext, ProducerTool
 
 
-class Specify(ProducerTool, Specification):
-    """Make an item into work for a role, or revise a task. outcome: what and why. boundaries: what
-    to leave alone. sources: where to look. deliverable: its form. done_when: when it is done and
-    when to ask. priority: 0 is most urgent, 2 usual. blocked_by: ids of tasks to finish first.
+class Specify(ProducerTool, Revision):
+    """Make an item into work. It needs title, role, outcome (what and why), boundaries (what to
+    leave alone), sources (where to look), deliverable (its form) and done_when (and when to ask).
+    priority: 0 is most urgent, 2 usual. blocked_by: ids of tasks to finish first.
     hard: start on a stronger model.
-    In a revision, surface stays unless you give another, or "" for none."""
+    To revise a task, give only the fields that change, each whole (surface "" is none), and a
+    level as in steer; red is the default."""
 
     task: str
     hard: bool | None = None
+    level: Literal["red", "amber"] | None = None
+
+    @field_validator(*NEEDED, "level", mode="before")
+    @classmethod
+    def _blank_is_left_out(cls, value: object) -> object:
+        """Some models fill in every field, and leave blank those that they do not mean."""
+        return None if isinstance(value, str) and not value.strip() else value
 
     def run(self, context: ProducerContext) -> str:
         with context.deciding(self.task) as (tx, tact, task):
-            role = task.role
-            specify(tx, task, tact.actor, self, for_owner=acts_for_owner(tx, tact, task))
+            role, level = task.role, Level(self.level or Level.RED)
+            for_owner = acts_for_owner(tx, tact, task)
+            specify(tx, task, tact.actor, self, for_owner=for_owner, level=level)
             # One role's stronger model must not pass to another role.
             if self.hard is not None or task.role != role:
                 _choose_model(tx, context, task, hard=bool(self.hard))
+            if task.controller and level is Level.AMBER:
+                return f"{task.name} is revised. {task.controller} hears of it before it submits."
             if task.controller:
                 return f"{task.name} is revised, and any change interrupts {task.controller}."
             return f"{task.name} is specified. A {task.role} starts when nothing holds it back."
@@ -67,14 +88,15 @@ def _choose_model(tx: Tx, context: ProducerContext, task: Task, *, hard: bool) -
 
 
 class Answer(ProducerTool):
-    """Reply to whoever filed an inbox item, and close it."""
+    """Reply to whoever filed an inbox item, and close it. quiet: as in accept."""
 
     task: str
     text: Text
+    quiet: bool = False
 
     def run(self, context: ProducerContext) -> str:
         with context.deciding(self.task) as (tx, tact, task):
-            answer(tx, task, tact.actor, self.text)
+            answer(tx, task, tact.actor, self.text, quiet=self.quiet)
             return f"{task.name} is answered and closed."
 
 
@@ -100,12 +122,14 @@ class Fold(ProducerTool):
 class Accept(ProducerTool):
     """Accept work in review. The owner gets a Merge button, or the result. reason is for the
     record; the owner gets it only for a split item. title: a new one, if the old claims more or
-    less than was done. note: what the owner must know, such as "the second bug is not real"."""
+    less than was done. note: what the owner must know, such as "the second bug is not real".
+    quiet: send nothing, for a routine that found nothing."""
 
     task: str
     reason: Text
     title: str | None = None
     note: str | None = Field(None, max_length=NOTE_CHARACTERS)
+    quiet: bool = False
     to_owner: SkipJsonSchema[bool] = False  # The review names it where it applies.
 
     def run(self, context: ProducerContext) -> str:
@@ -119,6 +143,7 @@ class Accept(ProducerTool):
                 title=self.title or "",
                 note=self.note or "",
                 to_owner=self.to_owner,
+                quiet=self.quiet,
             )
             return f"{task.name} is {task.state}."
 
@@ -138,11 +163,11 @@ class ReturnTask(ProducerTool):
 
 
 class AskOwner(ProducerTool):
-    """Ask the owner one short question. Options become buttons; they can also type. The task waits
-    and returns to you with the answer."""
+    """Ask the owner one question, or to approve a plan. Options become buttons; they can also type.
+    The task waits and returns to you with the answer."""
 
     task: str
-    question: Text = Field(max_length=500)
+    question: Text = Field(max_length=QUESTION_CHARACTERS)
     options: list[Text] = Field(max_length=6)
 
     def run(self, context: ProducerContext) -> str:

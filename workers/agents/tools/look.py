@@ -1,14 +1,19 @@
-"""The producer reads the same board and costs as the owner."""
+"""The producer reads the same board, costs and chat as the owner."""
 
 from typing import Literal
 
 from hq_core.base.errors import Refused
+from hq_core.base.limits import CONVERSATION_PAGED
+from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.goals import Goal
-from hq_core.views.board.report import board_lines, found_lines
+from hq_core.model.team import Run
+from hq_core.records.inbox.handed_words import owners_items
+from hq_core.views.board.report import found_lines, overview_lines
 from hq_core.views.board.search import find_tasks
-from hq_core.views.board.view import board_of
+from hq_core.views.board.view import CARDS, board_of
 from hq_core.views.budgets.report import costs_in_brief
+from hq_core.views.chat.conversation import conversation_page
 from workers.agents.toolbox import ProducerContext, ProducerTool
 
 FOUND = 15
@@ -16,23 +21,33 @@ TITLE_CHARACTERS = 100
 
 
 class Look(ProducerTool):
-    """See the board or the costs as they are now: do so before you say how things stand. Or
-    search all tasks, closed ones too, for those that hold every word of `words`."""
+    """See the board or the costs: do so before you say how things stand. search: all tasks that
+    hold every word of `words`. chat: earlier messages, by `words` or past the `skip` newest."""
 
     only_reads = True
-    what: Literal["board", "costs", "search"]
+    what: Literal["board", "costs", "search", "chat"]
     words: str = ""
+    skip: int = 0
 
     def run(self, context: ProducerContext) -> str:
         if self.what == "search" and not self.words.strip():
             raise Refused("A search needs `words`: give one or two.")
         with context.job.db.write_unlocked() as tx:
             goal = tx.get_one(Goal, context.run.goal_id)
+            if self.what == "chat":
+                return self._chat(tx, context.run)
             if self.what == "costs":
                 lines = [costs_in_brief(tx, goal.id)]
             elif self.what == "board":
-                lines = board_lines(tx, board_of(tx, goal), TITLE_CHARACTERS)
+                lines = overview_lines(tx, board_of(tx, goal), TITLE_CHARACTERS, CARDS)
             else:
                 found = find_tasks(tx, goal.id, self.words, FOUND)
                 lines = found_lines(tx, found, TITLE_CHARACTERS)
         return render("looked.md", what=self.what, seen="\n".join(lines))
+
+    def _chat(self, tx: Tx, tact: Run) -> str:
+        if not 0 <= self.skip <= CONVERSATION_PAGED:
+            raise Refused(f"`skip` is from 0 to {CONVERSATION_PAGED:,}: go further with `words`.")
+        in_hand = owners_items(tx, tact)
+        page = conversation_page(tx, tact.goal_id, in_hand, skip=self.skip, words=self.words)
+        return page or "There is no such message."

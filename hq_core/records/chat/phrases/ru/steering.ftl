@@ -8,6 +8,7 @@ not-stopped = { $task } не остановлена, возобновлять н
 stopped = { $task } остановлена, работа сохранена. Продолжить: /resume { $task }
 paused = Пауза. Запущенные команды доработают, работа сохранена. Продолжить: /resume
 resumed = Работа продолжается.
+interrupted = После ваших слов работа над { $task } прервана. Исполнитель продолжит уже с поправкой.
 steering-days = Укажите число дней от 1 до 3650, например /steering 30.
 steering-report =
     Вмешательства за { $days } { $days ->
@@ -15,7 +16,10 @@ steering-report =
         [few] дня
        *[many] дней
     }
-    Сообщений: { $messages }, или { $messages_per_phase } на фазу (фаз: { $phases })
+    Сообщений: { $messages }, или { $messages_per_phase } на фазу (фаз: { $phases }){ $most_messages_in_a_phase ->
+        [0] {""}
+       *[other] ; больше всего за одну фазу: { $most_messages_in_a_phase } ({ $worst_phase })
+    }
     С новым фактом: { $with_new_fact_percent }%; отклонено: { $refused }; повторов: { $merged }
     Пакетов: { $packets }; исправлено в первую минуту: { $amended_within_a_minute }
     Команд, которые пытался запустить продюсер: { $commands_by_others }

@@ -60,7 +60,7 @@ def test_a_request_that_became_work_comes_back_with_its_files(scene, office, ask
             tact("accept", task=name, reason="It is short.")
     with office.tact() as tact:
         assert tact.batch == [REPLY]
-        assert "It is short." in tact.opening
+        assert "It is short." not in tact.opening, "a reason is for the record"
     assert "The file slogan.md:\nЧай вдвоём" in comments(scene, ASKING)[0]
 
 

@@ -115,6 +115,7 @@ def test_open_buttons_keep_their_data_and_still_act(tx):
     read = {q.token: classes[q.kind].of(q).model_dump(mode="json") for q in all_of(tx, Question)}
     assert read == QUESTION_DATA | {
         "undo": {"merge": 1},
+        "last round": {"submission": None},
         "daily budget": {"change": "budget", "goal_id": 1, "usd": "12.50"},
         "pause goal": {"change": "pause", "goal_id": 1, "why": ""},
         "routine": {"change": "routine", "goal_id": 1, "text": "Report", "cron": "0 9 * * 1"},

@@ -18,7 +18,7 @@ from hq_core.rules.delivery import acceptance, merges
 from hq_core.rules.inbox.answers import answer, ask_owner
 from hq_core.rules.steering import pauses
 from hq_core.rules.tasks import close
-from hq_core.rules.team import incarnations, specification
+from hq_core.rules.team import fold, incarnations, specification
 from hq_core.views.tasks.waits_for import WaitKind, waits_for
 from hq_core.wiring.buttons import choose
 from tests.scene import PRODUCER, spec
@@ -45,7 +45,7 @@ MISCHIEF = [
     lambda tx, a, b: specification.create_task(tx, 1, PRODUCER, spec(), a),
     lambda tx, a, b: specification.create_task(tx, 1, PRODUCER, spec(blocked_by=[b.name]), a),
     lambda tx, a, b: add_blocker(tx, a, b),
-    lambda tx, a, b: close.fold(tx, a, b, PRODUCER),
+    lambda tx, a, b: fold.fold(tx, a, b, PRODUCER),
     lambda tx, a, b: close.cancel(tx, a, OWNER),
     lambda tx, a, b: acceptance.return_task(tx, a, PRODUCER, "More.", "Because."),
     lambda tx, a, b: ask_owner(tx, a, PRODUCER, "Sure?", ["Yes"]),

@@ -31,7 +31,7 @@ class Project:
 
 def _compile_library(go):
     """Each fresh sandbox would else compile Go's standard library again."""
-    env = {"GOCACHE": str(go / "warm"), "CGO_ENABLED": "0", "HOME": str(go)}
+    env = {"GOCACHE": str(go / "warm"), "CGO_ENABLED": "0", "HOME": str(go / "home")}
     subprocess.run([go / "bin/go", "build", "testing/internal/testdeps"], env=env, check=True)
     return go / "warm"
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import select
 
 from hq_core.base.errors import Refused
-from hq_core.base.limits import MEMORY_CHARACTERS, NOTE_CHARACTERS, NOTES
+from hq_core.base.limits import MEMORY_CHARACTERS, MEMORY_NOTE_CHARACTERS, NOTES
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
@@ -23,9 +23,9 @@ def remember(tx: Tx, goal_id: int, actor: Actor, text: str, number: int | None =
 
     A full memory refuses, and never drops a note.
     """
-    line = one_line(text, NOTE_CHARACTERS + 1)
-    if not 0 < len(line) <= NOTE_CHARACTERS:
-        raise Refused(phrase(tx, "memory-length", most=NOTE_CHARACTERS))
+    line = one_line(text, MEMORY_NOTE_CHARACTERS + 1)
+    if not 0 < len(line) <= MEMORY_NOTE_CHARACTERS:
+        raise Refused(phrase(tx, "memory-length", most=MEMORY_NOTE_CHARACTERS))
     note = Note(goal_id=goal_id) if number is None else _own_note(tx, goal_id, actor, number)
     others = [each for each in notes_of(tx, goal_id) if each is not note]
     if number is None and (same := [each for each in others if each.text == line]):

@@ -102,7 +102,8 @@ def _install_plugin(source: Source, *, replace: bool) -> list[str]:
 
 def _read_all(source: Source, only: Sequence[str]) -> tuple[list[tuple[Found, str]], list[str]]:
     """Each skill with its address, and a line for each that was passed over."""
-    folders = list(dict.fromkeys(skill_folders(source.folder, within=source.checkout)))
+    listed = skill_folders(source.folder, within=source.checkout)
+    folders = list(dict.fromkeys(_home(folder, source.folder) for folder in listed))
     if missing := set(only) - {folder.name for folder in folders}:
         raise Refused(f"{source.address} has no skill in a folder named {min(missing)!r}.")
     folders = [folder for folder in folders if not only or folder.name in only]
@@ -111,9 +112,6 @@ def _read_all(source: Source, only: Sequence[str]) -> tuple[list[tuple[Found, st
     if len(folders) > SKILLS_AT_ONCE:
         raise Refused(f"That is over {SKILLS_AT_ONCE:,} skills at once: choose some with --only.")
     beside = frozenset(folder.resolve() for folder in folders)
-    # Collections list each skill again for other tools, as a link to its SKILL.md.
-    homes = {folder: Path(os.path.realpath(folder / SKILL_FILE)).parent for folder in folders}
-    folders = [at for at in folders if homes[at] == at.resolve() or homes[at] not in beside]
     found: dict[str, tuple[Found, str]] = {}
     faults, size = [], 0
     # Packages often hold a skill twice, and the one in `skills/` is the one that they mean.
@@ -131,6 +129,13 @@ def _read_all(source: Source, only: Sequence[str]) -> tuple[list[tuple[Found, st
         if found.setdefault(skill.name, (skill, address))[0].files != skill.files:
             faults.append(f"{source.shown(folder)} is a second {skill.name}.")
     return list(found.values()), faults
+
+
+def _home(folder: Path, top: Path) -> Path:
+    """Collections list each skill again for other tools, as a link to its SKILL.md."""
+    page = Path(os.path.realpath(folder / SKILL_FILE))
+    is_listed = (folder / SKILL_FILE).is_symlink() and page.name == SKILL_FILE
+    return page.parent if is_listed and page.is_relative_to(top) else folder
 
 
 def _remarks(skill: Found) -> str:

@@ -48,7 +48,7 @@ def add_edges(rows: list[Row]) -> list[Note]:
 def _by_id(rows: list[Row]) -> dict[str, Record]:
     """An id that two rows share names neither: a spreadsheet rounds long ones to `1.2E+15`."""
     uses = Counter(record.ref for record, _ in rows)
-    ids = {}
+    ids: dict[str, Record] = {}
     for record, cells in rows:
         if uses[record.ref] > 1:
             record.ref = record.place

@@ -18,6 +18,7 @@ from hq_core.model.delivery import Submission, Surface
 from hq_core.model.tasks import State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
+from hq_core.records.delivery.base_branches import on_branch
 from hq_core.records.delivery.snapshots import work_of
 from hq_core.wiring.jobs import abandon
 from workers.git.bench import Bench
@@ -46,16 +47,16 @@ def _landings(settings: Settings, db: Database) -> tuple[dict[int, tuple[str, st
         accepted = select(Task, Surface).join(Surface).where(Task.state == State.ACCEPTED)
         tasks = tx.execute(accepted.order_by(Task.id)).all()
     landings, lines = {}, []
-    bases: dict[int, str | None] = {}
+    bases: dict[tuple[int, str], str | None] = {}
     for task, surface in tasks:
         with db.read() as tx:
             work = work_of(tx, tx.get_one(Submission, task.submission_id).snapshot)
         try:
-            mirror = mirror_of(settings, surface)
-            if surface.id not in bases:
-                bases[surface.id] = None  # one that cannot be reached is tried once
-                bases[surface.id] = mirror.fetch()
-            if (base := bases[surface.id]) in (None, work.base):
+            mirror = mirror_of(settings, on_branch(surface, task.base_branch))
+            if (place := (surface.id, mirror.branch)) not in bases:
+                bases[place] = None  # one that cannot be reached is tried once
+                bases[place] = mirror.fetch()
+            if (base := bases[place]) in (None, work.base):
                 continue
             assert base
             with (

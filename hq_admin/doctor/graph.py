@@ -12,7 +12,7 @@ from hq_core.model.actors import OWNER
 from hq_core.model.roles import RoleVersion
 from hq_core.model.tasks import CLOSED, Edge, State, Task, task_name
 from hq_core.model.team import Run
-from hq_core.records.tasks.graph import recount
+from hq_core.records.tasks.graph import is_unmet, recount
 from hq_core.records.team.brief import shipped_briefs
 from hq_core.records.team.runs import LIVE
 
@@ -55,10 +55,11 @@ def repair(tx: Tx) -> None:
 
 
 def _is_miscounted() -> ColumnElement[bool]:
-    waiter, blocker = aliased(Task), aliased(Task)
+    waiter, held, blocker = aliased(Task), aliased(Task), aliased(Task)
     unmet = (
         select(Edge.task_id, func.count().label("blockers"))
-        .join(blocker, (blocker.id == Edge.blocker_id) & (blocker.state != State.DONE))
+        .join(held, held.id == Edge.task_id)
+        .join(blocker, (blocker.id == Edge.blocker_id) & is_unmet(blocker, held))
         .group_by(Edge.task_id)
         .subquery()
     )

@@ -54,6 +54,7 @@ def _heading(task: Dossier) -> str:
         "role": task.role,
         "surface": task.surface,
         "branch": task.branch,
+        "lands on": task.base_branch,
         "part of": task.parent,
         "about": task.about,
         "priority": str(task.priority),

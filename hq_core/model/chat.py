@@ -55,6 +55,7 @@ class QuestionKind(StrEnum):
 
     MERGE = "merge"
     MERGE_ALL = "merge all"
+    MERGE_IN_ORDER = "merge in order"
     UNDO = "undo"
     CONFIRM_UNDO = "confirm undo"
     CALL_OFF = "call off"

@@ -35,6 +35,9 @@ class Surface(Base):
     allowed_sites: Mapped[list[str]] = mapped_column(server_default="{}")
     is_new: Mapped[bool] = mapped_column(server_default="false")  # it began with no files
 
+    # Not a column. In a copy that `on_branch` made, it is the surface's real base.
+    trunk = ""
+
 
 class Snapshot(Base):
     """A task's work at one moment. See `Work`."""
@@ -84,7 +87,7 @@ class Submission(Base):
 
 
 class Stage(StrEnum):
-    ASKED = "asked"  # waits for the owner's tap, or for a conflict to be settled
+    ASKED = "asked"  # waits for the owner's tap, a conflict to be settled, or an earlier merge
     WAITING = "waiting"  # for its turn at the target
     PREPARING = "preparing"  # has a controller, and can still be withdrawn
     ACTING = "acting"  # the effect may have happened
@@ -118,6 +121,7 @@ class Operation(Base):
     waits_since: Mapped[datetime | None]  # when it was first postponed
     passed: Mapped[list[str]] = mapped_column(server_default="{}")  # a tree, then its checks
     revert_id: Mapped[int | None] = mapped_column(ForeignKey("snapshots.id"))  # what an undo lands
+    base_branch: Mapped[str | None]  # its task's, when it was asked for
 
     __table_args__ = (
         Index(

@@ -67,6 +67,7 @@ class PullRequest(Base):
     stirred_at: Mapped[datetime]
     poll_at: Mapped[datetime | None]
     failures: Mapped[int] = mapped_column(default=0)
+    base_branch: Mapped[str | None]  # what it goes into, if not the surface's base
 
     __table_args__ = (
         Index("pull_requests_watched", "poll_at", postgresql_where=text("poll_at IS NOT NULL")),

@@ -49,7 +49,7 @@ class Task(Base):
     about_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"))
     parent_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"))
     covers: Mapped[str | None]  # the piece of its parent's words that it answers
-    unmet: Mapped[int] = mapped_column(server_default="0")  # blockers that are not done
+    unmet: Mapped[int] = mapped_column(server_default="0")  # blockers that still hold it
 
     role: Mapped[str | None]
     model: Mapped[str | None]  # in place of the role's own
@@ -79,6 +79,7 @@ class Task(Base):
 
     created_at: Mapped[datetime]
     moved_at: Mapped[datetime]  # the last change of state
+    base_branch: Mapped[str | None]  # where it starts and lands, if not on its surface's base
 
     __mapper_args__ = {"eager_defaults": True}  # noqa: RUF012
     __table_args__ = (

@@ -41,6 +41,8 @@ FOR_ROLE: list[Callable[[Tx, Task], str | None]] = [
     actions.for_role,
     mcp.for_role,
     actions.for_item,
+    delivery.base_branch,
+    delivery.other_repositories,
     delivery.clone_state,
     recipes.first_recipe,
     skills.called_for_role,

@@ -16,6 +16,7 @@ from hq_core.rules.budgets.shortages import ShortageQuestion
 from hq_core.rules.delivery.acceptance import LastRoundQuestion, WaiverQuestion
 from hq_core.rules.delivery.cancel_undo import CallOffQuestion
 from hq_core.rules.delivery.merge_all import MergeAllQuestion
+from hq_core.rules.delivery.merge_in_order import InOrderQuestion
 from hq_core.rules.delivery.merge_line import MergeQuestion
 from hq_core.rules.delivery.publication import PublishQuestion
 from hq_core.rules.delivery.setbacks import FailedLandingsQuestion
@@ -32,6 +33,7 @@ from hq_core.wiring.proposals import ProposalQuestion
 QUESTIONS: list[type[QuestionData]] = [
     MergeQuestion,
     MergeAllQuestion,
+    InOrderQuestion,
     UndoQuestion,
     ConfirmUndoQuestion,
     CallOffQuestion,

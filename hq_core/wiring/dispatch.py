@@ -20,6 +20,7 @@ from hq_core.rules.budgets.ledger import settle_ended_runs
 from hq_core.rules.budgets.shortages import lift_shortages
 from hq_core.rules.delivery.freeze import start_checks
 from hq_core.rules.delivery.merge_all import offer_merge_all
+from hq_core.rules.delivery.merge_in_order import advance_merges_in_order, offer_merge_in_order
 from hq_core.rules.delivery.obsolete_checks import end_obsolete_checks
 from hq_core.rules.delivery.previews import end_obsolete_previews, start_previews
 from hq_core.rules.delivery.proof_runs import end_idle_proofs, start_proofs
@@ -66,6 +67,7 @@ SWEEPS: list[Step] = [
     # The rest depend on no other.
     start_walks,
     start_indexing,
+    offer_merge_in_order,
     offer_merge_all,
     start_backup,
     start_polls,
@@ -77,6 +79,7 @@ STEPS: list[Step] = [
     start_checks,
     start_proofs,
     start_previews,
+    advance_merges_in_order,
     start_operations,
     hold_blocked_work,
     start_tacts,

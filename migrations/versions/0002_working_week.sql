@@ -393,3 +393,8 @@ UPDATE remarks SET revised = ARRAY(
 
 -- A task's cost includes its share of the tacts that decided it.
 CREATE INDEX seen_task_id_index ON seen (task_id);
+
+-- A task can start and land on one of the owner's branches.
+ALTER TABLE tasks ADD COLUMN base_branch text;
+ALTER TABLE operations ADD COLUMN base_branch text;
+ALTER TABLE pull_requests ADD COLUMN base_branch text;

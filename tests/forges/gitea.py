@@ -113,9 +113,10 @@ class OnGitea:
     def call(self, method, path, who="owner", /, **body):
         return self._gitea.call(method, f"/repos/{self.name}{path}", who, **body)
 
-    def await_branch(self):
+    def await_branch(self, name=""):
         """Gitea takes in a push a moment after it."""
         until(lambda: not self.call("GET", "")["empty"], 60)
+        until(lambda: not name or name in [each["name"] for each in self.call("GET", "/branches")])
 
     def pulls(self):
         return sorted(self.call("GET", "/pulls?state=all"), key=lambda pull: pull["number"])

@@ -18,7 +18,7 @@ class OnGitHub:
         self.there = github.create(name, branch)
         self.url = f"{self.site}/{self.name}.git"
 
-    def await_branch(self):
+    def await_branch(self, name="trunk"):
         assert self.there.tip(self._branch)
 
     def pulls(self):

@@ -11,7 +11,7 @@ from hq_core.model.forges import Hosting, Kind, PullRequest
 from hq_core.model.jobs import Job
 from hq_core.model.tasks import Origin, Task
 from hq_core.records.delivery.recipe import Recipe
-from hq_core.records.delivery.snapshots import starting_point
+from hq_core.records.delivery.snapshots import starting_point, surface_of
 from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.delivery.surfaces import find_surface, recipe_of
 from hq_core.records.delivery.work import Work
@@ -75,8 +75,9 @@ class Rig:
         """What a role would do, in a clone on the host. `afresh` starts from the present base."""
         run = self.scene.start(name)
         with self.scene.on(name) as (tx, task):
+            surface = surface_of(tx, task)
             so_far = None if afresh else starting_point(tx, task)[0]
-        mirror, base = fetch_base(self.db, self.settings, self.surface)
+        mirror, base = fetch_base(self.db, self.settings, surface)
         folder = Path(tempfile.mkdtemp(dir=self.settings.home))
         init_repository(folder / ".git", mirror.folder, bare=False)
         base = so_far.base if so_far else base

@@ -94,6 +94,8 @@ class Repository:
 
     @route("GET", "/pulls/{pull_number}")
     def read_pull(self, number):
+        if int(number) not in self.pulls:
+            return 404, {"message": "Not Found"}
         pull = self.pulls[int(number)]
         summary = self._summary(pull)
         pull["reads"] += 1

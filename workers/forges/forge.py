@@ -146,6 +146,7 @@ class Forge(ABC):
             is_open=reply.state == "open",
             # Until the merge, GitHub's merge commit is only a trial commit.
             merge_commit=reply.merge_commit_sha or "" if reply.merged_at else "",
+            branch=reply.branch if reply.source == reply.target else "",
             is_draft=reply.draft,
             is_weighed=self._is_mergeability_known(reply),
             is_behind=reply.mergeable_state == "behind",

@@ -58,6 +58,9 @@ class PullReply(BaseModel):
     state: str
     head: str = Field(validation_alias=AliasPath("head", "sha"))
     base: str = Field(validation_alias=AliasPath("base", "ref"))
+    branch: str = Field("", validation_alias=AliasPath("head", "ref"))
+    source: str = Field("", validation_alias=AliasPath("head", "repo", "full_name"))
+    target: str = Field("", validation_alias=AliasPath("base", "repo", "full_name"))
     merged_at: str | None = None
     merge_commit_sha: str | None = None
     draft: bool = False

@@ -60,6 +60,8 @@ class Clone:
             if mirror:
                 mirror.share_tags(own)
                 write_ref(own, f"refs/remotes/origin/{mirror.branch}", work.base)
+                if trunk := mirror.trunk_commit():
+                    write_ref(own, f"refs/remotes/origin/{mirror.trunk}", trunk)
             tree, keeper.parents = lay_out(Git(path), mirror, branch, work)
             if (own / "lfs").exists():
                 keeper.large_files = True

@@ -1,6 +1,7 @@
 """HQ's own copy of a surface's branch and tags. Clones and benches borrow its objects."""
 
 import fcntl
+import hashlib
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -8,6 +9,7 @@ from io import BytesIO
 from pathlib import Path
 
 from hq_core.base.errors import Refused, Unavailable
+from hq_core.records.delivery.base_branches import PULL_REFS
 from workers.base.git_command import ANY_EXIT, Git, Reply, as_text, require_git
 from workers.git import partial_clones
 from workers.git.errors import BranchGone
@@ -19,6 +21,7 @@ TAGS = "+refs/tags/*:refs/tags/*"
 TAGS_SEEN = "tags-seen"  # the mark that a local repository's tags had at the last fetch
 NO_SUCH_REF = "couldn't find remote ref"
 KEPT = "refs/kept"  # commits that were fetched by their id
+OTHER_BASES = "refs/bases"  # by a digest, as `a` and `a/b` cannot both be refs
 MOST_PACKS = 50
 LEFT_BY_A_CRASH = (
     "refs/**/*.lock", "packed-refs.lock", "packed-refs.new", "shallow.lock",
@@ -28,11 +31,19 @@ LEFT_BY_A_CRASH = (
 
 class Mirror:
     def __init__(
-        self, folder: Path, location: str, branch: str, env: Mapping[str, str] | None = None
+        self,
+        folder: Path,
+        location: str,
+        branch: str,
+        env: Mapping[str, str] | None = None,
+        trunk: str = "",
     ) -> None:
+        """With `trunk`, the surface's own base, this is a second branch in the same folder."""
         self.folder = folder.absolute()
         self.location = Location(location, env)
-        self.branch = branch
+        self.branch, self.trunk = branch, trunk
+        digest = hashlib.sha256(branch.encode()).hexdigest()[:16]
+        self._ref = f"{OTHER_BASES}/{digest}" if trunk else BASE_REF
         self.git = Git(self.folder)
 
     def fetch(self) -> str:
@@ -42,8 +53,14 @@ class Mirror:
         if has_tags and commit == known:
             return known
         with self._writing():
-            ref = "HEAD" if self.branch == "HEAD" else f"refs/heads/{self.branch}"
-            fetched = self._fetch(f"+{ref}:{BASE_REF}", *([] if has_tags else [TAGS]))
+            is_whole_ref = self.branch == "HEAD" or self.branch.startswith(PULL_REFS)
+            ref = self.branch if is_whole_ref else f"refs/heads/{self.branch}"
+            fetched = self._fetch(f"+{ref}:{self._ref}", *([] if has_tags else [TAGS]))
+            if NO_SUCH_REF in fetched.errors and self.trunk:
+                raise BranchGone(
+                    f"{self.location} no longer has the branch {self.branch}: "
+                    "restore it, or cancel the task."
+                )
             if NO_SUCH_REF in fetched.errors:
                 raise BranchGone(
                     f"{self.location} has no branch {self.branch}: "
@@ -58,6 +75,10 @@ class Mirror:
                 # A live clone may stand on a commit that a forced push has left behind.
                 self.git("repack", "-adq", "--keep-unreachable", "--no-write-bitmap-index")
             return self._known()
+
+    def trunk_commit(self) -> str:
+        """The surface's own base, as last fetched. Empty unless this is a second branch."""
+        return self._read(BASE_REF) if self.trunk else ""
 
     def ensure(self, commit: str) -> None:
         if self.has(commit):
@@ -128,7 +149,7 @@ class Mirror:
         index.unlink()
 
     def _known(self) -> str:
-        return self._read(BASE_REF)
+        return self._read(self._ref)
 
     def _read(self, name: str) -> str:
         with suppress(FileNotFoundError):

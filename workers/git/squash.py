@@ -14,10 +14,13 @@ AUTHORSHIP = "%ae %at"
 HQ_EMAIL = signature()["GIT_AUTHOR_EMAIL"]
 
 
-def peoples_commits(git: Git, work: Work, contributions: Sequence[Contribution]) -> set[str]:
+def peoples_commits(
+    git: Git, work: Work, contributions: Sequence[Contribution], trunk: str = ""
+) -> set[str]:
     """Those of the work's commits that a person made.
 
-    HQ goes by what people handed in, as a role can write any name into a commit.
+    HQ goes by what people handed in, as a role can write any name into a commit. What was
+    merged in from `trunk` counts too, or the branch would still look as if it lacked that.
     """
     theirs: set[str] = set()
     for each in contributions:
@@ -26,7 +29,11 @@ def peoples_commits(git: Git, work: Work, contributions: Sequence[Contribution])
         theirs.update(_authorships(git, each.work.tip, known).values())
     theirs = {authorship for authorship in theirs if not authorship.startswith(f"{HQ_EMAIL} ")}
     commits = _authorships(git, work.tip, [work.base]) if theirs else {}
-    return {commit for commit, authorship in commits.items() if authorship in theirs}
+    people = {commit for commit, authorship in commits.items() if authorship in theirs}
+    if trunk:
+        shared = git("merge-base", "--all", work.tip, trunk, ok=(0, 1)).text.split()
+        people.update(git("rev-list", work.base, *shared, f"^{work.base}").text.split())
+    return people
 
 
 def squash(committer: Committer, work: Work, people: set[str], title: str) -> str:

@@ -84,6 +84,8 @@ def _prepare_workspace(
     base = work.base if work else ""
     if surface and takes_new_base:
         _, base = fetch_base(context.db, context.settings, surface)
+    elif surface and surface.trunk:  # a new host has yet to fetch the surface's own base
+        fetch_base(context.db, context.settings, surface)
     assert task.branch
     workshop = Workshop.open(
         context.db,
@@ -104,7 +106,9 @@ def _prepare_workspace(
     tool_context = RoleContext(
         context, hired, role, Handouts(context.scratch / "files"), workshop, task.title
     )
-    guidance = guidance_for(workshop.mirror, base, tool_context.handouts, skill_tokens)
+    # Guidance is read as instructions, so it never comes from a branch that anyone could write.
+    trusted = workshop.mirror.trunk_commit() if workshop.mirror else ""
+    guidance = guidance_for(workshop.mirror, trusted or base, tool_context.handouts, skill_tokens)
     with tool_context.write(wake=False) as (tx, live):
         packet = begin_work(tx, live, tx.get_one(Task, task.id))
     with context.db.read() as tx:

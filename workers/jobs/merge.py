@@ -3,9 +3,10 @@
 from functools import partial
 
 from hq_core.base.storage.database import Tx
-from hq_core.model.delivery import History, Operation, Submission, Surface
+from hq_core.model.delivery import History, Operation, Submission
 from hq_core.model.forges import Hosting
 from hq_core.model.tasks import Task
+from hq_core.records.delivery.base_branches import surface_for
 from hq_core.records.delivery.contributions import contributions_to
 from hq_core.records.delivery.operations import SubmissionArguments, controlled_operation
 from hq_core.records.delivery.snapshots import work_of
@@ -33,7 +34,7 @@ def _merge(context: JobContext) -> Result:
     with context.db.read() as tx:
         operation = controlled_operation(tx, context.job.id)
         task = tx.get_one(Task, operation.task_id)
-        surface = tx.get_one(Surface, operation.surface_id)
+        surface = surface_for(tx, operation)
         submission = tx.get_one(Submission, SubmissionArguments.of(operation).submission)
         work, pull = work_of(tx, submission.snapshot), pull_of(tx, task)
         title = public_title(tx, task) if is_remote(surface) else f"{task.title} ({task.name})"
@@ -45,7 +46,11 @@ def _merge(context: JobContext) -> Result:
     lander = Lander(context, operation, surface, mirror, title, submission.waived, has_passed)
     with Bench.open(context.scratch, mirror, work) as bench:
         keeps_all = surface.history is History.KEEP
-        people = set() if keeps_all else peoples_commits(bench.git, work, contributions)
+        people = (
+            set()
+            if keeps_all
+            else peoples_commits(bench.git, work, contributions, mirror.trunk_commit())
+        )
         try:
             if pull and pull.snapshot_id == submission.snapshot_id:
                 with pull_route(context, surface, bench, mirror, pull) as route:

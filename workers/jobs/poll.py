@@ -1,7 +1,7 @@
 """Looks at a surface's pull requests that are due, and reflects what has happened to them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -10,6 +10,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Snapshot, Surface
 from hq_core.model.forges import Hosting, PullRequest, Standing
 from hq_core.model.tasks import Task
+from hq_core.records.delivery.base_branches import on_branch
 from hq_core.records.delivery.snapshots import work_of
 from hq_core.records.delivery.work import Work
 from hq_core.records.forges.pulls import poll_later
@@ -32,6 +33,7 @@ from workers.forges.pull_route import landing_of
 from workers.forges.pull_state import new_logs, read_pull_state
 from workers.git import branches
 from workers.git.bench import Bench, Conflict
+from workers.git.errors import BranchGone
 from workers.git.mirror import Mirror
 from workers.workspace.mirrors import fetch_base
 
@@ -44,7 +46,9 @@ def run(context: JobContext) -> None:
         hosting, pulls = tx.get_one(Hosting, surface.id), polls.due_pulls(tx, surface.id)
     try:
         with forge_of(context.settings, surface, hosting) as forge:
-            poll = Poll(context, forge, hosting, *fetch_base(context.db, context.settings, surface))
+            poll = Poll(
+                context, forge, hosting, surface, *fetch_base(context.db, context.settings, surface)
+            )
             for pull in pulls:
                 poll.reflect(pull)
     except Throttled as throttled:
@@ -59,13 +63,14 @@ class Poll:
     context: JobContext
     forge: Forge
     hosting: Hosting
+    surface: Surface
     mirror: Mirror
     base: str
 
     def reflect(self, seen: PullRequest) -> None:
         """Polls each pull request. One that cannot be read does not keep the others waiting."""
         try:
-            news = self._news(seen)
+            news = self._at_base_of(seen)._news(seen)
         except Superseded:
             raise
         except Refused as refusal:
@@ -77,6 +82,18 @@ class Poll:
                 pull.failures = 0
                 news(tx, pull)
                 poll_later(tx, pull)
+
+    def _at_base_of(self, pull: PullRequest) -> "Poll":
+        surface = on_branch(self.surface, pull.base_branch)
+        if not surface.trunk:
+            return self
+        try:
+            mirror, base = fetch_base(self.context.db, self.context.settings, surface)
+        except BranchGone:
+            if pull.standing is Standing.OPEN:
+                raise
+            return self  # closing it, or reading its checks, needs no branch
+        return replace(self, mirror=mirror, base=base)
 
     def _news(self, pull: PullRequest) -> News:
         forge = self.forge

@@ -7,6 +7,8 @@ from hq_core.base.limits import REVIEW_FILES
 from hq_core.base.storage.blobs import store_blob
 from hq_core.model.delivery import Submission, Surface
 from hq_core.model.review_files import Preview
+from hq_core.model.tasks import Task
+from hq_core.records.delivery.base_branches import surface_for
 from hq_core.records.delivery.snapshots import work_of
 from hq_core.records.delivery.work import Work
 from hq_core.rules.delivery.previews import record_preview
@@ -18,8 +20,9 @@ from workers.workspace.workshop import Workshop
 def run(context: JobContext) -> None:
     submission_id = context.job.subject_id
     with context.db.read() as tx:
-        work = work_of(tx, tx.get_one(Submission, submission_id).snapshot)
-        surface = tx.get_one(Surface, context.job.surface_id)
+        submission = tx.get_one(Submission, submission_id)
+        work = work_of(tx, submission.snapshot)
+        surface = surface_for(tx, tx.get_one(Task, submission.task_id))
         command = tx.get_one(Preview, submission_id).command
     after = _preview(context, surface, work, command)
     # The base may well fail, as when this very change adds the script. It then has no pictures.

@@ -9,6 +9,7 @@ from hq_core.model.actors import HQ
 from hq_core.model.delivery import History, Operation, Stage, Submission, Surface
 from hq_core.model.forges import Hosting, PullRequest
 from hq_core.model.tasks import Task
+from hq_core.records.delivery.base_branches import surface_for
 from hq_core.records.delivery.contributions import contributions_to
 from hq_core.records.delivery.operations import (
     SubmissionArguments,
@@ -51,7 +52,7 @@ def _publish(context: JobContext) -> Result:
     with context.db.read() as tx:
         operation = controlled_operation(tx, context.job.id)
         task = tx.get_one(Task, operation.task_id)
-        surface = tx.get_one(Surface, operation.surface_id)
+        surface = surface_for(tx, operation)
         submission = tx.get_one(Submission, SubmissionArguments.of(operation).submission)
         work, is_hosted = work_of(tx, submission.snapshot), tx.get(Hosting, surface.id)
         snapshot_id, title = submission.snapshot_id, public_title(tx, task)
@@ -65,7 +66,7 @@ def _publish(context: JobContext) -> Result:
                 # With plain git this commit is only scanned, as the landing makes a commit of its
                 # own.
                 committer = bench.owner if is_hosted else Committer(bench.git, signature())
-                people = peoples_commits(bench.git, work, contributions)
+                people = peoples_commits(bench.git, work, contributions, mirror.trunk_commit())
                 work = bundled(bench.git, work.base, squash(committer, work, people, title))
                 if is_hosted:
                     store_packs_ahead(context.db, work.packs)

@@ -4,9 +4,10 @@ from functools import partial
 
 from hq_core.base.errors import Refused
 from hq_core.model.actors import HQ
-from hq_core.model.delivery import History, Operation, Snapshot, Submission, Surface
+from hq_core.model.delivery import History, Operation, Snapshot, Submission
 from hq_core.model.forges import Hosting
 from hq_core.model.tasks import Task
+from hq_core.records.delivery.base_branches import surface_for
 from hq_core.records.delivery.merge_records import title_of
 from hq_core.records.delivery.operations import (
     SubmissionArguments,
@@ -62,7 +63,7 @@ def _undo(context: JobContext) -> Result:
     with context.db.read() as tx:
         operation = controlled_operation(tx, context.job.id)
         task = tx.get_one(Task, operation.task_id)
-        surface = tx.get_one(Surface, operation.surface_id)
+        surface = surface_for(tx, operation)
         merge = tx.get_one(Operation, UndoArguments.of(operation).merge)
         title = f"Undo: {public_title(tx, task, title_of(merge, task))}"
         is_hosted = tx.get(Hosting, surface.id)

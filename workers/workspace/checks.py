@@ -20,7 +20,8 @@ def check_work(context: JobContext, surface: Surface, work: Work) -> list[Outcom
     if workshop.set_up() is None:
         return _uninterrupted(context, workshop.run_checks())
     _require_wanted(context)
-    _open(context, surface, Work.none_on(work.base)).require_set_up()
+    if not surface.trunk:  # on another branch, mending `setup` is part of the work
+        _open(context, surface, Work.none_on(work.base)).require_set_up()
     # The base may have just taught HQ a host, or the network may have come back.
     workshop = _open(context, surface, work)
     failed = workshop.set_up()
@@ -29,7 +30,10 @@ def check_work(context: JobContext, surface: Surface, work: Work) -> list[Outcom
 
 def check_base(context: JobContext, surface: Surface, base: str) -> list[Outcome]:
     workshop = _open(context, surface, Work.none_on(base))
-    workshop.require_set_up()
+    if not surface.trunk:
+        workshop.require_set_up()
+    elif failed := workshop.set_up():
+        return _uninterrupted(context, [failed])
     return _uninterrupted(context, workshop.run_checks())
 
 

@@ -24,7 +24,8 @@ def surface_folder(settings: Settings, surface: Surface) -> Path:
 
     So a restored database cannot meet another repository's copy.
     """
-    digest = hashlib.sha256(f"{surface.location}\n{surface.branch}".encode()).hexdigest()
+    base = surface.trunk or surface.branch
+    digest = hashlib.sha256(f"{surface.location}\n{base}".encode()).hexdigest()
     return settings.home / "surfaces" / digest[:16]
 
 
@@ -33,7 +34,7 @@ def mirror_of(settings: Settings, surface: Surface) -> Mirror:
     if is_kept(surface.location):
         return KeptMirror(folder / "mirror", settings, surface.location, surface.branch)
     access = git_access(settings, surface.location)
-    return Mirror(folder / "mirror", surface.location, surface.branch, access)
+    return Mirror(folder / "mirror", surface.location, surface.branch, access, surface.trunk)
 
 
 def mirror_if_any(settings: Settings, surface: Surface | None) -> Mirror | None:
@@ -43,6 +44,12 @@ def mirror_if_any(settings: Settings, surface: Surface | None) -> Mirror | None:
 
 def fetch_base(db: Database, settings: Settings, surface: Surface) -> tuple[Mirror, str]:
     """The base's commit now. If the default branch was renamed, the surface follows it."""
+    if surface.trunk:
+        with db.read() as tx:
+            own = tx.get_one(Surface, surface.id)
+        surface.trunk = fetch_base(db, settings, own)[0].branch
+        mirror = mirror_of(settings, surface)
+        return mirror, mirror.fetch()
     mirror = mirror_of(settings, surface)
     checkout_rollback.repair_checkouts(mirror.location)
     try:

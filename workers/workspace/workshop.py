@@ -44,7 +44,10 @@ class Workshop:
     ) -> "Workshop":
         folder = Path(tempfile.mkdtemp(prefix="clone-", dir=scratch))
         mirror = mirror_if_any(settings, surface)
-        is_owners = work.tip == work.base and _is_trusted(db, work.base)
+        # Anyone may have written another branch, and its setup may be the very thing to mend.
+        is_owners = (
+            work.tip == work.base and not (surface and surface.trunk) and _is_trusted(db, work.base)
+        )
         if not branch:  # with no role at work, the clone holds only what would land
             branch, work = "check", work.alone()
         clone = Clone.make(folder, mirror, work.base, branch, author, work)

@@ -31,6 +31,10 @@ class SubmissionArguments(Arguments):
     submission: int | None
 
 
+class MergeArguments(SubmissionArguments):
+    after: Sequence[int] = ()  # the merges on other surfaces that must be done first
+
+
 class UndoArguments(Arguments):
     merge: int
     waived: list[str]
@@ -59,6 +63,7 @@ def request_operation(
         target=target,
         task_id=task.id,
         surface_id=task.surface_id,
+        base_branch=task.base_branch,
         arguments=arguments.model_dump(),
         stage=stage,
         asked_by=actor.name,

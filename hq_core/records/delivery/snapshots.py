@@ -3,6 +3,7 @@
 from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Snapshot, Submission, Surface
 from hq_core.model.tasks import Task
+from hq_core.records.delivery.base_branches import surface_for
 from hq_core.records.delivery.packs import Pack, store_packs
 from hq_core.records.delivery.work import Work
 from hq_core.records.tasks.graph import blockers_of
@@ -43,7 +44,8 @@ def add_snapshot(tx: Tx, task: Task, author: str, work: Work) -> Snapshot:
 
 
 def surface_of(tx: Tx, task: Task) -> Surface | None:
-    return tx.get(Surface, task.surface_id) if task.surface_id else None
+    """Its `branch` is the task's own base."""
+    return surface_for(tx, task) if task.surface_id else None
 
 
 def latest_snapshot(tx: Tx, task: Task) -> Snapshot | None:

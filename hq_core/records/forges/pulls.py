@@ -25,9 +25,11 @@ def start_pull(tx: Tx, task: Task, undoes: int | None = None) -> PullRequest:
     earlier = tx.scalar(select(func.count()).select_from(PullRequest).filter_by(task_id=task.id))
     stem = f"hq/{task.name}-undo-{secrets.token_hex(3)}" if undoes else task.branch
     is_taken = tx.scalar(select(PullRequest.id).filter_by(branch=stem))
+    place = tx.get_one(Operation, undoes) if undoes else task
     pull = PullRequest(
         task_id=task.id,
-        surface_id=tx.get_one(Operation, undoes).surface_id if undoes else task.surface_id,
+        surface_id=place.surface_id,
+        base_branch=place.base_branch,
         undoes=undoes,
         branch=f"{stem}-{(earlier or 0) + 1}" if is_taken else stem,
         standing=Standing.OPEN,

@@ -56,6 +56,7 @@ class Pull:
     base: str  # a branch's name
     is_open: bool
     merge_commit: str = ""  # set once it is merged
+    branch: str = ""  # empty if that is in a fork
     is_draft: bool = False
     is_weighed: bool = True  # the forge has worked out whether it merges
     is_behind: bool = False  # and may not merge until it holds the base

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, bindparam, delete, exists, func, select, update
+from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, func, select, update
 from sqlalchemy.orm import aliased
 
 from hq_core.base.errors import Refused
@@ -14,6 +14,25 @@ MOST_NAMED = 5
 _IS_UNCLOSED_CHILD = (Task.parent_id == bindparam("parent")) & Task.state.not_in(CLOSED)
 _UNCLOSED_CHILDREN = select(Task).where(_IS_UNCLOSED_CHILD).order_by(Task.id)
 _HAS_UNCLOSED_CHILD = select(exists().where(_IS_UNCLOSED_CHILD))
+
+
+def across_surfaces(blocker: type[Task], waiter: type[Task]) -> ColumnElement[bool]:
+    """They are parts of one request, and the blocker's merge leaves the waiter's base as it is."""
+    both = (blocker.parent_id == waiter.parent_id) & (blocker.surface_id != waiter.surface_id)
+    return both.is_(True)
+
+
+def is_unmet(blocker: type[Task], waiter: type[Task]) -> ColumnElement[bool]:
+    is_far_enough = (blocker.state == State.ACCEPTED) & across_surfaces(blocker, waiter)
+    return (blocker.state != State.DONE) & ~is_far_enough
+
+
+def unmet_blockers(task: Task) -> Select[Task]:
+    waiter = aliased(Task)
+    edges = (
+        select(Task).join(Edge, Edge.blocker_id == Task.id).join(waiter, waiter.id == Edge.task_id)
+    )
+    return edges.where(Edge.task_id == task.id, is_unmet(Task, waiter))
 
 
 def add_blocker(tx: Tx, task: Task, blocker: Task, *, is_turn: bool = False) -> None:
@@ -70,8 +89,7 @@ def awaited_names(tx: Tx, task: Task) -> str:
     if task.role is None and task.state is State.OPEN:
         others = select(Task.id).where(Task.parent_id == task.id, Task.state.not_in(CLOSED))
     elif task.unmet:
-        others = select(Task.id).join(Edge, Edge.blocker_id == Task.id)
-        others = others.where(Edge.task_id == task.id, Task.state != State.DONE)
+        others = unmet_blockers(task).with_only_columns(Task.id)
     else:
         return ""
     ids = sorted(tx.scalars(others.limit(MOST_NAMED + 1)))
@@ -105,6 +123,6 @@ def recount(tx: Tx, which: ColumnElement[bool]) -> None:
         select(func.count())
         .select_from(Edge)
         .join(blocker, blocker.id == Edge.blocker_id)
-        .where(Edge.task_id == Task.id, blocker.state != State.DONE)
+        .where(Edge.task_id == Task.id, is_unmet(blocker, Task))
     )
     tx.execute(update(Task).where(which).values(unmet=unmet.scalar_subquery()))

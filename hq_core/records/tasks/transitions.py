@@ -70,7 +70,8 @@ def move(
     if task.state not in rule.sources:
         allowed = " or ".join(state for state in State if state in rule.sources)
         raise Refused(f"{task.name} is in {task.state}: only a task in {allowed} is {rule.what}.")
-    frees_or_blocks = State.DONE in (task.state, rule.target)
+    ends = (task.state, rule.target)
+    frees_or_blocks = State.DONE in ends or (State.ACCEPTED in ends and task.parent_id)
     task.state, task.controller, task.moved_at = rule.target, controller, tx.now
     if how not in (Move.HIRE, Move.LET_GO):
         task.failures, task.rebirths, task.not_before = 0, 0, None

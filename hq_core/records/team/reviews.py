@@ -31,6 +31,7 @@ def ask_review(tx: Tx, task: Task, asker: Actor, focus: str = "") -> Task:
     for part, text in zip(PARTS, parts, strict=True):
         setattr(own, part, text)
     own.role, own.surface_id, own.specified_at = REVIEWER, task.surface_id, tx.now
+    own.base_branch = task.base_branch
     move(tx, own, Move.COMMISSION, HQ)
     tx.add(Review(task_id=own.id, submission_id=submission.id))
     record(tx, task, asker, "asked for a review", own.name)

@@ -5,19 +5,22 @@ from sqlalchemy import select
 from hq_core.base.storage.database import Tx
 from hq_core.model.actions import Command
 from hq_core.model.actors import HQ
-from hq_core.model.delivery import Stage
+from hq_core.model.delivery import Operation, Stage
 from hq_core.model.tasks import CommentKind, Origin, Task
 from hq_core.records.actions.catalogue import IN_USE, definition_of
 from hq_core.records.chat.language import phrase
+from hq_core.records.delivery.base_branches import surface_for
 from hq_core.records.tasks.records import comments_of, file_task
 from hq_core.rules.actions.offers import last_with_same_effect, offer, unsettled_at, withdraw
 from hq_core.rules.actions.request import Request, new_request
 
 
-def offer_after_landing(tx: Tx, task: Task, surface_id: int | None, commit: str) -> None:
+def offer_after_landing(tx: Tx, task: Task, merge: Operation, commit: str) -> None:
     """`commit` is the base just after the merge or the undo. No model is called."""
+    if surface_for(tx, merge).trunk:  # another branch is not what goes to production
+        return
     named = select(Command).where(IN_USE, Command.after_landing)
-    for command in tx.scalars(named.filter_by(surface_id=surface_id)).all():
+    for command in tx.scalars(named.filter_by(surface_id=merge.surface_id)).all():
         changes = phrase(tx, "action-after-landing", task=task.name, title=task.title)
         way_back = definition_of(command).way_back or phrase(tx, "action-no-way-back")
         request = new_request(command, {}, changes, way_back, HQ.name).model_copy(

@@ -10,7 +10,9 @@ from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Task, task_name
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import OPEN, QuestionData, ask, close_question
-from hq_core.rules.delivery.merge_line import message_of, request_merge
+from hq_core.records.delivery.landing_order import earlier_parts, landing_group
+from hq_core.rules.delivery.merge_in_order import merge_in_order
+from hq_core.rules.delivery.merge_line import MergeQuestion, message_of
 
 _IS_TAPPED = exists().where(
     Operation.task_id == Question.task_id,
@@ -27,7 +29,11 @@ _UNTAPPED = _OFFERED.where(
 def offer_merge_all(tx: Tx, _: Settings) -> None:
     """A changed list gets a new button, so a tap merges nothing that the owner did not see."""
     questions = tx.scalars(_UNTAPPED.order_by(Question.id)).all()
-    lines = [each for each in questions if each.kind is QuestionKind.MERGE]
+    lines = [
+        each
+        for each in questions
+        if each.kind is QuestionKind.MERGE and not MergeQuestion.of(each).in_group
+    ]
     offer = next((each for each in questions if each.kind is QuestionKind.MERGE_ALL), None)
     named = [line.id for line in lines]
     if offer and MergeAllQuestion.of(offer).lines == named:
@@ -57,4 +63,13 @@ def request_all_merges(tx: Tx) -> list[Operation]:
 
 def _merge(tx: Tx, which: ColumnElement[bool]) -> list[Operation]:
     lines = tx.scalars(_OFFERED.where(which).order_by(Question.id)).all()
-    return [request_merge(tx, tx.get_one(Task, line.task_id)) for line in lines]
+    tasks = [tx.get_one(Task, line.task_id) for line in lines]
+    merges: list[Operation] = []
+    while tasks:
+        group, parts = landing_group(tx, tasks[0]), list[Task]()
+        for part in group:
+            if part in tasks and set(earlier_parts(tx, part)) <= set(parts):
+                parts.append(part)
+        merges += merge_in_order(tx, parts)
+        tasks = [task for task in tasks if task not in group]
+    return merges

@@ -1,16 +1,20 @@
 """The one line that says work is ready, and what a tap on its Merge button runs."""
 
+from collections.abc import Sequence
+
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
 from hq_core.model.chat import Message, Question, QuestionKind
-from hq_core.model.delivery import Operation, Submission, Surface
+from hq_core.model.delivery import Operation, Stage, Submission, Surface
 from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import CommentKind, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
-from hq_core.records.delivery.operations import SubmissionArguments, request_operation
+from hq_core.records.delivery.base_branches import place_of
+from hq_core.records.delivery.landing_order import earlier_parts, landing_group
+from hq_core.records.delivery.operations import MergeArguments, operations_of, request_operation
 from hq_core.records.delivery.proof import proof_of
 from hq_core.records.delivery.proof_phrases import proof_on_the_line
 from hq_core.records.delivery.surfaces import is_remote, merge_queue
@@ -28,22 +32,30 @@ def offer_line(tx: Tx, task: Task, link: str = "") -> None:
         "merge-line",
         task=task.name,
         title=one_line(task.title, 100),
-        surface=tx.get_one(Surface, task.surface_id).name,
+        surface=place_of(tx, task),
         files=len(submission.paths),
         added=submission.added,
         removed=submission.removed,
-        checks=_checks(tx, submission) + _second_try(tx, submission),
+        checks=evidence_of(tx, submission),
     )
     options = {"merge": phrase(tx, "merge"), **extra_options(tx)}
-    proof = proof_on_the_line(tx, proof_of(tx, submission))
-    line = " · ".join(filter(None, (line, *proof, submission.note, link)))
+    if others := ", ".join(each.name for each in landing_group(tx, task) if each is not task):
+        # The sound and the Merge button come once all the parts are ready.
+        line += " · " + phrase(tx, "merge-with", others=others)
+        del options["merge"]
+        if not earlier_parts(tx, task):
+            options["merge"] = phrase(tx, "merge-only-this")
+    line = f"{line} · {link}" if link else line
     show_before_line(tx, task, submission)
-    ask(tx, MergeQuestion(submission=submission.id), line, options, task)
+    data = MergeQuestion(submission=submission.id, in_group=bool(others), link=link)
+    ask(tx, data, line, options, task, loud=not others)
 
 
 class MergeQuestion(QuestionData):
     kind = QuestionKind.MERGE
     submission: int
+    in_group: bool = False  # see merge_in_order.py
+    link: str = ""
 
     def tap(self, tx: Tx, question: Question, key: str) -> str:
         """The button stays until the task moves on, so a held-up merge can be tried again."""
@@ -56,15 +68,25 @@ class MergeQuestion(QuestionData):
         return phrase(tx, "merging")
 
 
-def request_merge(tx: Tx, task: Task) -> Operation:
+def request_merge(tx: Tx, task: Task, after: Sequence[Operation] = ()) -> Operation:
     if task.state is not State.ACCEPTED:
         raise Refused(f"{task.name} is in {task.state}: only accepted work can be merged.")
     if is_remote(tx.get_one(Surface, task.surface_id)) and not open_line(tx, task):
         raise Refused(f"{task.name} is not ready to merge: `hq show {task.name}` says why.")
-    return merge_operation(tx, task, OWNER)
+    earlier = {each.id for each in after}
+    for part in earlier_parts(tx, task):
+        if (merge := pending_merge(tx, part)) is None:
+            raise Refused(phrase(tx, "merge-after", task=task.name, first=part.name))
+        earlier.add(merge.id)
+    return merge_operation(tx, task, OWNER, sorted(earlier))
 
 
-def merge_operation(tx: Tx, task: Task, actor: Actor) -> Operation:
+def pending_merge(tx: Tx, task: Task) -> Operation | None:
+    merges = (each for each in operations_of(tx, task) if each.kind is JobKind.MERGE)
+    return next((each for each in merges if each.settled_at is None), None)
+
+
+def merge_operation(tx: Tx, task: Task, actor: Actor, after: Sequence[int] = ()) -> Operation:
     verifiers = [
         each.author for each in comments_of(tx, task) if each.kind is CommentKind.ACCEPTANCE
     ]
@@ -75,8 +97,9 @@ def merge_operation(tx: Tx, task: Task, actor: Actor) -> Operation:
         kind=JobKind.MERGE,
         key=f"merge submission {task.submission_id}",
         target=merge_queue(task),
-        arguments=SubmissionArguments(submission=task.submission_id),
+        arguments=MergeArguments(submission=task.submission_id, after=after),
         verifier=verifiers[-1],
+        stage=Stage.ASKED if after else Stage.WAITING,
     )
     return operation
 
@@ -93,6 +116,13 @@ def withdraw_line(tx: Tx, task: Task) -> None:
 
 def message_of(tx: Tx, question: Question | None) -> Message | None:
     return tx.get_one(Message, question.message_id) if question else None
+
+
+def evidence_of(tx: Tx, submission: Submission) -> str:
+    """What the owner must know of the checks and tests before a tap."""
+    checks = _checks(tx, submission) + _second_try(tx, submission)
+    proof = proof_on_the_line(tx, proof_of(tx, submission))
+    return " · ".join(filter(None, (checks, *proof, submission.note)))
 
 
 def _checks(tx: Tx, submission: Submission) -> str:

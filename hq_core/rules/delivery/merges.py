@@ -12,6 +12,7 @@ from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import OPEN, ask, close_question
+from hq_core.records.delivery.base_branches import place_of
 from hq_core.records.delivery.operations import settle
 from hq_core.records.delivery.surfaces import is_remote
 from hq_core.records.tasks.transitions import Move
@@ -56,13 +57,12 @@ def record_landing(
     """Tells the owner, in place of `line`, with a button that undoes this very merge."""
     task = tx.get_one(Task, operation.task_id)
     settle(tx, operation, Stage.DONE, before=landing[0], after=landing[1], title=task.title)
-    surface = tx.get_one(Surface, operation.surface_id)
-    text = phrase(tx, "merged", task=task.name, title=task.title, surface=surface.name)
+    text = phrase(tx, "merged", task=task.name, title=task.title, surface=place_of(tx, operation))
     data, options = UndoQuestion(merge=operation.id), {"undo": phrase(tx, "undo")}
     ask(tx, data, text, options, task, holds=False, loud=False, in_place_of=line)
     _retire_undo_buttons(tx)
-    offer_after_landing(tx, task, surface.id, landing[1])
-    after_first_work(tx, task, surface)
+    offer_after_landing(tx, task, operation, landing[1])
+    after_first_work(tx, task, tx.get_one(Surface, operation.surface_id))
 
 
 def report_merge_blocked(tx: Tx, operation: Operation, reason: str) -> None:

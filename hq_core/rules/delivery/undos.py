@@ -9,7 +9,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.actors import HQ, OWNER, Actor
 from hq_core.model.chat import Question, QuestionKind
-from hq_core.model.delivery import Operation, Stage, Surface
+from hq_core.model.delivery import Operation, Stage
 from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import CommentKind, State, Task
 from hq_core.records.chat.language import phrase
@@ -21,6 +21,7 @@ from hq_core.records.chat.questions import (
     close_question,
     open_questions,
 )
+from hq_core.records.delivery.base_branches import place_of
 from hq_core.records.delivery.merge_records import standing_merges, title_of
 from hq_core.records.delivery.operations import (
     UndoArguments,
@@ -73,7 +74,8 @@ def request_undo(
         arguments=UndoArguments(merge=merge.id, waived=list(waived)),
         verifier=None,
     )
-    operation.surface_id = merge.surface_id  # the task may have moved to another since
+    # The task may have moved elsewhere since.
+    operation.surface_id, operation.base_branch = merge.surface_id, merge.base_branch
     return operation
 
 
@@ -150,7 +152,7 @@ def record_undo(tx: Tx, operation: Operation, landing: Landing) -> None:
         ask(tx, AfterUndoQuestion(), f"{line}. {phrase(tx, 'what-next')}", options, task)
     else:
         say(tx, f"{line}. {phrase(tx, 'still-open', task=task.name)}", task)
-    offer_after_landing(tx, task, merge.surface_id, landing[1])
+    offer_after_landing(tx, task, merge, landing[1])
 
 
 class AfterUndoQuestion(QuestionData):
@@ -194,5 +196,5 @@ def _facts(tx: Tx, task: Task, merge: Operation) -> dict[str, str]:
     return {
         "task": task.name,
         "title": one_line(title_of(merge, task), 100),
-        "surface": tx.get_one(Surface, merge.surface_id).name,
+        "surface": place_of(tx, merge),
     }

@@ -60,6 +60,7 @@ def _return_to_landing(tx: Tx, task: Task) -> None:
     """The task shows what it merged, and not the follow-up that was dropped."""
     merge = standing_merges(tx, task)[-1]
     task.title, task.surface_id = title_of(merge, task), merge.surface_id
+    task.base_branch = merge.base_branch
     task.submission_id = SubmissionArguments.of(merge).submission
     task.snapshot_id = task.branch = None
     task.stopped = False

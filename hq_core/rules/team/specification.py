@@ -10,13 +10,21 @@ from hq_core.base.limits import TITLE_CHARACTERS, TOOL_ARGUMENT_CHARACTERS
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
+from hq_core.model.delivery import Surface
 from hq_core.model.steering import Level
 from hq_core.model.tasks import CLOSED, PARTS, CommentKind, Origin, State, Task
 from hq_core.records.actions.lookups import holds_private_data
+from hq_core.records.delivery.base_branches import PULL_REFS
 from hq_core.records.delivery.operations import withdraw_operations
 from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.inbox.owner_input import owner_input
-from hq_core.records.tasks.graph import add_blocker, blockers_of, children_of, has_unclosed_child
+from hq_core.records.tasks.graph import (
+    add_blocker,
+    blockers_of,
+    children_of,
+    has_unclosed_child,
+    recount,
+)
 from hq_core.records.tasks.records import add_comment, comments_of, file_task, find_task, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.roles import role_for_work
@@ -42,6 +50,7 @@ class Revision(BaseModel):
     deliverable: Text | None = None
     done_when: Text | None = None
     surface: str | None = None
+    branch: str | None = None
     priority: int | None = Field(None, ge=0, le=4)
     blocked_by: Sequence[str] = ()
 
@@ -160,10 +169,16 @@ def _apply(tx: Tx, task: Task, spec: Revision) -> None:
     begun = task.snapshot_id is not None or task.state is State.WORKING
     if spec.surface is None:
         surface_id = task.surface_id
-    if begun and surface_id != task.surface_id:
+    branch = _base_branch(tx, task, spec, surface_id)
+    if begun and (surface_id, branch) != (task.surface_id, task.base_branch):
         raise Refused(f"Work on {task.name} has begun elsewhere: cancel it and create a new task.")
     is_private = surface_id is not None or (begun and holds_private_data(tx, task))
     role = role_for_work(tx, task.goal_id, spec.role or task.role or "", on_surface=is_private)
+    if branch and branch.startswith(PULL_REFS) and not role.read_only:
+        raise Refused(
+            "That pull request is closed or comes from a fork, so it can only be read: "
+            "give it to a read-only role, or leave `branch` out."
+        )
     if task.state is State.WORKING and role.name != task.role:
         raise Refused(f"{task.name} is being worked on: use hand_over to change its role.")
     for name in spec.blocked_by:
@@ -171,6 +186,17 @@ def _apply(tx: Tx, task: Task, spec: Revision) -> None:
     for part in PARTS:
         setattr(task, part, getattr(spec, part) or getattr(task, part))
     task.title, task.role = one_line(spec.title or task.title, TITLE_CHARACTERS), role.name
-    task.surface_id, task.specified_at = surface_id, tx.now
+    task.surface_id, task.base_branch, task.specified_at = surface_id, branch, tx.now
+    if task.parent_id:  # its surface decides whether a part waits for an acceptance or a merge
+        recount(tx, Task.id == task.id)
     if spec.priority is not None:
         task.priority = spec.priority
+
+
+def _base_branch(tx: Tx, task: Task, spec: Revision, surface_id: int | None) -> str | None:
+    """The caller has seen that the branch exists, as no git runs in a transaction."""
+    if not spec.branch:  # some models leave blank what they do not mean
+        return task.base_branch if surface_id == task.surface_id else None
+    if surface_id is None:
+        raise Refused("A branch is in a repository: give its surface too, or leave `branch` out.")
+    return None if spec.branch == tx.get_one(Surface, surface_id).branch else spec.branch

@@ -43,6 +43,7 @@ class Dossier:
     role: str | None
     surface: str | None
     branch: str | None
+    base_branch: str | None
     commit: str | None
     priority: int
     round: int
@@ -106,6 +107,7 @@ def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
         role=task.role,
         surface=tx.get_one(Surface, task.surface_id).name if task.surface_id else None,
         branch=task.branch,
+        base_branch=task.base_branch,
         commit=snapshot.tip if snapshot else None,
         priority=task.priority,
         round=task.round,

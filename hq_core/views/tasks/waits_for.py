@@ -12,7 +12,7 @@ from hq_core.model.actors import OWNER
 from hq_core.model.budgets import Trouble
 from hq_core.model.delivery import Stage
 from hq_core.model.goals import Goal
-from hq_core.model.jobs import Queue
+from hq_core.model.jobs import JobKind, Queue
 from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.model.team import Run
 from hq_core.records.budgets.providers import provider_name
@@ -69,7 +69,8 @@ def _under_way(tx: Tx, task: Task) -> Wait | None:
             return Wait(WaitKind.RUN, "waits-phase", run.name, phase.name, phase.checkpoint_at)
         return _low_disk(tx, Queue.INCARNATIONS) or Wait(WaitKind.RUN, "waits-start", run.name)
     for operation in operations_of(tx, task):
-        if operation.settled_at is None and operation.stage is not Stage.ASKED:
+        is_tapped = operation.stage is not Stage.ASKED or operation.kind is JobKind.MERGE
+        if operation.settled_at is None and is_tapped:
             return Wait(WaitKind.RUN, "waits-operation", what=operation.kind)
     return None
 

@@ -1,14 +1,16 @@
 """The producer's decisions on what is put before it."""
 
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import Field, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from hq_core.base.limits import NOTE_CHARACTERS, QUESTION_CHARACTERS
 from hq_core.base.storage.database import Tx
+from hq_core.model.delivery import Surface
 from hq_core.model.steering import Level
 from hq_core.model.tasks import State, Task
+from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.tasks.records import find_task
 from hq_core.records.team.roles import find_role, stronger_model
 from hq_core.rules.delivery import acceptance
@@ -31,12 +33,15 @@ from hq_core.rules.team.tacts import (
 )
 from workers.agents.toolbox import ProducerContext, ProducerTool
 
+S = TypeVar("S", bound=Revision)
+
 
 class Specify(ProducerTool, Revision):
     """Make an item into work. It needs title, role, outcome (what and why), boundaries (what to
     leave alone), sources (where to look), deliverable (its form) and done_when (and when to ask).
     priority: 0 is most urgent, 2 usual. blocked_by: ids of tasks to finish first.
-    hard: start on a stronger model.
+    hard: start on a stronger model. branch: only to review or go on with an existing branch or pull
+    request ("#12"); the work lands there.
     To revise a task, give only the fields that change, each whole (surface "" is none), and a
     level as in steer; red is the default."""
 
@@ -51,10 +56,11 @@ class Specify(ProducerTool, Revision):
         return None if isinstance(value, str) and not value.strip() else value
 
     def run(self, context: ProducerContext) -> str:
+        spec = _with_real_branch(context, self, self.task)
         with context.deciding(self.task) as (tx, tact, task):
             role, level = task.role, Level(self.level or Level.RED)
             for_owner = acts_for_owner(tx, tact, task)
-            specify(tx, task, tact.actor, self, for_owner=for_owner, level=level)
+            specify(tx, task, tact.actor, spec, for_owner=for_owner, level=level)
             # One role's stronger model must not pass to another role.
             if self.hard is not None or task.role != role:
                 _choose_model(tx, context, task, hard=bool(self.hard))
@@ -74,11 +80,27 @@ class CreateTask(ProducerTool, Specification):
     hard: bool = False
 
     def run(self, context: ProducerContext) -> str:
+        spec = _with_real_branch(context, self)
         with context.write() as (tx, tact):
             parent = task_to_decide(tx, tact, self.parent) if self.parent else None
-            task = create_task(tx, tact.goal_id, tact.actor, self, parent, self.covers)
+            task = create_task(tx, tact.goal_id, tact.actor, spec, parent, self.covers)
             _choose_model(tx, context, task, hard=self.hard)
             return f"Created {task.name}."
+
+
+def _with_real_branch(context: ProducerContext, spec: S, task: str = "") -> S:
+    """Asks the repository, which cannot be done inside the write."""
+    job, said = context.job, spec.branch and spec.branch.strip()
+    if said:
+        with job.db.read() as tx:
+            surface = find_surface(tx, spec.surface) if spec.surface else None
+            if spec.surface is None and task and (key := find_task(tx, task).surface_id):
+                surface = tx.get_one(Surface, key)
+        if surface and said != surface.branch:
+            from workers.forges.named_branch import resolve_branch
+
+            said = resolve_branch(job.db, job.settings, surface, said)
+    return spec.model_copy(update={"branch": said})
 
 
 def _choose_model(tx: Tx, context: ProducerContext, task: Task, *, hard: bool) -> None:

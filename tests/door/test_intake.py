@@ -114,8 +114,8 @@ def test_a_backlog_stays_separate_requests_and_gets_few_messages(stopped_bot, ch
 
 def test_a_batch_of_forwards_and_photos_takes_a_few_statements(chat, scene):
     for n in range(50):
-        chat.say(f"news {n}", forward_origin=FROM_BOB, date=20 * n)
-        chat.say(photo=[chat.upload(b"")], date=20 * n + 10)
+        chat.say(f"news {n}", forward_origin=FROM_BOB, date=40 * n)
+        chat.say(photo=[chat.upload(b"")], date=40 * n + 20)
     statements = []
     event.listen(scene.db.engine, "before_execute", lambda *each: statements.append(each))
     with scene.db.write() as tx:

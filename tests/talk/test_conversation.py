@@ -18,7 +18,7 @@ from hq_core.views.board.in_chat import show_board
 from hq_core.views.chat.typing import typing_topics
 from tests.door.test_kinds import FROM_BOB, NOON, files_of
 from tests.host.processes import until
-from tests.scene import PRODUCER
+from tests.scene import PRODUCER, spec
 from tests.standins.model import hq
 
 IDEAS = "".join(f"{n}. Идея, которую надо объяснить целым предложением.\n" for n in range(1, 30))
@@ -185,3 +185,16 @@ def test_small_talk_is_one_small_request_however_long_the_chat(crew):
     crew.await_rest()
     (new,), (old,) = (each.sizes for each in crew.model.tacts)
     assert new < 20_000 and new + 10_000 < old < 40_000
+
+
+def test_a_late_comment_can_still_put_an_answered_forward_to_work(bot, chat, scene, tact):
+    chat.say("charged twice", forward_origin=FROM_BOB, date=NOON)
+    bot.settle()
+    reply(scene, "T1", "What shall I do with it?")
+    chat.say("sort this out", date=NOON + 120)
+    bot.settle()
+    with tact() as now:
+        now.call("fold", task="T2", into="T1")
+        now.call("specify", task="T1", **spec().model_dump(exclude_unset=True))
+    assert scene.task("T1").state == "open"
+    assert bot.parts() == [("forward", "charged twice"), ("words", "sort this out")]

@@ -30,7 +30,7 @@ from workers.projects.description import describe
 from workers.projects.project import Project
 from workers.projects.proposal import propose
 from workers.sandbox.toolchain_supply import supply
-from workers.surfaces.access import NeedsAccess, find_hosting, noticing_denials
+from workers.surfaces.access import NeedsAccess, Unreachable, find_hosting, noticing_denials
 from workers.surfaces.adding import Choices, add_repository, try_proposal
 from workers.surfaces.copies import publish_project, write_archives
 from workers.surfaces.new_projects import ABOUT, begin_if_empty, start_project
@@ -45,18 +45,27 @@ def run(context: JobContext) -> None:
     with context.db.read() as tx:
         wish = Wish.model_validate(_request(tx, context).wish)
         surface = tx.scalar(select(Surface).filter_by(id=context.job.surface_id))
-    try:
-        with noticing_denials():
-            report = (
-                ERRANDS[wish.errand](context, wish, surface) if surface else _make(context, wish)
+    if not wish.location:
+        report = _do(context, wish, surface)
+    else:
+        try:
+            with noticing_denials():
+                report = _do(context, wish, surface)
+        except NeedsAccess as need:
+            _ask_for_access(context, wish.location, need)
+            return
+        except Unreachable as failure:
+            report = partial(
+                phrase, key="surface-unreachable", url=wish.location, cause=str(failure)
             )
-    except NeedsAccess as need:
-        _ask_for_access(context, wish.location, need)
-        return
     if context.leaving.is_set():
         raise Unavailable("It was cut short, as its worker was stopped.")
     with context.finish() as tx:
         end_request(tx, _request(tx, context), report(tx))
+
+
+def _do(context: JobContext, wish: Wish, surface: Surface | None) -> Report:
+    return ERRANDS[wish.errand](context, wish, surface) if surface else _make(context, wish)
 
 
 def _make(context: JobContext, wish: Wish) -> Report:

@@ -24,6 +24,10 @@ class NeedsAccess(Refused):
     """A token or a deploy key may mend it."""
 
 
+class Unreachable(Refused):
+    """Its text is what git said."""
+
+
 @contextmanager
 def noticing_denials() -> Iterator[None]:
     try:
@@ -32,9 +36,11 @@ def noticing_denials() -> Iterator[None]:
         raise
     except HQError as failure:
         said = re.match(r"(?:Could not reach|HQ cannot push to) \S+ \((.*)\): ", str(failure))
-        if said and DENIED.search(said[1]):
+        if not said:
+            raise
+        if DENIED.search(said[1]):
             raise NeedsAccess(f"({said[1]})") from None
-        raise
+        raise Unreachable(said[1]) from None
 
 
 def find_hosting(settings: Settings, location: str) -> Hosting | None:

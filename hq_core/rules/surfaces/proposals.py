@@ -61,7 +61,7 @@ class NewProposal(SurfaceProposal):
     called = "new_project"
     button = "surface-new-yes"
     name: str
-    toolchains: tuple[str, ...] = ()
+    toolchains: list[str] = Field(default_factory=list)
     first_task: str = Field("", max_length=VALUE_CHARACTERS)
 
     def wish(self, tx: Tx) -> Wish:
@@ -69,7 +69,7 @@ class NewProposal(SurfaceProposal):
             errand=Errand.NEW,
             goal_id=self.goal_id,
             name=self.name,
-            toolchains=Recipe(toolchains=self.toolchains).toolchains,
+            toolchains=Recipe(toolchains=tuple(self.toolchains)).toolchains,
             first_task=self.first_task,
         )
 

@@ -14,6 +14,7 @@ surface-name-taken = There is already a surface { $name }: choose another name.
 surface-twin = That repository is already the surface { $name }: use it, in any goal.
 surface-busy = I am still busy with { $name }: wait for its message to change.
 surface-not-kept = { $name } already has a repository of its own, so there is nothing to publish.
+surface-unreachable = I could not reach { $url } ({ $cause }): check the address, and send it again.
 surface-failed = { $name }: { $cause }
 
 surface-add-proposal = Add { $url } as { $name }? I will fetch it, and run its setup and checks in a sandbox.

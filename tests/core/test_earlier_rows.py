@@ -114,6 +114,7 @@ def test_open_buttons_keep_their_data_and_still_act(tx):
     classes = {each.kind: each for each in QUESTIONS}
     read = {q.token: classes[q.kind].of(q).model_dump(mode="json") for q in all_of(tx, Question)}
     assert read == QUESTION_DATA | {
+        "merge": {"submission": 1, "in_group": False, "link": ""},
         "undo": {"merge": 1},
         "last round": {"submission": None},
         "daily budget": {"change": "budget", "goal_id": 1, "usd": "12.50"},

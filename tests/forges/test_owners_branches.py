@@ -125,3 +125,11 @@ def test_going_on_with_a_pull_request_adds_to_its_branch(rig, shop, forge):
     if forge.kind == "gitea":  # the stand-in for GitHub keeps no refs of pull requests
         workshop = open_workshop(rig, rig.specify(branch=ref, role="reviewer"))
         assert (workshop.clone.path / "begun").exists()
+
+
+@pytest.mark.parametrize("role", ["reviewer", "coder"])
+def test_only_a_review_of_a_branch_is_expected_to_change_nothing(scene, role):
+    scene.submit(scene.start(name := scene.specify(branch="wip", role=role)), paths=())
+    scene.accept(name)
+    [told] = [each.text for each in scene.messages() if "Cards work." in each.text]
+    assert ("nothing changed" in told) == (role == "coder")

@@ -10,6 +10,7 @@ x-telegram: &telegram
   HQ_TELEGRAM_API: ${HQ_TELEGRAM_API:-}
   HQ_TELEGRAM_FILES: ${HQ_TELEGRAM_FILES:-}
   HQ_OWNER_ID: ${HQ_OWNER_ID:-}
+  HQ_PUBLIC_URL: ${HQ_PUBLIC_URL:-}
 
 x-models: &models
   HQ_MODEL_API: ${HQ_MODEL_API:-}
@@ -154,7 +155,8 @@ services:
     <<: *part
     command: [hq, dashboard, --host, 0.0.0.0]
     environment:
-      <<: *servers
+      # The bot's token checks Telegram's signatures, and the vault's key seals a typed secret.
+      <<: [*servers, *telegram, *vault]
       HQ_DASHBOARD_PASSWORD: ${HQ_DASHBOARD_PASSWORD:?set it in .env}
     ports: ["127.0.0.1:${HQ_DASHBOARD_PORT:-9181}:9181"]
     healthcheck:

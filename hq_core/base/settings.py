@@ -1,12 +1,13 @@
 """Settings: the environment first, then `hq.env` in HQ's home."""
 
 import os
+import re
 from pathlib import Path
 from typing import Literal
 
 import dotenv
 import platformdirs
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from hq_core.base.errors import Refused
@@ -50,6 +51,8 @@ class Settings(BaseSettings):
     dashboard_port: int = Field(9181, ge=1, le=65535)
     # Empty means generated, and kept in the home.
     dashboard_password: SecretStr = SecretStr("")
+    # Where the owner's own proxy or tunnel serves the dashboard. It is kept as a browser's origin.
+    public_url: str = ""
     # HQ fetches this address once a minute while it works.
     monitor_url: SecretStr = SecretStr("")
     # How many automatic backups of each kind are kept. At 0, none are made.
@@ -66,6 +69,13 @@ class Settings(BaseSettings):
     @classmethod
     def _without_final_slash(cls, address: str) -> str:
         return address.rstrip("/")
+
+    @field_validator("public_url")
+    @classmethod
+    def _as_origin(cls, address: str) -> str:
+        if address and not re.fullmatch(r"(?i)https://[^\s/?#@]+/*", address.strip()):
+            raise ValueError("give an https:// address with no path, as https://hq.example.org")
+        return address and str(HttpUrl(address.strip())).rstrip("/")
 
 
 def read_settings_file(home: Path) -> dict[str, str | None]:

@@ -40,8 +40,8 @@ def test_only_workers_get_the_owners_secrets():
 
 def test_the_bot_and_workers_share_a_vault_key_that_outlasts_their_containers():
     keys = {name: s["environment"].get("HQ_VAULT_KEY") for name, s in SERVICES.items()}
-    assert {name for name in keys if keys[name]} == {"bot", "worker"}
-    assert keys["bot"] == keys["worker"] and ":?" in keys["bot"]
+    assert {name for name in keys if keys[name]} == {"bot", "worker", "dashboard"}
+    assert keys["bot"] == keys["worker"] == keys["dashboard"] and ":?" in keys["bot"]
 
 
 def test_the_image_is_sent_each_file_that_its_build_reads():

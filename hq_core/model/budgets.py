@@ -16,6 +16,7 @@ class Scope(StrEnum):
     RUN = "run"
     TASK = "task"
     EACH_TASK = "each task"  # of a goal: the default for its tasks
+    SOURCE = "source"  # a day of a source of events
     DAY = "day"  # of a goal
     MONTH = "month"  # of the installation, which is subject 0
 

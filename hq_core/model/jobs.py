@@ -44,6 +44,7 @@ class JobKind(StrEnum):
     ACTION = "action", Queue.OPERATIONS
     MCP_CALL = "call", Queue.OPERATIONS
     POLL = "poll", Queue.OPERATIONS
+    SOURCE = "source", Queue.OPERATIONS
     TRANSCRIPTION = "media", Queue.MEDIA
     BACKUP = "backup", Queue.MEDIA
     INDEX = "index", Queue.MEDIA

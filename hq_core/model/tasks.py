@@ -35,6 +35,7 @@ class Origin(StrEnum):
     GOAL = "goal"
     ROUTINE = "routine"
     IMPORT = "import"
+    EVENT = "event"  # from a source
 
 
 class Task(Base):
@@ -80,6 +81,8 @@ class Task(Base):
     created_at: Mapped[datetime]
     moved_at: Mapped[datetime]  # the last change of state
     base_branch: Mapped[str | None]  # where it starts and lands, if not on its surface's base
+    # Set on an outside event and on all that comes of it, whose text is no more trusted than that.
+    source_id: Mapped[int | None] = mapped_column(ForeignKey("event_sources.id"))
 
     __mapper_args__ = {"eager_defaults": True}  # noqa: RUF012
     __table_args__ = (

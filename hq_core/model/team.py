@@ -55,6 +55,8 @@ class Run(Base):
     usd: Mapped[Decimal] = mapped_column(default=Decimal(0))
     hired_at: Mapped[datetime]
     ended_at: Mapped[datetime | None]
+    # The source whose events it works on, and whose budget it spends.
+    source_id: Mapped[int | None] = mapped_column(ForeignKey("event_sources.id"))
 
     __table_args__ = (
         UniqueConstraint("role", "number"),

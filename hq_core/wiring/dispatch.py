@@ -30,6 +30,7 @@ from hq_core.rules.goals.backlog import recall_due
 from hq_core.rules.goals.replies import return_replies
 from hq_core.rules.mcp.calls import end_void_calls
 from hq_core.rules.routines.turns import file_turns
+from hq_core.rules.sources.polls import start_source_polls
 from hq_core.rules.steering.governor import discount_downtime, end_due_windows, govern
 from hq_core.rules.tasks.late_blockers import hold_blocked_work
 from hq_core.rules.team.hires import hire
@@ -71,6 +72,7 @@ SWEEPS: list[Step] = [
     offer_merge_all,
     start_backup,
     start_polls,
+    start_source_polls,
     forget_ended_jobs,
 ]
 # These run after every change, and after the sweeps. Work that is nearest to a merge goes first,

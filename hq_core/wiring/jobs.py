@@ -25,6 +25,7 @@ from hq_core.rules.delivery.undos import (
 from hq_core.rules.forges.polls import poll_lost
 from hq_core.rules.inbox.transcripts import transcription_lost
 from hq_core.rules.mcp.call_results import call_lost
+from hq_core.rules.sources.polls import source_poll_lost
 from hq_core.rules.surfaces.requests import request_lost
 from hq_core.rules.team.incarnations import end_incarnation
 from hq_core.rules.team.tacts import end_tact
@@ -38,6 +39,7 @@ _LISTED: list[tuple[JobKind, Callable[[Tx, int, Ending], None]]] = [
     (JobKind.UNDO, partial(recover, report_undo_blocked)),
     (JobKind.PUBLISH, partial(recover, record_publish_failure)),
     (JobKind.POLL, poll_lost),
+    (JobKind.SOURCE, source_poll_lost),
     (JobKind.ACTION, action_lost),
     (JobKind.MCP_CALL, call_lost),
     (JobKind.PREVIEW, preview_lost),

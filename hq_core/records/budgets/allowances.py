@@ -10,7 +10,12 @@ from hq_core.model.tasks import Task
 from hq_core.records.budgets.money import ZERO
 from hq_core.records.chat.time_zone import owner_time
 
-DEFAULTS = {Scope.EACH_TASK: Decimal(20), Scope.DAY: Decimal(30), Scope.MONTH: Decimal(300)}
+DEFAULTS = {
+    Scope.EACH_TASK: Decimal(20),
+    Scope.SOURCE: Decimal(5),
+    Scope.DAY: Decimal(30),
+    Scope.MONTH: Decimal(300),
+}
 # Roles stop this far short of the day's budget, so that their work can still be accepted.
 KEPT_FOR_TACTS = Decimal("0.2")
 INSTALLATION = 0
@@ -34,6 +39,14 @@ def task_budget_default(tx: Tx, goal: Goal) -> Decimal:
 
 def monthly_budget(tx: Tx) -> Decimal:
     return _standing(tx, Scope.MONTH, INSTALLATION)
+
+
+def source_budget(tx: Tx, source_id: int) -> Decimal:
+    return _standing(tx, Scope.SOURCE, source_id)
+
+
+def set_source_budget(tx: Tx, source_id: int, usd: Decimal | None) -> None:
+    _set(tx, Scope.SOURCE, source_id, usd)
 
 
 def set_daily_budget(tx: Tx, goal: Goal, usd: Decimal) -> None:
@@ -68,6 +81,6 @@ def _standing(tx: Tx, scope: Scope, subject_id: int) -> Decimal:
     return DEFAULTS[scope] if row is None or row.usd is None else row.usd
 
 
-def _set(tx: Tx, scope: Scope, subject_id: int, usd: Decimal) -> None:
+def _set(tx: Tx, scope: Scope, subject_id: int, usd: Decimal | None) -> None:
     """The figure that the owner names is the whole budget, so it replaces a top-up."""
     tx.merge(Allowance(scope=scope, subject_id=subject_id, usd=usd, added_usd=ZERO, added_for=None))

@@ -31,6 +31,8 @@ def file_task(
     task.body = body
     if about:
         task.about_id, task.priority = about.id, about.priority
+        if origin is not Origin.OWNER:
+            task.source_id = about.source_id
     file_drafts(tx, actor, [task])
     return task
 

@@ -1,0 +1,1 @@
+"""Sources of outside events: their kinds, and which work came from them."""

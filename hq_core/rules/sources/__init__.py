@@ -1,0 +1,1 @@
+"""Work that arrives by itself: sources, and the events that they file."""

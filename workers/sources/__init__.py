@@ -1,0 +1,1 @@
+"""How each kind of source that is polled finds its new events."""

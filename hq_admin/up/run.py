@@ -47,7 +47,6 @@ def _load_what_parts_share() -> None:
     import_module("hq_admin.connect")
     import_module("workers.processes.dispatcher").warm_up()
     # What is frozen is never touched by the collector, and so stays shared between the forks.
-    gc.collect()
     gc.freeze()
 
 

@@ -121,7 +121,6 @@ def _rehearse(db: Database, settings: Settings) -> None:
         roles = [role for goal in active_goals(tx) for role in all_roles(tx, goal.id)]
     rehearse(settings, {model_for(role, settings) for role in roles})
     # What is frozen is never touched by the collector, and so stays shared between the forks.
-    gc.collect()
     gc.freeze()
 
 

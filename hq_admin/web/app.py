@@ -9,6 +9,7 @@ from redis import Redis
 from hq_admin.tasks.diffs import Diffs
 from hq_admin.web.formats import FILTERS
 from hq_admin.web.guard import guard, plain
+from hq_admin.web.missing import missing
 from hq_admin.web.pages import pages
 from hq_admin.web.queues import mount_queues
 from hq_core.base.errors import HQError, Refused
@@ -24,6 +25,7 @@ def create_app(settings: Settings, db: Callable[[], Database], password: str) ->
     guard(app, password)
     mount_queues(app, Redis.from_url(settings.redis_url.get_secret_value(), socket_timeout=5))
     app.register_blueprint(pages)
-    app.register_error_handler(Refused, lambda refusal: plain(str(refusal), 404))
+    app.register_error_handler(404, missing)
+    app.register_error_handler(Refused, missing)
     app.register_error_handler(HQError, lambda failure: plain(str(failure), 503))
     return app

@@ -1,9 +1,10 @@
 """The templates' filters. Whatever they are given stays text."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
+from babel.dates import format_skeleton
 from jinja2 import pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
@@ -49,9 +50,16 @@ def when(context: Context, moment: datetime) -> str:
 
 
 @pass_context
+def day(context: Context, which: date) -> str:
+    return format_skeleton("MMMd", which, locale=context["language"])
+
+
+@pass_context
 def spoken(context: Context, line: Activity) -> tuple[str, str]:
     """A transcript's line as its heading and its text."""
     heading, _, text = readable(line, context["now"].tzinfo, whole=True).partition("\n")
+    heading = heading.replace(line.kind, context["_"](f"line-{line.kind}"), 1)
+    heading = heading.replace("(failed)", f"({context['_']('line-failed')})")
     return heading, printable(re.sub(r"(?m)^ {4}", "", text))
 
 
@@ -70,7 +78,7 @@ def diff_lines(diff: str) -> tuple[list[tuple[str, str]], bool]:
 FILTERS: dict[str, Any] = {
     each.__name__: each
     for each in (
-        linked, without_heading, short_commits, when, spoken, diff_lines,
+        linked, without_heading, short_commits, when, day, spoken, diff_lines,
         dollars, is_on_plan, one_line, ending, printable,
     )
 } | {"grouped": "{:,}".format}  # fmt: skip

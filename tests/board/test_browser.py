@@ -1,12 +1,11 @@
 """The pages in real Chromium."""
 
-import pytest
 from playwright.sync_api import expect
 
 from hq_core.base.storage import preferences
 from hq_core.records.tasks.records import add_comment
 from tests.board import shop
-from tests.board.browser import PHONE, chromium, new_page
+from tests.board.browser import PHONE, new_page
 from tests.board.conftest import served
 from tests.scene import PRODUCER, transcribe
 
@@ -15,13 +14,6 @@ PAGES = (
     "/", "/lanes/owner", "/graph", "/find?q=onerror", "/tasks/T1",
     "/runs", "/runs/coder-1", "/costs",
 )  # fmt: skip
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as made:
-        yield made
 
 
 def test_on_a_phone_text_stays_text_fits_and_nothing_else_is_fetched(browser, scene):

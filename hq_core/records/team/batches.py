@@ -5,6 +5,7 @@ The tallies know the others, as a run has made a model request for each task tha
 
 from collections import defaultdict
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 from sqlalchemy import BigInteger, ColumnElement, Select, case, exists, func, select, union
@@ -32,6 +33,15 @@ def tasks_of_runs(tx: Tx, runs: Sequence[Run]) -> dict[int, list[str]]:
         for run_id, task_id in tx.execute(earlier.order_by(_earlier.task_id)):
             names[run_id].append(task_name(task_id))
     return {run.id: [*names[run.id], task_name(run.task_id)] if run.task_id else [] for run in runs}
+
+
+def worst_cases(tx: Tx, runs: Sequence[Run]) -> dict[int, Decimal]:
+    """By run, the part of its cost that was booked at its worst. A run with none is left out."""
+    estimated = select(Tally.run_id, func.sum(Tally.estimated_usd)).where(Tally.estimated_usd > 0)
+    ids = [run.id for run in runs]
+    span = Tally.run_id.between(min(ids, default=0), max(ids, default=0))
+    found = dict(tx.execute(estimated.where(span).group_by(Tally.run_id)).all())
+    return {each: found[each] for each in ids if each in found}
 
 
 def run_heading(tx: Tx, run: Run) -> str:
@@ -64,6 +74,7 @@ def runs_on(task_id: int) -> Select[*tuple[Any, ...]]:
             Run.model,
             case((HAD_EARLIER_TASKS, tokens), else_=Run.tokens).cast(BigInteger).label("tokens"),
             case((HAD_EARLIER_TASKS, usd), else_=Run.usd).label("usd"),
+            own(func.coalesce(func.sum(Tally.estimated_usd), 0), Tally).label("worst_case_usd"),
             Run.hired_at,
             case((went_on, left_at), else_=Run.ended_at).label("ended_at"),
         )

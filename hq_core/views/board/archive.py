@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, true
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.tasks import Task
@@ -18,9 +18,13 @@ class Line:
     is_cut: bool
 
 
-def newest_runs(tx: Tx, goal_id: int, most: int, skip: int) -> Sequence[tuple[Run, str | None]]:
-    """The newest runs, each with its task's title."""
-    page = select(Run.id).filter_by(goal_id=goal_id).order_by(Run.id.desc())
+def newest_runs(
+    tx: Tx, goal_id: int | None, most: int, skip: int
+) -> Sequence[tuple[Run, str | None]]:
+    """The newest runs of one goal or of all, each with its task's title."""
+    page = (
+        select(Run.id).where(Run.goal_id == goal_id if goal_id else true()).order_by(Run.id.desc())
+    )
     runs = select(Run, Task.title).outerjoin(Task, Task.id == Run.task_id)
     runs = runs.where(Run.id.in_(page.offset(skip).limit(most))).order_by(Run.id.desc())
     return tx.execute(runs).all()

@@ -8,7 +8,7 @@ from sqlalchemy import case, literal_column, select, text
 from hq_core.base.storage.database import Tx
 from hq_core.model.goals import Goal
 from hq_core.model.lanes import LANE, Lane
-from hq_core.model.tasks import CLOSED, Edge, Task, task_name
+from hq_core.model.tasks import CLOSED, Edge, State, Task, task_name
 from hq_core.views.board.view import needs_owner, tasks_in
 
 NODES = 24
@@ -31,7 +31,8 @@ _NEIGHBOURS = text(f"""
         UNION ALL {_limited_neighbours("id", "tasks", "parent_id")}
         UNION ALL {_limited_neighbours("task_id", "edges", "blocker_id")}
     ) AS near, LATERAL (SELECT state FROM tasks WHERE id = near.id OFFSET 0) AS its
-    WHERE its.state NOT IN ('done', 'cancelled') AND near.id <> ALL(:known) LIMIT :most
+    WHERE (:closed OR its.state NOT IN ('done', 'cancelled')) AND near.id <> ALL(:known)
+    LIMIT :most
 """)
 
 
@@ -41,16 +42,23 @@ class Node:
     title: str
     lane: Lane
     waits_for: list[int]  # places in the graph, all before its own
+    is_cancelled: bool = False
 
 
 def graph_of(tx: Tx, goal: Goal, most: int = NODES, around: Task | None = None) -> list[Node]:
-    """Each task comes after all that it waits for, and tasks that are joined stand together."""
-    ids = _with_neighbours(tx, [around.id], most) if around else _chosen(tx, goal, most)
-    lane = case((needs_owner(goal), Lane.OWNER.value), else_=literal_column(LANE))
-    shown = select(Task.id, Task.title, Task.parent_id, lane.label("lane"))
-    tasks = {
-        row.id: row for row in tx.execute(shown.where(Task.id.in_(ids), Task.state.not_in(CLOSED)))
-    }
+    """Each task comes after all that it waits for, and tasks that are joined stand together.
+
+    Around a closed task the closed ones are shown too, as the reader is looking back.
+    """
+    closed = around is not None and around.state in CLOSED
+    ids = _with_neighbours(tx, [around.id], most, closed) if around else _chosen(tx, goal, most)
+    lane = case(
+        (Task.state.in_(CLOSED), Lane.DONE.value),
+        (needs_owner(goal), Lane.OWNER.value),
+        else_=literal_column(LANE),
+    )
+    shown = select(Task.id, Task.title, Task.parent_id, Task.state, lane.label("lane"))
+    tasks = {row.id: row for row in tx.execute(shown.where(Task.id.in_(ids)))}
     awaited: dict[int, set[int]] = {each: set() for each in ids if each in tasks}
     among = select(Edge.task_id, Edge.blocker_id)
     edges = tx.execute(among.where(Edge.task_id.in_(tasks), Edge.blocker_id.in_(tasks)))
@@ -64,6 +72,7 @@ def graph_of(tx: Tx, goal: Goal, most: int = NODES, around: Task | None = None) 
             tasks[each].title,
             Lane(tasks[each].lane),
             sorted(map(order.index, awaited[each])),
+            tasks[each].state is State.CANCELLED,
         )
         for each in order
     ]
@@ -79,12 +88,12 @@ def _chosen(tx: Tx, goal: Goal, most: int) -> list[int]:
     return list(dict.fromkeys([*_with_neighbours(tx, heads[: most // 3], most), *heads]))[:most]
 
 
-def _with_neighbours(tx: Tx, seeds: list[int], most: int) -> list[int]:
+def _with_neighbours(tx: Tx, seeds: list[int], most: int, closed: bool = False) -> list[int]:
     known, newest = list(seeds), seeds
     for _ in range(STEPS):
         if not newest or len(known) >= most:
             break
-        values = {"ids": newest, "known": known, "most": most - len(known)}
+        values = {"ids": newest, "known": known, "most": most - len(known), "closed": closed}
         newest = list(dict.fromkeys(tx.scalars(_NEIGHBOURS, values)))
         known += newest
     return known

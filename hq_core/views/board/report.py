@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from sqlalchemy import select
+
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
+from hq_core.model.goals import Goal
 from hq_core.model.lanes import Lane
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
@@ -64,9 +67,17 @@ def headline(tx: Tx, board: Board) -> str:
     return " · ".join(parts)
 
 
-def found_lines(tx: Tx, tasks: Sequence[Task], width: int) -> list[str]:
+def goal_marks(tx: Tx) -> dict[int, str]:
+    """By id, the names that tell goals apart in a mixed list. A lone goal needs none."""
+    names = dict(tx.execute(select(Goal.id, Goal.name)).all())
+    return names if len(names) > 1 else {}
+
+
+def found_lines(tx: Tx, tasks: Sequence[Task], width: int, *, mixed: bool = False) -> list[str]:
+    marks = {key: f" · {name}" for key, name in goal_marks(tx).items()} if mixed else {}
     lines = [
         f"{task.name} {one_line(task.title, width)} — {phrase(tx, f'state-{task.state}')}"
+        + marks.get(task.goal_id, "")
         for task in tasks
     ]
     return lines or [phrase(tx, "find-nothing")]

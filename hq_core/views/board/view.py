@@ -22,6 +22,15 @@ CARDS = 10
 STILL_WAITS = (
     OPEN & (Question.holds | Question.task_id.is_(None)) & (Question.kind != QuestionKind.DROP_RULE)
 )
+# Merge all is a shortcut to lines that each wait, and are counted, in their own goals.
+IS_COUNTED = STILL_WAITS & (Question.kind != QuestionKind.MERGE_ALL)
+
+
+@dataclass(frozen=True)
+class Counts:
+    lanes: dict[Lane, int]  # the owner's has tasks only
+    done: int
+    total: int  # without the inbox, which may turn out to be small talk
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Asked:
+    id: int
     task: str | None
     line: str
     options: list[str]
@@ -43,7 +53,7 @@ class Board:
     purpose: str
     paused: bool
     done: int
-    total: int  # without the inbox, which may turn out to be small talk
+    total: int
     needs_owner: int  # the tasks in the owner's lane, and questions that concern no task
     questions: list[Asked]
     lanes: dict[Lane, Column]
@@ -55,15 +65,8 @@ class Board:
 
 def board_of(tx: Tx, goal: Goal, most: int = CARDS, shared: int | None = None) -> Board:
     """Each lane has its whole count and its first `most` cards, of `shared` cards in all."""
-    tx.flush()
-    kept = select(LaneCount.lane, func.sum(LaneCount.tasks)).filter_by(goal_id=goal.id)
-    counts = Counter({lane: int(n) for lane, n in tx.execute(kept.group_by(LaneCount.lane))})
-    total = counts.total() - counts[Lane.INBOX]
-    lane_of: ColumnElement[str] = literal_column(LANE)
-    taken = select(lane_of, func.count()).where(needs_owner(goal)).group_by(lane_of)
-    for lane, count in tx.execute(taken.where(lane_of != Lane.DONE.value)):
-        counts[lane] -= count
-        counts[Lane.OWNER] += count
+    counted = counts_of(tx, goal)
+    counts, done, total = counted.lanes, counted.done, counted.total
     # Each lane gets one card in turn, so that a long lane cannot crowd out the others.
     turns = [lane for place in range(most) for lane in Lane if place < counts[lane]]
     shares = Counter(turns[:shared])
@@ -71,24 +74,42 @@ def board_of(tx: Tx, goal: Goal, most: int = CARDS, shared: int | None = None) -
         lane: Column(counts[lane], cards_in(tx, goal, lane, shares[lane]) if shares[lane] else [])
         for lane in Lane
     }
-    questions = [
-        Asked((q.task_id and task_name(q.task_id)) or None, q.line, list(dict(q.options).values()))
-        for q in waiting_questions(tx, goal, most)
-    ]
-    general = _asked_in(goal).where(Question.task_id.is_(None)).with_only_columns(func.count())
+    first = asked_in(goal).order_by(Question.message_id).limit(most)
+    questions = [as_asked(question) for question in tx.scalars(first)]
+    general = asked_in(goal).where(Question.task_id.is_(None)).with_only_columns(func.count())
     waiting = counts[Lane.OWNER] + tx.execute(general).scalar_one()
-    done = counts[Lane.DONE]
     return Board(goal.name, goal.purpose, goal.paused, done, total, waiting, questions, lanes)
 
 
-def waiting_questions(tx: Tx, goal: Goal, most: int) -> Sequence[Question]:
-    """The questions that wait for the owner, the one furthest up the chat first."""
-    return tx.scalars(_asked_in(goal).order_by(Question.message_id).limit(most)).all()
+def counts_of(tx: Tx, goal: Goal) -> Counts:
+    return counts_of_goals(tx, [goal])[0][1]
 
 
-def _asked_in(goal: Goal) -> Select[Question]:
-    asked = select(Question).join(Message, Message.id == Question.message_id)
-    return asked.where(STILL_WAITS, func.coalesce(Message.goal_id, goal.id) == goal.id)
+def counts_of_goals(tx: Tx, goals: Sequence[Goal]) -> list[tuple[Goal, Counts]]:
+    tx.flush()
+    lanes = {goal.id: dict.fromkeys(Lane, 0) for goal in goals}
+    kept = select(LaneCount.goal_id, LaneCount.lane, LaneCount.tasks)
+    for goal_id, lane, count in tx.execute(kept.where(LaneCount.goal_id.in_(lanes))):
+        lanes[goal_id][Lane(lane)] += count
+    totals = {key: sum(each.values()) - each[Lane.INBOX] for key, each in lanes.items()}
+    lane_of: ColumnElement[str] = literal_column(LANE)
+    taken = select(Task.goal_id, lane_of, func.count()).group_by(Task.goal_id, lane_of)
+    taken = taken.where(needs_owner(None), Task.goal_id.in_(lanes), lane_of != Lane.DONE.value)
+    for goal_id, lane, count in tx.execute(taken):
+        lanes[goal_id][Lane(lane)] -= count
+        lanes[goal_id][Lane.OWNER] += count
+    return [(g, Counts(lanes[g.id], lanes[g.id][Lane.DONE], totals[g.id])) for g in goals]
+
+
+def as_asked(question: Question) -> Asked:
+    task = task_name(question.task_id) if question.task_id else None
+    return Asked(question.id, task, question.line, list(dict(question.options).values()))
+
+
+def asked_in(goal: Goal | None) -> Select[Question]:
+    """In one goal, or in any. A question of no goal, as about the provider, holds up each."""
+    asked = select(Question).join(Message, Message.id == Question.message_id).where(IS_COUNTED)
+    return asked.where(func.coalesce(Message.goal_id, goal.id) == goal.id) if goal else asked
 
 
 def cards_in(tx: Tx, goal: Goal, lane: Lane, most: int, skip: int = 0) -> list[Card]:

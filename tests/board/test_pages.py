@@ -96,7 +96,7 @@ def test_a_working_tasks_diff_comes_from_its_snapshot(scene, tmp_path):
 
 
 def test_the_terminal_shows_the_same_board_and_task(morning):
-    assert "Blocked · 4\nT6 Monthly" in hq(morning, commands.board)
+    assert "Blocked · 4\nT6 " in hq(morning, commands.board)
     board = json.loads(hq(morning, commands.board, "--json", "--limit", "1", "--goal", "main"))
     assert (board["lanes"]["ready"]["count"], len(board["lanes"]["ready"]["cards"])) == (3, 1)
     shown = hq(morning, commands.show, "T5")

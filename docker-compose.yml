@@ -130,6 +130,7 @@ services:
       <<: [*servers, *telegram, *models, *backups, *vault, *proxy]
       HQ_MODEL_KEY: ${HQ_MODEL_KEY:-}
       HQ_WORKERS: ${HQ_WORKERS:-}
+      HQ_SANDBOX_MEMORY: ${HQ_SANDBOX_MEMORY:-}
       HQ_SEARCH: ${HQ_SEARCH:-}
       HQ_SEARCH_API: ${HQ_SEARCH_API:-}
       HQ_SEARCH_KEY: ${HQ_SEARCH_KEY:-}

@@ -7,10 +7,11 @@ from typing import Literal
 
 import dotenv
 import platformdirs
-from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
+from pydantic import ByteSize, Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from hq_core.base.errors import Refused
+from hq_core.base.limits import MIB
 from hq_core.base.proxy import proxy_variables
 
 SETTINGS_FILE = "hq.env"
@@ -48,6 +49,8 @@ class Settings(BaseSettings):
     database_url: SecretStr = SecretStr("")
     redis_url: SecretStr = SecretStr("")
     workers: int = Field(2, ge=1, le=256)
+    # The most that one sandbox may use. Empty means what fits the host.
+    sandbox_memory: ByteSize | None = None
     dashboard_port: int = Field(9181, ge=1, le=65535)
     # Empty means generated, and kept in the home.
     dashboard_password: SecretStr = SecretStr("")
@@ -59,6 +62,13 @@ class Settings(BaseSettings):
     backups_kept: int = Field(7, ge=0)
     # A shell command that carries each automatic backup, `$1`, off the host.
     backup_command: SecretStr = SecretStr("")
+
+    @field_validator("sandbox_memory")
+    @classmethod
+    def _enough_to_start(cls, size: ByteSize | None) -> ByteSize | None:
+        if size is not None and size < 64 * MIB:
+            raise ValueError("give 64MiB or more, with its unit, such as 2GiB")
+        return size
 
     @field_validator("home")
     @classmethod

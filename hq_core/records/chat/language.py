@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,13 +11,21 @@ from hq_core.base.limits import TOOL_ARGUMENT_CHARACTERS
 from hq_core.base.plain_text import clipped, one_line, printable
 from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
+from hq_core.records.chat.sentences import sentences_in
 
 if TYPE_CHECKING:
     from fluent.runtime import FluentLocalization
 
 PHRASES = Path(__file__).parent / "phrases"
 LANGUAGES = ("en", "ru")
+OWN_SENTENCES = tuple(
+    f"translated/{name}.ftl" for name in ("causes", "history", "lenses", "refusals")
+)
+OUTSIDE_SENTENCES = ("translated/outside.ftl",)
 VALUE_CHARACTERS = 600
+# Fluent fails on a value of over 2,500 characters, so a question is put in afterwards.
+FLUENT_CHARACTERS = 1_200
+_QUESTION = "\0"
 # Fluent loads a file through a generator, which fails if a second thread enters it.
 _ONE_THREAD = threading.Lock()
 
@@ -26,21 +35,89 @@ def language(tx: Tx) -> str:
 
 
 def phrase(tx: Tx, key: str, **values: str | int) -> str:
-    """Each value becomes part of one line, so a title cannot add lines of its own."""
+    return phrase_in(language(tx), key, **values)
+
+
+def phrase_in(code: str, key: str, /, **values: str | int) -> str:
+    """Each value becomes part of one line, so a title cannot add lines of its own.
+
+    A `reason` is a sentence of HQ's own, and `said` is another program's. Both are translated.
+    Only a `question` is kept as it was written, as it may be a plan to approve.
+    """
+    question = printable(clipped(str(values.get("question", "")).strip(), TOOL_ARGUMENT_CHARACTERS))
     fitted = {
-        name: _fitted(name, value) if isinstance(value, str) else value
+        name: _fitted(code, name, value) if isinstance(value, str) else value
         for name, value in values.items()
     }
-    phrases = _phrases(language(tx), _files().get(key, ""))
-    with _ONE_THREAD:
-        return phrases.format_value(key, fitted)
+    text = _formatted(code, _files().get(key, ""), key, fitted | {"question": _QUESTION})
+    return text.replace(_QUESTION, question)
 
 
-def _fitted(name: str, value: str) -> str:
-    """Only a question is kept as it was written, as it may be a plan to approve."""
-    if name == "question":
-        return printable(clipped(value.strip(), TOOL_ARGUMENT_CHARACTERS))
+def translated(tx: Tx, text: str) -> str:
+    """What HQ raised or stored in English, in the owner's language. Other text stays as it is."""
+    code = language(tx)
+    return "\n".join(_translated(code, line, OWN_SENTENCES) for line in text.split("\n"))
+
+
+def who(tx: Tx, name: str) -> str:
+    """An actor as a person would name them: `coder-7` is the coder."""
+    return _who(language(tx), name)
+
+
+def role_in_words(tx: Tx, role: str) -> str:
+    """A role that the owner has added keeps its name."""
+    return _named(language(tx), "who", role)
+
+
+def _who(code: str, name: str) -> str:
+    return _named(code, "who", re.sub(r"-[0-9]+$", "", name))
+
+
+def _named(code: str, kind: str, name: str) -> str:
+    return phrase_in(code, f"{kind}-{name}") if f"{kind}-{name}" in _files() else name
+
+
+def _fitted(code: str, name: str, value: str) -> str:
+    if name in ("reason", "said"):
+        value = _part(code, name, one_line(value, FLUENT_CHARACTERS))
     return one_line(value, VALUE_CHARACTERS)
+
+
+def _translated(code: str, text: str, files: tuple[str, ...]) -> str:
+    if code == "en" or code not in LANGUAGES or len(text) > FLUENT_CHARACTERS:
+        return text
+    for sentence in sentences_in(PHRASES / "en", files):
+        if (values := sentence.values_in(text)) is not None:
+            parts = {name: _part(code, name, value) for name, value in values.items()}
+            return _formatted(code, sentence.file, sentence.key, parts)
+    return text
+
+
+def _part(code: str, name: str, value: str) -> str:
+    """A variable's name says what it holds, and so how it is translated."""
+    match name:
+        case "reason" | "kind" | "stage":
+            return _translated(code, value, OWN_SENTENCES)
+        case "said":
+            own = _translated(code, value, OWN_SENTENCES)
+            return own if own != value else _translated(code, value, OUTSIDE_SENTENCES)
+        case "who":
+            return _who(code, value)
+        case "state":
+            return _named(code, "state", value)
+    return value
+
+
+def _formatted(code: str, file: str, key: str, values: Mapping[str, str | int]) -> str:
+    phrases = _phrases(code, file)
+    with _ONE_THREAD:
+        return phrases.format_value(key, dict(values))
+
+
+def _as_sentence(text: str) -> str:
+    """A reason may be a clause, such as "its worker died", where a phrase needs a sentence."""
+    is_clause = text and not text.endswith((".", "!", "?", "…"))
+    return f"{text[0].upper()}{text[1:]}." if is_clause else text
 
 
 @cache
@@ -61,4 +138,5 @@ def _phrases(code: str, file: str) -> "FluentLocalization":
     from fluent.runtime import FluentLocalization, FluentResourceLoader
 
     locales = [code if code in LANGUAGES else "en", "en"]
-    return FluentLocalization(locales, [file], FluentResourceLoader(f"{PHRASES}/{{locale}}"))
+    loader = FluentResourceLoader(f"{PHRASES}/{{locale}}")
+    return FluentLocalization(locales, [file], loader, functions={"SENTENCE": _as_sentence})

@@ -131,7 +131,7 @@ def _tell(tx: Tx, trouble: Trouble) -> None:
         key = "plan-signed-out"
     line = phrase(tx, key, provider=name, setting=key_setting(name), address=USAGE_PAGE)
     if trouble.message and key != "plan-spent":
-        line += " " + phrase(tx, "provider-says", message=trouble.message)
+        line += " " + phrase(tx, "provider-says", said=trouble.message)
     options = {"retry": phrase(tx, "provider-retry")}
     data = ProviderQuestion(provider=name, stopped=trouble.stopped)
     trouble.question_id = ask(tx, data, line, options, holds=False).id

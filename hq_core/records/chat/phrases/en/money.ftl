@@ -14,7 +14,7 @@ unhirable-role-budget = { $role } cannot start, as one request to { $model } may
 provider-key = The { $provider } model provider refuses its key, so its work is paused. Correct { $setting } and restart HQ.
 provider-credit = The { $provider } model provider is out of credit or at its spending cap, so its work is paused. Add credit there, then try again.
 provider-account = The { $provider } model provider refuses this account's requests, so its work is paused. Put that right, then try again.
-provider-says = It says: { $message }
+provider-says = It says: { $said }
 provider-down = The { $provider } model provider is taking no requests. HQ keeps trying, and nothing is lost.
 provider-retry = Try again
 

@@ -1,0 +1,207 @@
+### What a task's history holds: its moves, events and their details, and the kinds of comments.
+
+## Moves
+
+filed = filed
+specified = specified
+split = split
+answered = answered
+carried-out = carried out
+folded = folded
+deferred = deferred
+recalled = recalled
+gathered = gathered
+waiting-part-again = waiting for a part again
+hired = hired
+taken = taken
+submitted = submitted
+let-go = let go
+accepted = accepted
+delivered = delivered
+taken-as-it-is = taken as it is
+kept-as-it-is = kept as it is
+returned = returned
+merged = merged
+sent-back = sent back
+reconsidered = reconsidered
+reopened = reopened
+commissioned = commissioned
+reported = reported
+cancelled = cancelled
+follow-up-cancelled = follow-up cancelled
+merged-after-all = merged after all
+
+## Events
+
+added-rule = added a rule
+allowed-site = allowed a site
+allowed-action = allowed the action
+allowed-change-ci = allowed the change to CI
+answered-question = answered the question
+asked-another-goal = asked another goal
+asked-review = asked for a review
+asked-another-landing = asked for another landing
+asked-again = asked for it again
+asked-owner = asked the owner
+blocked = blocked
+checks-failed = checks failed
+checks-passed = checks passed
+closed-forge = closed on the forge
+conflict = conflict
+conflicted = conflicted
+could-not-land = could not land
+fetched = fetched
+had-checks-run-again = had the checks run again
+looked-up = looked up
+merged-forge = merged on the forge
+moved = moved
+new-words = new words
+news-came = news came
+packet-sealed = packet sealed
+packet-delivered = packet delivered
+packet-acknowledged = packet acknowledged
+passed-files = passed its files on
+phase = phase
+proposed-action = proposed an action
+pull-request-closed = pull request closed
+pull-request-opened = pull request opened
+quiet-window-ended = quiet window ended
+refused-site = refused a site
+refused-waive = refused to waive
+repeated = repeated
+reprioritised = reprioritised
+resumed = resumed
+retitled = retitled
+retried = retried
+reviewed = reviewed
+revised = revised
+searched-web = searched the web
+sent-files-owner = sent its files to the owner
+stopped = stopped
+takeover-1-stop-at = takeover 1: stop at a safe boundary
+takeover-2-writing-stopped = takeover 2: writing has stopped
+takeover-3-read-back = takeover 3: read back
+takeover-4-controller-changed = takeover 4: controller changed
+takeover-5-one-new = takeover 5: one new action
+tried-new-tests-base = tried the new tests on the base
+tried-old-tests-change = tried the old tests on the change
+turn-skipped = turn skipped
+unblocked = unblocked
+waived = waived
+withdrew-remark = withdrew a remark
+red-remark = red remark { $stage }
+amber-remark = amber remark { $stage }
+note-remark = note remark { $stage }
+sealed = sealed
+noted = noted
+refused = refused
+
+## Operations and their stages
+
+asked-to-kind = asked to { $kind }
+kind-done = { $kind } done
+kind-failed = { $kind } failed
+kind-unknown = { $kind } unknown
+kind-withdrawn = { $kind } withdrawn
+operation-reason = { $operation } { $reason }
+operation-which-is-stage = { $operation }, which is { $stage }
+operation-with-names = { $operation } with { $names }
+merge = merge
+undo = undo
+publish = publish
+action = action
+call = call
+asked = asked
+waiting = waiting
+preparing = preparing
+acting = acting
+done = done
+failed = failed
+unknown = unknown
+withdrawn = withdrawn
+
+## The other states of a run
+
+running = running
+finished = finished
+interrupted = interrupted
+exhausted = exhausted
+outage = outage
+
+## Details
+
+only-record = it is only a record
+to-task = to { $task }
+with-task = with { $task }
+to-the-owner = to the owner
+from-text = from: { $text }
+from-goal-to-name = from { $goal } to { $name }
+returns-used-up = the returns are used up
+waive-check = to waive a check
+undone-by-name = undone by { $name }
+person-pushed = a person pushed { $name }
+date-come = its date has come
+no-date = with no date
+until-day-time = until { $day } { $time }
+goal-as-task = { $goal }, as { $task }
+words-changed = the words changed
+owner-wants-change = the owner wants a change
+owner-added = the owner added { $task }
+next-turn-come = the next turn of { $name } has come
+waits-this-one-close = { $name } waits for this one to close
+gathered-in-task = gathered in { $task }
+task-was-cancelled = { $task } was cancelled
+it-waits-for-task = it waits for { $task }
+asked-question = it asked a question
+who-ended-reason = { $who } ended: { $reason }
+packet-red = { $packet }, red
+packet-amber = { $packet }, amber
+packet-to-who = { $packet } to { $who }
+by-a-checkpoint = by a checkpoint
+by-its-deadline = by its deadline
+new-red-fact = by a new RED fact
+failure-phase-process = by the failure of the phase's process
+no-process-holds-task = { $name }; no process holds the task
+branch-goes-owner = the branch goes to the owner
+a-who-is-to = a { $who } is to be hired
+for-the-who = for the { $who }
+command-exit-count = { $command } → exit { $count }
+conflicts-base = it conflicts with the base
+check-fails-moved-base = a check fails on the moved base
+conflicts-person-commits-branch = it conflicts with a person's commits on its branch
+holds-secret = { $path } holds a secret
+words = words
+edit = edit
+transcript = transcript
+correction = correction
+forward = forward
+work = work
+
+## Comments
+
+comment = comment
+question = question
+question-owner = question to the owner
+answer = answer
+submission = submission
+review = review
+return = return
+acceptance = acceptance
+revision = revision
+deferral = deferral
+handover = handover
+folded-in = folded in
+pull-request = pull request
+data-from-forge = data from the forge
+reply-from-goal = reply from the goal
+imported = imported
+why-text = Why: { $text }
+one-more-round = One more round.
+owner-waived = The owner waived: { $names }
+owner-refused-waive = The owner refused to waive: { $names }
+owner-worked-this-hand = The owner worked on this by hand.
+specification-changed-after-this = The specification changed after this point.
+what-scan-found-no = What the scan found is no secret. Submit as it is.
+deferred-no-date = Deferred with no date: { $text }
+deferred-until = Deferred until { $day } { $time }: { $text }
+operation-was-withdrawn-reason = { $operation } was withdrawn. { $reason }

@@ -10,6 +10,7 @@ from hq_core.records.chat.topics import current_topic
 from hq_core.records.goals.find_goal import find_active_goal, find_goal
 from hq_core.records.tasks.records import find_task
 from hq_core.rules.goals import lifecycle
+from hq_core.rules.goals.outlook import ask_for_plan
 from hq_core.rules.goals.transfers import move_task
 from hq_core.rules.steering.pauses import pause
 from hq_core.views.goals import goal_rows
@@ -39,7 +40,8 @@ def move(tx: Tx, argument: str) -> str:
 
 def _change(tx: Tx, verb: str, name: str, rest: str) -> str:
     if verb == "new":
-        return phrase(tx, "goal-created", name=lifecycle.create_goal(tx, name, rest).name)
+        ask_for_plan(tx, created := lifecycle.create_goal(tx, name, rest))
+        return phrase(tx, "goal-created", name=created.name)
     if verb not in ("rename", "purpose", "pause", "resume", "archive", "here"):
         raise Refused(phrase(tx, "goal-how"))
     found = find_goal(tx, name)
@@ -50,6 +52,7 @@ def _change(tx: Tx, verb: str, name: str, rest: str) -> str:
             lifecycle.rename_goal(tx, found, rest)
         case "purpose" if rest:
             lifecycle.set_purpose(tx, found, rest)
+            ask_for_plan(tx, found)
         case "pause":
             pause(tx, found)
         case "resume":

@@ -5,11 +5,13 @@ from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER
 from hq_core.records.chat.language import phrase
-from hq_core.rules.goals.memory import forget, notes_of, remember
+from hq_core.records.delivery.surfaces import find_surface
+from hq_core.rules.goals.memory import forget, remember
+from hq_core.views.notes import memory_lines
 
 _CHANGE = re.compile(
-    r"add\s+(?P<new>.+)|edit\s+(?P<edited>[0-9]{1,18})\s+(?P<text>.+)"
-    r"|forget\s+(?P<forgotten>[0-9]{1,18})",
+    r"(?:add|(?P<shared>share)|surface\s+(?P<surface>\S+))\s+(?P<new>.+)"
+    r"|edit\s+(?P<edited>[0-9]{1,18})\s+(?P<text>.+)|forget\s+(?P<forgotten>[0-9]{1,18})",
     re.DOTALL | re.IGNORECASE,
 )
 
@@ -25,7 +27,6 @@ def memory(tx: Tx, argument: str) -> str:
         elif change["edited"]:
             remember(tx, goal.id, OWNER, change["text"], int(change["edited"]))
         else:
-            remember(tx, goal.id, OWNER, change["new"])
-    notes = [f"{note.id}. {note.text}" for note in notes_of(tx, goal.id)]
-    heading = phrase(tx, "memory-heading", goal=goal.name, count=len(notes))
-    return "\n".join([heading, *notes, *([] if wish else ["", how])])
+            on = find_surface(tx, change["surface"]) if change["surface"] else None
+            remember(tx, goal.id, OWNER, change["new"], shared=bool(change["shared"]), surface=on)
+    return "\n".join([*memory_lines(tx, goal), *([] if wish else ["", how])])

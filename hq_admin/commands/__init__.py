@@ -6,7 +6,7 @@ SECTIONS = {
     "Start": "demo up surface login doctor",
     "Every day": "say board show tasks merge answer branch undo cancel stop pause resume away",
     "Money": "budget costs price providers logout",
-    "The team": "goal role skill plugin routine settings trial",
+    "The team": "goal role memory doc skill plugin routine settings trial",
     "Connections": "secret lookup action mcp source send",
     "A closer look": "runs transcript steering take release move",
     "Moving in and out": "survey import export backup restore",

@@ -18,11 +18,13 @@ def goal() -> None:
 @click.argument("name")
 @click.argument("purpose", nargs=-1)
 def add(name: str, purpose: tuple[str, ...]) -> None:
-    """Create a goal. Its PURPOSE is what its producer, and the other producers, read."""
+    """Create a goal. Its PURPOSE gets a plan, and every producer reads it."""
     from hq_core.rules.goals.lifecycle import create_goal
+    from hq_core.rules.goals.outlook import ask_for_plan
 
     with writing() as tx:
-        name = create_goal(tx, name, " ".join(purpose)).name
+        ask_for_plan(tx, created := create_goal(tx, name, " ".join(purpose)))
+    name = created.name
     echo(f"{name} is created. Tag a message #{name}, or turn to it with `hq goal use {name}`.")
 
 
@@ -137,6 +139,7 @@ def change(
     from hq_core.records.budgets.money import dollars, parse_usd
     from hq_core.records.goals.find_goal import find_goal
     from hq_core.rules.goals.lifecycle import set_purpose
+    from hq_core.rules.goals.outlook import ask_for_plan
     from hq_core.rules.steering.quiet_window import quiet_minutes, set_quiet_minutes
 
     windows = {PhaseKind.BUILD: quiet_build, PhaseKind.DIAGNOSTIC: quiet_diagnostic}
@@ -144,6 +147,7 @@ def change(
         found = find_goal(tx, name)
         if purpose is not None:
             set_purpose(tx, found, purpose)
+            ask_for_plan(tx, found)
         if daily_usd is not None:
             allowances.set_daily_budget(tx, found, parse_usd(daily_usd, "The daily budget"))
         if task_usd is not None:

@@ -101,6 +101,7 @@ guard(
     ),
     *_noting("tasks", "id"),
     *_noting("words", "task_id"),
+    *_noting("comments", "task_id"),
     """
     CREATE FUNCTION note_changed_task() RETURNS trigger AS $$
     BEGIN INSERT INTO unindexed (task_id) VALUES (NEW.id); RETURN NULL; END $$ LANGUAGE plpgsql

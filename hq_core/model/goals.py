@@ -19,14 +19,28 @@ class Goal(Base):
 
 
 class Note(Base):
-    """One line of a producer's memory."""
+    """One line of memory. With no goal and no surface, all goals and roles share it."""
 
     __tablename__ = "memory"
     id: Mapped[Id]
-    goal_id: Mapped[int] = mapped_column(ForeignKey("goals.id"), index=True)
+    goal_id: Mapped[int | None] = mapped_column(ForeignKey("goals.id"), index=True)
     text: Mapped[str]
     author: Mapped[str]
     at: Mapped[datetime]
+    surface_id: Mapped[int | None] = mapped_column(ForeignKey("surfaces.id", ondelete="CASCADE"))
+    # The task whose role offers it, until the producer keeps it.
+    task_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"))
+
+
+class Outlook(Base):
+    """When a goal's producer last looked ahead with nobody asking."""
+
+    __tablename__ = "outlooks"
+    goal_id: Mapped[int] = mapped_column(ForeignKey("goals.id"), primary_key=True)
+    item_id: Mapped[int | None] = mapped_column(ForeignKey("tasks.id"))
+    occasion: Mapped[str | None]  # plan, empty or week
+    asked_at: Mapped[datetime]
+    check_at: Mapped[datetime]  # when to see whether another is due
 
 
 class Deferral(Base):

@@ -37,6 +37,7 @@ class JobKind(StrEnum):
     PROOF = "proof", Queue.CHECKS
     PREVIEW = "preview", Queue.CHECKS
     SURFACE = "surface", Queue.CHECKS
+    PROPOSAL = "proposal", Queue.OPERATIONS
     WALK = "walk", Queue.CHECKS
     MERGE = "merge", Queue.OPERATIONS
     UNDO = "undo", Queue.OPERATIONS

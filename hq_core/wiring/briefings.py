@@ -13,6 +13,8 @@ from hq_core.views.briefings import (
     forges,
     goals,
     mcp,
+    notes,
+    outlook,
     recipes,
     reviews,
     routines,
@@ -25,6 +27,7 @@ FOR_TACT: list[Callable[[Tx, Run], str | None]] = [
     actions.producers_lookups,
     mcp.for_tact,
     blind_spots.blind_spots,
+    notes.for_tact,
     goals.memory_and_neighbours,
     routines.routines,
     conversation.conversation,
@@ -34,6 +37,8 @@ FOR_ITEM: list[Callable[[Tx, Task], str | None]] = [
     actions.for_item,
     forges.how_to_decide,
     goals.how_to_decide,
+    outlook.how_to_decide,
+    notes.at_review,
     skills.called_for_producer,
 ]
 # With a role's task.
@@ -44,6 +49,7 @@ FOR_ROLE: list[Callable[[Tx, Task], str | None]] = [
     delivery.base_branch,
     delivery.other_repositories,
     delivery.clone_state,
+    notes.for_role,
     recipes.first_recipe,
     skills.called_for_role,
     reviews.work_under_review,

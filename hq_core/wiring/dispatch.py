@@ -27,6 +27,7 @@ from hq_core.rules.delivery.proof_runs import end_idle_proofs, start_proofs
 from hq_core.rules.forges.external_changes import resume_publishing
 from hq_core.rules.forges.polls import start_polls
 from hq_core.rules.goals.backlog import recall_due
+from hq_core.rules.goals.outlook import start_outlooks
 from hq_core.rules.goals.replies import return_replies
 from hq_core.rules.mcp.calls import end_void_calls
 from hq_core.rules.routines.turns import file_turns
@@ -65,6 +66,7 @@ SWEEPS: list[Step] = [
     return_replies,
     recall_due,
     file_turns,
+    start_outlooks,
     # The rest depend on no other.
     start_walks,
     start_indexing,

@@ -29,6 +29,7 @@ from hq_core.rules.sources.polls import source_poll_lost
 from hq_core.rules.surfaces.requests import request_lost
 from hq_core.rules.team.incarnations import end_incarnation
 from hq_core.rules.team.tacts import end_tact
+from hq_core.wiring.proposals import proposal_lost
 
 _LISTED: list[tuple[JobKind, Callable[[Tx, int, Ending], None]]] = [
     (JobKind.TACT, end_tact),
@@ -44,6 +45,7 @@ _LISTED: list[tuple[JobKind, Callable[[Tx, int, Ending], None]]] = [
     (JobKind.MCP_CALL, call_lost),
     (JobKind.PREVIEW, preview_lost),
     (JobKind.SURFACE, request_lost),
+    (JobKind.PROPOSAL, proposal_lost),
     (JobKind.WALK, walk_lost),
     (JobKind.TRANSCRIPTION, transcription_lost),
     (JobKind.BACKUP, backup_lost),

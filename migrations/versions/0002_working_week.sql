@@ -453,3 +453,36 @@ ALTER TABLE allowances DROP CONSTRAINT allowances_scope,
     ADD CONSTRAINT allowances_scope CHECK (scope IN ('run', 'task', 'each task', 'source', 'day', 'month'));
 ALTER TABLE shortages DROP CONSTRAINT shortages_scope,
     ADD CONSTRAINT shortages_scope CHECK (scope IN ('run', 'task', 'each task', 'source', 'day', 'month'));
+
+-- Shared notes, notes on a surface, the owner's documents, and each goal's outlook.
+ALTER TABLE memory ALTER COLUMN goal_id DROP NOT NULL,
+    ADD COLUMN surface_id BIGINT,
+    ADD COLUMN task_id BIGINT,
+    ADD CONSTRAINT memory_surface_id_reference FOREIGN KEY(surface_id) REFERENCES surfaces (id) ON DELETE CASCADE,
+    ADD CONSTRAINT memory_task_id_reference FOREIGN KEY(task_id) REFERENCES tasks (id);
+CREATE TABLE documents (
+    name TEXT NOT NULL,
+    about TEXT NOT NULL,
+    suffix TEXT NOT NULL,
+    blob TEXT NOT NULL,
+    at TIMESTAMP WITH TIME ZONE NOT NULL,
+    CONSTRAINT documents_key PRIMARY KEY (name),
+    CONSTRAINT documents_blob_reference FOREIGN KEY(blob) REFERENCES blobs (digest)
+);
+CREATE TABLE outlooks (
+    goal_id BIGINT NOT NULL,
+    item_id BIGINT,
+    occasion TEXT,
+    asked_at TIMESTAMP WITH TIME ZONE NOT NULL,
+    check_at TIMESTAMP WITH TIME ZONE NOT NULL,
+    CONSTRAINT outlooks_key PRIMARY KEY (goal_id),
+    CONSTRAINT outlooks_goal_id_reference FOREIGN KEY(goal_id) REFERENCES goals (id),
+    CONSTRAINT outlooks_item_id_reference FOREIGN KEY(item_id) REFERENCES tasks (id)
+);
+
+-- Search covers comments.
+CREATE FUNCTION note_new_comments() RETURNS trigger AS $$
+BEGIN INSERT INTO unindexed (task_id) SELECT task_id FROM added; RETURN NULL; END
+$$ LANGUAGE plpgsql;
+CREATE TRIGGER note_new AFTER INSERT ON comments REFERENCING NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION note_new_comments();
+INSERT INTO unindexed (task_id) SELECT DISTINCT task_id FROM comments;

@@ -30,7 +30,7 @@ def test_a_goal_is_made_set_renamed_and_archived(scene, run):
     run("goal", "pause", "news")
     run("goal", "archive", "main")
     assert [tuple(row.values()) for row in run("goal", "list", "--json")] == [
-        ("news", "paused", True, 1, 3, "Tell people"),
+        ("news", "paused", True, 2, 3, "Tell people"),
         ("main", "archived", False, 0, 30, ""),
     ]
     with pytest.raises(Refused, match="is archived"):

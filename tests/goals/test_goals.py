@@ -34,7 +34,7 @@ def test_a_message_goes_by_reply_then_topic_then_tag_then_the_current_goal(scene
         assert routed(scene, untagged) == MAIN
     office.type("/goal shop")
     assert routed(scene, "anything") == SHOP
-    assert "▸ shop: 0 under way. Sell tea\n" in office.type("/goal")
+    assert "▸ shop: 1 under way. Sell tea\n" in office.type("/goal")
 
 
 def test_a_topic_has_one_goal(scene, office):

@@ -27,7 +27,7 @@ def role(talk):
 def test_two_goals_share_a_surface_and_a_request_leads_to_both_merges(world):
     world.model.producer, world.model.role = producer, role
     world.open_shop()
-    world.hq("goal", "add", "blog", "Tell people about the shop")
+    world.hq("goal", "add", "blog")
     world.chat.say("#blog announce that we take cards")
 
     def merge(name):

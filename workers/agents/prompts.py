@@ -22,11 +22,13 @@ from hq_core.records.team.reviews import task_with_words
 from hq_core.records.team.roles import Role, working_roles
 from hq_core.records.team.runs import incarnation_of, recent_activity
 from hq_core.rules.delivery.freeze import outcomes_of
+from hq_core.rules.goals.documents import documents_for
 from hq_core.rules.inbox.answers import exchanges_with_owner
 from hq_core.rules.steering.packets import remarks_of, standing_remarks, steps_of
 from hq_core.rules.tasks.delivered_files import made_for, may_see_result
 from hq_core.views.steering.ledger import ledger_of
 from hq_core.wiring.briefings import FOR_ITEM, FOR_ROLE, FOR_TACT
+from workers.agents.documents import hand_document
 from workers.agents.handouts import Handouts
 from workers.agents.lookup_results import lookups_at_review
 from workers.agents.owners_words import HandedWords, hand_words, note_shown
@@ -85,6 +87,8 @@ def task_for_producer(tx: Tx, task_id: int, handouts: Handouts, diff_so_far: str
 
 def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: object) -> str:
     lay_out_skills(tx, role, task, handouts.folder)
+    for document in documents_for(tx, role, task):
+        hand_document(tx, handouts, document)
     note_shown(handouts, handed := hand_words(tx, task, handouts))
     values = _task_values(tx, task, handouts, handed)
     results = [

@@ -1,12 +1,16 @@
 """A proposal: one change to HQ's set-up, shown exactly, and made only by the owner's tap."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import ClassVar
 
 from pydantic import computed_field
 from sqlalchemy import select
 
 from hq_core.base.errors import Refused
+from hq_core.base.plain_text import printable
+from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.goals import Goal
@@ -26,7 +30,14 @@ class Proposal(QuestionData):
     kind = QuestionKind.PROPOSAL
     called: ClassVar[str]
     button: ClassVar[str] = "proposal-yes"  # the phrase on the button that makes the change
-    goal_id: int  # the goal that proposes it; HQ fills this in
+    may_go_stale: ClassVar[bool] = False  # its line says what it replaces, and that can change
+    replaces_earlier: ClassVar[bool] = False  # of its kind and goal, if that still waits
+    filled_by_hq: ClassVar[tuple[str, ...]] = ("goal_id",)
+    goal_id: int  # the goal that proposes it
+
+    @classmethod
+    def own_fields(cls) -> list[str]:
+        return [name for name in cls.model_fields if name not in cls.filled_by_hq]
 
     @computed_field
     def change(self) -> str:
@@ -36,6 +47,9 @@ class Proposal(QuestionData):
     def shown(self, tx: Tx, goal: Goal) -> str:
         """All that will change, in the owner's language. Refuses what could not be made."""
 
+    def prepare(self, tx: Tx, settings: Settings, goal: Goal) -> None:
+        """Runs in the producer's tool, for checks that need a worker's settings."""
+
     @abstractmethod
     def make(self, tx: Tx, goal: Goal) -> str | None:
         """Calls the use case that the command calls, and may return a text for the owner.
@@ -44,7 +58,12 @@ class Proposal(QuestionData):
         """
 
     def tap(self, tx: Tx, question: Question, key: str) -> None:
-        if key == YES and (result := self.make(tx, tx.get_one(Goal, self.goal_id))):
+        goal = tx.get_one(Goal, self.goal_id)
+        if key == YES and self.may_go_stale and not question.line.endswith(self.shown(tx, goal)):
+            close_question(tx, question)
+            propose(tx, self, phrase(tx, "proposal-outdated"))
+            return
+        if key == YES and (result := self.make(tx, goal)):
             say(tx, result, loud=False, goal_id=self.goal_id)
         close_question(tx, question, key)
 
@@ -52,10 +71,33 @@ class Proposal(QuestionData):
 def propose(tx: Tx, proposal: Proposal, preface: str = "") -> Question:
     """The question is tied to no task, as closing that task would take the buttons away."""
     line = proposal.shown(tx, tx.get_one(Goal, proposal.goal_id))
-    waiting = select(Question.data).where(Question.kind == QuestionKind.PROPOSAL, OPEN)
-    if proposal.model_dump(mode="json") in tx.scalars(waiting):
-        raise Refused("The owner already has this button: wait for their tap.")
+    data = proposal.model_dump(mode="json")
+    for each in tx.scalars(select(Question).filter_by(kind=proposal.kind).where(OPEN)).all():
+        if each.data == data:
+            raise Refused("The owner already has this button: wait for their tap.")
+        is_alike = all(each.data.get(key) == data[key] for key in ("change", "goal_id"))
+        if is_alike and proposal.replaces_earlier:
+            close_question(tx, each)
     options = {YES: phrase(tx, proposal.button), NO: phrase(tx, "proposal-no")}
     question = ask(tx, proposal, f"{preface}\n{line}" if preface else line, options, holds=False)
     tx.get_one(Message, question.message_id).goal_id = proposal.goal_id
     return question
+
+
+@contextmanager
+def dry_run(tx: Tx) -> Iterator[None]:
+    """Undoes what is done in it, so that `shown` can ask the use case itself if it would refuse."""
+    with tx.begin_nested() as savepoint:
+        yield
+        tx.flush()
+        savepoint.rollback()
+
+
+def whole(value: str) -> str:
+    """A value on one line and uncut, which a phrase does not promise."""
+    return printable(value).replace("\n", " ⏎ ")
+
+
+def quoted(text: str) -> str:
+    """A long text, of which no line can pass for HQ's own."""
+    return "\n".join(f"│ {line}".rstrip() for line in printable(text).strip().splitlines())

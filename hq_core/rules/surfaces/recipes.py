@@ -15,8 +15,8 @@ from hq_core.model.goals import Goal
 from hq_core.model.surfaces import Errand
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.proposals import YES, Proposal, propose
-from hq_core.records.chat.questions import OPEN, close_question
+from hq_core.records.chat.proposals import Proposal, whole
+from hq_core.records.chat.questions import OPEN
 from hq_core.records.delivery.recipe import Outcome, Recipe
 from hq_core.records.delivery.surfaces import find_surface, recipe_of
 from hq_core.records.tasks.retries import RetryQuestion
@@ -52,6 +52,7 @@ class RecipeProposal(Proposal, RecipeChanges):
 
     called = "recipe"
     button = "recipe-yes"
+    may_go_stale = True  # A recipe that has changed since may lose a check that was not named.
     surface: str
 
     def shown(self, tx: Tx, goal: Goal) -> str:
@@ -59,15 +60,6 @@ class RecipeProposal(Proposal, RecipeChanges):
         if not (lines := list(_differences(tx, old, self.applied_to(old)))):
             raise Refused(f"That is the recipe of {self.surface} already: nothing would change.")
         return "\n".join([phrase(tx, "recipe-proposal", name=self.surface), *lines])
-
-    def tap(self, tx: Tx, question: Question, key: str) -> None:
-        """A recipe that has changed since may lose a check that the line did not name."""
-        goal = tx.get_one(Goal, self.goal_id)
-        if key == YES and not question.line.endswith(self.shown(tx, goal)):
-            close_question(tx, question)
-            propose(tx, self, phrase(tx, "recipe-outdated"))
-        else:
-            super().tap(tx, question, key)
 
     def make(self, tx: Tx, goal: Goal) -> None:
         wish = Wish(errand=Errand.CHECK, goal_id=goal.id, name=self.surface, changes=self.changes())
@@ -99,8 +91,7 @@ def _differences(tx: Tx, old: Recipe, new: Recipe) -> Iterator[str]:
     for change, these, those in (("adds", after, before), ("drops", before, after)):
         for part, value in these:
             if (part, value) not in those:
-                whole = printable(value).replace("\n", " ⏎ ")
-                yield f"{phrase(tx, f'recipe-{change}', part=part)} {whole}"
+                yield f"{phrase(tx, f'recipe-{change}', part=part)} {whole(value)}"
 
 
 def _entries(recipe: Recipe) -> list[tuple[str, str]]:

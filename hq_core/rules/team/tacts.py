@@ -17,6 +17,7 @@ from hq_core.model.team import PRODUCER, Run, RunState, Seen
 from hq_core.records.chat.questions import WAITS_FOR_OWNER
 from hq_core.records.delivery.proof import AWAITS_PROOF
 from hq_core.records.delivery.review_files import AWAITS_PREVIEW
+from hq_core.records.goals.outlooks import is_outlook
 from hq_core.records.inbox.words import ATTACHED, words_of
 from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.tasks.graph import lineage_of
@@ -71,13 +72,16 @@ def start_tacts(tx: Tx, settings: Settings) -> None:
 
 
 def assign_batch(tx: Tx, tact: Run) -> list[Task]:
-    """An item that has failed before comes alone, so that it cannot fail the others again."""
+    """An item that has failed before comes alone, so that it cannot fail the others again.
+
+    So does an outlook, whose tact has fewer tools.
+    """
     waiting = select(Task).where(Task.goal_id == tact.goal_id, NEEDS_DECISION)
     first = tx.scalars(waiting.order_by(Task.priority, Task.id).limit(BATCH), tx.at).all()
-    fresh = [task for task in first if not task.failures]
+    fresh = [task for task in first if not (task.failures or is_outlook(tx, task))]
     taken = accumulate(map(_places, fresh))
     batch = [task for task, places in zip(fresh, taken, strict=True) if places <= BATCH]
-    if first and first[0].failures:
+    if first and first[0] not in fresh:
         batch = [first[0]]
     for task in batch:
         tx.add(

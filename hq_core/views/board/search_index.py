@@ -22,6 +22,8 @@ def _stems(sql: str) -> str:
 _WHOLE = f"""concat_ws(' ', {", ".join(SEARCHED)}, (
     SELECT string_agg(coalesce(with_links, text), ' ' ORDER BY id) FROM words
     WHERE task_id = tasks.id
+), (
+    SELECT string_agg(text, ' ' ORDER BY id) FROM comments WHERE task_id = tasks.id
 ))"""
 _INDEX = text(f"""
     WITH taken AS (

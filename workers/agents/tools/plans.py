@@ -47,18 +47,20 @@ class Plan(ProducerTool):
 
 
 class Remember(ProducerTool):
-    """Keep one standing decision of the owner's for all later tacts, in a short line. note: the
-    number of one to replace, or to forget if text is empty."""
+    """Keep a short line for this goal's later tacts. shared: for all goals and roles, as with the
+    owner's business, voice or habits. note: the number of one to replace, or to forget if text is
+    empty."""
 
     text: str
     note: int | None = None
+    shared: bool = False
 
     def run(self, context: ProducerContext) -> str:
         with context.write(wake=False) as (tx, tact):
             if self.note is not None and not self.text.strip():
                 forget(tx, tact.goal_id, tact.actor, self.note)
                 return f"Note {self.note} is forgotten."
-            note = remember(tx, tact.goal_id, tact.actor, self.text, self.note)
+            note = remember(tx, tact.goal_id, tact.actor, self.text, self.note, shared=self.shared)
             return f"It is note {note.id}. The owner has been shown it."
 
 

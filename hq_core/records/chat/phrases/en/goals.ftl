@@ -50,10 +50,6 @@ memory-heading = { $count ->
         [0] The producer of { $goal } remembers nothing yet.
        *[other] The producer of { $goal } remembers:
     }
-memory-how =
-    /memory add TEXT
-    /memory edit NUMBER TEXT
-    /memory forget NUMBER
 memory-noted = Remembered as note { $number } in /memory: { $text }
 memory-forgot = Forgot note { $number }: { $text }
 memory-length = A note is one line of 1 to { $most } characters.

@@ -62,7 +62,6 @@ surface-too-large = { $name } is over { $most } MiB, which Telegram does not tak
 
 recipe-proposal = Change the recipe of { $name }?
 recipe-yes = Change it
-recipe-outdated = The recipe has changed since I asked.
 recipe-first = { $name } can now be built and checked.
 recipe-tried = I ran this on a fresh clone:
 recipe-passes = Passes: { $command }

@@ -50,10 +50,6 @@ memory-heading = { $count ->
         [0] Продюсер цели { $goal } пока ничего не помнит.
        *[other] Продюсер цели { $goal } помнит:
     }
-memory-how =
-    /memory add ТЕКСТ
-    /memory edit НОМЕР ТЕКСТ
-    /memory forget НОМЕР
 memory-noted = Записано в /memory под номером { $number }: { $text }
 memory-forgot = Заметка { $number } забыта: { $text }
 memory-length = Заметка — одна строка длиной от 1 до { $most } знаков.

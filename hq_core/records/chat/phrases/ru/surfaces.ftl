@@ -62,7 +62,6 @@ surface-too-large = { $name } больше { $most } МиБ, Telegram столь
 
 recipe-proposal = Изменить сборку { $name }?
 recipe-yes = Изменить
-recipe-outdated = Пока вопрос ждал ответа, сборка изменилась.
 recipe-first = Теперь { $name } можно собирать и проверять.
 recipe-tried = Вот что вышло на свежей копии:
 recipe-passes = Проходит: { $command }

@@ -1,0 +1,80 @@
+"""Makes a proposal that the owner has tapped, through the commands' own use cases."""
+
+import shlex
+from collections.abc import Callable
+
+from hq_core.base.errors import Refused, Superseded
+from hq_core.base.storage.database import Tx
+from hq_core.model.goals import Goal
+from hq_core.records.chat.language import phrase
+from hq_core.records.chat.outbox import say
+from hq_core.rules.proposals.connections import LookupProposal, McpProposal
+from hq_core.rules.proposals.on_a_worker import WorkersProposal
+from hq_core.rules.proposals.roles import RoleChange
+from hq_core.rules.proposals.skills import SkillProposal, WrittenSkillProposal
+from hq_core.wiring.proposals import tapped_proposal
+from workers.actions.definitions import query_definition
+from workers.actions.runner import Runner
+from workers.base.job_context import JobContext
+from workers.skills.installing import add_skills
+
+LOOKUP_SECONDS = 60
+# It runs in the job's last write, and returns what to tell the owner.
+Report = Callable[[Tx], str]
+
+
+def run(context: JobContext) -> None:
+    with context.db.read() as tx:
+        proposal = tapped_proposal(tx, context.job.subject_id)
+    try:
+        report = _make(context, proposal)
+        with context.finish() as tx:
+            say(tx, report(tx), loud=False, goal_id=proposal.goal_id)
+    except Superseded:
+        raise
+    except Refused as refusal:
+        with context.finish() as tx:
+            proposal.failed(tx, str(refusal))
+
+
+def _make(context: JobContext, proposal: WorkersProposal) -> Report:
+    match proposal:
+        case SkillProposal():
+            return _install(context, proposal)
+        case McpProposal():
+            return _connect(context, proposal)
+        case LookupProposal():
+            return _add_lookup(context, proposal)
+    assert isinstance(proposal, RoleChange | WrittenSkillProposal)
+    return lambda tx: proposal.finish(tx, context.settings, tx.get_one(Goal, proposal.goal_id))
+
+
+def _install(context: JobContext, proposal: SkillProposal) -> Report:
+    with context.db.read() as tx:
+        location = proposal.location(tx)
+    added = add_skills(context.db, context.settings, location, "", proposal.only, replace=False)
+    return lambda tx: "\n".join(
+        [proposal.installed(tx, context.settings, added.names), *added.faults]
+    )
+
+
+def _connect(context: JobContext, proposal: McpProposal) -> Report:
+    from workers.mcp.link import SignInNeeded
+    from workers.mcp.servers import add_server
+
+    name, connection = proposal.name, proposal.connection()
+    try:
+        add_server(context.db, context.settings, name, connection, about=proposal.about)
+    except SignInNeeded:
+        command = shlex.join(["hq", "mcp", "add", name, connection.url])
+        return lambda tx: f"{phrase(tx, 'mcp-needs-sign-in', name=name)}\n{command}"
+    return lambda tx: proposal.connected(tx, context.settings)
+
+
+def _add_lookup(context: JobContext, proposal: LookupProposal) -> Report:
+    """It is tried first, as the owner has no terminal at which to see a wrong address fail."""
+    definition = query_definition(proposal.secret, (), proposal.about, (), (), LOOKUP_SECONDS)
+    done = Runner(context.settings, definition, context.scratch).look_up({"query": "SELECT 1"})
+    if done.exit_code:
+        raise Refused(done.errors or done.text)
+    return lambda tx: proposal.add(tx, context.settings, definition)

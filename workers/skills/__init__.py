@@ -1,0 +1,1 @@
+"""Fetching and installing skills, for the terminal and the chat alike."""

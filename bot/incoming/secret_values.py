@@ -1,21 +1,16 @@
 """What is done with a secret that the owner typed."""
 
-import os
-
 from bot.incoming.updates import explaining
 from bot.telegram.api import Json
 from hq_core.base.errors import Refused
 from hq_core.base.limits import CHAT_SECRET_CHARACTERS
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.named_secrets import drop_secret, keep_secret, name_of
-from hq_core.model.chat import Question
+from hq_core.base.storage.named_secrets import drop_secret, name_of
 from hq_core.model.inbox import Kind
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.outbox import say
-from hq_core.records.chat.secret_requests import GIVEN
 from hq_core.records.inbox.incoming import Incoming
-from hq_core.wiring.buttons import choose
+from hq_core.wiring.typed_secrets import go_on_with_secret, keep_typed_secret
 
 # A client makes these from marks such as ** and __, and drops the marks from the text.
 STYLES = ("bold", "italic", "underline", "strikethrough", "spoiler", "code", "pre")
@@ -38,13 +33,9 @@ def refuse_altered(tx: Tx, body: Json, message: Incoming, value: str) -> None:
 def take_value(
     tx: Tx, settings: Settings, setting: str, label: str, value: str, question_id: int | None = None
 ) -> None:
-    keep_secret(tx, settings, setting, value)
-    key = "secret-kept-but-overridden" if os.environ.get(setting) else "secret-kept"
-    say(tx, phrase(tx, key, name=label, setting=setting), loud=False)
-    question = tx.get(Question, question_id) if question_id else None
-    if question and not question.closed_at:
-        with explaining(tx):
-            choose(tx, question, GIVEN)
+    keep_typed_secret(tx, settings, setting, label, value)
+    with explaining(tx):
+        go_on_with_secret(tx, question_id)
 
 
 def remove_secret(tx: Tx, settings: Settings, setting: str) -> str:

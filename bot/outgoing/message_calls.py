@@ -22,6 +22,7 @@ from aiogram.types import (
 )
 from sqlalchemy import select
 
+from bot.outgoing.app_buttons import open_button
 from bot.telegram.entities import CAPTION_UNITS, Piece, pieces_of
 from hq_core.base.limits import CHAT_TEXT_CHARACTERS, SHOWN_FILE_BYTES
 from hq_core.base.plain_text import clipped
@@ -29,6 +30,7 @@ from hq_core.base.storage.blobs import load_blob
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Form, Message
 from hq_core.model.inbox import Words
+from hq_core.model.tasks import Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.send_queue import topic_for
 from hq_core.records.chat.settings import is_quiet_hour
@@ -44,11 +46,14 @@ class Part:
     file: BufferedInputFile | None = None
 
 
-def calls_for(tx: Tx, message: Message, chat: int, plain: bool) -> list[TelegramMethod[Any]]:
+def calls_for(
+    tx: Tx, message: Message, chat: int, public_url: str, plain: bool
+) -> list[TelegramMethod[Any]]:
     """`plain` leaves out all that Telegram may refuse: styles, the topic, a picture as such."""
     parts = _parts(tx, message)
+    keyboard = _keyboard(message, None if plain else open_button(tx, message, public_url))
     if message.telegram_id:
-        return [_edit(message, parts[-1], chat, plain)]
+        return [_edit(message, parts[-1], chat, keyboard, plain)]
     topic = topic_for(tx, message)
     calls = []
     for part in parts:
@@ -59,13 +64,15 @@ def calls_for(tx: Tx, message: Message, chat: int, plain: bool) -> list[Telegram
             fields["reply_parameters"] = None if plain else _request_of(tx, message, topic)
         if part is parts[-1]:
             is_prompt = message.form is Form.PROMPT
-            fields["reply_markup"] = ForceReply() if is_prompt else _keyboard(message)
+            fields["reply_markup"] = ForceReply() if is_prompt else keyboard
         calls.append(_send(part, fields, message.form is Form.PHOTO, plain))
     return calls[len(message.earlier_ids or ()) :] or calls[-1:]
 
 
 def _parts(tx: Tx, message: Message) -> list[Part]:
     is_markdown = message.form is Form.MARKDOWN
+    if message.blob and message.form is Form.REVIEW:
+        return _review_parts(tx, message, message.blob)
     if message.blob:
         return _file_parts(message, load_blob(tx, message.blob))
     if len(message.text) <= CHAT_TEXT_CHARACTERS:
@@ -73,6 +80,18 @@ def _parts(tx: Tx, message: Message) -> list[Part]:
     file = BufferedInputFile(message.text.encode(), "answer.md" if is_markdown else "answer.txt")
     start = clipped(message.text.strip(), CAPTION_UNITS // 3)
     return [Part(Piece(f"{start}\n\n{phrase(tx, 'long-answer')}"), file)]
+
+
+def _review_parts(tx: Tx, message: Message, diff: str) -> list[Part]:
+    """The page is made here, as the tap that asked for it held the write lock."""
+    from hq_core.views.review.as_file import review_as_file
+
+    task = tx.get_one(Task, message.task_id)
+    page = review_as_file(tx, task)
+    parts = _file_parts(message, page.content)
+    if not page.is_whole and (rest := load_blob(tx, diff)):
+        parts.append(Part(Piece(""), BufferedInputFile(rest, f"{task.name}.diff")))
+    return parts
 
 
 def _file_parts(message: Message, content: bytes) -> list[Part]:
@@ -95,16 +114,18 @@ def _send(part: Part, fields: dict[str, Any], is_photo: bool, plain: bool) -> Te
     return SendDocument(document=part.file, caption=text, **fields)
 
 
-def _edit(message: Message, part: Part, chat: int, plain: bool) -> TelegramMethod[Any]:
+def _edit(
+    message: Message, part: Part, chat: int, keyboard: InlineKeyboardMarkup | None, plain: bool
+) -> TelegramMethod[Any]:
     fields: dict[str, Any] = {"chat_id": chat, "message_id": message.telegram_id}
-    fields["reply_markup"] = _keyboard(message)
+    fields["reply_markup"] = keyboard
     if part.file:
         return EditMessageCaption(caption=part.piece.text, **fields)
     fields["entities"] = None if plain else part.piece.entities or None
     return EditMessageText(text=part.piece.text, link_preview_options=NO_PREVIEW, **fields)
 
 
-def _keyboard(message: Message) -> InlineKeyboardMarkup | None:
+def _keyboard(message: Message, last: InlineKeyboardButton | None) -> InlineKeyboardMarkup | None:
     """Short labels share a row. Of three or more, the first stands alone, so no slip hits it."""
     rows: list[list[InlineKeyboardButton]] = []
     for label, data in message.buttons:
@@ -116,6 +137,7 @@ def _keyboard(message: Message) -> InlineKeyboardMarkup | None:
                 rows.append([rows[-1].pop()])
         else:
             rows.append([key])
+    rows += [[last]] if last else []
     return InlineKeyboardMarkup(inline_keyboard=rows) if rows else None
 
 

@@ -37,6 +37,7 @@ class Lane:
         self.bell = Wakeup()
         self._door, self._carries, self._reserve = door, carries, reserve
         self._blocked_seconds, self._look_seconds = 0, 1
+        self._public_url = door.settings.public_url
 
     async def step(self) -> None:
         pace = self._door.pace
@@ -77,7 +78,7 @@ class Lane:
         if message is None or (chat := self._door.owner(tx)) is None:
             return None
         try:
-            return message, chat, calls_for(tx, message, chat, plain=False)
+            return message, chat, calls_for(tx, message, chat, self._public_url, plain=False)
         except (ValueError, LookupError, RecursionError) as fault:
             log.error("a message cannot be composed", message=message.id, exc_info=fault)
             send_queue.mark_refused(tx, message.id, message.version, type(fault).__name__)
@@ -99,7 +100,8 @@ class Lane:
 
     async def _after_refusal(self, message: Message, chat: int, why: TelegramBadRequest) -> None:
         def plainly(tx: Tx) -> list[TelegramMethod[Any]]:
-            return calls_for(tx, tx.get_one(Message, message.id), chat, plain=True)
+            fresh = tx.get_one(Message, message.id)
+            return calls_for(tx, fresh, chat, self._public_url, plain=True)
 
         if "not modified" in why.message:
             await self._note(send_queue.mark_sent, message.id, message.version, message.telegram_id)

@@ -8,6 +8,7 @@ from aiogram.types import BotCommand
 
 from bot.commands import menu
 from bot.door import Door
+from bot.outgoing.app_buttons import keep_menu_button
 from bot.wakeups import Wakeup
 from hq_core.views.chat.cards import follow_history, refresh_live_cards
 from hq_core.views.chat.digest import digest_if_due
@@ -42,5 +43,6 @@ class Upkeep:
             ]
             await door.api.call(SetMyCommands(commands=listed))
             self._menu = wanted
+        await keep_menu_button(door)
         await self.bell.wait(ROUND_SECONDS)
         await asyncio.sleep(GATHER_SECONDS)

@@ -16,11 +16,8 @@ from hq_core.records.budgets.providers import is_on_plan
 from hq_core.views.budgets.transcript import readable
 
 TEXT_CHARACTERS = 20_000
-DIFF_LINES = 600
-DIFF_LINE_CHARACTERS = 500
 
 _LINKED = re.compile(r"(https?://[^\s<>\"']*[^\s<>\"'.,;:!?)\]»]|\bT[0-9]{1,18}\b)")
-_DIFF_MARKS = {"+": "added", "-": "removed", "@": "hunk"}
 
 
 def linked(text: str) -> Markup:
@@ -63,22 +60,10 @@ def spoken(context: Context, line: Activity) -> tuple[str, str]:
     return heading, printable(re.sub(r"(?m)^ {4}", "", text))
 
 
-def diff_lines(diff: str) -> tuple[list[tuple[str, str]], bool]:
-    """The first lines, each with its kind, and whether anything was left out."""
-    lines = diff.removesuffix("\n").split("\n", DIFF_LINES)
-    marked, in_hunk = [], False
-    for line in lines[:DIFF_LINES]:
-        is_file = line.startswith("diff --git ")
-        in_hunk = not is_file and (in_hunk or line.startswith("@@"))
-        kind = "file" if is_file else _DIFF_MARKS.get(line[:1], "same") if in_hunk else "hunk"
-        marked.append((kind, printable(clipped(line.removesuffix("\r"), DIFF_LINE_CHARACTERS))))
-    return marked, len(lines) > DIFF_LINES or max(map(len, lines)) > DIFF_LINE_CHARACTERS
-
-
 FILTERS: dict[str, Any] = {
     each.__name__: each
     for each in (
-        linked, without_heading, short_commits, when, day, spoken, diff_lines,
+        linked, without_heading, short_commits, when, day, spoken,
         dollars, is_on_plan, one_line, ending, printable,
     )
 } | {"grouped": "{:,}".format}  # fmt: skip

@@ -1,22 +1,20 @@
-"""HQ's own pages. All of them only read."""
+"""The pages that only read."""
 
 from flask import Blueprint, Response, abort, current_app, request
 from sqlalchemy import select
 
-from hq_admin.tasks.diffs import Diffs
 from hq_admin.web.frame import asked_goal, asked_scope, page_number, reading, show
 from hq_admin.web.guard import plain
-from hq_core.base.errors import HQError, Refused
+from hq_core.base.errors import Refused
 from hq_core.model.goals import Goal
 from hq_core.model.lanes import Lane
-from hq_core.model.tasks import CLOSED, Task
+from hq_core.model.tasks import CLOSED
 from hq_core.model.team import Activity
 from hq_core.records.goals.find_goal import active_goals
 from hq_core.records.tasks.records import find_task
 from hq_core.records.team.batches import tasks_of_runs, worst_cases
 from hq_core.records.team.runs import find_run
 from hq_core.views.board.archive import newest_runs, transcript_length, transcript_of
-from hq_core.views.board.dossier import dossier_of
 from hq_core.views.board.graph import graph_of
 from hq_core.views.board.needs_owner import count_waiting, waiting_items
 from hq_core.views.board.rails import rails_of
@@ -90,27 +88,6 @@ def find() -> Response:
         )  # fmt: skip
 
 
-@pages.get("/tasks/<name>")
-def task(name: str) -> Response:
-    with reading() as tx:
-        found = find_task(tx, name)
-    try:
-        diff, trouble = _diff(found), ""
-    except HQError as why:
-        diff, trouble = "", str(why)
-    with reading() as tx:
-        found = find_task(tx, name)
-        goal, view = tx.get_one(Goal, found.goal_id), dossier_of(tx, found, ROWS)
-        return show(tx, "task", goal, task=view, diff=diff, trouble=trouble)
-
-
-@pages.get("/tasks/<name>/diff")
-def diff(name: str) -> Response:
-    with reading() as tx:
-        found = find_task(tx, name)
-    return Response(_diff(found), mimetype="text/plain")
-
-
 @pages.get("/runs")
 def runs() -> Response:
     with reading() as tx:
@@ -158,8 +135,3 @@ def costs() -> Response:
         view = costs_view(tx, only.id if only else None)
         lists = list(breakdowns(tx, view).items())[1 if only else 0 :]
         return show(tx, "costs", goal, costs=view, lines=headlines(tx, view), lists=lists)
-
-
-def _diff(task: Task) -> str:
-    diffs: Diffs = current_app.config["DIFFS"]()
-    return diffs.of(task)

@@ -192,3 +192,12 @@ MANIFEST_BYTES = MIB
 TEST_FILES_BYTES = 5 * MIB
 SURFACE_COMMAND_BYTES = 100 * KIB  # Linux passes a program no argument over 128 KiB
 PROVIDER_SILENCE = timedelta(minutes=15)
+
+# The review page.
+REVIEW_OPEN_LINES = 400  # a longer file starts closed
+REVIEW_FILE_LINES = 5000
+REVIEW_LINE_CHARACTERS = 5000
+REVIEW_PAGE_CHARACTERS = 2_000_000  # of the diff, in the file that Details sends
+REVIEW_PICTURE_BYTES = 10 * MIB  # in that file
+TELEGRAM_SIGNATURE_MINUTES = 15
+MINI_APP_HOURS = 12

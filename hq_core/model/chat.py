@@ -14,6 +14,7 @@ class Form(StrEnum):
     MARKDOWN = "markdown"  # a model wrote it
     DOCUMENT = "document"
     PHOTO = "photo"
+    REVIEW = "review"  # The sender makes the task's review page. The blob is its diff.
     PROMPT = "prompt"  # opens a reply to itself
     CARD = "card"  # a request's state, which gives way to everything else
 

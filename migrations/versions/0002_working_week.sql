@@ -486,3 +486,9 @@ BEGIN INSERT INTO unindexed (task_id) SELECT task_id FROM added; RETURN NULL; EN
 $$ LANGUAGE plpgsql;
 CREATE TRIGGER note_new AFTER INSERT ON comments REFERENCING NEW TABLE AS added FOR EACH STATEMENT EXECUTE FUNCTION note_new_comments();
 INSERT INTO unindexed (task_id) SELECT DISTINCT task_id FROM comments;
+
+-- Details sends the review page.
+ALTER TABLE outbox
+    DROP CONSTRAINT outbox_form,
+    ADD CONSTRAINT outbox_form
+    CHECK (form IN ('text', 'markdown', 'document', 'photo', 'review', 'prompt', 'card'));

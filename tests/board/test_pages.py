@@ -34,7 +34,7 @@ def hq(scene, command, *arguments):
         ("/graph?around=T8", ["Build the subscription page", "Shown: 6 of 10."]),
         ("/find?q=refunding", ["Allow partial refunds"]),
         ("/find?q=%3F", ["nothing to search for"]),
-        ("/tasks/T5", ["one bag", "make test", '"added">+    if not 0 &lt; amount', "/coder-5"]),
+        ("/tasks/T5", ["one bag", "make test", "shop/refunds.py", "/coder-5"]),
         ("/tasks/T5/diff", [shop.DIFF]),
         ("/runs", ["coder-7", "Accept card payments"]),
         ("/runs/coder-6", ["command: pytest tests/test_refunds.py -q"]),
@@ -91,7 +91,7 @@ def test_a_working_tasks_diff_comes_from_its_snapshot(scene, tmp_path):
     history = scene.history(name)
     assert hq(scene, commands.show, name, "--diff").endswith("-no\n+yes\n")
     page = get(scene, f"/tasks/{name}").text
-    assert "Diff so far" in page and '"added">+yes' in page
+    assert "Diff so far" in page and "<code>yes</code>" in page
     assert scene.history(name) == history
 
 

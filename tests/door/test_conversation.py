@@ -119,7 +119,9 @@ def test_details_and_asking_for_changes_keep_the_merge_button(bot, chat, scene):
             tap_extra(tx, open_questions(tx, task)[0], key)
     details = bot.shown("Asked:\ncard payments fail")
     assert "Cards work." in details.text and "make test → exit 0" in details.text
-    (diff,) = until(lambda: [sent for sent in chat.sent if sent.file_name])
+    # The scene's diff names no file, so the page cannot show it, and it is sent too.
+    page, diff = until(lambda: (files := [s for s in chat.sent if s.file_name])[1:] and files)
+    assert page.file_name == "T1.html" and b"Cards work." in page.content
     assert (diff.file_name, diff.content) == ("T1.diff", b"+card = accepted")
     assert bot.shown("What should change").fields["reply_markup"]["force_reply"]
     chat.say("log it too")

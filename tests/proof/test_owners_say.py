@@ -48,9 +48,9 @@ def test_the_branch_follows_the_work_but_never_drops_the_owners_commits(prover, 
 
 def test_after_the_last_return_the_owner_sees_the_work_and_can_take_it(scene):
     use_up_returns(scene, scene.in_review())
-    details, diff, _ = scene.messages()[-3:]
+    details, page, _ = scene.messages()[-3:]
     assert "Why it was not accepted:\nMention\nrefunds." in details.text
-    assert diff.file_name == "T1.diff"
+    assert page.file_name == "T1.html"
     scene.tap("Take it as it is")
     assert scene.messages()[-1].text.endswith("1 check passed · taken as it is")
     assert scene.tap("Merge") == "Merging…"

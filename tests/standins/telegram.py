@@ -14,7 +14,9 @@ from aiohttp import web
 TOKEN = "7000:dummy-bot-token"
 OWNER = 501
 ME = {"id": 7000, "is_bot": True, "first_name": "HQ", "username": "hq_test_bot"}
-JSON_FIELDS = ("reply_markup", "entities", "caption_entities", "reply_parameters", "commands")
+JSON_FIELDS = (
+    "reply_markup", "entities", "caption_entities", "reply_parameters", "commands", "menu_button",
+)  # fmt: skip
 
 
 class ApiError(Exception):
@@ -215,7 +217,9 @@ def _content(fields):
     if "text" in fields and not text.strip():
         raise ApiError(400, "Bad Request: message text is empty")
     rows = fields.get("reply_markup", {}).get("inline_keyboard", [])
-    buttons = {key["text"]: key["callback_data"] for row in rows for key in row}
+    buttons = {
+        key["text"]: key["callback_data"] for row in rows for key in row if "web_app" not in key
+    }
     if any(len(data.encode()) > 64 for data in buttons.values()):
         raise ApiError(400, "Bad Request: BUTTON_DATA_INVALID")
     return text, buttons

@@ -70,6 +70,8 @@ DIGEST_AT = Key[str]("digest_at")
 DIGEST_MADE_AT = TimeKey("digest_made_at")
 CURRENT_GOAL = Key[int]("current_goal")
 TO_CHANGE = Key[ChangeRequest]("to_change")
+# The chat and the address for which Telegram was given the Mini App's button.
+MENU_BUTTON = Key[str]("menu_button")
 CARDS_EVENT = Key[int]("cards_event")
 AWAITS_FIRST_SURFACE = Key[bool]("awaits_first_surface")
 AWAITS_CITY = Key[bool]("awaits_city")

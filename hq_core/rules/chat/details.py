@@ -1,4 +1,4 @@
-"""What was asked and what was done, with the diff and the surface's preview."""
+"""What was asked and what was done, with the review page and the surface's preview."""
 
 from hq_core.base.plain_text import clipped
 from hq_core.base.storage.blobs import store_blob
@@ -51,8 +51,8 @@ def show_details(tx: Tx, task: Task) -> None:
     for name, blob in submission.files.items():
         say(tx, name, task, form=Form.DOCUMENT, file_name=name, blob=blob, loud=False)
     if surface and submission.paths:
-        name, diff = f"{task.name}.diff", store_blob(tx, submission.diff.encode())
-        say(tx, "", task, form=Form.DOCUMENT, file_name=name, blob=diff, loud=False)
+        name, diff = f"{task.name}.html", store_blob(tx, submission.diff.encode())
+        say(tx, "", task, form=Form.REVIEW, file_name=name, blob=diff, loud=False)
         show_with_details(tx, task, submission)
     else:
         show_attached(tx, task, submission)

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from hq_core.base.storage.database import Tx
-from hq_core.model.actors import HQ, Actor, Who
+from hq_core.model.actors import HQ, OWNER, Actor, Who
 from hq_core.model.tasks import CLOSED, Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
@@ -49,6 +49,16 @@ def cancel(tx: Tx, task: Task, actor: Actor, reason: str = "") -> None:
             say(tx, phrase(tx, "follow-up-cancelled", task=each.name, reason=reason).strip(), each)
         elif each.origin is Origin.OWNER and (actor.who is not Who.OWNER or each is not task):
             say(tx, phrase(tx, "cancelled", task=each.name, title=each.title, reason=reason), each)
+
+
+def cancel_for_owner(tx: Tx, task: Task, reason: str = "") -> str | None:
+    """Returns what to tell the owner."""
+    if task.state in CLOSED:
+        return phrase(tx, "cancel-closed", task=task.name)
+    cancel(tx, task, OWNER, reason)
+    if task.state is State.DONE:
+        return None  # the owner has been told that its merge stays
+    return phrase(tx, "cancel-done", task=task.name, title=task.title)
 
 
 def _cancelling(tx: Tx, task: Task) -> Move:

@@ -15,6 +15,7 @@ from hq_core.model.lanes import CONDITIONS, HELD_BY_OWNER, LANE, Lane, holds
 from hq_core.model.tasks import Task, task_name
 from hq_core.records.chat.questions import OPEN
 from hq_core.views.board.cards import Card, card_of, in_words
+from hq_core.views.board.controls import Controls, controls_of
 from hq_core.views.tasks.waits_for import waits_for, waits_for_tasks
 
 CARDS = 10
@@ -45,6 +46,7 @@ class Asked:
     task: str | None
     line: str
     options: list[str]
+    controls: Controls
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,8 @@ def counts_of_goals(tx: Tx, goals: Sequence[Goal]) -> list[tuple[Goal, Counts]]:
 
 def as_asked(question: Question) -> Asked:
     task = task_name(question.task_id) if question.task_id else None
-    return Asked(question.id, task, question.line, list(dict(question.options).values()))
+    labels = list(dict(question.options).values())
+    return Asked(question.id, task, question.line, labels, controls_of(question))
 
 
 def asked_in(goal: Goal | None) -> Select[Question]:

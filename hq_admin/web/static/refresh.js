@@ -67,6 +67,9 @@ if ("query" in main.dataset) {
   takePlace();
   addEventListener("pagehide", rememberPlace);
   document.addEventListener("visibilitychange", tick);
-  document.addEventListener("hq:refresh", tick);
+  document.addEventListener("hq:refresh", () => {
+    version = ""; // What was marked to be kept may have missed the last one.
+    tick();
+  });
   timer = setTimeout(tick, EVERY_MS);
 }

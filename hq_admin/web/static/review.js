@@ -46,7 +46,10 @@
   // remark, the review stays at its commit, buttons and all.
   function holdForRemarks() {
     const isWriting = [...document.querySelectorAll(".remark textarea")].some((each) => each.value);
-    document.getElementById("review").toggleAttribute("data-keep", isWriting);
+    const review = document.getElementById("review");
+    if (review.hasAttribute("data-keep") === isWriting) return;
+    review.toggleAttribute("data-keep", isWriting);
+    if (!isWriting) document.dispatchEvent(new Event("hq:refresh"));
   }
 
   document.addEventListener("click", ({ target }) => {
@@ -58,8 +61,7 @@
   document.addEventListener("input", holdForRemarks);
   document.addEventListener("reset", ({ target }) => {
     if (target.id === "changes") document.querySelectorAll(".remark").forEach((r) => r.remove());
-    document.getElementById("review").removeAttribute("data-keep");
-    if (target.id !== "changes") holdForRemarks();
+    holdForRemarks();
   });
 
   const changes = { childList: true, subtree: true, attributeFilter: ["open"] };

@@ -52,16 +52,30 @@ def definition_options(seconds: int) -> Decorator:
 @click.option("--check", default="", metavar="CMD", help="Must pass just before it runs.")
 @click.option("--target", default="", help="What it changes. Default: its own name.")
 @click.option("--way-back", default="", help="How to undo it, shown after a merge.")
+@click.option("--smtp", metavar="HOST[:PORT]", help="Ready-made: mail. --secret is the password.")
+@click.option("--from", "sender", metavar="ADDRESS", help="With --smtp: whom the mail is from.")
+@click.option("--user", help="With --smtp: the login. Default: the address.")
+@click.option("--comment", metavar="SURFACE", help="Ready-made: a comment on an issue there.")
+@click.option("--channel", metavar="@NAME", help="Ready-made: a post to a Telegram channel.")
+@click.option("--https", metavar="URL|SECRET", help="Ready-made: a POST to this address.")
 def add_action(name: str, surface: str | None, after_merge: bool, **given: Any) -> None:
-    """Define an action: hq action add NAME [OPTIONS] -- PROGRAM WORD..."""
+    """Define an action: hq action add NAME [OPTIONS] -- PROGRAM WORD...
+
+    A ready-made one takes no command.
+    """
     from hq_admin.connect import database
     from hq_core.model.actions import Kind
     from hq_core.records.actions.catalogue import add_command
     from hq_core.records.delivery.surfaces import find_surface
     from workers.actions.definitions import definition_from
+    from workers.actions.ready_made import OPTIONS, ready_made_definition
 
+    chosen = {option: value for option in OPTIONS if (value := given.pop(option)) is not None}
     with database() as (settings, db), db.write() as tx:
-        definition = definition_from(settings, in_commit=bool(surface), **given)
+        if chosen:
+            definition = ready_made_definition(tx, settings, chosen, bool(surface), **given)
+        else:
+            definition = definition_from(settings, in_commit=bool(surface), **given)
         found = find_surface(tx, surface) if surface else None
         add_command(tx, Kind.ACTION, name, definition, found, after_landing=after_merge)
     echo(f"{name} is added. It runs only after your tap.")

@@ -69,6 +69,9 @@ EVENT_CHARACTERS = 1_000_000
 EVENT_KEY_CHARACTERS = 300
 EVENT_FILES = 20
 EVENT_FILE_BYTES = 20 * MIB
+MAIL_BYTES = 50 * MIB  # what is read of one mail
+MAIL_AT_ONCE = 50  # in one poll
+MAIL_SERVER_SECONDS = 60  # of silence
 WEBHOOK_BYTES = 1 * MIB
 WATCH_ITEMS = 5000  # in one result
 
@@ -88,6 +91,8 @@ SKILLS_AT_ONCE_BYTES = 200 * MIB
 LOOKUP_ARGUMENT_CHARACTERS = 20_000
 ACTION_ARGUMENTS_CHARACTERS = 1500  # the owner reads them all whole, in one message
 ACTION_CLAIM_CHARACTERS = 500  # the owner's message shows each whole
+SENT_TEXT_CHARACTERS = 3000  # the owner reads it whole, in one message with its recipients
+MAIL_RECIPIENTS = 10
 ACTION_SECONDS = 7200
 SECRET_CHARACTERS = 16_000
 

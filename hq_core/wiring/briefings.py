@@ -35,6 +35,7 @@ FOR_TACT: list[Callable[[Tx, Run], str | None]] = [
 # With each item that a tact is handed.
 FOR_ITEM: list[Callable[[Tx, Task], str | None]] = [
     actions.for_item,
+    actions.unsent_draft,
     forges.how_to_decide,
     goals.how_to_decide,
     outlook.how_to_decide,

@@ -10,8 +10,10 @@ from hq_core.records.jobs.endings import Ending
 from hq_core.rules.budgets.proposals import BudgetProposal
 from hq_core.rules.chat.city import ZoneProposal
 from hq_core.rules.goals.proposals import GoalProposal, PauseProposal
+from hq_core.rules.proposals.actions import ChannelProposal, CommentProposal, HookProposal
 from hq_core.rules.proposals.connections import LookupProposal, McpProposal
 from hq_core.rules.proposals.documents import DocumentProposal
+from hq_core.rules.proposals.mail import MailProposal
 from hq_core.rules.proposals.on_a_worker import WorkersProposal
 from hq_core.rules.proposals.plans import PlanProposal, TaskProposal
 from hq_core.rules.proposals.removal import RemovalProposal
@@ -31,6 +33,10 @@ _LISTED: list[type[Proposal]] = [
     PublishProposal,
     RecipeProposal,
     ZoneProposal,
+    MailProposal,
+    CommentProposal,
+    ChannelProposal,
+    HookProposal,
     SettingProposal,
     GoalProposal,
     PlanProposal,

@@ -106,6 +106,7 @@ class OnGitea:
         self._gitea, self._branch, self.site, self.name = gitea, branch, gitea.url, f"owner/{name}"
         self.url = f"{self.site}/{self.name}.git"
         self.token = gitea.least_token
+        self.issues_token = gitea.tokens["owner"]
         self.readers_token = gitea.tokens["stranger"]
         gitea.create(name, branch)
         self.call("PUT", "/collaborators/colleague", permission="write")
@@ -134,8 +135,24 @@ class OnGitea:
     def comment(self, number, who, text):
         self.call("POST", f"/issues/{number}/comments", who, body=text)
 
-    def file_issue(self, title, text):
-        return self.call("POST", "/issues", title=title, body=text)["number"]
+    def file_issue(self, title, text, who="owner"):
+        return self.call("POST", "/issues", who, title=title, body=text)["number"]
+
+    def label(self, number, who, name="hq"):
+        if name not in [each["name"] for each in self.call("GET", "/labels")]:
+            self.call("POST", "/labels", name=name, color="#336699")
+        self.call("POST", f"/issues/{number}/labels", who, labels=[name])
+
+    def assign(self, number, who, login):
+        self.call("PATCH", f"/issues/{number}", who, assignees=[login])
+
+    def label_without_rights(self, number):
+        self.call("PUT", "/collaborators/stranger", permission="write")
+        self.label(number, "stranger")
+        self.call("DELETE", "/collaborators/stranger")
+
+    def comments(self, number):
+        return [each["body"] for each in self.call("GET", f"/issues/{number}/comments")]
 
     def close(self, number):
         self.call("PATCH", f"/pulls/{number}", state="closed")

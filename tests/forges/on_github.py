@@ -1,12 +1,13 @@
 """What people do on the stand-in for GitHub, in the terms of `OnGitea`."""
 
-from tests.standins.github import READERS_TOKEN, TOKEN, WHEN
+from tests.standins.github import READERS_TOKEN, TOKEN
 
 STATES = {"APPROVE": "APPROVED", "REQUEST_CHANGES": "CHANGES_REQUESTED", "COMMENT": "COMMENTED"}
 
 
 class OnGitHub:
     kind, token, readers_token = "github", TOKEN, READERS_TOKEN
+    issues_token = TOKEN
 
     def __init__(self, github, name, branch):
         self.github, self._branch, self.site, self.name = (
@@ -55,16 +56,35 @@ class OnGitHub:
         self.there.inline[number] += [self._said(inline_by or who, body) | place for body in inline]
 
     def comment(self, number, who, text):
-        self.there.comments[number].append(self._said(who, text) | {"created_at": WHEN})
-        for issue in self.there.issues:
-            issue["comments"] += issue["number"] == number
+        self.there.comment(number, who, text)
 
-    def file_issue(self, title, text):
+    def file_issue(self, title, text, who="owner"):
         number = next(self.there.ids)
         facts = {"number": number, "title": title, "comments": 0}
         address = {"html_url": f"{self.there.url}/issues/{number}"}
-        self.there.issues.append(self._said("owner", text) | facts | address)
+        self.there.issues.append(self._said(who, text) | facts | address)
         return number
+
+    def label(self, number, who, name="hq"):
+        self._change_issue(number, labels=[{"name": name}])
+        event = {"event": "labeled", "actor": {"login": who}, "label": {"name": name}}
+        self.there.events[number].append(event)
+
+    def assign(self, number, who, login):
+        """GitHub names the assignee as the actor."""
+        self._change_issue(number, assignees=[user := {"login": login}])
+        event = {"event": "assigned", "actor": user, "assignee": user, "assigner": {"login": who}}
+        self.there.events[number].append(event)
+
+    def label_without_rights(self, number):
+        self.label(number, "stranger")
+
+    def comments(self, number):
+        return [each["body"] for each in self.there.comments[number]]
+
+    def _change_issue(self, number, **changes):
+        (issue,) = (each for each in self.there.issues if each["number"] == number)
+        issue |= changes | {"updated_at": f"2030-03-04T09:00:{next(self.there.ids):02}Z"}
 
     def close(self, number):
         self.there.pulls[number]["state"] = "closed"

@@ -35,7 +35,7 @@ from workers.git.repository import bundled, init_repository
 from workers.jobs.runners import RUNNERS
 from workers.workspace.mirrors import fetch_base
 
-KINDS = ("check", "proof", "merge", "undo", "publish", "poll", "action")
+KINDS = ("check", "proof", "merge", "undo", "publish", "poll", "action", "source")
 
 
 def add(name):

@@ -18,7 +18,7 @@ from werkzeug.serving import make_server
 
 from hq_admin.demo.scripted_model import QuietHandler
 from tests.git.shop import sh
-from tests.standins.openapi import Endpoint, description
+from tests.standins.openapi import Endpoint, description, filled
 
 TOKEN, READERS_TOKEN = "stand-in-token-of-the-owner-000000", "stand-in-token-of-a-reader-0000000"
 WRITERS = ("owner", "colleague")
@@ -44,6 +44,7 @@ class Repository:
         self.statuses, self.runs = defaultdict(dict), defaultdict(dict)
         self.workflow_runs = defaultdict(list)
         self.reviews, self.inline, self.comments = (defaultdict(list) for _ in range(3))
+        self.events = defaultdict(list)
         self.methods = {"merge", "squash", "rebase"}
         self.needs_base = self.needs_approval = False
         self.unweighed = 1  # how many reads of a new head give `mergeable: null`
@@ -150,6 +151,34 @@ class Repository:
     def list_issues(self):
         pulls = [{"number": n, "title": "A pull", "pull_request": {}} for n in self.pulls]
         return [{"created_at": WHEN} | each for each in reversed(self.issues + pulls)]
+
+    @route("GET", "/issues/{issue_number}")
+    def read_issue(self, number):
+        found = (each for each in self.list_issues() if each["number"] == int(number))
+        return next(found, (404, {"message": "Not Found"}))
+
+    @route("GET", "/issues/{issue_number}/events")
+    def list_events(self, number):
+        return [
+            filled({"$ref": f"#/components/schemas/{each['event']}-issue-event"}, each)
+            for each in self.events[int(number)]
+        ]
+
+    @route("POST", "/issues/{issue_number}/comments")
+    def post_comment(self, number):
+        return 201, self.comment(int(number), "owner", request.json["body"])
+
+    def comment(self, number, who, text):
+        made = {"id": next(self.ids), "user": {"login": who}, "body": text, "created_at": WHEN}
+        made["html_url"] = f"{self.url}/issues/{number}#issuecomment-{made['id']}"
+        self.comments[number].append(made)
+        for issue in self.issues:
+            issue["comments"] += issue["number"] == number
+        return made
+
+    @route("GET", "/branches/{branch}")
+    def read_branch(self, branch):
+        return {"name": branch, "commit": {"sha": self.tip(branch)}}
 
     @route("GET", "/commits/{ref}/status")
     def list_statuses(self, ref):

@@ -38,11 +38,15 @@ def definition_from(
         way_back=way_back,
         seconds=seconds,
     )
-    typed = "\n".join((*command, check, about, way_back, target, *arguments))
+    refuse_secret_values(settings, *command, check, about, way_back, target, *arguments)
+    return definition
+
+
+def refuse_secret_values(settings: Settings, *texts: str) -> None:
+    typed = "\n".join(texts)
     for name, value in known_secrets(settings).items():
         if len(value) >= SHORTEST_PIECE and value in typed:
             raise Refused(f"That holds the value of {name}: leave it out, and add --secret {name}.")
-    return definition
 
 
 def query_definition(

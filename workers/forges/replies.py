@@ -77,6 +77,7 @@ class IssueReply(AuthoredReply):
     title: str
     html_url: str
     created_at: datetime
+    updated_at: str = ""
     labels: list[Label | str] | None = None
     comments: int = 0
     pull_request: object = None

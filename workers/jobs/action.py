@@ -24,11 +24,17 @@ from workers.workspace.mirrors import mirror_of
 Result = Callable[[Tx, Operation], None]
 
 
+class CalledOff(Exception):
+    """The owner thought again, or the work changed, before the point of no return."""
+
+
 def run(context: JobContext) -> None:
     try:
         result = _act(context)
     except Superseded:
         raise
+    except CalledOff as reason:
+        result = partial(withdraw, actor=HQ, reason=str(reason))
     except Refused as refusal:
         result = partial(record_not_run, reason=str(refusal))
     with context.finish() as tx:
@@ -40,6 +46,10 @@ def _act(context: JobContext) -> Result:
         operation = controlled_operation(tx, context.job.id)
         request = Request.of(operation)
         definition = definition_of(tx.get_one(Command, request.command_id))
+    if definition.outlet:
+        from workers.outlets.send import Sending
+
+        return Sending(context, definition, request).run(partial(_begin, context))
     runner = Runner(context.settings, definition, context.scratch)
     values = request.arguments | {COMMIT: request.commit, FILES: str(_files(context, request))}
     folder = _checkout(context, operation, request.commit) if request.commit else None
@@ -48,10 +58,7 @@ def _act(context: JobContext) -> Result:
         if checked.exit_code != 0:
             how = "timed out" if checked.exit_code is None else f"gave exit {checked.exit_code}"
             return partial(record_not_run, reason=f"its check {how}.", output=checked.text)
-    with context.write(wake=False) as tx:
-        if reason := reason_not_to_run(tx, controlled_operation(tx, context.job.id)):
-            return partial(withdraw, actor=HQ, reason=reason)
-        begin_effect(tx, context.job.id, begun=True)
+    _begin(context)
     done = runner.act(definition.words, values, folder)
     if done.exit_code is None:
         return partial(
@@ -62,6 +69,13 @@ def _act(context: JobContext) -> Result:
             record_interrupted, reason=f"signal {-done.exit_code} ended it", output=done.text
         )
     return partial(record_run, exit_code=done.exit_code, output=done.text)
+
+
+def _begin(context: JobContext) -> None:
+    with context.write(wake=False) as tx:
+        if reason := reason_not_to_run(tx, controlled_operation(tx, context.job.id)):
+            raise CalledOff(reason)
+        begin_effect(tx, context.job.id, begun=True)
 
 
 def _files(context: JobContext, request: Request) -> Path:

@@ -3,12 +3,16 @@
 import shlex
 from collections.abc import Callable
 
-from hq_core.base.errors import Refused, Superseded
+from hq_core.base.errors import HQError, Refused, Superseded
 from hq_core.base.storage.database import Tx
+from hq_core.base.storage.named_secrets import require_secret, setting_of
 from hq_core.model.goals import Goal
+from hq_core.records.actions.outlets import https_address
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
+from hq_core.rules.proposals.actions import HookProposal
 from hq_core.rules.proposals.connections import LookupProposal, McpProposal
+from hq_core.rules.proposals.mail import MailProposal
 from hq_core.rules.proposals.on_a_worker import WorkersProposal
 from hq_core.rules.proposals.roles import RoleChange
 from hq_core.rules.proposals.skills import SkillProposal, WrittenSkillProposal
@@ -32,7 +36,7 @@ def run(context: JobContext) -> None:
             say(tx, report(tx), loud=False, goal_id=proposal.goal_id)
     except Superseded:
         raise
-    except Refused as refusal:
+    except HQError as refusal:
         with context.finish() as tx:
             proposal.failed(tx, str(refusal))
 
@@ -45,6 +49,11 @@ def _make(context: JobContext, proposal: WorkersProposal) -> Report:
             return _connect(context, proposal)
         case LookupProposal():
             return _add_lookup(context, proposal)
+        case MailProposal():
+            return _add_mail(context, proposal)
+        case HookProposal():
+            https_address(require_secret(context.settings, setting_of(proposal.secret())))
+            return proposal.add
     assert isinstance(proposal, RoleChange | WrittenSkillProposal)
     return lambda tx: proposal.finish(tx, context.settings, tx.get_one(Goal, proposal.goal_id))
 
@@ -69,6 +78,19 @@ def _connect(context: JobContext, proposal: McpProposal) -> Report:
         command = shlex.join(["hq", "mcp", "add", name, connection.url])
         return lambda tx: f"{phrase(tx, 'mcp-needs-sign-in', name=name)}\n{command}"
     return lambda tx: proposal.connected(tx, context.settings)
+
+
+def _add_mail(context: JobContext, proposal: MailProposal) -> Report:
+    from workers.mail.folder import open_folder
+    from workers.outlets.mail import try_login
+
+    password = require_secret(context.settings, setting_of(proposal.secret()))
+    if proposal.imap:
+        with open_folder(proposal.mailbox(), password):
+            pass
+    if proposal.smtp:
+        try_login(proposal.outlet(), password)
+    return proposal.add
 
 
 def _add_lookup(context: JobContext, proposal: LookupProposal) -> Report:

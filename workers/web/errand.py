@@ -1,4 +1,4 @@
-"""One download or search, in a sandbox of its own that sees none of an agent's files."""
+"""One download, search or mail, in a sandbox of its own that sees none of an agent's files."""
 
 import asyncio
 import compileall
@@ -26,7 +26,7 @@ from workers.sandbox_tools.equipment import CODE, COMMAND, with_tools
 LIBRARIES = ("bs4", "ddgs", "httpx", "lxml", "markdownify", "soupsieve")
 # A file in base64, with its text beside it.
 ANSWER_BYTES = 3 * limits.WEB_FILE_BYTES
-START = "import sys; sys.path += sys.argv[1:]; from workers.web.inside.main import main; main()"
+START = "import sys; sys.path += sys.argv[1:]; from {} import main; main()"
 Answer = TypeVar("Answer", bound=BaseModel)
 
 
@@ -36,26 +36,30 @@ async def run_errand(
     reach: Reach,
     scratch: Path,
     resolver: Resolver = resolve,
+    program: str = "workers.web.inside.main",
 ) -> Answer:
     """It leaves through the same proxy as a role's commands do, so the same address rules hold."""
     with tempfile.TemporaryDirectory(prefix="web-", dir=scratch) as name:
         folder = Path(name)
         with Egress(folder / "egress", reach, resolver):
-            said = await _run(await asyncio.to_thread(_argv, folder), json.dumps(request).encode())
+            argv = await asyncio.to_thread(_argv, folder, program)
+            said = await _run(argv, json.dumps(request).encode())
     try:
         if failure := json.loads(said).get("failure"):
             raise Refused(one_line(str(failure), 500))
         return answer.model_validate_json(said)
     except (ValueError, ValidationError):
         cause = one_line(said[-300:].decode(errors="replace"), 300) or "it crashed"
-        raise Refused(f"HQ's sandbox for the web gave no result ({cause}).") from None
+        raise Refused(f"HQ's sandbox gave no result ({cause}).") from None
 
 
-def _argv(folder: Path) -> list[str]:
+def _argv(folder: Path, program: str) -> list[str]:
     mounts = tuple(Mount(path, f"/run/hq/libraries/{n}") for n, path in enumerate(_libraries()))
     bounds = Limits(memory_bytes=limits.FILE_TOOL_MEMORY_BYTES)
     box = with_tools(with_proxy(Box(mounts, limits=bounds), folder / "egress"), folder)
-    return box.argv([*COMMAND[:-1], "-c", START, CODE, *(mount.target for mount in mounts)])
+    return box.argv(
+        [*COMMAND[:-1], "-c", START.format(program), CODE, *(mount.target for mount in mounts)]
+    )
 
 
 @functools.cache

@@ -26,10 +26,7 @@ def add_command(
     *,
     after_landing: bool = False,
 ) -> Command:
-    if not re.fullmatch(r"\w[\w.-]{0,39}", name):
-        raise Refused(f"{name!r} cannot be its name: use up to 40 letters, digits and dashes.")
-    if twin := tx.scalar(select(Command).where(IN_USE, Command.name == name)):
-        raise Refused(f"{name} exists: to change it, `hq {twin.kind} remove {name}` first.")
+    require_free_name(tx, name)
     validate_definition(definition)
     if kind is Kind.LOOKUP and (definition.uses(COMMIT) or definition.uses(FILES)):
         raise Refused("A lookup sees no agent's work: leave out {commit} and {files}.")
@@ -47,6 +44,13 @@ def add_command(
     tx.add(command)
     tx.flush()
     return command
+
+
+def require_free_name(tx: Tx, name: str) -> None:
+    if not re.fullmatch(r"\w[\w.-]{0,39}", name):
+        raise Refused(f"{name!r} cannot be its name: use up to 40 letters, digits and dashes.")
+    if twin := tx.scalar(select(Command).where(IN_USE, Command.name == name)):
+        raise Refused(f"{name} exists: to change it, `hq {twin.kind} remove {name}` first.")
 
 
 def commands(tx: Tx, kind: Kind) -> Sequence[Command]:
@@ -83,7 +87,7 @@ def listing(tx: Tx, kind: Kind) -> list[dict[str, Any]]:
             definition.model_dump(exclude={"words"})
             | {
                 "name": command.name,
-                "command": shlex.join(definition.words),
+                "command": str(definition.outlet or shlex.join(definition.words)),
                 "check": shlex.join(definition.check),
                 "secrets": ", ".join(definition.secrets.values()),
                 "surface": surface.name if surface else None,

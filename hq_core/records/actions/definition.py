@@ -11,6 +11,7 @@ from hq_core.base.errors import Refused
 from hq_core.base.limits import LOOKUP_ARGUMENT_CHARACTERS
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.base import storable
+from hq_core.records.actions.outlets import Outlet
 
 # This word stands in place of a program, and means HQ's own read-only Postgres client.
 POSTGRES = "hq:postgres"
@@ -35,18 +36,19 @@ class Definition(BaseModel):
     target: str = ""  # what an action changes; it may hold arguments
     way_back: str = ""
     seconds: int = 60
+    outlet: Outlet | None = None  # a ready-made action has this in place of words
 
     def uses(self, name: str) -> bool:
         return any(name in PLACEHOLDER.findall(word) for word in (*self.words, *self.check))
 
 
 def validate_definition(definition: Definition) -> None:
-    if not definition.words or not definition.words[0]:
+    if not (definition.outlet or any(definition.words[:1])):
         raise Refused("The command is empty: give the program and its arguments.")
     for name, pattern in definition.arguments.items():
         if name in (COMMIT, FILES) or not PLACEHOLDER.fullmatch(f"{{{name}}}"):
             raise Refused(f"{name!r} cannot name an argument: use another word, in small letters.")
-        if not definition.uses(name):
+        if not (definition.outlet or definition.uses(name)):
             raise Refused(f"The command has no {{{name}}}: put it where the value belongs.")
         try:
             re.compile(pattern)
@@ -100,7 +102,7 @@ def validate_arguments(definition: Definition, values: Mapping[str, str]) -> Non
             raise Refused(f"{name} is empty: give a value.")
         if pattern and not re.fullmatch(pattern, value, re.DOTALL):
             raise Refused(f"{name} must match the pattern {pattern}: correct it.")
-        if not pattern and _UNSAFE_ARGUMENT.search(value):
+        if not (pattern or definition.outlet) and _UNSAFE_ARGUMENT.search(value):
             raise Refused(
                 f"The program could take {name} as an order or an outside path: "
                 "begin it with none of \\ @ / . and leave out `..`."

@@ -98,7 +98,7 @@ def let_run(tx: Tx, task: Task, operation: Operation, question: Question) -> str
     operation.stage = Stage.WAITING
     record(tx, task, OWNER, "allowed the action", operation.name)
     running = phrase(tx, "action-running")
-    edit(tx, tx.get_one(Message, question.message_id), f"{question.line}\n{running}")
+    _add_line(tx, question, operation, running)
     return running
 
 
@@ -126,7 +126,13 @@ def withdraw(tx: Tx, operation: Operation, actor: Actor, reason: str) -> None:
 def close_offer(tx: Tx, operation: Operation, last_line: str) -> None:
     if question := _open_offer(tx, operation):
         close_question(tx, question)
-        edit(tx, tx.get_one(Message, question.message_id), f"{question.line}\n{last_line}")
+        _add_line(tx, question, operation, last_line)
+
+
+def _add_line(tx: Tx, question: Question, operation: Operation, line: str) -> None:
+    """A blank line keeps HQ's words apart from a message's own text."""
+    gap = "\n\n" if operation.arguments.get("is_message") else "\n"
+    edit(tx, tx.get_one(Message, question.message_id), question.line + gap + line)
 
 
 def _open_offer(tx: Tx, operation: Operation) -> Question | None:
@@ -171,9 +177,10 @@ def _ask(tx: Tx, operation: Operation, rivals: Sequence[Operation]) -> None:
     if rivals:
         names = ", ".join(each.name for each in rivals)
         record(tx, item, HQ, "conflict", f"{operation.name} with {names}")
+    verb = "send" if Request.of(operation).is_message else "action"
     options = {
-        RUN: phrase(tx, "action-run-only-this" if rivals else "action-run"),
-        DROP: phrase(tx, "action-drop"),
+        RUN: phrase(tx, "action-run-only-this" if rivals else f"{verb}-run"),
+        DROP: phrase(tx, f"{verb}-drop"),
     }
     text = offer_text(tx, operation, rivals, _last_begun(tx, operation))
     data = ActionQuestion(

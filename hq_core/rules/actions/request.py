@@ -34,6 +34,7 @@ class Request(Arguments):
     files: dict[str, str] = Field(default_factory=dict)  # name -> blob
     finding: str = ""  # what its verifier checked
     after_landing: bool = False
+    is_message: bool = False  # a mail, a comment or a post, whose arguments HQ has completed
 
     @property
     def key(self) -> str:

@@ -29,6 +29,17 @@ def record_run(tx: Tx, operation: Operation, exit_code: int, output: str) -> Non
         _report(tx, operation, Stage.FAILED, "action-failed", reason, output)
 
 
+def record_sent(tx: Tx, operation: Operation, where: str) -> None:
+    _report(tx, operation, Stage.DONE, "send-done", where, "")
+
+
+def record_response(tx: Tx, operation: Operation, status: int, output: str) -> None:
+    if 200 <= status < 300:
+        _report(tx, operation, Stage.DONE, "action-done", f"HTTP {status}", output)
+    else:
+        _report(tx, operation, Stage.FAILED, "action-failed", f"HTTP {status}", output)
+
+
 def record_not_run(tx: Tx, operation: Operation, reason: str, output: str = "") -> None:
     operation.result = {}
     _report(tx, operation, Stage.FAILED, "action-not-run", reason, output)

@@ -7,15 +7,19 @@ from sqlalchemy import select
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actions import Command, KeptRequest
-from hq_core.model.actors import Actor, Who
-from hq_core.model.delivery import Operation
+from hq_core.model.actors import HQ, Actor, Who
+from hq_core.model.delivery import Operation, Stage
 from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Origin, State, Task
+from hq_core.records.chat.language import phrase
 from hq_core.records.delivery.operations import operations_of
 from hq_core.records.inbox.notices import file_notice
 from hq_core.records.tasks.records import record
+from hq_core.records.tasks.transitions import Move
+from hq_core.rules.actions.drafts import withdrawn_draft
 from hq_core.rules.actions.offers import last_with_same_effect, offer
 from hq_core.rules.actions.request import Request, require_suitable, with_evidence
+from hq_core.rules.tasks.close import close
 
 
 def ask_when_done(tx: Tx, work: Task, actor: Actor, request: Request) -> None:
@@ -81,7 +85,18 @@ def verify(
         task = file_notice(tx, task, "action_asked", request=request, fault="")
     elif busy := [each for each in operations_of(tx, task) if not each.settled_at]:
         raise Refused(f"{task.name} already waits for {busy[0].name}: an item has one at a time.")
+    if request.is_message and task.origin is Origin.OWNER:
+        _replace_draft(tx, task)
     return offer(tx, task, request, producer.name, key), True
+
+
+def _replace_draft(tx: Tx, reply: Task) -> None:
+    """Closes the item whose draft the owner replied to, or it would be answered a second time."""
+    draft = withdrawn_draft(tx, reply)
+    if draft and draft.task_id == reply.about_id and draft.stage is not Stage.ASKED:
+        item = tx.get_one(Task, draft.task_id)
+        if item.state is State.INBOX:
+            close(tx, item, Move.CARRY_OUT, HQ, phrase(tx, "send-replaced", task=reply.name))
 
 
 def _require_new_order(task: Task, earlier: Operation) -> None:

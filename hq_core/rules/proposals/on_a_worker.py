@@ -1,5 +1,6 @@
 """A proposal that a job makes, as it needs the network or the settings that only workers have."""
 
+import hashlib
 from contextlib import suppress
 
 from hq_core.base.errors import Refused
@@ -13,6 +14,11 @@ from hq_core.records.chat.outbox import say
 from hq_core.records.chat.proposals import NO, YES, Proposal, propose
 from hq_core.records.chat.secret_requests import request_secret
 from hq_core.records.jobs.leases import add_job
+
+
+def secret_for(kind: str, *facts: str) -> str:
+    """A secret's name that no agent picks, so none can have a kept one sent to another server."""
+    return f"{kind}_{hashlib.sha256(repr(facts).encode()).hexdigest()[:10]}".upper()
 
 
 class WorkersProposal(Proposal):

@@ -18,11 +18,11 @@ from hq_core.rules.team.edit_roles import retire_role
 
 
 class RemovalProposal(Proposal):
-    """Remove something by its name. what: role, skill, lookup, mcp, routine or document."""
+    """Remove something by its name. what: role, skill, action, lookup, mcp, routine or document."""
 
     called = "remove"
     button = "removal-yes"
-    what: Literal["role", "skill", "lookup", "mcp", "routine", "document"]
+    what: Literal["role", "skill", "action", "lookup", "mcp", "routine", "document"]
     name: str
 
     def shown(self, tx: Tx, goal: Goal) -> str:
@@ -40,8 +40,8 @@ class RemovalProposal(Proposal):
                 retire_role(tx, goal.id, self.name)
             case "skill":
                 remove_skill(tx, self.name)
-            case "lookup":
-                remove_command(tx, find_command(tx, Kind.LOOKUP, self.name))
+            case "action" | "lookup":
+                remove_command(tx, find_command(tx, Kind(self.what), self.name))
             case "mcp":
                 remove_server(tx, find_server(tx, self.name))
             case "document":

@@ -3,11 +3,13 @@
 from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.actions import Kind
-from hq_core.model.tasks import State, Task
+from hq_core.model.tasks import Origin, State, Task
 from hq_core.model.team import Run
 from hq_core.records.actions.catalogue import commands, described, signature
 from hq_core.records.actions.lookups import lookups_of
 from hq_core.records.team.roles import find_role, working_roles
+from hq_core.rules.actions.drafts import withdrawn_draft
+from hq_core.rules.actions.request import Request
 from hq_core.rules.actions.verification import pending_requests
 
 TACT_BYTES = 340
@@ -43,6 +45,13 @@ def for_item(tx: Tx, task: Task) -> str:
     drafts = pending_requests(tx, task) if task.state is not State.INBOX else []
     waiting = [each.request for each in drafts if each.waits_for_work]
     return render("actions_for_item.md", requests=waiting) if waiting else ""
+
+
+def unsent_draft(tx: Tx, task: Task) -> str:
+    """What the owner means by "warmer"."""
+    is_reply = task.state is State.INBOX and task.origin is Origin.OWNER and task.about_id
+    draft = withdrawn_draft(tx, task) if is_reply else None
+    return render("unsent_draft.md", task=task, request=Request.of(draft)) if draft else ""
 
 
 def for_role(tx: Tx, task: Task) -> str:

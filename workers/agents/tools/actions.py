@@ -20,7 +20,8 @@ from hq_core.records.actions.definition import POSTGRES
 from hq_core.records.actions.lookups import LOOKED_UP, keep_result, lookups_of, permitted_lookup
 from hq_core.records.tasks.records import find_task, record
 from hq_core.records.team.roles import Role, find_role
-from hq_core.rules.actions.request import Request, new_request
+from hq_core.rules.actions.drafts import request_for
+from hq_core.rules.actions.request import Request
 from hq_core.rules.actions.verification import ask_when_done, request_on, verify
 from hq_core.rules.team.specification import Text
 from hq_core.rules.team.tacts import refuse_past_follow_up
@@ -121,7 +122,9 @@ class RequestAction(RoleTool):
     def run(self, context: RoleContext) -> str:
         with context.working(self.task) as (tx, run, task):
             command = find_command(tx, Kind.ACTION, self.action)
-            request = new_request(command, self.arguments, self.changes, self.way_back, run.name)
+            request = request_for(
+                tx, task, command, self.arguments, self.changes, self.way_back, run.name
+            )
             ask_when_done(tx, task, run.actor, request)
         return "Noted; nothing has run. Finish the work and submit it."
 
@@ -170,7 +173,9 @@ class OfferAction(ProducerTool):
             work_id = request.work_id
         else:
             command = find_command(tx, Kind.ACTION, self.action)
-            request = new_request(command, self.arguments, self.changes, self.way_back, tact.name)
+            request = request_for(
+                tx, task, command, self.arguments, self.changes, self.way_back, tact.name
+            )
             work_id = find_task(tx, self.work, tact.goal_id).id if self.work else None
             if work_id is None and task.origin is Origin.HQ:
                 work_id = task.about_id

@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import sys
+from collections.abc import Callable
 from typing import Any
 
 from hq_core.base.errors import Refused
@@ -11,11 +12,15 @@ from hq_core.base.limits import FILE_TOOL_MEMORY_BYTES
 
 
 def main() -> None:
+    serve(_answer)
+
+
+def serve(answer_to: Callable[[dict[str, str]], dict[str, Any]]) -> None:
     # A library's warning must not get into the answer.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     resource.setrlimit(resource.RLIMIT_DATA, (FILE_TOOL_MEMORY_BYTES,) * 2)
     try:
-        answer = _answer(json.loads(sys.stdin.readline()))
+        answer = answer_to(json.loads(sys.stdin.readline()))
     except Refused as refusal:
         answer = {"failure": str(refusal)}
     except (MemoryError, RecursionError):

@@ -103,6 +103,7 @@ mcp-needs-sign-in = { $name } wants you to sign in, which takes a terminal. Run 
 removal-proposal = { $what ->
         [role] Remove the role { $name } from { $goal }? It finishes the tasks that it has.
         [skill] Remove the skill { $name }?
+        [action] Remove the action { $name }? Its open buttons go too.
         [lookup] Remove the lookup { $name }?
         [mcp] Remove the MCP server { $name }, with its sign-in?
         [routine] Stop the routine { $name }?

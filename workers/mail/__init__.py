@@ -1,0 +1,1 @@
+"""Reading mail: a folder over IMAP, and each message in a sandbox."""

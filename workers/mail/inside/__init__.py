@@ -1,0 +1,1 @@
+"""Runs inside a sandbox with no network, as anyone can write a mail."""

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from hq_admin import connect
-from hq_admin.commands import goal_watch, hq, routine  # noqa: F401
+from hq_admin.commands import goal_watch, hq, notes, routine  # noqa: F401
 from hq_core.base.errors import Refused
 
 
@@ -83,3 +83,19 @@ def test_routines_and_absence(run):
     assert run("routine", "list") == "No routines.\n"
     assert run("away", "15", "March") == "You are away until 2030-03-15 09:00.\n"
     assert run("away", "off") == "You are not away.\n"
+
+
+def test_shared_notes_and_documents(run, tmp_path):
+    run("memory", "We", "sell", "tea")
+    run("memory", "--surface", "shop", "Use TZ=UTC")
+    shown = run("memory", "--edit", "1", "We sell coffee")
+    assert "roles know:\n1. We sell coffee\n\nRoles on shop know:\n2. Use TZ=UTC" in shown
+    (file := tmp_path / "Price list.CSV").write_text("tea,900\n")
+    run("doc", "keep", "prices", str(file), "--about", "In roubles")
+    assert run("doc", "list") == "prices.csv · In roubles\n"
+    assert run("doc", "show", "prices") == "tea,900\n"
+    file.write_bytes(b"x" * (5 * 2**20 + 1))
+    with pytest.raises(Refused, match="over 5 MB"):
+        run("doc", "keep", "prices", str(file))
+    run("doc", "forget", "prices")
+    assert "none" in run("doc", "list")

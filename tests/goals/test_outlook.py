@@ -158,3 +158,16 @@ def test_a_declined_suggestion_does_not_come_back_unless_the_owner_asks(scene, o
     scene.tap("Take it on")
     with office.tact() as tact:
         assert "the owner has agreed. Specify it: Написать" in tact.opening
+
+
+def test_a_plan_that_the_owner_tapped_goes_on_while_they_are_away(scene, office):
+    office.type("/goal purpose main Sell tea")
+    with office.tact() as tact:
+        tact("propose", kind="plan", fields=PLAN)
+        close(tact)
+    scene.tap("Start")
+    office.type("/away 3 days")
+    with office.tact() as tact:
+        assert tact.batch == ["T2", "T3"]
+        with pytest.raises(Refused, match="needs a reply"):
+            tact("answer", task="T2", text="No need.", quiet=True)

@@ -7,8 +7,14 @@ from pathlib import Path
 
 import pytest
 
-from hq_core.base.limits import MANUAL_CHARACTERS
+from hq_core.base.limits import DOCUMENTS, MANUAL_CHARACTERS, NOTES
+from hq_core.model.actors import OWNER
+from hq_core.records.goals.documents import Content, keep_document
+from hq_core.records.inbox.words import file_words
+from hq_core.rules.goals.memory import remember
+from hq_core.rules.inbox.answers import answer
 from hq_core.views.manual import look_up
+from tests.scene import PRODUCER
 from tests.standins.model import hq
 
 
@@ -22,8 +28,8 @@ from tests.standins.model import hq
     ],
 )
 def test_the_manual_gives_the_command(words, found):
-    answer = look_up(words)
-    assert found in answer and len(answer) < 2 * MANUAL_CHARACTERS
+    text = look_up(words)
+    assert found in text and len(text) < 2 * MANUAL_CHARACTERS
 
 
 @pytest.mark.parametrize("words", ["", "*", "щщщ"])
@@ -41,14 +47,21 @@ def test_the_manual_is_in_the_wheel(tmp_path):
     assert shown.startswith(str(tmp_path)) and "hq routine" in shown
 
 
-def test_small_talk_is_one_request_of_under_20_kb(crew):
+def test_a_full_memory_and_a_long_chat_in_russian_stay_under_40_kb(crew):
     def producer(talk):
-        yield hq("answer", task="T1", text="Привет!")
+        yield hq("answer", task=talk.items[0][0], text="Привет!")
 
+    with crew.db.write() as tx:
+        for number in range(NOTES):
+            for shared in (False, True):
+                remember(tx, 1, OWNER, f"{number:02}{'я' * 78}", shared=shared)
+        for number in range(DOCUMENTS):
+            keep_document(tx, f"{'я' * 38}{number}", Content("a.md", b"text"), "я" * 100)
+        for _ in range(40):
+            answer(tx, file_words(tx, 1, "идеи?"), PRODUCER, "Вот мысль. " * 100)
     crew.model.producer = producer
-    crew.say("привет")
-    crew.await_text("Привет!")
+    crew.await_state("done", crew.say("привет"))
     crew.await_rest()
     (size,) = crew.model.tacts[0].sizes
     print("SIZE", size)
-    assert size < 20_000
+    assert 30_000 < size < 40_000

@@ -3,6 +3,7 @@
 from sqlalchemy import CTE, ColumnElement, exists, func, select, union_all
 from sqlalchemy.orm import aliased
 
+from hq_core.model.actors import OWNER
 from hq_core.model.tasks import CLOSED, Edge, Event, Origin, State, Task
 from hq_core.model.team import PRODUCER, Run, Seen
 from hq_core.records.tasks.transitions import Move
@@ -25,9 +26,12 @@ def _begun_by_hq() -> CTE:
     was_asked_for = exists().where(
         Event.task_id == root.id, Event.state == State.INBOX, Event.actor.in_(prompted)
     )
+    was_tapped = exists().where(
+        Event.task_id == root.id, Event.state == State.INBOX, Event.actor == OWNER.name
+    )
     own = (
         (root.origin == Origin.ROUTINE)
-        | (root.origin == Origin.HQ)
+        | ((root.origin == Origin.HQ) & ~was_tapped)
         | ((root.origin == Origin.PRODUCER) & ~was_asked_for)
     )
     roots = select(root.id).where(root.parent_id.is_(None), root.state.not_in(CLOSED))

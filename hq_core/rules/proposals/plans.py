@@ -8,7 +8,7 @@ from hq_core.base.errors import Refused
 from hq_core.base.limits import LISTED_SOURCES, PATH_STEPS, PLAN_TASKS
 from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
-from hq_core.model.actors import HQ
+from hq_core.model.actors import OWNER
 from hq_core.model.goals import Goal
 from hq_core.model.tasks import Origin
 from hq_core.records.chat.language import VALUE_CHARACTERS, phrase
@@ -110,4 +110,4 @@ def _step_line(tx: Tx, each: PathStep) -> str:
 def _file(tx: Tx, goal: Goal, texts: list[str]) -> None:
     for number, text in enumerate(texts, 1):
         body = render("goals/approved.md", text=text, number=number, count=len(texts))
-        file_task(tx, goal.id, Origin.HQ, HQ, text, body=body)
+        file_task(tx, goal.id, Origin.HQ, OWNER, text, body=body)

@@ -8,7 +8,6 @@ from hq_core.base.texts import render
 from hq_core.model.goals import Outlook
 from hq_core.model.lanes import CONDITIONS, Lane, holds
 from hq_core.model.tasks import Task
-from hq_core.records.chat.language import language
 from hq_core.records.goals.outlooks import is_outlook
 from hq_core.rules.blind_spots.user_path import steps_of
 from hq_core.rules.goals.suggestions import not_taken
@@ -33,7 +32,6 @@ def how_to_decide(tx: Tx, task: Task) -> str:
     return render(
         "goals/outlook.md",
         occasion=tx.scalar(select(Outlook.occasion).filter_by(item_id=task.id)),
-        language={"en": "English", "ru": "Russian"}.get(language(tx), "English"),
         done=done,
         backlog=backlog,
         steps=steps_of(tx, task.goal_id),

@@ -1,7 +1,7 @@
 from bot.commands import command
 from hq_core.base.storage.database import Tx
 from hq_core.records.chat.language import phrase
-from hq_core.records.goals.dates import future_moment, local_text
+from hq_core.records.goals.dates import future_moment, spoken_time
 from hq_core.records.routines.away import away_until, come_back, go_away
 
 
@@ -13,5 +13,5 @@ def away(tx: Tx, argument: str) -> str | None:
     if wish:
         go_away(tx, future_moment(tx, wish))
     if until := away_until(tx):
-        return phrase(tx, "away-until", until=local_text(tx, until))
+        return phrase(tx, "away-until", until=spoken_time(tx, until))
     return phrase(tx, "away-how")

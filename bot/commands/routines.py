@@ -2,7 +2,7 @@ from bot.commands import command
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.records.chat.language import phrase
-from hq_core.rules.routines.lifecycle import routine_rows, stop_routine
+from hq_core.rules.routines.lifecycle import routine_line, routines_of, stop_routine
 
 
 @command("routines", "menu-routines")
@@ -13,7 +13,7 @@ def routines(tx: Tx, argument: str) -> str:
             stopped = stop_routine(tx, name)
             return phrase(tx, "routine-stopped", name=stopped.name, text=stopped.text)
         case []:
-            lines = [phrase(tx, "routine-line", **row) for row in routine_rows(tx, None)]
+            lines = [routine_line(tx, routine) for routine in routines_of(tx, None)]
             return "\n".join([*(lines or [phrase(tx, "routines-none")]), "", how])
         case _:
             raise Refused(how)

@@ -26,4 +26,4 @@ def _described(tx: Tx, surface: Surface) -> str:
     )
     if not surface.setup_failure:
         return line
-    return f"{line}\n{phrase(tx, 'surface-setup-fails', cause=surface.setup_failure)}"
+    return f"{line}\n{phrase(tx, 'surface-setup-fails', reason=surface.setup_failure)}"

@@ -19,7 +19,7 @@ from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Database, Tx
 from hq_core.base.storage.outages import is_outage
 from hq_core.model.inbox import Update
-from hq_core.records.chat.language import phrase
+from hq_core.records.chat.language import phrase, translated
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.topics import current_topic, use_topic
 from hq_core.records.inbox.incoming import Incoming
@@ -131,7 +131,7 @@ def explaining(tx: Tx) -> Iterator[None]:
 
 def explain(tx: Tx, failure: Exception) -> None:
     if isinstance(failure, HQError):
-        say(tx, str(failure), loud=False)
+        say(tx, translated(tx, str(failure)), loud=False)
     else:
         log.error("an update could not be handled", exc_info=failure)
         say(tx, phrase(tx, "door-failed", cause=type(failure).__name__))

@@ -32,7 +32,10 @@ def test_a_deferred_request_tells_the_owner_and_returns_on_its_date(scene, offic
         tact("plan", task=dated, defer="2030-03-11", why="It is not due.")
         tact("plan", task=shelved, defer="2030-03-05", why="Tomorrow.")
         tact("plan", task=shelved, defer="backlog", why="No money.")
-    assert "T1 is put off until 2030-03-11 09:00: renew the domain. It is not due." in office.said()
+    assert (
+        "T1 is put off until Mon 11 March at 09:00: renew the domain. It is not due."
+        in office.said()
+    )
     assert "T2 is put in the backlog: a new logo. No money." in office.said()
     scene.wait(days=6, hours=23)
     assert office.is_idle()

@@ -27,14 +27,17 @@ def test_a_routine_starts_only_with_the_owners_tap(scene, office):
     with office.tact() as tact:
         tact("propose", kind="routine", fields={"text": REPORT, "cron": "0 9 * * mon"})
         tact("answer", task="T1", text="Tap to confirm.")
-    assert "At 09:00 on Monday (UTC): first on 2030-03-11 09:00" in office.said()[0]
+    assert (
+        "on Mondays at 09:00 (UTC)" in office.said()[0]
+        and "Mon 11 March at 09:00" in office.said()[0]
+    )
     scene.wait(days=8)
     assert office.is_idle()
     button = scene.buttons()["Start it"]
     scene.press(button)
     scene.press(button)
     assert office.type("/routines").startswith(
-        f"R1 · main · At 09:00 on Monday · next 2030-03-18 09:00: {REPORT}\n\n"
+        f"R1 · main · on Mondays at 09:00 · next Mon 18 March at 09:00: {REPORT}\n\n"
     )
     scene.wait(days=6)
     with office.tact() as tact:
@@ -95,7 +98,7 @@ def test_away_holds_what_hq_started_and_ends_with_one_summary(scene, office, dai
     with office.tact() as tact:
         tact.specify(wanted, surface=None, title="The price list")
         also_wanted = tact.create()
-    assert "2030-03-18 09:00" in office.type("/away 2 weeks")
+    assert "Mon 18 March at 09:00" in office.type("/away 2 weeks")
     scene.slots = 4
     scene.submit(scene.start(wanted), paths=())
     scene.accept(wanted)

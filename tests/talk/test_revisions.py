@@ -97,4 +97,4 @@ def test_the_report_names_the_worst_phase(scene, working):
     working.phase(20)
     working.tact(("amber", "two"), ("amber", "three"), ("note", "four"))
     assert "2 a phase (phases: 2); the worst phase had 3 (T1 build)\n" in report("en")
-    assert "фазу: 3 (T1 build)\n" in report("ru")
+    assert "этап: 3 (T1 build)\n" in report("ru")

@@ -31,7 +31,8 @@ _ONE_THREAD = threading.Lock()
 
 
 def language(tx: Tx) -> str:
-    return preferences.LANGUAGE.get(tx) or preferences.CLIENT_LANGUAGE.get(tx) or "en"
+    code = preferences.LANGUAGE.get(tx) or preferences.CLIENT_LANGUAGE.get(tx)
+    return code if code in LANGUAGES else "en"
 
 
 def phrase(tx: Tx, key: str, **values: str | int) -> str:
@@ -84,7 +85,7 @@ def _fitted(code: str, name: str, value: str) -> str:
 
 
 def _translated(code: str, text: str, files: tuple[str, ...]) -> str:
-    if code == "en" or code not in LANGUAGES or len(text) > FLUENT_CHARACTERS:
+    if code == "en" or len(text) > FLUENT_CHARACTERS:
         return text
     for sentence in sentences_in(PHRASES / "en", files):
         if (values := sentence.values_in(text)) is not None:
@@ -137,6 +138,5 @@ def _files() -> dict[str, str]:
 def _phrases(code: str, file: str) -> "FluentLocalization":
     from fluent.runtime import FluentLocalization, FluentResourceLoader
 
-    locales = [code if code in LANGUAGES else "en", "en"]
     loader = FluentResourceLoader(f"{PHRASES}/{{locale}}")
-    return FluentLocalization(locales, [file], loader, functions={"SENTENCE": _as_sentence})
+    return FluentLocalization([code, "en"], [file], loader, functions={"SENTENCE": _as_sentence})

@@ -7,7 +7,7 @@ from hq_core.base.errors import Refused
 from hq_core.base.limits import FARTHEST_DATE
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
-from hq_core.records.chat.language import LANGUAGES, phrase
+from hq_core.records.chat.language import LANGUAGES, language, phrase
 from hq_core.records.chat.time_zone import owner_time, owner_zone
 
 MORNING, DAY_END = time(9), time(23, 59)
@@ -35,6 +35,15 @@ def future_moment(tx: Tx, text: str, at: time = MORNING) -> datetime:
 
 def local_text(tx: Tx, moment: datetime) -> str:
     return f"{owner_time(tx, moment):%Y-%m-%d %H:%M}"
+
+
+def spoken_time(tx: Tx, moment: datetime) -> str:
+    """For the owner: "Mon 11 March at 09:00". The terminal and the agents get `local_text`."""
+    from babel.dates import format_datetime
+
+    local = owner_time(tx, moment).replace(tzinfo=None)
+    key = "moment-this-year" if local.year == owner_time(tx).year else "moment-other-year"
+    return format_datetime(local, phrase(tx, key), locale=language(tx))
 
 
 def _read(text: str, today: date, at: time) -> datetime:

@@ -15,7 +15,7 @@ from hq_core.records.budgets.spending import cost_in_words, spent_since
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import OPEN
-from hq_core.records.goals.dates import local_text
+from hq_core.records.goals.dates import spoken_time
 from hq_core.records.routines.self_started import is_self_started
 
 LISTED = 5
@@ -91,7 +91,7 @@ def _summary(tx: Tx, away: Away) -> str:
     heading = phrase(
         tx,
         "away-summary",
-        since=local_text(tx, away.since),
+        since=spoken_time(tx, away.since),
         spent=cost_in_words(tx, *spent_since(tx, away.since)),
         held=len(away.held),
         **{name: tx.scalar(count) or 0 for name, count in counts.items()},

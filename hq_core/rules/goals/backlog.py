@@ -13,7 +13,7 @@ from hq_core.model.routines import IS_AWAY
 from hq_core.model.tasks import CommentKind, Origin, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.goals.dates import local_text
+from hq_core.records.goals.dates import local_text, spoken_time
 from hq_core.records.tasks.graph import dependents_of, unclosed_children
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
@@ -31,8 +31,8 @@ def defer(tx: Tx, task: Task, producer: Actor, until: datetime | None, why: str)
         raise Refused(f"{task.name} was split: defer its parts.")
     if task.origin in (Origin.ROLE, Origin.HQ) and (waiting := dependents_of(tx, task)):
         raise Refused(f"{waiting[0].name} waits for {task.name}: answer it, or defer that task.")
-    when = local_text(tx, until) if until else ""
-    detail = f"until {when}" if until else "with no date"
+    when = spoken_time(tx, until) if until else ""
+    detail = f"until {local_text(tx, until)}" if until else "with no date"
     if task.state is State.BACKLOG:
         record(tx, task, producer, Move.DEFER.value.what, detail)
     else:

@@ -19,7 +19,7 @@ from hq_core.model.delivery import Operation, Stage
 from hq_core.model.jobs import JobKind
 from hq_core.model.steering import Level
 from hq_core.model.tasks import CommentKind, State, Task
-from hq_core.records.chat.language import phrase
+from hq_core.records.chat.language import phrase, who
 from hq_core.records.chat.outbox import edit, say
 from hq_core.records.chat.questions import OPEN, QuestionData, ask, close_question
 from hq_core.records.delivery.operations import Arguments, request_operation, settle
@@ -99,7 +99,7 @@ def _offer(tx: Tx, task: Task, operation: Operation, why: str, ran: Operation | 
         arguments = [phrase(tx, "mcp-arguments-above", file=name)]
     lines += arguments
     if why := one_line(why, ACTION_CLAIM_CHARACTERS):
-        lines += [phrase(tx, "mcp-why", who=operation.asked_by, text=why)]
+        lines += [phrase(tx, "mcp-why", who=who(tx, operation.asked_by), text=why)]
     if ran:
         lines += [phrase(tx, "action-earlier", operation=ran.name, stage=ran.stage.value)]
     return "\n".join(lines)

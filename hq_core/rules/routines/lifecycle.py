@@ -10,11 +10,12 @@ from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.goals import Goal
 from hq_core.model.routines import Routine
-from hq_core.records.chat.language import phrase
+from hq_core.records.chat.language import language, phrase
 from hq_core.records.chat.proposals import Proposal
 from hq_core.records.chat.time_zone import owner_zone
-from hq_core.records.goals.dates import local_text
-from hq_core.rules.routines.schedule import checked_cron, in_words, next_turn
+from hq_core.records.goals.dates import local_text, spoken_time
+from hq_core.rules.routines.schedule import checked_cron, next_turn
+from hq_core.rules.routines.schedule_words import schedule_in_words
 from hq_core.rules.routines.turns import plan_next
 
 
@@ -29,12 +30,24 @@ def routine_rows(tx: Tx, goal_id: int | None) -> list[dict[str, str]]:
             "id": routine.name,
             "goal": tx.get_one(Goal, routine.goal_id).name,
             "cron": routine.cron,
-            "when": in_words(routine.cron, tx.now),
+            "when": schedule_in_words("en", routine.cron, tx.now),
             "next": local_text(tx, routine.next_at),
             "text": routine.text,
         }
         for routine in routines_of(tx, goal_id)
     ]
+
+
+def routine_line(tx: Tx, routine: Routine) -> str:
+    return phrase(
+        tx,
+        "routine-line",
+        id=routine.name,
+        goal=tx.get_one(Goal, routine.goal_id).name,
+        when=schedule_in_words(language(tx), routine.cron, tx.now),
+        next=spoken_time(tx, routine.next_at),
+        text=routine.text,
+    )
 
 
 class RoutineProposal(Proposal):
@@ -55,10 +68,9 @@ class RoutineProposal(Proposal):
             "routine-proposal",
             goal=goal.name,
             text=text,
-            words=in_words(cron, tx.now),
-            cron=cron,
-            first=local_text(tx, first),
-            second=local_text(tx, next_turn(cron, first, zone)),
+            words=schedule_in_words(language(tx), cron, tx.now),
+            first=spoken_time(tx, first),
+            second=spoken_time(tx, next_turn(cron, first, zone)),
             zone=str(zone),
         )
 

@@ -34,9 +34,3 @@ def next_turn(cron: str, after: datetime, zone: tzinfo) -> datetime:
     turns = (turn.astimezone(UTC) for turn in CronSim(cron, after.astimezone(zone)))
     # During the repeated hour, cronsim offers that hour's first pass, which is over.
     return next(turn for turn in turns if turn > after)
-
-
-def in_words(cron: str, now: datetime) -> str:
-    from cronsim import CronSim
-
-    return CronSim(cron, now).explain()

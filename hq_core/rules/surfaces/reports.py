@@ -10,7 +10,7 @@ from hq_core.model.delivery import Surface
 from hq_core.model.forges import Hosting
 from hq_core.model.surfaces import Errand
 from hq_core.model.tasks import Origin
-from hq_core.records.chat.language import phrase
+from hq_core.records.chat.language import phrase, translated
 from hq_core.records.delivery.recipe import Outcome
 from hq_core.records.delivery.surfaces import find_surface, lacks_first_recipe, recipe_of
 from hq_core.records.tasks.records import file_task
@@ -35,7 +35,7 @@ def report_trial(tx: Tx, wish: Wish, outcomes: Sequence[Outcome], notes: Sequenc
             try:
                 say_started(tx, start_repair(tx, wish.goal_id, surface, failed))
             except Refused as refusal:
-                lines.append(str(refusal))
+                lines.append(translated(tx, str(refusal)))
     elif not recipe_of(surface).checks and not lacks_first_recipe(surface):
         lines.append(phrase(tx, "surface-no-checks", name=surface.name))
     file_first_task(tx, wish)

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.tasks import Task, task_name
-from hq_core.records.chat.language import phrase
+from hq_core.records.chat.language import phrase, role_in_words
 from hq_core.records.chat.time_zone import owner_time
+from hq_core.records.goals.dates import spoken_time
 from hq_core.views.tasks.waits_for import Wait
 
 
@@ -36,5 +37,6 @@ def in_words(tx: Tx, wait: Wait | None) -> str:
     if wait.until:
         moment = owner_time(tx, wait.until)
         is_today = moment.date() == owner_time(tx).date()
-        until = f"{moment:%H:%M}" if is_today else f"{moment:%Y-%m-%d %H:%M}"
-    return phrase(tx, wait.key, who=wait.who, what=wait.what, until=until)
+        until = f"{moment:%H:%M}" if is_today else spoken_time(tx, moment)
+    who = role_in_words(tx, wait.who)
+    return phrase(tx, wait.key, who=who, what=wait.what, said=wait.said, until=until)

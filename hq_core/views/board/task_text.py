@@ -4,7 +4,7 @@ from hq_core.base.plain_text import clipped, one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.tasks import Task
 from hq_core.records.budgets.spending import task_cost_in_words
-from hq_core.records.chat.language import phrase
+from hq_core.records.chat.language import phrase, translated, who
 from hq_core.views.board.dossier import dossier_of
 from hq_core.views.tasks.last_steps import last_steps
 
@@ -40,7 +40,10 @@ def describe_task(tx: Tx, found: Task) -> str:
             for check in task.checks
         ),
         "task-activity": "\n".join(last_steps(tx, found)),
-        "task-latest": "".join(f"{c['author']}: {c['text']}" for c in task.comments[-1:]),
+        "task-latest": "".join(
+            f"{who(tx, comment['author'])}: {translated(tx, comment['text'])}"
+            for comment in task.comments[-1:]
+        ),
     }
     shown = {key: clipped(text, SECTION_CHARACTERS) for key, text in sections.items()}
     shown["task-children"] = "\n".join(parts)

@@ -43,13 +43,14 @@ class WaitKind(StrEnum):
 
 @dataclass(frozen=True)
 class Wait:
-    """`key` names its phrase, which may use `who`, `what` and `until`."""
+    """`key` names its phrase, which may use `who` (a role), `what`, `said` and `until`."""
 
     on: WaitKind
     key: str
     who: str = ""
     what: str = ""
     until: datetime | None = None
+    said: str = ""
 
 
 def waits_for(tx: Tx, task: Task) -> Wait | None:
@@ -66,8 +67,8 @@ def _under_way(tx: Tx, task: Task) -> Wait | None:
         if failing := _failing_provider(tx, run.model):
             return failing
         if phase := phase_of(tx, run):
-            return Wait(WaitKind.RUN, "waits-phase", run.name, phase.name, phase.checkpoint_at)
-        return _low_disk(tx, Queue.INCARNATIONS) or Wait(WaitKind.RUN, "waits-start", run.name)
+            return Wait(WaitKind.RUN, "waits-phase", run.role, phase.name, phase.checkpoint_at)
+        return _low_disk(tx, Queue.INCARNATIONS) or Wait(WaitKind.RUN, "waits-start", run.role)
     for operation in operations_of(tx, task):
         is_tapped = operation.stage is not Stage.ASKED or operation.kind is JobKind.MERGE
         if operation.settled_at is None and is_tapped:
@@ -85,7 +86,7 @@ def _held(tx: Tx, task: Task) -> Wait | None:
     if task.state in (State.OPEN, State.REVIEW) and (blocked := waits_for_tasks(tx, task)):
         return blocked
     if task.state is State.REVIEW and (review := reviewer_at_work(tx, task)):
-        return Wait(WaitKind.TASK, "waits-tasks", review.name)
+        return Wait(WaitKind.TASK, "waits-tasks", what=review.name)
     if task.not_before and task.not_before > tx.now:
         return Wait(
             WaitKind.TIME, "waits-retry" if task.failures else "waits-time", until=task.not_before
@@ -95,7 +96,7 @@ def _held(tx: Tx, task: Task) -> Wait | None:
 
 def waits_for_tasks(tx: Tx, task: Task) -> Wait | None:
     names = awaited_names(tx, task)
-    return Wait(WaitKind.TASK, "waits-tasks", names) if names else None
+    return Wait(WaitKind.TASK, "waits-tasks", what=names) if names else None
 
 
 def _next_run(tx: Tx, task: Task) -> Wait:
@@ -133,7 +134,7 @@ def _failing_provider(tx: Tx, model: str) -> Wait | None:
     if trouble is None or not (trouble.stopped or trouble.until):
         return None
     message = one_line(trouble.message or trouble.kind, PROVIDER_MESSAGE_CHARACTERS)
-    return Wait(WaitKind.OUTAGE, "waits-failing-provider", trouble.provider, message)
+    return Wait(WaitKind.OUTAGE, "waits-failing-provider", what=trouble.provider, said=message)
 
 
 def _low_disk(tx: Tx, queue: Queue) -> Wait | None:

@@ -10,7 +10,7 @@ action-earlier = The very same was run before, as { $operation }, { $stage ->
         [failed] and failed, perhaps halfway
        *[unknown] with an unknown outcome
     }. This would run it again.
-action-conflict = Conflict: { $operation } and { $others } want different things of one target. Nothing runs until you choose.
+action-conflict = Conflict: { $operation } and { $others } would change the same thing in different ways. Nothing runs until you choose.
 action-run = Run it
 action-run-only-this = Run only this one
 action-drop = Do not run it

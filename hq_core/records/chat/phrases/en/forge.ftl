@@ -1,6 +1,6 @@
 merge-all = Merge all
 several-ready = { $count } changes are ready: { $tasks }
-merge-put-off = { $task } is not merged. { $reason }
+merge-put-off = { $task } is not merged. { SENTENCE($reason) }
 setback = { $cause ->
         [conflict] the base has moved, and the change conflicts with it
         [check] the base has moved, and a check fails on the two together
@@ -28,10 +28,10 @@ what-next = Reply with what was wrong, then choose.
 still-open = The task is still open: /cancel { $task } closes it.
 follow-up-cancelled = The further work on { $task } is cancelled. What was merged stays, and /undo { $task } takes it back. { $reason }
 redo = Do it again
-undo-held-up = { $task } is not undone. { $reason }
+undo-held-up = { $task } is not undone. { SENTENCE($reason) }
 undo-fails = { $task } is not undone: without it, { $checks } fails.
 undo-anyway = Undo anyway
-undo-waits = The undo of { $task } waits. { $reason }
+undo-waits = The undo of { $task } waits. { SENTENCE($reason) }
 call-off = Call it off
 
 changes-ci = { $task } ({ $title }) changes CI, which would run with the forge's secrets: { $paths }
@@ -52,4 +52,4 @@ obstacle = { $cause ->
     }
 waits-there = { $task } waits: { $why }. { $link }
 base-failed = The base's CI fails after { $task }: { $check }. The producer has it.
-forge-unreachable = HQ cannot read the pull requests of { $surface }, and keeps trying. { $reason }
+forge-unreachable = HQ cannot read the pull requests of { $surface }, and keeps trying. { SENTENCE($reason) }

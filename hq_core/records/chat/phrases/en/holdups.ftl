@@ -1,8 +1,8 @@
 disk-low = The disk of { $host } has only { $free } MiB free, so work there waits. Nothing is lost. It goes on by itself once { $needed } MiB are free.
 waits-disk = waits for free disk space
-waits-failing-provider = the { $who } model provider is failing: { $what }
+waits-failing-provider = the { $what } model provider is failing: { $said }
 resumed-short-of-money = Nothing is paused now, but work still waits for money.
-surface-setup-fails = Its setup fails, so no work can start on it: { $cause }
+surface-setup-fails = Its setup fails, so no work can start on it: { $reason }
 file-local-only = the Bot API server keeps its files on disk, so set HQ_TELEGRAM_FILES to its folder
 file-outside = the Bot API server keeps it outside the folder that HQ_TELEGRAM_FILES names
 file-unreadable = it cannot be read from HQ_TELEGRAM_FILES ({ $cause })

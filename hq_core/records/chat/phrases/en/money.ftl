@@ -32,9 +32,9 @@ costs-title = { $days ->
     }: { $usd }
 costs-today = Today, { $goal }: { $spent } of { $budget }
 costs-month = This month: { $spent } of { $budget }, heading for { $projected }
-costs-ticks = Ticks (runs of roles): { $count }, at { $each } each; { $empty } left nothing ({ $wasted })
+costs-ticks = Runs of roles: { $count }, at { $each } each; { $empty } left no result ({ $wasted })
 costs-accepted = Tasks whose work was accepted: { $count }, at { $each } each
-costs-tax = Orchestration tax: { $share } (tacts { $tacts }, start-up { $start }, returned work { $returned })
+costs-tax = Orchestration tax: { $share } (the producer { $tacts }, roles getting started { $start }, returned work { $returned })
 costs-estimated = Up to { $usd } of this may not be billed: replies that were cut off count at their worst case
 costs-by-goal = By goal
 costs-by-task = By task

@@ -15,12 +15,12 @@ steering-report =
         [one] day
        *[other] { $days } days
     }
-    Messages: { $messages }, or { $messages_per_phase } a phase (phases: { $phases }){ $most_messages_in_a_phase ->
+    Remarks to working roles: { $messages }, or { $messages_per_phase } a phase (phases: { $phases }){ $most_messages_in_a_phase ->
         [0] {""}
        *[other] ; the worst phase had { $most_messages_in_a_phase } ({ $worst_phase })
     }
     With a new fact: { $with_new_fact_percent }%; refused: { $refused }; repeats merged: { $merged }
-    Packets: { $packets }; amended within a minute: { $amended_within_a_minute }
+    Corrections sent: { $packets }; amended within a minute: { $amended_within_a_minute }
     Commands that the producer tried to run: { $commands_by_others }
-    Phases in which another controller stepped in: { $phases_with_several_controllers }
+    Phases in which someone else stepped in: { $phases_with_several_controllers }
     Working time: { $working_minutes } min; uninterrupted, { $median_uninterrupted_minutes } min at the median and { $longest_uninterrupted_minutes } at most

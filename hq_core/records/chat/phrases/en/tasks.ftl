@@ -32,16 +32,22 @@ checks-second-try = passed only on a second try: { $checks }
 checks-waived = failing check waived: { $checks }
 merging = Merging…
 merged = Merged: { $task } { $title } · { $surface }
-merge-held-up = { $task } is not merged. { $reason } The button still works.
+merge-held-up = { $task } is not merged. { SENTENCE($reason) } The button still works.
 
 waits-taken = in your hands
 waits-phase = { $who }: { $what }, checkpoint by { $until }
 waits-start = { $who } is starting
-waits-operation = { $what } under way
+waits-operation = { $what ->
+        [merge] merge
+        [undo] undo
+        [publish] push
+        [call] tool call
+       *[action] action
+    } under way
 waits-merge = waits for your tap
 waits-answer = waits for your answer
 waits-stopped = stopped by you
-waits-tasks = waits for { $who }
+waits-tasks = waits for { $what }
 waits-retry = next try at { $until }
 waits-time = waits until { $until }
 waits-checks = HQ is running the checks

@@ -4,22 +4,22 @@ action-behind = В этом коммите нет более поздних из
 action-files = С файлами выше: { $files }
 action-changes = Что изменится: { $text }
 action-way-back = Как вернуть: { $text }
-action-verified = Проверка { $who }: { $text }
+action-verified = Проверил { $who }: { $text }
 action-earlier = То же самое уже запускалось как { $operation } { $stage ->
         [done] и прошло успешно
         [failed] и завершилось ошибкой, возможно на полпути
        *[unknown] с неизвестным исходом
     }. Это будет повторный запуск.
-action-conflict = Конфликт: { $operation } и { $others } требуют разного от одной цели. Пока вы не выберете, ничего не выполнится.
+action-conflict = Конфликт: { $operation } и { $others } противоречат друг другу. Пока вы не выберете, ничего не выполнится.
 action-run = Выполнить
 action-run-only-this = Выполнить только это
 action-drop = Не выполнять
 action-running = Выполняется…
-action-busy = С той же целью сейчас работает { $operation }. Нажмите снова, когда увидите результат.
+action-busy = Там же сейчас выполняется { $operation }. Нажмите снова, когда увидите результат.
 action-stopped = Остановлено до запуска: возник конфликт, см. ниже.
 action-dropped = Не выполнено по вашему решению.
 action-passed-over = Не выполнено: вы выбрали { $operation }.
-action-outdated = Не выполнено: запрос или работа изменились после показа.
+action-outdated = Не выполнено: запрос или работа с тех пор изменились.
 action-base-moved = Не выполнено: основная ветка ушла вперёд, есть новое предложение.
 action-task-stopped = Не выполнено: вы остановили { $task }.
 action-resume-first = { $task } остановлена. Отправьте /resume { $task } и нажмите снова.
@@ -28,5 +28,5 @@ action-after-landing = Действие получит основную ветк
 action-no-way-back = не указано
 action-done = { $action }: выполнено ({ $operation }).
 action-failed = { $action }: ошибка, { $reason } ({ $operation }). Часть изменений могла вступить в силу.
-action-not-run = { $action } не запускалось ({ $operation }): { $reason }
+action-not-run = Действие { $action } не запускалось ({ $operation }): { $reason }
 action-unknown = Исход { $action } ({ $operation }) неизвестен: выполнение началось и оборвалось ({ $reason }). HQ сам его не повторит. Проверьте результат и напишите, если нужен повтор.

@@ -9,7 +9,7 @@ not-sent = Telegram не принял { $name }: { $reason }. Команда `hq
 long-answer = Полный текст в этом файле.
 
 menu-cancel = Отменить задачу: /cancel T12
-menu-surfaces = Репозитории, в которые идёт работа
+menu-surfaces = Репозитории, с которыми идёт работа
 menu-settings = Язык, часовой пояс, тихие часы, сводка
 menu-help = Что можно присылать
 command-unknown = Команды /{ $name } нет, ничего не сделано. Список команд: /help.
@@ -34,10 +34,20 @@ first-surface =
 first-request = Репозиторий { $surface } готов к работе. Напишите первый запрос, например «добавь в README строку о запуске тестов».
 
 settings =
-    Язык: { $language }
+    Язык: { $language ->
+        [ru] русский
+        [en] английский
+       *[auto] как в Telegram
+    }
     Часовой пояс: { $zone }
-    Тихие часы: { $quiet }
-    Ежедневная сводка: { $digest }
+    Тихие часы: { $quiet ->
+        [off] выключены
+       *[other] { $quiet }
+    }
+    Ежедневная сводка: { $digest ->
+        [off] выключена
+       *[other] в { $digest }
+    }
 settings-how =
     Чтобы изменить:
     /settings language en (или ru, auto)
@@ -59,7 +69,7 @@ voice-silent = речи не слышно
 voice-off = распознавание выключено. Чтобы включить его, установите HQ с дополнением `voice` или задайте HQ_TRANSCRIPTION_API
 
 details = Подробнее
-ask-for-changes = Попросить правки
+ask-for-changes = Внести правки
 what-to-change = Что изменить в { $task }?
 details-asked = Запрос:
 details-done = Сделано:

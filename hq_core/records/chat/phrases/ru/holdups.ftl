@@ -1,11 +1,11 @@
 disk-low = На диске { $host } свободно всего { $free } МиБ, поэтому работа там ждёт. Ничего не потеряно. Она продолжится сама, когда свободного места станет не меньше { $needed } МиБ.
 waits-disk = ждёт свободного места на диске
-waits-failing-provider = сбой у провайдера модели { $who }: { $what }
+waits-failing-provider = сбой у провайдера модели { $what }: { $said }
 resumed-short-of-money = Пауза снята, но работе всё ещё не хватает бюджета.
-surface-setup-fails = Его настройка (setup) падает, поэтому работу в нём не начать: { $cause }
+surface-setup-fails = Его установка падает, поэтому работу в нём не начать: { $reason }
 file-local-only = сервер Bot API хранит файлы на диске, укажите его папку в HQ_TELEGRAM_FILES
 file-outside = сервер Bot API хранит его вне папки, указанной в HQ_TELEGRAM_FILES
 file-unreadable = его не удаётся прочитать из HQ_TELEGRAM_FILES ({ $cause })
 preview-exit = команда { $command } завершилась с кодом { $code }.
-preview-setup = настройка (setup) завершилась с кодом { $code }.
+preview-setup = установка завершилась с кодом { $code }.
 preview-too-large = файл { $name } больше { $most } МиБ.

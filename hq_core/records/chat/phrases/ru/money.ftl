@@ -1,20 +1,20 @@
 money-out-day = Дневного бюджета цели { $goal } не хватает (потрачено { $spent } из { $budget }), работа ждёт до завтра. Ничего не потеряно.
-money-out-month = Бюджета месяца не хватает (потрачено { $spent } из { $budget }), работа ждёт следующего месяца. Ничего не потеряно.
+money-out-month = Месячного бюджета не хватает (потрачено { $spent } из { $budget }), работа ждёт следующего месяца. Ничего не потеряно.
 money-out-task = Бюджета задачи { $task } не хватает (потрачено { $spent } из { $budget }), она приостановлена. Ничего не потеряно.
 money-add = Добавить { $usd }
 money-wait = Подождать
 
 budget-proposal = Продюсер цели { $goal } просит изменить дневной бюджет с { $now } на { $usd }.
-budget-proposal-yes = Поставить
+budget-proposal-yes = Изменить
 
-unhirable-no-provider = { $role } не может начать работу на { $model }. { $reason }
-unhirable-no-price = { $role } не может начать работу: цена { $model } неизвестна. Укажите её в долларах за миллион токенов (ноль — тоже цена): hq price set { $model } --input X --output Y
-unhirable-role-budget = { $role } не может начать работу: один запрос к { $model } может стоить { $usd }, а это больше всего бюджета роли. Увеличьте его: hq role set { $role } --usd X
+unhirable-no-provider = Роль { $role } не может начать работу на { $model }. { $reason }
+unhirable-no-price = Роль { $role } не может начать работу: цена { $model } неизвестна. Укажите её в долларах за миллион токенов (ноль — тоже цена): hq price set { $model } --input X --output Y
+unhirable-role-budget = Роль { $role } не может начать работу: один запрос к { $model } может стоить { $usd }, а это больше, чем весь её бюджет. Увеличьте его: hq role set { $role } --usd X
 
-provider-key = Провайдер моделей { $provider } не принимает ключ, его работа приостановлена. Исправьте { $setting } и перезапустите HQ.
-provider-credit = У провайдера моделей { $provider } кончились средства или достигнут лимит расходов, его работа приостановлена. Пополните счёт и повторите.
-provider-account = Провайдер моделей { $provider } отклоняет запросы этой учётной записи, его работа приостановлена. Устраните причину и повторите.
-provider-says = Его ответ: { $said }
+provider-key = Провайдер моделей { $provider } не принимает ключ, работа с ним приостановлена. Исправьте { $setting } и перезапустите HQ.
+provider-credit = На счёте у провайдера моделей { $provider } кончились деньги или достигнут лимит расходов, работа с ним приостановлена. Пополните счёт и повторите.
+provider-account = Провайдер моделей { $provider } отклоняет запросы этой учётной записи, работа с ним приостановлена. Устраните причину и повторите.
+provider-says = Причина: { $said }
 provider-down = Провайдер моделей { $provider } не принимает запросы. HQ продолжает попытки, ничего не потеряно.
 provider-retry = Повторить
 
@@ -34,14 +34,14 @@ costs-title = { $days ->
     }: { $usd }
 costs-today = Сегодня, { $goal }: { $spent } из { $budget }
 costs-month = В этом месяце: { $spent } из { $budget }, прогноз { $projected }
-costs-ticks = Тиков: { $count }, по { $each }; впустую: { $empty } ({ $wasted })
-costs-accepted = Принято задач: { $count }, по { $each }
-costs-tax = Налог на оркестрацию: { $share } (такты { $tacts }, разгон { $start }, возвращённая работа { $returned })
-costs-estimated = Из них { $usd } — худший случай для оборванных ответов
+costs-ticks = Запусков исполнителей: { $count }, в среднем по { $each }; без результата: { $empty } ({ $wasted })
+costs-accepted = Принято задач: { $count }, в среднем по { $each }
+costs-tax = Накладные расходы: { $share } (продюсер { $tacts }, знакомство с задачей { $start }, работа, ушедшая на переделку, { $returned })
+costs-estimated = До { $usd } из этой суммы могут не списать: оборванные ответы посчитаны по максимуму
 costs-by-goal = По целям
 costs-by-task = По задачам
 costs-by-role = По ролям
 costs-by-model = По моделям
 costs-by-day = По дням
-costs-legend = По дням: 🟦 работа, 🟧 налог на оркестрацию
+costs-legend = По дням: 🟦 работа, 🟧 накладные расходы
 menu-costs = Куда ушли деньги

@@ -1,5 +1,5 @@
 merge-in-order = { $task } { $title } · порядок слияния:
 merge-with = сольётся одной кнопкой вместе с { $others }
 merge-only-this = Только эту часть
-merge-after = { $task } сливается после { $first }: сначала слейте её.
-merge-stopped = { $task } не слита, потому что перед ней не слилась { $first }.
+merge-after = { $task } идёт после { $first }: сначала слейте изменения { $first }.
+merge-stopped = Изменения { $task } не слиты: сначала должна пройти { $first }, а она не прошла.

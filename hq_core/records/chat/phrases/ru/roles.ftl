@@ -1,6 +1,6 @@
 menu-roles = Роли, их модели и бюджеты
 menu-rules = Чему научились роли
-rule-added = Новое правило для { $role }, из { $task }: { $rule }
+rule-added = Новое правило для роли { $role }, по итогам { $task }: { $rule }
 rule-listed = { $role } ({ $task }): { $rule }
 rule-drop = Убрать правило
 rule-dropped = Правило убрано.

@@ -9,8 +9,8 @@ folded = Добавлено к { $into }.
 stuck = { $task } застряла ({ $title }): { $reason }
 retry = Повторить
 delivered = { $task } готова: { $title }
-last-round = { $task } ({ $title }) всё ещё не готова: { $what } Ещё один круг?
-one-more-round = Ещё один круг
+last-round = { $task } ({ $title }) всё ещё не готова: { $what } Дать ещё попытку?
+one-more-round = Ещё попытка
 waiver = { $task }: проверка { $checks } падает, { $base ->
         [fails] как и без этого изменения
        *[passes] хотя без этого изменения проходит
@@ -34,25 +34,26 @@ checks-second-try = только со второй попытки: { $checks }
 checks-waived = пропущена упавшая проверка: { $checks }
 merging = Сливаю…
 merged = Слито: { $task } { $title } · { $surface }
-merge-held-up = { $task } не слита. { $reason } Кнопка по-прежнему работает.
+merge-held-up = Изменения { $task } не слиты. { SENTENCE($reason) } Кнопка по-прежнему работает.
 
-waits-taken = у вас в руках
+waits-taken = вы делаете её сами
 waits-phase = { $who }: { $what ->
-        [work] работа
+        [work] работает
        *[other] { $what }
-    }, отчёт до { $until }
-waits-start = { $who } начинает
+    }, отчитается до { $until }
+waits-start = { $who } приступает к работе
 waits-operation = идёт { $what ->
         [merge] слияние
         [undo] откат
-        [publish] публикация
+        [publish] отправка ветки
+        [call] вызов инструмента
        *[action] действие
     }
-waits-merge = ждёт вашего нажатия
+waits-merge = ждёт вашего решения
 waits-answer = ждёт вашего ответа
 waits-stopped = остановлена вами
-waits-tasks = ждёт { $who }
-waits-retry = следующая попытка в { $until }
+waits-tasks = ждёт { $what }
+waits-retry = следующая попытка: { $until }
 waits-time = ждёт до { $until }
 waits-checks = HQ запускает проверки
 waits-forge = ждёт проверок и ревью пул-реквеста

@@ -129,11 +129,11 @@ def test_the_chat_commands_speak_russian(scene, office):
     with scene.db.write() as tx:
         preferences.LANGUAGE.set(tx, "ru")
         propose(tx, RoutineProposal(goal_id=1, text="Отчёт", cron="0 9 * * mon"))
-    assert "«Отчёт» Cron 0 9 * * mon (UTC): сначала 2030-03-11 09:00" in office.said()[0]
+    assert "«Отчёт», по понедельникам в 09:00 (UTC). Первый раз — 11 марта (пн)" in office.said()[0]
     scene.tap("Завести")
-    assert office.type("/routines").startswith("R1 · main · 0 9 * * mon · следующий раз")
+    assert office.type("/routines").startswith("R1 · main · по понедельникам в 09:00 ·")
     assert office.type("/goal").startswith("▸ main: в работе 0\n")
-    assert office.type("/away до пятницы").startswith("До 2030-03-08 09:00")
+    assert office.type("/away до пятницы").startswith("До 8 марта (пт), 09:00")
 
 
 def test_a_moved_task_leaves_no_tie_and_lacks_no_role(scene, office):

@@ -56,7 +56,7 @@ def run(context: JobContext) -> None:
             return
         except Unreachable as failure:
             report = partial(
-                phrase, key="surface-unreachable", url=wish.location, cause=str(failure)
+                phrase, key="surface-unreachable", url=wish.location, said=str(failure)
             )
     if context.leaving.is_set():
         raise Unavailable("It was cut short, as its worker was stopped.")

@@ -20,6 +20,8 @@ def schedule_in_words(code: str, cron: str, now: datetime) -> str:
 
     turns = CronSim(cron, now)
     parts = [_days(code, turns), _times(code, min(turns.minutes), sorted(turns.hours))]
+    if parts[0] == phrase_in(code, "schedule-every-day") and _step(sorted(turns.hours)):
+        del parts[0]
     if turns.months != YEAR:
         months = (phrase_in(code, "schedule-month", month=each) for each in sorted(turns.months))
         parts.append(phrase_in(code, "schedule-months", months=_listed(code, months)))
@@ -28,10 +30,15 @@ def schedule_in_words(code: str, cron: str, now: datetime) -> str:
 
 def _times(code: str, minute: int, hours: list[int]) -> str:
     times = [f"{hour:02}:{minute:02}" for hour in hours]
-    steps = {later - earlier for earlier, later in pairwise(hours)}
-    if len(hours) >= SHORTEST_RANGE and len(steps) == 1:
-        return phrase_in(code, "schedule-hours", step=steps.pop(), first=times[0], last=times[-1])
+    if step := _step(hours):
+        return phrase_in(code, "schedule-hours", step=step, first=times[0], last=times[-1])
     return phrase_in(code, "schedule-times", times=_listed(code, times))
+
+
+def _step(hours: list[int]) -> int | None:
+    """The gap between the hours, if they are many and even enough to be said as a range."""
+    steps = {later - earlier for earlier, later in pairwise(hours)}
+    return steps.pop() if len(hours) >= SHORTEST_RANGE and len(steps) == 1 else None
 
 
 def _days(code: str, turns: "CronSim") -> str:

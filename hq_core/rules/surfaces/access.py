@@ -37,13 +37,13 @@ class AccessQuestion(QuestionData):
 
 def ask_for_token(tx: Tx, request: SurfaceRequest, setting: str, cause: str) -> None:
     wish = Wish.model_validate(request.wish)
-    line = phrase(tx, "surface-needs-token", location=wish.location, cause=cause)
+    line = phrase(tx, "surface-needs-token", location=wish.location, reason=cause)
     _ask(tx, request, AccessQuestion(wish=wish, setting=setting), line, (TOKEN, KEY, CANCEL))
 
 
 def show_deploy_key(tx: Tx, request: SurfaceRequest, public_half: str, cause: str) -> None:
     wish = Wish.model_validate(request.wish)
-    line = phrase(tx, "surface-needs-key", location=wish.location, cause=cause, public=public_half)
+    line = phrase(tx, "surface-needs-key", location=wish.location, reason=cause, public=public_half)
     _ask(tx, request, AccessQuestion(wish=wish), line, (AGAIN, CANCEL))
 
 

@@ -75,7 +75,7 @@ def request_lost(tx: Tx, request_id: int, ending: Ending) -> None:
     if ending.cause is not Cause.OUTAGE and request.deaths < MOST_DEATHS:
         _add_job(tx, request)
         return
-    line = phrase(tx, "surface-failed", name=request.wish["name"], cause=ending.reason)
+    line = phrase(tx, "surface-failed", name=request.wish["name"], reason=ending.reason)
     if not request.message_id:
         say(tx, line, loud=False, goal_id=request.goal_id)
     end_request(tx, request, line)

@@ -14,8 +14,8 @@ surface-name-taken = There is already a surface { $name }: choose another name.
 surface-twin = That repository is already the surface { $name }: use it, in any goal.
 surface-busy = I am still busy with { $name }: wait for its message to change.
 surface-not-kept = { $name } already has a repository of its own, so there is nothing to publish.
-surface-unreachable = I could not reach { $url } ({ $cause }): check the address, and send it again.
-surface-failed = { $name }: { $cause }
+surface-unreachable = I could not reach { $url } ({ $said }): check the address, and send it again.
+surface-failed = { $name }: { $reason }
 
 surface-add-proposal = Add { $url } as { $name }? I will fetch it, and run its setup and checks in a sandbox.
 surface-add-yes = Add it
@@ -35,9 +35,9 @@ surface-step-publishing = { $name }: pushing to { $what }…
 
 surface-needs-token =
     I need the right to read and push to { $location }. If that address is right, send a token. A deploy key works too, but opens no pull requests.
-    { $cause }
+    { $reason }
 surface-needs-key =
-    I cannot read and push to { $location } { $cause }. If that address is right, add this deploy key in the repository's settings, with write access:
+    I cannot read and push to { $location } { $reason }. If that address is right, add this deploy key in the repository's settings, with write access:
 
     { $public }
 surface-access-token = Send a token

@@ -2,7 +2,7 @@ menu-goal = Цели: список, выбор, новая
 menu-move = Перенести задачу в другую цель
 menu-memory = Что помнит продюсер
 menu-routines = Работа по расписанию
-menu-away = Не начинать нового до даты
+menu-away = Ничего не начинать до вашего возвращения
 
 goal-line = { $name }: в работе { $tasks }{ $state ->
         [paused] , на паузе
@@ -26,11 +26,11 @@ goal-after-archive = Цель { $name } в архиве. Вернуть: /goal r
 goal-after-here = Теперь эта тема принадлежит цели { $name }.
 goal-after-no-topic = Это не тема, поэтому { $name } теперь пишет в основной чат.
 goal-unknown = Цели { $name } нет. Есть: { $names }.
-goal-is-archived = Цель { $name } в архиве: сначала владелец должен её вернуть.
-goal-bad-name = { $name } не годится в имя цели: начните с буквы, всего до 40 букв, цифр и дефисов.
+goal-is-archived = Цель { $name } в архиве: сначала верните её командой /goal resume { $name }
+goal-bad-name = { $name } не подходит как имя цели: начните с буквы, всего до 40 букв, цифр и дефисов.
 goal-taken = Цель { $name } уже есть: выберите другое имя.
 goal-too-many = Целей уже { $most }, больше нельзя: уберите одну в архив.
-goal-long-purpose = Назначение не длиннее { $most } знаков: сократите его.
+goal-long-purpose = Назначение может быть не длиннее { $most } знаков: сократите его.
 goal-last = { $name } — единственная цель, а сообщениям нужна хотя бы одна: сначала создайте другую.
 
 task-moved = { $task } теперь в цели { $goal }.
@@ -51,7 +51,7 @@ memory-heading = { $count ->
        *[other] Продюсер цели { $goal } помнит:
     }
 memory-noted = Записано в /memory под номером { $number }: { $text }
-memory-forgot = Заметка { $number } забыта: { $text }
+memory-forgot = Заметка { $number } удалена: { $text }
 memory-length = Заметка — одна строка длиной от 1 до { $most } знаков.
 memory-full = Память заполнена (до { $notes } заметок и { $characters } знаков): сначала сократите или удалите заметку.
 memory-unknown = У этой цели нет заметки { $number }.
@@ -60,19 +60,19 @@ proposal-yes = Сделать
 proposal-no = Нет
 pause-proposal = Поставить цель { $goal } на паузу? { $why }
 pause-proposal-yes = На паузу
-routine-proposal = Завести расписание в цели { $goal }? «{ $text }» Cron { $cron } ({ $zone }): сначала { $first }, затем { $second }. Каждый запуск тратит деньги.
+routine-proposal = Завести расписание в цели { $goal }? «{ $text }», { $words } ({ $zone }). Первый раз — { $first }, следующий — { $second }. Каждый запуск стоит денег.
 routine-start = Завести
-routine-line = { $id } · { $goal } · { $cron } · следующий раз { $next }: { $text }
+routine-line = { $id } · { $goal } · { $when } · следующий раз { $next }: { $text }
 routine-stopped = Расписание { $name } остановлено: { $text }
 routine-unknown = Расписания { $name } нет.
 routine-exists = Такое расписание уже есть: { $name }.
-routine-too-many = У цели { $goal } уже { $most } расписаний, больше нельзя: остановите одно.
+routine-too-many = Расписаний у цели { $goal } уже { $most }, больше нельзя: остановите одно.
 routines-none = Расписаний нет.
 routines-how = Чтобы завести, попросите словами: «каждый понедельник в девять — отчёт о продажах». Остановить: /routines stop R1
 
 away-how = Вы на месте. Назовите день возвращения: /away до понедельника, /away 15 марта или /away 2 недели
 away-until = До { $until } HQ ничего не начинает сам. То, о чём вы просите, продолжается. Вернуться раньше: /away off
 away-summary =
-    С возвращением. С { $since } сделано: { $done }, потрачено { $spent }.
+    С возвращением! Вас не было с { $since }. Сделано задач: { $done }, потрачено { $spent }.
     Ждут вас: { $waiting } (см. /board).
-    Возобновляются задачи: { $held }, пропущенные расписания: { $routines }.
+    Снова в работу идут задачи ({ $held }) и пропущенные запуски по расписанию ({ $routines }).

@@ -6,16 +6,16 @@ surface-usage =
     /surface fix ИМЯ · поручить программисту наладить установку и проверки
     /surface archive ИМЯ · получить файлы и историю
     /surface publish ИМЯ URL · перенести проект от меня в ваш пустой репозиторий
-surface-bad-address = Это не адрес репозитория: пришлите такой, как https://github.com/you/shop или git@github.com:you/shop.git.
+surface-bad-address = Это не адрес репозитория: нужен адрес вроде https://github.com/you/shop или git@github.com:you/shop.git.
 surface-address-is-path = Папку на моей машине можно добавить только там, командой hq surface add, а в чат пришлите URL репозитория.
 surface-address-has-secret = В адресе есть пароль или токен, и теперь он остался в чате: отзовите его и пришлите адрес без него.
 surface-bad-name = Имя «{ $name }» не подойдёт: можно до 60 букв, цифр, точек и дефисов.
 surface-name-taken = Репозиторий { $name } уже есть: выберите другое имя.
 surface-twin = Этот репозиторий уже добавлен как { $name } и доступен в любой цели.
-surface-busy = Я ещё занимаюсь { $name }: дождитесь, пока обновится сообщение о нём.
+surface-busy = Я ещё занимаюсь репозиторием { $name }: дождитесь, пока обновится сообщение о нём.
 surface-not-kept = У { $name } уже есть свой репозиторий, публиковать нечего.
-surface-unreachable = Не получилось открыть { $url } ({ $cause }): проверьте адрес и пришлите его ещё раз.
-surface-failed = { $name }: не получилось. { $cause }
+surface-unreachable = Не получилось открыть { $url } ({ $said }): проверьте адрес и пришлите его ещё раз.
+surface-failed = { $name }: не получилось. { SENTENCE($reason) }
 
 surface-add-proposal = Добавить { $url } под именем { $name }? Я скачаю его и запущу установку и проверки в песочнице.
 surface-add-yes = Добавить
@@ -34,10 +34,10 @@ surface-step-checks = { $name }: идут проверки, { $what }…
 surface-step-publishing = { $name }: отправляю в { $what }…
 
 surface-needs-token =
-    Мне нужно право читать { $location } и писать туда. Если адрес верный, пришлите токен. Подойдёт и ключ (deploy key), но с ним не будет pull request'ов.
-    { $cause }
+    Мне нужно право читать { $location } и писать туда. Если адрес верный, пришлите токен. Подойдёт и ключ (deploy key), но с ним не будет пул-реквестов.
+    { $reason }
 surface-needs-key =
-    Не могу читать { $location } и писать туда { $cause }. Если адрес верный, добавьте этот ключ в настройках репозитория (Deploy keys) с правом записи:
+    Не могу читать { $location } и писать туда { $reason }. Если адрес верный, добавьте этот ключ в настройках репозитория (Deploy keys) с правом записи:
 
     { $public }
 surface-access-token = Прислать токен
@@ -46,13 +46,13 @@ surface-access-again = Ключ добавлен
 surface-access-cancel = Отмена
 
 surface-added = Репозиторий { $name } добавлен.
-surface-published = Теперь { $name } живёт в { $location }.
-surface-by-pull-request = Работа попадает в { $branch } через pull request.
-surface-by-push = По вашей кнопке работа попадает прямо в { $branch }.
+surface-published = Теперь { $name } находится в { $location }.
+surface-by-pull-request = Работа попадает в { $branch } через пул-реквест.
+surface-by-push = Когда вы нажимаете «Слить», работа попадает прямо в { $branch }.
 surface-checked = Сборка { $name } проверена.
 surface-started = Проект { $name } начат. Он хранится у меня и входит в резервные копии. Получить его: /surface archive { $name }.
 surface-was-empty = Он был пуст, поэтому в нём появился первый коммит.
-surface-substitute = Проект просит { $asked }, но этого не достать, поэтому будет { $used }.
+surface-substitute = Проект просит { $asked }, но такой версии не найти, поэтому будет { $used }.
 surface-unread = Файл { $path } пропущен, его не прочитать: { $fault }
 surface-left-out = Не включено, потому что сейчас падает: { $command }
 surface-no-checks = У { $name } нет проверок, и об этом будет сказано перед каждым слиянием. Чтобы программист их подобрал: /surface fix { $name }.
@@ -72,7 +72,7 @@ recipe-adds = { $part ->
         [toolchain] Новый инструмент:
         [service] Новый сервис:
         [variable] Переменная:
-       *[host] Открыть доступ к:
+       *[host] Разрешить сайт:
     }
 recipe-drops = { $part ->
         [setup] Прежняя установка:
@@ -80,12 +80,12 @@ recipe-drops = { $part ->
         [toolchain] Убрать инструмент:
         [service] Убрать сервис:
         [variable] Прежнее значение:
-       *[host] Закрыть доступ к:
+       *[host] Запретить сайт:
     }
 recipe-unchanged = Сборка { $name } остаётся прежней.
 recipe-repair-title = Наладить установку и проверки { $name }
-recipe-repair-started = { $task }: программист налаживает установку и проверки { $name }. Без вашей кнопки ничего не изменится.
+recipe-repair-started = { $task }: программист налаживает установку и проверки { $name }. Без вашего согласия ничего не изменится.
 recipe-repair-under-way = Сборкой { $name } уже занимается { $task }.
 
 zone-question = И по времени какого города вы живёте? Пришлите название, например Москва.
-zone-proposal = Жить по времени { $zone }? Сейчас там { $time }.
+zone-proposal = Поставить часовой пояс { $zone }? Сейчас там { $time }.

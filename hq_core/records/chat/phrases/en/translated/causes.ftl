@@ -59,6 +59,7 @@ refused-push-settle-there = { $url } refused the push to { $name } ({ $said }): 
 git-failed-correct-try = git { $name } failed ({ $said }): correct that and try again.
 git-failed-check-disk = git { $name } failed: check the disk and try again.
 git-took-over-check = git { $name } took over { $text }: check the network.
+said = ({ $said })
 git-gave-no-reason = git gave no reason
 no-longer-branch-restore = { $url } no longer has the branch { $name }: restore it, or cancel the task.
 no-branch-restore-name = { $url } has no branch { $name }: restore it, or name another with `hq surface set NAME --branch`.

@@ -57,6 +57,7 @@ refused-push-settle-there = { $url } не принял изменения в в�
 git-failed-correct-try = Команда git { $name } не удалась ({ $said }): исправьте это и попробуйте снова.
 git-failed-check-disk = Команда git { $name } не удалась: проверьте диск и попробуйте снова.
 git-took-over-check = Команда git { $name } не уложилась во время: проверьте сеть.
+said = ({ $said })
 git-gave-no-reason = git не назвал причину
 no-longer-branch-restore = В { $url } больше нет ветки { $name }: восстановите её или отмените задачу.
 no-branch-restore-name = В { $url } нет ветки { $name }: восстановите её или укажите другую командой `hq surface set ИМЯ --branch`.

@@ -103,6 +103,10 @@ def uses(scene: Scene, *, with_search: bool) -> dict[str, Callable[[], object]]:
         return run
 
     paths = ("/", "/lanes/blocked", "/graph", f"/tasks/T{HUB}", "/tasks/T5", "/runs", "/costs")
+    paths += ("/?goal=*", "/costs?goal=*", "/runs?goal=*", "/lanes/owner", "/runs/coder-6")
+    paths += (f"/graph?around=T{HUB + 5}", "/queues/0/data/queues.json")
+    paths += ("/queues/0/data/jobs/incarnations/queued/20/asc/1.json",)
+    paths += ("/find?q=ошибка+доставки", "/find?q=payments") if with_search else ()
     found = {
         "/board": typed("board", ""),
         "/task": lambda: commands["task"].run(scene.db, f"T{HUB}"),

@@ -16,4 +16,4 @@ def find(db: Database, argument: str) -> str:
             return phrase(tx, "find-what")
         found = find_tasks(tx, None, argument, SHOWN + 1)
         more = [phrase(tx, "find-more")] if found[SHOWN:] else []
-        return "\n".join(found_lines(tx, found[:SHOWN], TITLE_CHARACTERS) + more)
+        return "\n".join(found_lines(tx, found[:SHOWN], TITLE_CHARACTERS, mixed=True) + more)

@@ -85,11 +85,9 @@ def runs(as_json: bool, goal: str | None) -> None:
 
     with reading() as tx:
         rows = run_rows(tx, goal_id(tx, goal))
-    if not as_json:
-        rows = [row | {"task": " ".join(row["tasks"])} for row in rows]
+    for row in () if as_json else rows:
+        row["task"] = " ".join(row["tasks"])
+        row["usd"] += " on the plan" if row["on_plan"] else ""
+        row["usd"] += " at most" if float(row["worst_case_usd"]) else ""
     columns = ("name", "task", "state", "model", "tokens", "usd")
-    if not as_json:
-        rows = [
-            row | {"usd": f"{row['usd']} on the plan"} if row["on_plan"] else row for row in rows
-        ]
     echo_rows(rows, columns, as_json, "No agent has run yet.")

@@ -19,6 +19,7 @@ def read_issues(source: str) -> TaskList:
         record = Record(
             place=f"issue #{issue.number}",
             title=issue.title,
+            listed_as=f"#{issue.number}",
             body=issue.body,
             priority=_priority(issue),
             created_at=issue.created_at,

@@ -37,6 +37,7 @@ def dossier_text(task: Dossier, zone: tzinfo) -> str:
         "Runs": (
             f"{r['name']} {r['state']}, {r['model']}, {r['tokens']:,} tokens, {dollars(r['usd'])}"
             + (" on the plan" if is_on_plan(r["model"]) else "")
+            + (" at most" if r["worst_case_usd"] else "")
             for r in task.runs
         ),
         "History": (
@@ -59,7 +60,8 @@ def _heading(task: Dossier) -> str:
         "about": task.about,
         "priority": str(task.priority),
         "round": task.round,
-        "cost": f"{dollars(task.usd)} of {dollars(task.budget_usd)}",
+        "cost with tacts": task.cost,
+        "budget spent": f"{dollars(task.usd)} of {dollars(task.budget_usd)}",
         "of which on the plan": task.plan_usd and dollars(task.plan_usd),
     }
     state = f"{task.state}: {task.waits}" if task.waits else task.state

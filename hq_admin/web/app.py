@@ -22,7 +22,7 @@ from hq_core.views.review.review import FILTERS as REVIEW_FILTERS
 
 
 def create_app(settings: Settings, db: Callable[[], Database], password: str) -> Flask:
-    """`db` is called by each page that needs it, so the queues show while Postgres is down."""
+    """`db` is called by each page that needs it, so the queues' pages can say that it is down."""
     app = Flask(__name__)
     app.config.update(DATABASE=db, DIFFS=cache(lambda: Diffs(db(), settings)))
     app.config.update(SETTINGS=settings, PASSWORD=password)

@@ -9,7 +9,7 @@ from flask import Response, abort, current_app, render_template, request
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.goals import Goal
-from hq_core.records.chat.language import language, phrase
+from hq_core.records.chat.language import language, phrase, role_in_words, translated, who
 from hq_core.records.chat.time_zone import owner_time
 from hq_core.records.goals.find_goal import active_goals, find_goal
 
@@ -61,6 +61,9 @@ def show(
         render_template(
             f"{template}.html",
             _=partial(phrase, tx),
+            translated=partial(translated, tx),
+            who=partial(who, tx),
+            role_in_words=partial(role_in_words, tx),
             language=language(tx),
             now=owner_time(tx),
             goal=goal,

@@ -111,6 +111,7 @@ def _record(issue: dict[str, Any], place: str) -> Record:
         place=place,
         title=issue["title"],
         ref=get("id") or "",
+        listed_as=get("id") or "",
         body="\n\n".join(filter(None, [get("description"), *sections])),
         state=state,
         priority=DEFAULT_PRIORITY if get("priority") is None else issue["priority"],

@@ -26,7 +26,8 @@ TASKS = (
 )
 HISTORY = "history (task_id, actor, what, detail, state, at)"
 COMMENTS = "comments (task_id, author, kind, text, at)"
-IMPORTED = "imported (goal_id, key, mark, task_id, location, taken, extras)"
+IMPORTED = "imported (goal_id, key, mark, task_id, location, taken, extras, listed_as)"
+LISTED_ID_CHARACTERS = 100
 
 
 class NewRows:
@@ -130,7 +131,16 @@ class NewRows:
     def _write(self, matches: Sequence[Match], wiring: EdgePlan, advance: Advance) -> None:
         tx, location = self._tx, self._report.location
         sources = (
-            (self._goal_id, r.key, r.mark, m.task_id, location, m.taken, json.dumps(r.extras or {}))
+            (
+                self._goal_id,
+                r.key,
+                r.mark,
+                m.task_id,
+                location,
+                m.taken,
+                json.dumps(r.extras or {}),
+                text(r.listed_as[:LISTED_ID_CHARACTERS].lower()) or None,
+            )
             for m in matches
             for r in (m.record,)
         )

@@ -36,6 +36,7 @@ class Record:
     place: str  # where a person finds it: `line 12`
     title: str
     ref: str = ""  # what the list's edges call it
+    listed_as: str = ""  # the id by which people know it
     body: str = ""
     state: State = State.BACKLOG
     priority: int = DEFAULT_PRIORITY

@@ -125,6 +125,7 @@ def _add(found: TaskList, number: int, cells: Cells) -> Record:
     record.body = "\n\n".join(filter(None, [*cells["description"], "\n".join(cells[TEXT])]))
     if cells["id"]:
         record.place = f"{cells['id'][0]}, {record.place}"
+        record.listed_as = whole_number(cells["id"][0])
     record.ref = whole_number(cells["id"][0]) if cells["id"] else record.place
     # A row is not known by its id alone, which is often its number and shifts with a new row.
     found.add_by_title(record, "".join((cells["id"] or cells["parent"])[:1]))

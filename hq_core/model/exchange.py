@@ -1,6 +1,6 @@
 from typing import Any
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
 from hq_core.base.storage.base import Base
@@ -18,6 +18,11 @@ class Imported(Base):
     # The comments and edges already imported, so that an edge removed in HQ does not come back.
     taken: Mapped[list[Any]]
     extras: Mapped[dict[str, Any]]
+    listed_as: Mapped[str | None]  # its id in the list, in lower case, for search
+
+    __table_args__ = (
+        Index("imported_by_listed_id", "listed_as", postgresql_where="listed_as IS NOT NULL"),
+    )
 
 
 class Link(Base):

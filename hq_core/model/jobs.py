@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum, unique
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 from sqlalchemy import CheckConstraint, ForeignKey, Index, text
 from sqlalchemy.orm import Mapped, mapped_column
@@ -74,6 +74,11 @@ class Job(Base):
     host: Mapped[str | None]
     lease_until: Mapped[datetime | None]
     ended_at: Mapped[datetime | None]
+    pid: Mapped[int | None]  # of its worker
+    started_at: Mapped[datetime | None]
+    # How it ended, if it did not finish its work.
+    cause: Mapped[str | None]
+    reason: Mapped[str | None]
 
     __table_args__ = (
         Index("jobs_one_live", "kind", "subject_id", unique=True, postgresql_where=LIVE),
@@ -90,3 +95,4 @@ class Host(Base):
     unseen_surfaces: Mapped[list[str]]  # local paths that are not on this machine
     seen_at: Mapped[datetime]
     free_disk_bytes: Mapped[int | None]
+    workers: Mapped[list[Any] | None]  # [queue, process id] pairs

@@ -56,7 +56,7 @@ RECOVERIES = by_kind("recovery", _LISTED)
 
 
 def abandon(tx: Tx, job: Job, ending: Ending) -> None:
-    release(tx, job.id)
+    release(tx, job.id, ending)
     RECOVERIES[job.kind](tx, job.subject_id, ending)
 
 

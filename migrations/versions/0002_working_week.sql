@@ -492,3 +492,20 @@ ALTER TABLE outbox
     DROP CONSTRAINT outbox_form,
     ADD CONSTRAINT outbox_form
     CHECK (form IN ('text', 'markdown', 'document', 'photo', 'review', 'prompt', 'card'));
+
+-- What the queues' pages show.
+ALTER TABLE jobs ADD COLUMN pid bigint, ADD COLUMN started_at timestamptz, ADD COLUMN cause text, ADD COLUMN reason text;
+ALTER TABLE hosts ADD COLUMN workers json;
+
+-- Search finds a task by its id in an imported list. Earlier imports left that in `extras` or the history.
+ALTER TABLE imported ADD COLUMN listed_as text;
+UPDATE imported SET listed_as = left(lower(coalesce(
+    substring(CAST(extras AS text) FROM '^\{"id": "([^"\\]+)"'),
+    (
+        SELECT coalesce(substring(place FROM '^issue (#[0-9]+)'), substring(place FROM '^([^;]+?), (?:line|row) [0-9]'))
+        FROM history, substr(detail, length(location) + 3) AS place
+        WHERE task_id = imported.task_id AND what IN ('imported', 'also listed') AND starts_with(detail, location || ', ')
+        ORDER BY id LIMIT 1
+    )
+)), 100);
+CREATE INDEX imported_by_listed_id ON imported (listed_as) WHERE listed_as IS NOT NULL;

@@ -1,5 +1,6 @@
 """The pages count what they show, and say what they leave out."""
 
+import re
 from decimal import Decimal
 
 from playwright.sync_api import expect
@@ -117,11 +118,15 @@ def test_russian_pages_fit_the_narrowest_phone(site, scene):
             "/": "В работе",
             "/runs": run.name,
             f"/runs/{run.name}": "вызов Bash",
+            "/tasks/T1": "программист",
+            "/runs/nobody-1": "нет",
             "/costs": "4 мар.",
             "/nothing": "Такой страницы нет",
         }.items():
             page.goto(path)
             expect(page.locator("main")).to_contain_text(text)
             assert page.evaluate(WIDTH) == 320, path
+            english = r"\b(filed|specified|hired|producer|owner|said)\b"
+            assert not re.findall(english, page.inner_text("main").replace("producer-", "")), path
         tops = page.locator("header nav a").evaluate_all("all => all.map(a => a.offsetTop)")
         assert len(set(tops)) == 1

@@ -1,6 +1,7 @@
 import pytest
 from sqlalchemy import insert
 
+from hq_admin.commands import exchange
 from hq_core.base.errors import Refused
 from hq_core.base.limits import MESSAGE_CHARACTERS
 from hq_core.model.goals import Goal
@@ -12,6 +13,7 @@ from hq_core.views.board import search
 from hq_core.views.board.index_job import LEFT_TO_A_SEARCH
 from hq_core.views.board.search import find_tasks
 from hq_core.views.board.search_index import is_behind
+from tests.board.test_pages import hq
 from tests.scene import PRODUCER
 from workers.base.job_context import JobContext
 from workers.jobs import index
@@ -95,3 +97,29 @@ def test_a_worker_indexes_an_import_and_old_tasks_are_found(scene, monkeypatch):
     assert scene.claim(JobKind.INDEX) is None
     assert found(scene, "samovar") == ["T1"]
     assert found(scene, "kettle", limit=2) == ["T101", "T100"]
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        ("ошибка", "ошибок", "ошибками"),
+        ("настройки", "настроек"),
+        ("письмо", "писем"),
+        ("список", "списков"),
+        ("окно", "окон"),
+        ("владелец", "владельца"),
+    ],
+)
+def test_a_vowel_that_comes_and_goes_hides_no_form(scene, forms):
+    import_tasks(scene, [*(f"Без {form}" for form in forms), "Прочее"])
+    for form in forms:
+        assert len(found(scene, form.upper())) == len(forms), form
+
+
+def test_an_imported_id_finds_its_task_first(scene, tmp_path):
+    (beads := tmp_path / "issues.jsonl").write_text('{"id": "bd-A1.2", "title": "Kettle"}\n')
+    (sheet := tmp_path / "jira.csv").write_text("Issue key,Summary\nSHOP-7,Samovar\n")
+    for source in (beads, sheet):
+        hq(scene, exchange.hq, "import", str(source))
+    scene.say("is shop-7 done?")
+    assert (found(scene, " BD-a1.2"), found(scene, "shop-7")) == (["T1"], ["T2", "T3"])

@@ -70,7 +70,7 @@ def test_the_dispatchers_rest_is_not_taken_for_sleep(scene):
 def test_ended_jobs_are_forgotten_and_their_runs_kept(scene):
     scene.accepted()
     working = scene.start(scene.specify())
-    scene.wait(minutes=2)
+    scene.wait(minutes=6)
     with scene.db.read() as tx:
         assert tx.scalars(select(Job.id)).all() == [working.job_id]
         assert [run["state"] for run in run_rows(tx) if run["task"] == "T1"] == ["submitted"]

@@ -1,12 +1,15 @@
 """HQ leans on the insides of a few libraries. Each test fails when those move."""
 
 import inspect
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import rq
 from rq_dashboard import web
 
+from hq_admin.web.queue_templates import CHANGES
 from workers.processes.worker import Worker
 
 LAZY_TYPES = """
@@ -38,11 +41,8 @@ def test_rq_still_calls_what_the_worker_overrides():
             )
 
 
-def test_the_dashboard_still_calls_what_is_replaced_in_it():
-    source = inspect.getsource(web)
-    for call in ("Worker.all(", "Job.fetch(", "requeue_job(", "from_url(", "config.serializer"):
-        assert call in source
-    # The stand-ins for these two classes have only the one method each.
-    assert source.count(" Worker.") == source.count(" Worker.all(")
-    assert source.count(" Job.") == source.count(" Job.fetch(")
-    assert "def requeue_all(" in source
+def test_each_change_to_the_dashboards_templates_still_finds_its_place():
+    folder = Path(web.__file__).parent / "templates" / "rq_dashboard"
+    for name, changes in CHANGES.items():
+        for pattern, _ in changes:
+            assert re.search(pattern, (folder / name).read_text(), re.DOTALL), (name, pattern)

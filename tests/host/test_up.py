@@ -5,6 +5,7 @@ import socket
 import termios
 
 import httpx
+import psutil
 import pytest
 
 from hq_admin.servers.postgres import Postgres
@@ -19,7 +20,14 @@ def test_it_outlasts_the_death_of_any_part_and_of_itself(admin):
     assert "already running" in admin.refusal("up")
     password = (admin.home / "dashboard-password").read_text().strip()
     page = f"http://127.0.0.1:{admin.port}/queues/0/data/workers.json"
-    assert httpx.get(page, auth=("", password)).status_code == 200
+
+    def workers():
+        listed = httpx.get(page, auth=("", password)).json()["workers"]
+        return {each["queues"][0]: each["pid"] for each in listed}
+
+    until(lambda: len(workers()) >= 4)
+    os.kill(dead := workers()["tacts"], signal.SIGKILL)
+    until(lambda: workers().get("tacts") not in (None, dead))
 
     secrets = [password, admin.env["HQ_TELEGRAM_TOKEN"], admin.env["HQ_MODEL_KEY"]]
     assert not [secret for secret in secrets if secret in admin.log.read_text()]
@@ -36,6 +44,8 @@ def test_it_outlasts_the_death_of_any_part_and_of_itself(admin):
         server.kill()
         until(lambda: not alive([server]) and kind.of(admin.home).serves())  # noqa: B023
     until(lambda: admin.run("health", "dispatcher").returncode == 0)
+    until(lambda: httpx.get(page, auth=("", password)).is_success)
+    until(lambda: len(workers()) >= 4 and all(map(psutil.pid_exists, workers().values())))
 
     admin.process.kill()
     admin.process.wait()

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import wait
@@ -63,8 +63,13 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
         forks.grow(len(from_before) if forks.queue is Queue.INCARNATIONS else 0)
     ready()
     report_at = time.monotonic() + REPORT_SECONDS
+    reported: list[tuple[str, int]] = []
     try:
         while not stopping.is_set():
+            if (alive := _alive(kinds)) != reported:
+                reported = alive
+                with suppress(Unavailable):
+                    _report(db, settings, alive)
             deaths = {worker.sentinel for forks in kinds for worker in forks.processes}
             woken = wait([wake, *queued.sockets, *deaths], report_at - time.monotonic())
             if deaths.intersection(woken) and not stopping.wait(RESTART_SECONDS):
@@ -78,11 +83,15 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
                 for forks in kinds:
                     forks.kill_frozen()
                 with suppress(Unavailable):
-                    _report(db, settings)
+                    _report(db, settings, _alive(kinds))
     finally:
         with suppress(Unavailable), db.write_unlocked() as tx:
             unregister_host(tx, host_name(settings))
         _stop_workers(kinds)
+
+
+def _alive(kinds: list[WorkerGroup]) -> list[tuple[str, int]]:
+    return [(forks.queue, each.pid) for forks in kinds for each in forks.processes if each.pid]
 
 
 def _stop_workers(kinds: list[WorkerGroup]) -> None:
@@ -124,11 +133,11 @@ def _rehearse(db: Database, settings: Settings) -> None:
     gc.freeze()
 
 
-def _report(db: Database, settings: Settings) -> None:
+def _report(db: Database, settings: Settings, workers: Sequence[tuple[str, int]] = ()) -> None:
     with db.write_unlocked() as tx:
         require_same_release(tx)
         unseen = [each.name for each in all_surfaces(tx) if not is_accessible(each.location)]
         if register_host(
-            tx, host_name(settings), settings.workers, unseen, free_bytes(settings.home)
+            tx, host_name(settings), settings.workers, unseen, free_bytes(settings.home), workers
         ):
             tx.notify(CHANGED)

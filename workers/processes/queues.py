@@ -20,7 +20,7 @@ QUEUED = "hq_queued"
 ENTRY = "workers.processes.worker.perform"
 # Every job has a tighter limit of its own, which keeps its work.
 TIMEOUT = INCARNATION_TIME + timedelta(hours=2)
-# Redis keeps ended jobs only for the dashboard. The record is in Postgres.
+# The record is in Postgres, so Redis keeps an ended job only for RQ's own tools.
 FINISHED_SECONDS, FAILED_SECONDS = 300, 3600
 IN_TRANSIT = timedelta(seconds=2)
 

@@ -19,7 +19,7 @@ def recover(give_up: GiveUp, tx: Tx, operation_id: int, ending: Ending) -> None:
     operation = tx.get_one(Operation, operation_id)
     if operation.settled_at:
         return
-    _let_go(tx, operation)
+    _let_go(tx, operation, ending)
     if ending.cause is Cause.INTERRUPTED:
         return
     if ending == DIED:
@@ -59,13 +59,13 @@ def postpone(tx: Tx, operation: Operation, give_up: GiveUp, reason: str, pause: 
     if waited > LONGEST_WAIT:
         give_up(tx, operation, reason)
         return
-    _let_go(tx, operation)
+    _let_go(tx, operation, Ending(Cause.INTERRUPTED, reason))
     operation.not_before = tx.now + max(pause, min(waited / 10, timedelta(minutes=1)))
 
 
-def _let_go(tx: Tx, operation: Operation) -> None:
+def _let_go(tx: Tx, operation: Operation, ending: Ending) -> None:
     if operation.job_id:
-        release(tx, operation.job_id)
+        release(tx, operation.job_id, ending)
     operation.job_id = None
     if operation.stage is Stage.PREPARING:
         operation.stage = Stage.WAITING

@@ -13,6 +13,7 @@ from hq_core.model.actors import HQ, Actor
 from hq_core.model.delivery import Operation, Stage
 from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Task, task_name
+from hq_core.records.jobs.endings import Cause, Ending
 from hq_core.records.jobs.leases import add_job, hold, release
 from hq_core.records.tasks.records import record
 
@@ -115,7 +116,9 @@ def reset_effect(tx: Tx, job_id: int) -> None:
 
 def settle(tx: Tx, operation: Operation, stage: Stage, **result: Any) -> None:
     if operation.job_id:
-        release(tx, operation.job_id)
+        cause = Cause.INTERRUPTED if stage is Stage.WITHDRAWN else Cause.FAILED
+        ending = Ending(cause, str(result.get("reason") or stage))
+        release(tx, operation.job_id, None if stage is Stage.DONE else ending)
     operation.stage, operation.job_id, operation.settled_at = stage, None, tx.now
     operation.result = operation.result | result
     task = tx.get_one(Task, operation.task_id)

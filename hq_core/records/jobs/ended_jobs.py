@@ -8,8 +8,11 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import NOW, Tx
 from hq_core.model.jobs import Job
 
-KEPT = timedelta(minutes=1)
-_ENDED = delete(Job).where(Job.ended_at < NOW - KEPT)
+# The queues' pages show an ended job for this long.
+KEPT, KEPT_UNFINISHED = timedelta(minutes=5), timedelta(hours=1)
+_ENDED = delete(Job).where(
+    Job.ended_at < NOW - KEPT, Job.cause.is_(None) | (Job.ended_at < NOW - KEPT_UNFINISHED)
+)
 
 
 def forget_ended_jobs(tx: Tx, _: Settings) -> None:

@@ -19,6 +19,12 @@ class Ending:
 
 DIED = Ending(Cause.FAILED, "its worker died")
 STOPPED = Ending(Cause.INTERRUPTED, "its worker was stopped")
+UNWANTED = Ending(Cause.INTERRUPTED, "nothing waits for it any more")
+
+
+def ending_named(state: str, reason: str) -> Ending | None:
+    """None for the state of a run that finished its work."""
+    return Ending(Cause(state), reason) if state in tuple(Cause) else None
 
 
 class Ended(Exception):

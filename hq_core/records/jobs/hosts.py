@@ -19,12 +19,13 @@ def register_host(
     slots: int,
     unseen_surfaces: Sequence[str] = (),
     free_disk_bytes: int | None = None,
+    workers: Sequence[tuple[str, int]] = (),
 ) -> bool:
     """Records that a host is present. Returns True when it is new, or back."""
     known = tx.get(Host, name)
     is_news = known is None or known.seen_at <= tx.now - PRESENCE
     host = Host(name=name, slots=slots, unseen_surfaces=list(unseen_surfaces), seen_at=tx.now)
-    host.free_disk_bytes = free_disk_bytes
+    host.free_disk_bytes, host.workers = free_disk_bytes, [list(each) for each in workers]
     if not has_room(host, Queue.INCARNATIONS):
         host.slots = 0
         tell_of_low_disk(tx, host)

@@ -1,5 +1,6 @@
 """A job is held by one worker for as long as that worker keeps renewing its lease."""
 
+import os
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, bindparam, exists, select, update
@@ -8,6 +9,7 @@ from sqlalchemy.orm import InstrumentedAttribute
 from hq_core.base.errors import Superseded
 from hq_core.base.storage.database import Tx
 from hq_core.model.jobs import Job, JobKind
+from hq_core.records.jobs.endings import Ending
 
 LEASE = timedelta(seconds=10)
 HELD = Job.ended_at.is_(None) & Job.host.is_not(None)
@@ -46,7 +48,8 @@ def claim(tx: Tx, job_id: int, host: str) -> Job | None:
     """
     tx.end_if_idle()
     taken = update(Job).where(Job.id == job_id, WAITING)
-    return tx.scalar(taken.values(host=host, lease_until=tx.now + LEASE).returning(Job))
+    taken = taken.values(host=host, pid=os.getpid(), started_at=tx.now, lease_until=tx.now + LEASE)
+    return tx.scalar(taken.returning(Job))
 
 
 def renew(tx: Tx, job_id: int) -> bool:
@@ -63,6 +66,7 @@ def hold(tx: Tx, job_id: int) -> Job:
     return job
 
 
-def release(tx: Tx, job_id: int) -> None:
+def release(tx: Tx, job_id: int, ending: Ending | None = None) -> None:
     """Ends the job's lease. Call it in the transaction that records the job's result."""
-    tx.execute(update(Job).where(Job.id == job_id, Job.ended_at.is_(None)).values(ended_at=tx.now))
+    ended = update(Job).where(Job.id == job_id, Job.ended_at.is_(None)).values(ended_at=tx.now)
+    tx.execute(ended.values(cause=ending.cause.value, reason=ending.reason) if ending else ended)

@@ -7,6 +7,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Submission
 from hq_core.model.jobs import Job, JobKind
 from hq_core.model.tasks import State, Task
+from hq_core.records.jobs.endings import UNWANTED
 from hq_core.records.jobs.leases import release
 
 _IS_AWAITED = (Task.state == State.REVIEW) & (Task.submission_id == Submission.id) & ~Task.stopped
@@ -21,4 +22,4 @@ _OBSOLETE = (
 def end_obsolete_checks(tx: Tx, _: Settings) -> None:
     """A worker that finds its lease gone kills what it runs. A resumed task is checked anew."""
     for job_id in tx.scalars(_OBSOLETE).all():
-        release(tx, job_id)
+        release(tx, job_id, UNWANTED)

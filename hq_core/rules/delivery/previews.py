@@ -12,7 +12,7 @@ from hq_core.model.jobs import Job, JobKind
 from hq_core.model.review_files import FileSource, Preview, ReviewFile
 from hq_core.model.tasks import State, Task
 from hq_core.records.delivery.review_files import UNDER_WAY, add_review_files
-from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.jobs.endings import UNWANTED, Cause, Ending
 from hq_core.records.jobs.leases import add_job, has_live_job, release
 from hq_core.rules.chat.pictures import show_preview
 
@@ -39,7 +39,7 @@ def start_previews(tx: Tx, _: Settings) -> None:
 
 def end_obsolete_previews(tx: Tx, _: Settings) -> None:
     for job_id in tx.scalars(_OBSOLETE).all():
-        release(tx, job_id)
+        release(tx, job_id, UNWANTED)
 
 
 def record_preview(

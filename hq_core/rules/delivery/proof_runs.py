@@ -17,7 +17,7 @@ from hq_core.records.delivery.changed_files import ChangedFile, PathKind, may_we
 from hq_core.records.delivery.linters import only_lints
 from hq_core.records.delivery.proof import IS_WANTED, PENDING, RunResult
 from hq_core.records.delivery.recipe import Recipe
-from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.jobs.endings import UNWANTED, Cause, Ending
 from hq_core.records.jobs.leases import add_job, has_live_job, release
 from hq_core.records.tasks.records import record
 
@@ -68,12 +68,12 @@ def end_idle_proofs(tx: Tx, _: Settings) -> None:
     """Ends the runs that nobody waits for, and those that hang, as a test of a hang does."""
     for job_id, run, submission, is_awaited in tx.execute(_UNDER_WAY).all():
         if not is_awaited:
-            release(tx, job_id)
+            release(tx, job_id, UNWANTED)
         elif run.started_at and submission.checked_at:
             usual = timedelta(seconds=sum(each["seconds"] for each in submission.outcomes))
             since = max(run.started_at, submission.checked_at)
             if tx.now - since > PROOF_GRACE + PROOF_SLOWDOWN * usual:
-                release(tx, job_id)
+                release(tx, job_id, UNWANTED)
                 record_proof(tx, run, RunResult(problem="It ran far longer than the usual checks."))
 
 

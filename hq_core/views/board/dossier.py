@@ -12,7 +12,7 @@ from hq_core.model.delivery import Submission, Surface
 from hq_core.model.goals import Goal
 from hq_core.model.tasks import PARTS, Comment, Edge, Event, State, Task, task_name
 from hq_core.model.team import Activity, Run
-from hq_core.records.budgets.spending import task_balance
+from hq_core.records.budgets.spending import task_balance, task_cost_in_words
 from hq_core.records.chat.questions import open_questions
 from hq_core.records.delivery.proof import is_proof_due, proof_of
 from hq_core.records.delivery.proof_phrases import proof_in_full
@@ -69,6 +69,7 @@ class Dossier:
     usd: Decimal
     plan_usd: Decimal  # the part of `usd` that a plan paid for
     budget_usd: Decimal
+    cost: str  # as on its card: `usd` and its share of the tacts
     left_out: dict[str, int]  # by list, when `most` cut it short
 
 
@@ -143,6 +144,7 @@ def dossier_of(tx: Tx, task: Task, most: int | None = None) -> Dossier:
         usd=balance.spent,
         plan_usd=balance.on_plan,
         budget_usd=balance.budget,
+        cost=task_cost_in_words(tx, task),
         left_out=left_out,
     )
 

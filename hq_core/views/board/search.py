@@ -7,10 +7,13 @@ from sqlalchemy import text as sql
 
 from hq_core.base.errors import Refused
 from hq_core.base.limits import SEARCH_CHARACTERS
+from hq_core.base.plain_text import printable
 from hq_core.base.storage.database import Tx
+from hq_core.model.exchange import Imported
 from hq_core.model.tasks import CLOSED, State, Task
 from hq_core.records.chat.language import phrase
 from hq_core.views.board.search_index import index_batch
+from hq_core.views.board.word_forms import other_stems
 
 SHORTEST_PREFIX = 3
 NEWEST = 2_000
@@ -22,8 +25,8 @@ _IN_GOAL = "(CAST(:goal AS bigint) IS NULL OR goal_id = :goal)"
 def find_tasks(tx: Tx, goal_id: int | None, text: str, limit: int = 10) -> list[Task]:
     """Tasks that hold every word, in any of its forms.
 
-    A task named by its id is first. Then a match in the title ranks above one elsewhere, an
-    unclosed task above a closed one, and a newer above an older.
+    A task named by its id, here or in an imported list, is first. Then a match in the title ranks
+    above one elsewhere, an unclosed task above a closed one, and a newer above an older.
     """
     if len(text) > SEARCH_CHARACTERS:
         raise Refused(phrase(tx, "find-too-long", most=SEARCH_CHARACTERS))
@@ -32,9 +35,11 @@ def find_tasks(tx: Tx, goal_id: int | None, text: str, limit: int = 10) -> list[
     tx.flush()
     while index_batch(tx):
         pass
-    query = " & ".join(f"{w}:*" if len(w) >= SHORTEST_PREFIX else w for w in words)
+    query = " & ".join(map(_any_form, words))
     in_title = set(_matching(tx, "title", query, goal_id, limit + RANKED))
     named = {int(number) for number in re.findall(r"^\s*[TtТт]([0-9]{1,18})\s*$", text)}
+    listed = select(Imported.task_id).filter_by(listed_as=printable(text.strip().lower()))
+    named.update(tx.scalars(listed.limit(limit + RANKED)))
     ids = named | in_title
     if len(in_title) < limit + RANKED:
         ids.update(_matching(tx, "whole", query, goal_id, limit + RANKED))
@@ -47,6 +52,11 @@ def find_tasks(tx: Tx, goal_id: int | None, text: str, limit: int = 10) -> list[
         key=lambda m: (m[1] not in named, m[1] not in in_title, m[0].state in CLOSED, -m[1])
     )
     return list(dict.fromkeys(task for task, _ in matches))[:limit]
+
+
+def _any_form(word: str) -> str:
+    own = f"{word}:*" if len(word) >= SHORTEST_PREFIX else word
+    return f"({' | '.join([own, *other_stems(word)])})"
 
 
 def _matching(tx: Tx, column: str, query: str, goal_id: int | None, most: int) -> list[int]:

@@ -18,3 +18,4 @@ line-said = said
 line-call = call
 line-result = result
 line-failed = failed
+task-budget = Budget

@@ -18,3 +18,4 @@ line-said = сказал
 line-call = вызов
 line-result = результат
 line-failed = ошибка
+task-budget = Бюджет

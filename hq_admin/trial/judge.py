@@ -1,5 +1,6 @@
 """A commit's own tests decide whether it makes a case, and then whether the case was solved."""
 
+from hq_admin.trial.new_names import unknowable_name
 from hq_admin.trial.record import Case
 from hq_admin.trial.stage import Stage
 from hq_core.base.plain_text import ending, one_line
@@ -19,7 +20,9 @@ REASON_CHARACTERS = 160
 
 
 def why_no_case(stage: Stage, case: Case) -> str:
-    """Empty if the commit's tests fail before it and pass after it."""
+    """Empty if the commit's tests fail before it and pass after it, and can be met unseen."""
+    if name := unknowable_name(stage.owners.mirror, case, PathKinds(recipe_of(stage.surface))):
+        return f"its tests use the new name `{name}`, which its message does not give"
     if failed := _first_failure(stage, Work.none_on(case.commit)):
         return f"it fails today's checks: {described(failed)}"
     if failed := _first_failure(stage, Work.none_on(case.parent), only_setup=True):

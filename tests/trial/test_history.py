@@ -1,4 +1,5 @@
 from hq_admin.trial.history import candidates
+from hq_admin.trial.new_names import unknowable_name
 from hq_core.base.settings import Settings
 from hq_core.base.storage.preferences import ONLY_TRUSTED_COMMIT
 from hq_core.records.delivery.path_kinds import PathKinds
@@ -23,6 +24,33 @@ def test_a_candidate_changes_code_and_tests_and_keeps_its_whole_message(past):
     first, second = candidates(mirror, mirror.fetch(), PathKinds(Recipe()))
     assert first.commit == newest
     assert (second.commit, second.parent, second.message) == (wanted, parent, message)
+
+
+def test_a_name_is_unknowable_if_only_the_commit_itself_gives_it(past):
+    expected = {}
+    for number, (message, code, test, name) in enumerate([
+        ("Look sha1 up lazily", "def _lazy_sha1():", "import _lazy_sha1", "_lazy_sha1"),
+        ("Round prices", "export async function toCents() {}", "toCents()", "toCents"),
+        ("Allow refunds", "func (s *Shop) PayBack() {}", "shop.PayBack()", "PayBack"),
+        ("Add next runs", "def next_runs():", "next_runs()", None),
+        ("Move it", "def next_runs():", "next_runs()", None),
+        ("Mend totals", "def _total():", "total()", None),
+        ("Mend taxes", "def helper():", "def helper():", None),
+        ("Mend dates", "# This function rounds.", "# It rounds.", None),
+    ]):  # fmt: skip
+        files = {f"shop{number}.py": f"{code}\n", f"test_{number}.py": f"{test}\n"}
+        expected[past.change(message, files)] = name
+    mirror, kinds = Mirror(past.folder / "mirror", str(past.shop), "main"), PathKinds(Recipe())
+    cases = candidates(mirror, mirror.fetch(), kinds)
+    assert {case.commit: unknowable_name(mirror, case, kinds) for case in cases} == expected
+
+
+def test_a_commit_with_an_unknowable_name_makes_no_case(past):
+    past.change(
+        "Mend it", {"lib.sh": "function pay_back {\n", "test_it.sh": "grep pay_back lib.sh"}
+    )
+    said = past.run("trial", "shop").stderr
+    assert "left out, as its tests use the new name `pay_back`" in said and "No recent" in said
 
 
 def test_what_lands_in_a_trial_does_not_pass_for_the_owners_commit(past):

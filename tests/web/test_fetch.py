@@ -54,6 +54,14 @@ def test_a_page_keeps_its_code_tables_prices_and_links_and_loses_its_surrounding
     assert not any(lost in text for lost in ("track", "color", "Cookie", "rights", "base64"))
 
 
+def test_a_table_that_only_lays_out_keeps_its_lines_and_the_tables_within():
+    numbered = "<table><td class=linenos><pre>1\n2</pre><td><pre>if late:\n    pay()</pre></table>"
+    prices = "<table><tr><th>Plan<th>Key<tr><td>Pro<td><pre>pro</pre></table>"
+    text = of_html(f"{numbered}<table><td><h2>Plans</h2>{prices}</table>".encode(), None, "")
+    assert text.startswith("```\nif late:\n    pay()\n```\n\n## Plans\n\n| Plan | Key |\n")
+    assert "\n| Pro | " in text
+
+
 @pytest.mark.parametrize(
     ("html", "charset", "expected"),
     [

@@ -14,10 +14,12 @@ from markdownify import MarkdownConverter
 
 from hq_core.base.errors import Refused
 
-UNSEEN = "script, style, template, svg, iframe, pre button"
+UNSEEN = "script, style, template, svg, iframe, pre button, td.linenos, span.linenos"
 # What manuals put beside each heading, as a link to it.
 ANCHOR_MARKS = ("#", "¶", "§")
 SURROUNDINGS = "nav, [role=navigation], [role=banner], [role=contentinfo], body > footer, dialog"
+# A table with no headings that holds one of these only lays the page out.
+BLOCKS = ["table", "pre", "dl", "h1", "h2", "h3", "h4"]
 MENU_LINKS = 40
 NO_TEXT = "[The page has no text. A script may draw it, which only a browser can show.]"
 
@@ -40,6 +42,7 @@ def of_html(content: bytes, charset: str | None, url: str) -> str:
         if link.get_text(strip=True) in ANCHOR_MARKS:
             link.extract()
     _complete_links(page, url)
+    _open_layout_tables(page)
     menus = [tag.extract() for tag in page.select(SURROUNDINGS)]
     converter = MarkdownConverter(
         heading_style="atx", bullets="-", escape_underscores=False, escape_asterisks=False
@@ -62,6 +65,19 @@ def _complete_links(page: BeautifulSoup, url: str) -> None:
         # A picture is worth its address only if the page says what it shows.
         if tag.name == "img" and not (tag[name] and tag.get("alt")):
             tag.replace_with(str(tag.get("alt", "")))
+
+
+def _open_layout_tables(page: BeautifulSoup) -> None:
+    """A Markdown cell is one line, which would run a code sample or a whole manual together."""
+    for table in page.select("table"):
+        if not table.find(BLOCKS) and table.get("role") != "presentation":
+            continue
+        parts = table.find_all(["thead", "tbody", "tfoot", "tr", "th", "td"])
+        own = [part for part in parts if part.find_parent("table") is table]
+        has_code = any("\n" in code.get_text().strip() for code in table.select("pre"))
+        if has_code or not any(part.name == "th" for part in own):
+            for part in (table, *own):
+                part.name = "div"
 
 
 def _menu(menus: list[Tag]) -> str:

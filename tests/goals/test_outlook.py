@@ -169,5 +169,7 @@ def test_a_plan_that_the_owner_tapped_goes_on_while_they_are_away(scene, office)
     office.type("/away 3 days")
     with office.tact() as tact:
         assert tact.batch == ["T2", "T3"]
-        with pytest.raises(Refused, match="needs a reply"):
-            tact("answer", task="T2", text="No need.", quiet=True)
+        tact.specify("T2", role="writer", surface=None), tact.specify("T3")
+    scene.submit(scene.start("T2"), files={"prices.md": b"900"})
+    with office.tact() as tact, pytest.raises(Refused, match="needs a reply"):
+        tact("accept", task="T2", reason="Good.", quiet=True)

@@ -75,7 +75,7 @@ def test_skills_are_fetched_after_the_tap(desk, tmp_path):
 
     daemon = subprocess.check_output(["git", "--exec-path"], text=True).strip() + "/git-daemon"
     options = ["--export-all", "--listen=127.0.0.1", f"--port={port}", f"--base-path={tmp_path}"]
-    with subprocess.Popen([daemon, *options]) as server:
+    with subprocess.Popen([daemon, "--reuseaddr", *options]) as server:
         try:
             until(lambda: not git("ls-remote", url))
             assert desk.agree() == "Installed: letters"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
-from hq_core.model.actors import HQ
+from hq_core.model.actors import OWNER
 from hq_core.model.delivery import Surface
 from hq_core.model.forges import Hosting
 from hq_core.model.surfaces import Errand
@@ -53,4 +53,4 @@ def file_first_task(tx: Tx, wish: Wish) -> None:
     if wish.first_task:
         text = render("notices/surface_ready.md", surface=wish.name, first_task=wish.first_task)
         title, _, body = text.partition("\n")
-        file_task(tx, wish.goal_id, Origin.HQ, HQ, title, body=body.strip())
+        file_task(tx, wish.goal_id, Origin.HQ, OWNER, title, body=body.strip())

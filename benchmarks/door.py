@@ -17,6 +17,7 @@ from sqlalchemy import text, update
 from benchmarks.rig import fill, fresh_database, median_ms
 from hq_core.base.storage.database import Database
 from hq_core.model.inbox import Attachment, Fetch
+from hq_core.model.team import Run
 from hq_core.records.inbox.words import file_words
 from hq_core.rules.goals.lifecycle import create_goal
 from hq_core.views.chat.conversation import conversation_page
@@ -108,7 +109,7 @@ def drop_downloads(db):
 def conversation_ms(db, goal_id):
     with db.write() as tx:
         task = file_words(tx, goal_id, "yes, do that")
-        return median_ms(lambda: conversation_page(tx, goal_id, [task.id]), 5)
+        return median_ms(lambda: conversation_page(tx, Run(goal_id=goal_id), [task.id]), 5)
 
 
 def measure() -> dict[str, float]:

@@ -4,16 +4,16 @@ import logging
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
-from wsgiref.types import WSGIApplication
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from waitress.server import create_server
 
 from hq_admin.web.access import LOOPBACK, listen, password
-from hq_core.base.limits import KIB
+from hq_core.base.limits import WEBHOOK_BYTES
 from hq_core.base.settings import Settings
 
 if TYPE_CHECKING:
@@ -38,13 +38,22 @@ def main(settings: Settings, ready: Callable[[], None], host: str = LOOPBACK) ->
 
         return create_app(settings, db, secret)
 
+    @_once
+    def hooks() -> WSGIApplication:
+        from hq_admin.web.hooks import create_hooks
+
+        return create_hooks(settings, db)
+
+    def serve(environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
+        return (hooks if environ["PATH_INFO"].startswith("/hooks/") else app)()(environ, respond)
+
     # waitress warns whenever a browser asks for more files at once than there are threads.
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     server = create_server(
-        lambda environ, respond: app()(environ, respond),
+        serve,
         sockets=[listen(host, settings.dashboard_port)],
-        # waitress takes in a whole body before the guard sees the request. No page sends one.
-        max_request_body_size=64 * KIB,
+        # waitress takes in a whole body before the request is checked, so it refuses a large one.
+        max_request_body_size=WEBHOOK_BYTES + 1,
         asyncore_loop_timeout=30,
     )
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

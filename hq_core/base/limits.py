@@ -65,6 +65,8 @@ SOURCES = 50
 SOURCE_WORDS_CHARACTERS = 1000
 SOURCE_RATE = 1000  # items an hour
 STORM_TIME = timedelta(minutes=10)  # for which one item gathers the events over the rate
+STORM_EVENTS = 500  # the newest, which an agent is handed
+EVENT_PARTS = 8  # the tasks that one item is split into
 EVENT_CHARACTERS = 1_000_000
 EVENT_KEY_CHARACTERS = 300
 EVENT_FILES = 20

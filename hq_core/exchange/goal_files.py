@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from pydantic_core import to_json
-from sqlalchemy import select
+from sqlalchemy import Select, select
 
 from hq_core.base.plain_text import printable
 from hq_core.base.storage.blobs import load_blob
@@ -18,6 +18,7 @@ from hq_core.model.delivery import Snapshot, Submission
 from hq_core.model.goals import Goal
 from hq_core.model.inbox import Attachment
 from hq_core.model.review_files import ReviewFile
+from hq_core.model.sources import OutsideEvent
 from hq_core.model.tasks import State, Task, task_name
 from hq_core.model.team import Run
 from hq_core.records.chat.time_zone import owner_zone
@@ -27,6 +28,7 @@ from hq_core.views.board.report import board_lines
 from hq_core.views.board.view import board_of
 from hq_core.views.budgets.transcript import lines_after, readable
 from hq_core.views.runs import run_rows
+from hq_core.views.sources import source_rows
 
 File = tuple[list[str], Iterable[bytes]]
 
@@ -36,6 +38,7 @@ REGISTRY = (
     "name", "role", "role_version", "task", "state", "reason", "model", "tokens", "usd",
     "hired_at", "ended_at", "tasks",
 )  # fmt: skip
+EVENT_FIELDS = ("key", "thread", "title", "text", "count", "at", "last_at")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 
 
@@ -44,6 +47,10 @@ def goal_files(tx: Tx, goal: Goal) -> Iterator[File]:
     yield from team_files(tx, goal)
     board = board_lines(tx, board_of(tx, goal, BOARD_CARDS), TITLE_WIDTH)
     yield ["board.txt"], [printable("\n".join(board) + "\n").encode()]
+    if sources := source_rows(tx, goal.id):
+        yield ["sources.json"], [to_json(sources, indent=2)]
+    if tx.scalar(_events(goal).limit(1)):
+        yield ["events.jsonl"], map(_event_line, tx.scalars(_events(goal)))
     yield ["registry.csv"], [_registry(tx, goal)]
     for run in tx.scalars(select(Run).filter_by(goal_id=goal.id).order_by(Run.id)).all():
         yield ["archive", f"{run.name}.txt"], _transcript(tx, run)
@@ -55,6 +62,16 @@ def goal_files(tx: Tx, goal: Goal) -> Iterator[File]:
     for snapshot in tx.scalars(unlanded).all():
         if (work := work_of(tx, snapshot)).packs:
             yield ["files", task_name(snapshot.task_id), "work.bundle"], work.as_bundle()
+
+
+def _events(goal: Goal) -> Select[OutsideEvent]:
+    own = select(OutsideEvent).join(Task, Task.id == OutsideEvent.task_id)
+    return own.where(Task.goal_id == goal.id).order_by(OutsideEvent.id)
+
+
+def _event_line(event: OutsideEvent) -> bytes:
+    values = {name: getattr(event, name) for name in EVENT_FIELDS}
+    return to_json({"task": task_name(event.task_id), **values}) + b"\n"
 
 
 def _registry(tx: Tx, goal: Goal) -> bytes:
@@ -80,12 +97,15 @@ def _transcript(tx: Tx, run: Run) -> Iterator[bytes]:
 
 
 def _stored(tx: Tx, goal: Goal) -> Iterator[tuple[list[str], str]]:
-    """The files that the owner attached, those that were delivered, and those shown at review."""
+    """The files of words and events, those that were delivered, and those shown at review."""
     in_goal = Task.goal_id == goal.id
     attached = select(Task.id, Attachment.id, Attachment.name, Attachment.blob)
     for task, number, name, blob in tx.execute(attached.join(Attachment).where(in_goal)).all():
         if blob:
             yield [task_name(task), "attached", f"{number}-{name}"], blob
+    for event in tx.scalars(_events(goal)).all():
+        for name, blob in event.files.items():
+            yield [task_name(event.task_id), "attached", f"E{event.id}-{name}"], blob
     delivered = select(Task.id, Submission.files).join(
         Submission, Submission.id == Task.submission_id
     )

@@ -73,6 +73,7 @@ class QuestionKind(StrEnum):
     PROVIDER_STOPPED = "provider stopped"
     PROPOSAL = "proposal"
     SURFACE_ACCESS = "surface access"
+    HIRE = "hire"
     DROP_RULE = "drop rule"
     SITE = "site"
     MCP_CALL = "mcp call"

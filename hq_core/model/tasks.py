@@ -119,6 +119,11 @@ class Task(Base):
     def name(self) -> str:
         return task_name(self.id)
 
+    @property
+    def safe_title(self) -> str:
+        """For a text that any tact may read, which must hold nothing that a stranger wrote."""
+        return "work from an outside event" if self.source_id else self.title
+
 
 def task_name(task_id: int) -> str:
     return f"T{task_id}"

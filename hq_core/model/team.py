@@ -57,6 +57,8 @@ class Run(Base):
     ended_at: Mapped[datetime | None]
     # The source whose events it works on, and whose budget it spends.
     source_id: Mapped[int | None] = mapped_column(ForeignKey("event_sources.id"))
+    # Once a tact has read an outside event: the ids of the only tasks that it may change.
+    confined_to: Mapped[list[Any] | None]
 
     __table_args__ = (
         UniqueConstraint("role", "number"),

@@ -19,6 +19,7 @@ from hq_core.views.briefings import (
     reviews,
     routines,
     skills,
+    sources,
 )
 
 # Once in a tact's message.
@@ -30,6 +31,7 @@ FOR_TACT: list[Callable[[Tx, Run], str | None]] = [
     notes.for_tact,
     goals.memory_and_neighbours,
     routines.routines,
+    sources.for_tact,
     conversation.conversation,
 ]
 # With each item that a tact is handed.
@@ -40,6 +42,7 @@ FOR_ITEM: list[Callable[[Tx, Task], str | None]] = [
     goals.how_to_decide,
     outlook.how_to_decide,
     notes.at_review,
+    sources.for_item,
     skills.called_for_producer,
 ]
 # With a role's task.
@@ -52,6 +55,7 @@ FOR_ROLE: list[Callable[[Tx, Task], str | None]] = [
     delivery.clone_state,
     notes.for_role,
     recipes.first_recipe,
+    sources.for_role,
     skills.called_for_role,
     reviews.work_under_review,
 ]

@@ -25,6 +25,7 @@ from hq_core.rules.inbox.answers import ProducerQuestion
 from hq_core.rules.mcp.calls import CallQuestion
 from hq_core.rules.mcp.tool_changes import ToolsQuestion
 from hq_core.rules.surfaces.access import AccessQuestion
+from hq_core.rules.team.ask_first import HireQuestion
 from hq_core.rules.team.incarnations import RoleQuestion
 from hq_core.rules.team.rules import DropRuleQuestion
 from hq_core.rules.team.sites import SiteQuestion
@@ -52,6 +53,7 @@ QUESTIONS: list[type[QuestionData]] = [
     ProviderQuestion,
     ProposalQuestion,
     AccessQuestion,
+    HireQuestion,
     DropRuleQuestion,
     SiteQuestion,
 ]

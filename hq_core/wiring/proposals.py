@@ -23,6 +23,7 @@ from hq_core.rules.proposals.skills import SkillProposal, WrittenSkillProposal
 from hq_core.rules.routines.lifecycle import RoutineProposal
 from hq_core.rules.surfaces.proposals import AddProposal, NewProposal, PublishProposal
 from hq_core.rules.surfaces.recipes import RecipeProposal
+from hq_core.wiring.source_proposal import SourceProposal
 
 _LISTED: list[type[Proposal]] = [
     BudgetProposal,
@@ -49,6 +50,7 @@ _LISTED: list[type[Proposal]] = [
     WrittenSkillProposal,
     LookupProposal,
     McpProposal,
+    SourceProposal,
     RemovalProposal,
 ]
 PROPOSALS = {each.called: each for each in _LISTED}

@@ -449,6 +449,7 @@ ALTER TABLE tasks ADD COLUMN source_id BIGINT CONSTRAINT tasks_source_id_referen
     DROP CONSTRAINT tasks_origin,
     ADD CONSTRAINT tasks_origin CHECK (origin IN ('owner', 'producer', 'role', 'hq', 'forge', 'goal', 'routine', 'import', 'event'));
 ALTER TABLE runs ADD COLUMN source_id BIGINT CONSTRAINT runs_source_id_reference REFERENCES event_sources (id);
+ALTER TABLE runs ADD COLUMN confined_to JSON;
 ALTER TABLE allowances DROP CONSTRAINT allowances_scope,
     ADD CONSTRAINT allowances_scope CHECK (scope IN ('run', 'task', 'each task', 'source', 'day', 'month'));
 ALTER TABLE shortages DROP CONSTRAINT shortages_scope,

@@ -8,7 +8,7 @@ from tests.steering.conftest import working  # noqa: F401
 from workers.agents.handouts import Handouts
 from workers.agents.offered_tools import load_tools
 from workers.agents.prompts import tact_opening
-from workers.agents.toolbox import ProducerContext, ProducerTool
+from workers.agents.toolbox import ProducerContext, ProducerTool, run_tool
 from workers.base.job_context import JobContext
 
 
@@ -28,7 +28,7 @@ class Tact:
     def call(self, name, **arguments):
         load_tools()
         (tool,) = (each for each in ProducerTool.__subclasses__() if each.called == name)
-        return tool.parse(arguments).run(self._context)
+        return run_tool(tool.parse(arguments), self._context)
 
     def __enter__(self):
         return self

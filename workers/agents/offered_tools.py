@@ -8,6 +8,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.team import Run
 from hq_core.records.goals.outlooks import looks_ahead
 from hq_core.records.team.roles import Role
+from hq_core.rules.team.confinement import CONFINED_TOOLS
 from workers.agents import tools
 from workers.agents.toolbox import HqTool, ProducerTool, RoleTool
 from workers.base.tool import Tool
@@ -34,4 +35,6 @@ def tools_for(tx: Tx, kind: type[HqTool], run: Run, role: Role) -> dict[str, typ
     known = sorted(kind.__subclasses__(), key=lambda tool: tool.called)
     if looks_ahead(tx, run):
         known = [tool for tool in known if tool.only_reads or tool.called in FOR_OUTLOOK]
+    if run.confined_to is not None:
+        known = [tool for tool in known if tool.called in CONFINED_TOOLS]
     return found | {tool.called: tool for tool in known if tool.offered(tx, run, role)}

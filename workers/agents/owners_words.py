@@ -9,6 +9,7 @@ from hq_core.model.tasks import Task
 from hq_core.records.inbox.owner_input import Part, owner_input
 from hq_core.records.tasks.graph import lineage_of
 from hq_core.records.team.reviews import task_with_words
+from workers.agents.event_files import hand_event_files
 from workers.agents.handouts import Handouts
 
 
@@ -27,6 +28,7 @@ def hand_words(tx: Tx, task: Task, handouts: Handouts) -> HandedWords:
         handed.parts.extend(said.parts)
         for name, blob in said.files.items():
             handed.files[handouts.put_blob(tx, f"{each.name}/files/{name}", blob)] = blob
+    handed.files.update(hand_event_files(tx, handed.tasks[-1], handouts))
     return handed
 
 

@@ -27,6 +27,7 @@ from hq_core.rules.inbox.answers import exchanges_with_owner
 from hq_core.rules.steering.packets import remarks_of, standing_remarks, steps_of
 from hq_core.rules.tasks.delivered_files import made_for, may_see_result
 from hq_core.views.steering.ledger import ledger_of
+from hq_core.views.veil import veil
 from hq_core.wiring.briefings import FOR_ITEM, FOR_ROLE, FOR_TACT
 from workers.agents.documents import hand_document
 from workers.agents.handouts import Handouts
@@ -53,7 +54,9 @@ def tact_opening(tx: Tx, tact: Run, batch: Sequence[int], handouts: Handouts) ->
         roles=working_roles(tx, tact.goal_id),
         surfaces=all_surfaces(tx),
         items=[task_for_producer(tx, task.id, handouts) for task in tasks],
-        others=[(task, ledger_of(tx, task)) for task in _under_way(tx, tact.goal_id)],
+        others=[
+            (task, ledger_of(tx, task), veil(tx, tact, task.id)) for task in _under_way(tx, tact)
+        ],
         additions=[text for section in FOR_TACT if (text := section(tx, tact))],
     )
 
@@ -143,11 +146,13 @@ def _hand_files(tx: Tx, handouts: Handouts, task: Task, files: dict[str, str]) -
     ]
 
 
-def _under_way(tx: Tx, goal_id: int) -> list[Task]:
+def _under_way(tx: Tx, tact: Run) -> list[Task]:
+    """A source's tact is shown only that source's work."""
+    shown = select(Task).filter_by(goal_id=tact.goal_id)
+    if tact.source_id:
+        shown = shown.filter_by(source_id=tact.source_id)
     listed: list[Task] = []
     for state in (State.WORKING, State.ACCEPTED, State.OPEN):
-        found = (
-            select(Task).filter_by(goal_id=goal_id, state=state).order_by(Task.priority, Task.id)
-        )
+        found = shown.filter_by(state=state).order_by(Task.priority, Task.id)
         listed += tx.scalars(found.limit(LISTED_TASKS - len(listed)))
     return listed

@@ -10,6 +10,7 @@ from hq_core.model.tasks import Task
 from hq_core.model.team import Run
 from hq_core.records.delivery.work import Change, Work
 from hq_core.records.team.roles import Role
+from hq_core.rules.team.confinement import require_tool
 from hq_core.rules.team.incarnations import own_task
 from hq_core.rules.team.tacts import task_to_decide
 from workers.agents.handouts import Handouts
@@ -101,4 +102,6 @@ def run_tool(tool: HqTool, context: ToolContext) -> str | SandboxTool:
     if isinstance(tool, RoleTool) and isinstance(context, RoleContext):
         return tool.run(context)
     assert isinstance(tool, ProducerTool) and isinstance(context, ProducerContext)
+    with context.job.db.read() as tx:
+        require_tool(tx.get_one(Run, context.run.id), tool.called)
     return tool.run(context)

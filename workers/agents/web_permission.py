@@ -9,6 +9,7 @@ from hq_core.rules.team.sites import (
     Verdict,
     Visit,
     ask_about,
+    has_open_web,
     open_site_question,
     verdict_on,
     without_www,
@@ -22,7 +23,7 @@ from workers.web.address import Address, parse_address
 def standing_reach(context: RoleContext) -> Reach:
     """The role's own hosts, and the surface's with its package registries."""
     hosts = context.workshop.setup_reach.hosts.union(context.role.hosts)
-    return Reach(hosts, public=context.role.open_web)
+    return Reach(hosts, public=has_open_web(context.role, context.run))
 
 
 async def permit(context: RoleContext, url: str, why: str = "") -> Reach:
@@ -31,7 +32,7 @@ async def permit(context: RoleContext, url: str, why: str = "") -> Reach:
 
 
 async def permit_search(context: RoleContext, query: str, why: str) -> None:
-    if not context.role.open_web:
+    if not has_open_web(context.role, context.run):
         await _verdict(context, Visit(SEARCH, query), why)
 
 

@@ -18,6 +18,7 @@ from hq_core.rules.steering.phases import begin_work
 from hq_core.rules.surfaces.drafts import is_repair
 from hq_core.rules.team import incarnations
 from hq_core.rules.team.hires import assign_next_task
+from hq_core.rules.team.sites import has_open_web
 from workers.agents import prompts, save_work
 from workers.agents.guidance import guidance_for
 from workers.agents.handouts import Handouts
@@ -45,7 +46,7 @@ def run(context: JobContext) -> None:
         role = find_role(tx, hired.goal_id, hired.role)
         hired.role_version = role.version  # it may have changed since the hire
         tools = tools_for(tx, RoleTool, hired, role)
-    reach = Reach(frozenset(role.hosts), public=role.open_web)
+    reach = Reach(frozenset(role.hosts), public=has_open_web(role, hired))
     session = None
     for turn in range(role.batch):
         tool_context, opening = _prepare_workspace(context, hired, role, tools, continues=turn > 0)

@@ -4,14 +4,18 @@ from collections.abc import Callable, Iterator
 
 from hq_core.model.sources import EventSource
 from hq_core.records.sources.kinds import SourceKind
+from hq_core.records.sources.watch import Watch
 from hq_core.rules.sources.polls import Found, finish_poll, record_found
 from hq_core.wiring.sources import kind_of
 from workers.base.job_context import JobContext
+from workers.sources.watch import poll_watch
 
 # A poller reads on from `source.cursor`, which is empty at first. What it yields is filed at once,
 # and an error that it raises is the reason that the owner is told.
 Poller = Callable[[JobContext, EventSource], Iterator[Found]]
-POLLERS: dict[type[SourceKind], Poller] = {}
+POLLERS: dict[type[SourceKind], Poller] = {
+    Watch: poll_watch,
+}
 
 
 def run(context: JobContext) -> None:

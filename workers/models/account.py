@@ -111,7 +111,8 @@ class Account:
         with self._db.write(wake=False) as tx:
             run = live_run(tx, self._job_id)
             need = self._opening * OPENINGS_FOR_A_SUCCESSOR
-            can_afford(tx, run.goal_id, run.task_id, need, on_plan=self.provider.is_plan)
+            on_plan = self.provider.is_plan
+            can_afford(tx, run.goal_id, run.task_id, need, on_plan=on_plan, source_id=run.source_id)
 
     def settle(self, grant: Grant, bill: Bill) -> None:
         with self._db.write(lock=LEDGER_LOCK, wake=False) as tx:

@@ -20,6 +20,9 @@ _BALANCES = text("""
             FROM day_tallies WHERE day >= :month
         UNION ALL SELECT 'day', :goal, :day, sum(usd), sum(reserved_usd), 0
             FROM day_tallies WHERE day >= :day AND goal_id = :goal
+        UNION ALL SELECT 'source', :source, :day, sum(tallies.usd), sum(reserved_usd), 0
+            FROM tallies JOIN runs ON runs.id = run_id
+            WHERE :source > 0 AND day >= :day AND source_id = :source HAVING :source > 0
         UNION ALL SELECT 'task', id, NULL, usd, reserved_usd, plan_usd
             FROM above LEFT JOIN task_tallies ON task_id = id
         UNION ALL SELECT 'run', :run, NULL, sum(usd), sum(reserved_usd), sum(usd * on_plan::int)
@@ -49,9 +52,9 @@ class Balance:
     def binds(self, *, on_plan: bool) -> bool:
         """Whether this budget limits a request.
 
-        A plan costs the owner nothing by the day, but a runaway on it must still stop.
+        A plan costs the owner nothing by the day, but a runaway or a stranger must still stop.
         """
-        return not on_plan or self.scope in (Scope.RUN, Scope.TASK)
+        return not on_plan or self.scope in (Scope.RUN, Scope.TASK, Scope.SOURCE)
 
     def left(self, *, for_tact: bool) -> Decimal:
         """What remains if the requests under way turn out to cost nothing."""
@@ -69,13 +72,14 @@ def balances(
     *,
     run: tuple[int, Decimal] | None = None,
     day: date | None = None,
+    source_id: int | None = None,
 ) -> list[Balance]:
-    """The balances of the month, the goal's day, the task with its ancestors, and the run."""
+    """Those of the month, the goal's day, the source's, the task with its ancestors, the run."""
     day = day or today(tx)
     run_id, run_budget = run or (0, ZERO)
     usual = DEFAULTS | {Scope.TASK: DEFAULTS[Scope.EACH_TASK], Scope.RUN: run_budget}
     tx.flush()
-    where = {"goal": goal_id, "task": task_id or 0, "run": run_id}
+    where = {"goal": goal_id, "task": task_id or 0, "run": run_id, "source": source_id or 0}
     rows = tx.execute(_BALANCES, where | {"day": day, "month": period_start(Scope.MONTH, day)})
     month, daily, *others = sorted(
         (
@@ -87,6 +91,10 @@ def balances(
     )
     return [
         replace(month, kept_for_tacts=KEPT_FOR_TACTS * min(daily.budget, month.budget)),
-        replace(daily, kept_for_tacts=KEPT_FOR_TACTS * daily.budget),
-        *others,
+        *(
+            replace(each, kept_for_tacts=KEPT_FOR_TACTS * each.budget)
+            if each.scope in (Scope.DAY, Scope.SOURCE)
+            else each
+            for each in (daily, *others)
+        ),
     ]

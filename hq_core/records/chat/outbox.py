@@ -8,6 +8,7 @@ from hq_core.base.storage.blobs import store_blob
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Form, Message
 from hq_core.model.tasks import Task
+from hq_core.records.chat.source_label import labelled
 from hq_core.records.chat.topics import current_topic
 
 OUTBOX = "hq_outbox"
@@ -32,7 +33,7 @@ def say(
         goal_id=task.goal_id if task else goal_id,
         topic_id=current_topic(),
         form=form,
-        text=text,
+        text=labelled(tx, task, text, "\n\n") if form is Form.MARKDOWN else text,
         buttons=[list(button) for button in buttons],
         loud=loud,
         file_name=file_name,

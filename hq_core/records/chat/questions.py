@@ -12,6 +12,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.tasks import Task
 from hq_core.records.chat.outbox import edit, say
+from hq_core.records.chat.source_label import labelled
 
 OPEN = Question.closed_at.is_(None)
 WAITS_FOR_OWNER = exists().where(Question.task_id == Task.id, OPEN, Question.holds)
@@ -57,6 +58,7 @@ def ask(
     in_place_of: Message | None = None,
 ) -> Question:
     """`options` maps keys to labels. A tap runs `data.tap`."""
+    line = labelled(tx, task, line)
     question = Question(
         token=secrets.token_urlsafe(12),
         kind=data.kind,

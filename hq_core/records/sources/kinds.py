@@ -26,6 +26,12 @@ class SourceKind(BaseModel, extra="forbid", defer_build=True):
     def of(cls, source: EventSource) -> Self:
         return cls.model_validate(source.settings)
 
+    @classmethod
+    def usage(cls) -> str:
+        """Such as `webhook(sender?): What it does.` A `?` marks an optional field."""
+        names = (name + "?" * (not each.is_required()) for name, each in cls.model_fields.items())
+        return f"{cls.called}({', '.join(names)}): {' '.join((cls.__doc__ or '').split())}"
+
     @abstractmethod
     def shown(self, tx: Tx, name: str) -> str:
         """All its settings, in the owner's language. Refuses what could not work."""

@@ -7,8 +7,10 @@ from sqlalchemy import select
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
+from hq_core.model.budgets import Scope
 from hq_core.model.sources import EventSource, OutsideEvent
 from hq_core.model.tasks import Task
+from hq_core.records.budgets.balances import Balance, balances
 from hq_core.records.chat.language import phrase
 from hq_core.records.inbox.words import with_attached
 from hq_core.records.tasks.graph import lineage_of
@@ -33,6 +35,11 @@ def find_source(tx: Tx, name: str) -> EventSource:
 def source_of(tx: Tx, task: Task) -> EventSource | None:
     """The source of the event that started this work, if one did."""
     return tx.get(EventSource, task.source_id) if task.source_id else None
+
+
+def source_balance(tx: Tx, source: EventSource) -> Balance:
+    above = balances(tx, source.goal_id, source_id=source.id)
+    return next(each for each in above if each.scope is Scope.SOURCE)
 
 
 def events_of(tx: Tx, task: Task, last: int | None = None) -> Sequence[OutsideEvent]:

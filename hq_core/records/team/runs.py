@@ -31,7 +31,7 @@ def add_run(tx: Tx, goal_id: int, role: Role, model: str, about: Task | str) -> 
         hired_at=tx.now,
     )
     if isinstance(about, Task):
-        run.task_id, run.round = about.id, about.round
+        run.task_id, run.round, run.source_id = about.id, about.round, about.source_id
     tx.add(run)
     tx.flush()
     if isinstance(about, Task):

@@ -48,17 +48,27 @@ def goal_may_hire(tx: Tx, goal: Goal) -> bool:
 
 @cache
 def has_task_money() -> ColumnElement[bool]:
-    """Leaves out the tasks under a spent task budget, so that they hide no others from hiring."""
+    """Leaves out tasks whose own or source's budget is spent, so that they hide no others."""
     spent = select(Shortage.subject_id.label("id")).where(Shortage.scope == Scope.TASK)
     tree, child = spent.cte(recursive=True), aliased(Task)
     tree = tree.union_all(select(child.id).where(child.parent_id == tree.c.id))
-    return Task.id.not_in(select(tree.c.id))
+    of_source = (Shortage.scope == Scope.SOURCE) & (Shortage.subject_id == Task.source_id)
+    return Task.id.not_in(select(tree.c.id)) & ~exists().where(of_source, Shortage.roles_need > 0)
 
 
 def may_start(
-    tx: Tx, goal: Goal, role: Role, model: str, task: Task | None, settings: Settings
+    tx: Tx,
+    goal: Goal,
+    role: Role,
+    model: str,
+    task: Task | None,
+    settings: Settings,
+    source_id: int | None = None,
 ) -> bool:
-    """Records what holds the run back, and tells the owner once if only they can lift it."""
+    """Records what holds the run back, and tells the owner once if only they can lift it.
+
+    `source_id` is the source that would pay for a tact.
+    """
     try:
         provider = find_provider(settings, provider_name(model))
     except Refused as missing:
@@ -79,7 +89,8 @@ def may_start(
         return True
     # An incarnation must be able to pay for a step and for its handoff.
     need = opening * (2 if task else 1)
-    return can_afford(tx, goal.id, task.id if task else None, need, on_plan=provider.is_plan)
+    task_id, source_id = (task.id, task.source_id) if task else (None, source_id)
+    return can_afford(tx, goal.id, task_id, need, on_plan=provider.is_plan, source_id=source_id)
 
 
 def why_unhirable(tx: Tx, task: Task) -> Unhirable | None:
@@ -104,7 +115,7 @@ def spent_budget_above(tx: Tx, task: Task) -> str | None:
         for each in tx.scalars(select(Shortage))
         if need_of(each, for_tact=for_tact)
     }
-    above = [(Scope.MONTH, 0), (Scope.DAY, task.goal_id)]
+    above = [(Scope.MONTH, 0), (Scope.DAY, task.goal_id), (Scope.SOURCE, task.source_id or 0)]
     step: Task | None = task
     while short and step:
         above.append((Scope.TASK, step.id))

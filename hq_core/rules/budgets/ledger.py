@@ -58,7 +58,8 @@ def reserve(
     tx: Tx, run: Run, own_budget: Decimal, price: Price, demand: Demand
 ) -> Grant | Blocked | Short:
     day, for_tact = today(tx), run.task_id is None
-    above = balances(tx, run.goal_id, run.task_id, run=(run.id, own_budget), day=day)
+    own = (run.id, own_budget)
+    above = balances(tx, run.goal_id, run.task_id, run=own, day=day, source_id=run.source_id)
     on_plan = is_on_plan(run.model)
     above = [balance for balance in above if balance.binds(on_plan=on_plan)]
     tightest = min(above, key=lambda balance: balance.left(for_tact=for_tact))

@@ -13,7 +13,12 @@ CONTEXT_MARGIN = 24_000
 # This much context is kept free of tool results, for the notice and a last step.
 HANDOFF_TOKENS = 2_000
 CONTEXT_FULL = Ending(Cause.EXHAUSTED, "its context is full")
-_BUDGETS = {Scope.TASK: "the task's", Scope.DAY: "the day's", Scope.MONTH: "the month's"}
+_BUDGETS = {
+    Scope.TASK: "the task's",
+    Scope.SOURCE: "the source's",
+    Scope.DAY: "the day's",
+    Scope.MONTH: "the month's",
+}
 
 
 def out_of_money(scope: Scope) -> Ending:

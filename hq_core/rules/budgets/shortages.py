@@ -12,6 +12,7 @@ from hq_core.model.budgets import Scope, Shortage
 from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.goals import Goal
 from hq_core.model.inbox import Words
+from hq_core.model.sources import EventSource
 from hq_core.model.tasks import CLOSED, Task, task_name
 from hq_core.records.budgets.allowances import KEPT_FOR_TACTS, period_start, today, top_up
 from hq_core.records.budgets.balances import Balance, balances
@@ -23,13 +24,20 @@ from hq_core.records.chat.time_zone import owner_time
 LATEST_WORDS = 100
 OFFERED_SHARE = {
     Scope.TASK: Decimal("0.5"),
+    Scope.SOURCE: Decimal("0.5"),
     Scope.DAY: Decimal("0.5"),
     Scope.MONTH: Decimal("0.2"),
 }
 
 
 def can_afford(
-    tx: Tx, goal_id: int, task_id: int | None, need: Decimal, *, on_plan: bool = False
+    tx: Tx,
+    goal_id: int,
+    task_id: int | None,
+    need: Decimal,
+    *,
+    on_plan: bool = False,
+    source_id: int | None = None,
 ) -> bool:
     """Whether every budget above a run has `need` left. The widest that has not is a shortage.
 
@@ -38,7 +46,7 @@ def can_afford(
     """
     for_tact = task_id is None
     shortages = {(each.scope, each.subject_id): each for each in tx.scalars(select(Shortage))}
-    for balance in balances(tx, goal_id, task_id):
+    for balance in balances(tx, goal_id, task_id, source_id=source_id):
         known = shortages.get((balance.scope, balance.subject_id))
         wanted = max(need, need_of(known, for_tact=for_tact) or need) if known else need
         if balance.binds(on_plan=on_plan) and balance.left(for_tact=for_tact) < wanted:
@@ -95,9 +103,10 @@ def offer_money_again(tx: Tx, goal_id: int | None = None) -> list[Question]:
 
 def _balance_of(tx: Tx, shortage: Shortage) -> Balance:
     task_id = shortage.subject_id if shortage.scope is Scope.TASK else None
+    source_id = shortage.subject_id if shortage.scope is Scope.SOURCE else None
     return next(
         each
-        for each in balances(tx, shortage.goal_id, task_id)
+        for each in balances(tx, shortage.goal_id, task_id, source_id=source_id)
         if (each.scope, each.subject_id) == (shortage.scope, shortage.subject_id)
     )
 
@@ -110,6 +119,8 @@ def _has_owner_written(tx: Tx, shortage: Shortage, since: datetime) -> bool:
     written = select(Task.id).join(latest, latest.c.task_id == Task.id).where(latest.c.at > since)
     if shortage.scope is Scope.DAY:
         written = written.where(Task.goal_id == shortage.subject_id)
+    elif shortage.scope is Scope.SOURCE:
+        written = written.where(Task.source_id == shortage.subject_id)
     elif shortage.scope is Scope.TASK:
         named = shortage.subject_id
         written = written.where((Task.id == named) | (Task.about_id == named))
@@ -148,7 +159,7 @@ def _announce(tx: Tx, goal_id: int, balance: Balance, need: Decimal) -> Shortage
 def _ask(tx: Tx, goal_id: int, balance: Balance, need: Decimal, *, loud: bool) -> Question:
     scope, subject_id = balance.scope, balance.subject_id
     enough = (balance.spent + 2 * need) / (1 - KEPT_FOR_TACTS) - balance.budget
-    if scope is not Scope.DAY:
+    if scope not in (Scope.DAY, Scope.SOURCE):
         enough = balance.spent + balance.kept_for_tacts + 2 * need - balance.budget
     offer = Decimal(math.ceil(max(balance.budget * OFFERED_SHARE[scope], enough)))
     line = phrase(
@@ -156,6 +167,7 @@ def _ask(tx: Tx, goal_id: int, balance: Balance, need: Decimal, *, loud: bool) -
         f"money-out-{scope}",
         goal=tx.get_one(Goal, goal_id).name,
         task=task_name(subject_id),
+        source=tx.get_one(EventSource, subject_id).name if scope is Scope.SOURCE else "",
         spent=dollars(balance.spent),
         budget=dollars(balance.budget),
     )

@@ -65,14 +65,14 @@ def _occasion(tx: Tx, outlook: Outlook) -> str | None:
 
 
 def _last_work(tx: Tx, outlook: Outlook, lane: Lane) -> datetime | None:
-    """A routine's turns do not count: they go on by themselves in a goal that is idle."""
+    """Routines and outside events do not count: they go on by themselves in a goal that is idle."""
     whole = aliased(Task)
     is_part = exists().where(whole.id == Task.parent_id, whole.origin == Origin.ROUTINE)
     return tx.scalar(
         select(func.max(Task.moved_at))
         .where(Task.goal_id == outlook.goal_id, holds(CONDITIONS[lane]))
         .where(Task.moved_at > outlook.asked_at, Task.specified_at.is_not(None))
-        .where(Task.origin != Origin.ROUTINE, ~is_part)
+        .where(Task.origin != Origin.ROUTINE, ~is_part, Task.source_id.is_(None))
     )
 
 

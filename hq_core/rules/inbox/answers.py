@@ -22,7 +22,7 @@ LABEL_CHARACTERS = 60
 
 
 def answer(tx: Tx, task: Task, producer: Actor, text: str, *, quiet: bool = False) -> None:
-    is_for_owner = task.origin in (Origin.OWNER, Origin.ROUTINE)
+    is_for_owner = task.origin in (Origin.OWNER, Origin.ROUTINE, Origin.EVENT)
     if quiet and is_for_owner:
         require_unasked(tx, task)
     close(tx, task, Move.ANSWER, producer)

@@ -18,11 +18,13 @@ from hq_core.base.limits import (
 )
 from hq_core.base.plain_text import clipped, one_line
 from hq_core.base.storage.blobs import store_blob
-from hq_core.base.storage.database import Database, Tx
+from hq_core.base.storage.database import CHANGED, Database, Tx
 from hq_core.model.actors import HQ
+from hq_core.model.goals import Goal
 from hq_core.model.sources import EventSource, OutsideEvent
 from hq_core.model.tasks import Origin, Task
 from hq_core.records.sources.kinds import NewEvent
+from hq_core.records.sources.lookup import find_source
 from hq_core.records.tasks.records import draft_task, file_drafts
 from hq_core.rules.inbox.attachments import safe_name
 from hq_core.rules.sources.recurrence import fix_to_reopen, work_on
@@ -30,6 +32,16 @@ from hq_core.rules.sources.storms import join_storm, storm_for
 
 # A new item waits this long, so that a storm is known for one before a tact is paid for.
 SETTLING = timedelta(seconds=2)
+
+
+def send_event(tx: Tx, name: str, event: NewEvent) -> Task | None:
+    """For a sender that waits for the answer, and so can be told to come back later."""
+    source = find_source(tx, name)
+    if source.paused:
+        raise Refused(f"{source.name} is paused: `hq source resume {source.name}` ends that.")
+    if (goal := tx.get_one(Goal, source.goal_id)).archived:
+        raise Refused(f"{source.name} belongs to {goal.name}, which is archived.")
+    return file_event(tx, source, event)
 
 
 def file_event(tx: Tx, source: EventSource, event: NewEvent) -> Task | None:
@@ -92,6 +104,7 @@ def _file_item(tx: Tx, source: EventSource, title: str, text: str, about: Task |
     if about and about.goal_id == source.goal_id:
         item.about_id = about.id
     file_drafts(tx, HQ, [item])
+    tx.notify(CHANGED)  # only here, so that a storm does not keep the dispatcher busy
     return item
 
 

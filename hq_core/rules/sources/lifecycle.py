@@ -14,7 +14,7 @@ from hq_core.model.sources import EventSource
 from hq_core.records.budgets.allowances import set_source_budget
 from hq_core.records.chat.language import phrase
 from hq_core.records.sources.kinds import SourceKind
-from hq_core.records.sources.lookup import all_sources, source_named
+from hq_core.records.sources.lookup import all_sources, find_source, source_named
 
 NAME = re.compile(r"[a-z][a-z0-9-]{0,39}")
 USUAL_RATE = 20
@@ -78,16 +78,10 @@ def change_source(tx: Tx, source: EventSource, terms: Terms) -> None:
     source.rate = terms.rate or source.rate
 
 
-def pause_source(source: EventSource) -> None:
-    """It takes no more events. Those that it has filed are still decided."""
-    source.paused = True
-
-
-def resume_source(tx: Tx, source: EventSource) -> None:
-    """It also polls at once, as the owner may have mended what made it fail."""
-    source.paused = False
+def switch_source(tx: Tx, name: str, verb: str) -> str:
+    """Pauses, resumes or removes a source, and says so. What it has filed is still decided."""
+    source = find_source(tx, name)
+    source.paused, source.removed = verb != "resume", verb == "remove"
+    # A resumed source polls at once, as the owner may have mended what made it fail.
     source.poll_at = source.poll_at and tx.now
-
-
-def remove_source(source: EventSource) -> None:
-    source.removed = True
+    return phrase(tx, f"source-{verb}", name=source.name)

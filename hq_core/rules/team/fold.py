@@ -27,6 +27,11 @@ def fold(tx: Tx, task: Task, survivor: Task, producer: Actor) -> None:
     """`task` closes. Its words and its edges pass to `survivor`."""
     if survivor is task or survivor.state is State.CANCELLED:
         raise Refused(f"{task.name} cannot be folded into {survivor.name}: name another task.")
+    if task.source_id not in (None, survivor.source_id):
+        raise Refused(
+            f"{task.name} holds text from outside, and {survivor.name} is other work: "
+            "answer or cancel it instead."
+        )
     if has_unclosed_child(tx, task) or task.snapshot_id:
         raise Refused(f"Work on {task.name} has begun: fold the other way, or cancel it.")
     for dependent in dependents_of(tx, task):

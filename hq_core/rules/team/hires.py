@@ -23,6 +23,7 @@ from hq_core.records.team.runs import LIVE, add_run
 from hq_core.rules.budgets.admission import goal_may_hire, has_task_money, may_start
 from hq_core.rules.budgets.fallback import model_to_start
 from hq_core.rules.steering.phases import end_phase
+from hq_core.rules.team.ask_first import hold_for_owner
 
 # A goal with no hire among this many recent runs counts as having waited longest.
 RECENT_RUNS = 500
@@ -75,11 +76,12 @@ def hire(tx: Tx, settings: Settings) -> None:
 def assign_next_task(tx: Tx, settings: Settings, run: Run, role: Role) -> bool:
     """Gives an incarnation that has submitted its role's next ready task on the same surface."""
     last, goal = tx.get_one(Task, run.task_id), tx.get_one(Goal, run.goal_id)
-    if run.stop or goal.paused or not goal_may_hire(tx, goal):
+    # What a run has read of an outside event must not reach another task.
+    if run.stop or run.source_id or goal.paused or not goal_may_hire(tx, goal):
         return False
     hold_new_work(tx)
     alike = _NEXT.filter_by(role=run.role, surface_id=last.surface_id, model=last.model)
-    task = tx.scalar(alike.filter_by(about_id=None), {"goal": goal.id, **tx.at})
+    task = tx.scalar(alike.filter_by(about_id=None, source_id=None), {"goal": goal.id, **tx.at})
     if task is None or model_to_start(tx, role, settings, task) != run.model:
         return False
     if not may_start(tx, goal, role, run.model, task, settings):
@@ -128,6 +130,8 @@ def _hires(tx: Tx, settings: Settings, goal: Goal, room: dict[int, int]) -> Iter
         assert task.role
         if task.surface_id in room and room[task.surface_id] <= 0:
             ready = ready.where(Task.surface_id.is_distinct_from(task.surface_id))
+            continue
+        if hold_for_owner(tx, task):
             continue
         role = find_role(tx, goal.id, task.role)
         model = model_to_start(tx, role, settings, task)

@@ -18,14 +18,17 @@ from hq_core.model.actors import HQ, OWNER
 from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Surface
 from hq_core.model.tasks import CommentKind, Origin, Task
+from hq_core.model.team import Run
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
 from hq_core.records.delivery.recipe import Recipe
 from hq_core.records.delivery.snapshots import surface_of
 from hq_core.records.inbox.owner_input import owner_input
+from hq_core.records.sources.lookup import source_of
 from hq_core.records.tasks.graph import lineage_of
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.team.reviews import task_with_words
+from hq_core.records.team.roles import Role
 
 SEARCH = "web search"  # stands in a site's place, and can be no host's name
 REASON_CHARACTERS = 160
@@ -65,6 +68,11 @@ class SiteQuestion(QuestionData):
         add_comment(tx, task, HQ, CommentKind.ANSWER, for_successor)
         what = "refused a site" if key == "no" else "allowed a site"
         record(tx, task, OWNER, what, self.exact if key == "once" else self.site)
+
+
+def has_open_web(role: Role, run: Run) -> bool:
+    """No role has it for an event's work, as a stranger would choose where it goes."""
+    return role.open_web and run.source_id is None
 
 
 def verdict_on(tx: Tx, task: Task, visit: Visit) -> Verdict | None:
@@ -144,8 +152,9 @@ def _by_owners_words(tx: Tx, task: Task, visit: Visit) -> Verdict | None:
 
 
 def _written_addresses(tx: Tx, task: Task) -> list[str]:
-    """Not those in a forward, a quote, a file, a specification or a page."""
-    texts = []
+    """Not those in a forward, a quote, a file, an event, a specification or a page."""
+    source = source_of(tx, task)
+    texts = [source.words] if source else []
     for each in lineage_of(tx, task_with_words(tx, task)):
         texts += [part.text for part in owner_input(tx, each).parts if part.is_owners]
         if each.origin is Origin.ROUTINE:  # whose whole text the owner confirmed

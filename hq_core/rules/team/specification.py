@@ -125,6 +125,7 @@ def create_task(
         _name_after_parts(tx, parent, spec.title)
         _split(tx, parent, producer, spec.title)
         task.parent_id, task.priority, task.stopped = parent.id, parent.priority, parent.stopped
+        task.source_id = parent.source_id
         for blocker in blockers_of(tx, parent):
             if blocker.state not in CLOSED:
                 add_blocker(tx, task, blocker)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import accumulate
 
-from sqlalchemy import bindparam, exists, func, select
+from sqlalchemy import bindparam, case, exists, func, select
 
 from hq_core.base.errors import Refused
 from hq_core.base.limits import TITLE_CHARACTERS
@@ -29,6 +29,7 @@ from hq_core.records.team.runs import LIVE, add_run, end_run
 from hq_core.rules.budgets.admission import may_start
 from hq_core.rules.budgets.fallback import model_to_start
 from hq_core.rules.steering.packets import seal_remarks_of
+from hq_core.rules.team.confinement import confine, require_in_reach, source_behind
 
 # A batch holds this many short messages. Anything else can be long, and takes more places.
 BATCH = 48
@@ -54,6 +55,16 @@ _WANTING_A_TACT = select(Goal).where(
     ~exists().where(Run.goal_id == Goal.id, Run.task_id.is_(None), LIVE),
     exists().where(Task.goal_id == Goal.id, NEEDS_DECISION),
 )
+# The source whose tact decides an item, and pays for it. The owner's own words have none.
+_PAYER = case(
+    ((Task.origin == Origin.OWNER) & (Task.state == State.INBOX), None), else_=Task.source_id
+)
+_PAYERS = (
+    select(_PAYER)
+    .where(Task.goal_id == bindparam("goal"), NEEDS_DECISION)
+    .group_by(_PAYER)
+    .order_by(func.min(Task.id))
+)
 _UNDECIDED = (
     select(Task)
     .join(Seen, Seen.task_id == Task.id)
@@ -64,25 +75,36 @@ _UNDECIDED = (
 
 
 def start_tacts(tx: Tx, settings: Settings) -> None:
+    """Each source's events have tacts of their own, which come after any other."""
     for goal in tx.scalars(_WANTING_A_TACT, tx.at).all():
         role = find_role(tx, goal.id, PRODUCER)
         model = model_to_start(tx, role, settings)
-        if may_start(tx, goal, role, model, None, settings):
-            add_run(tx, goal.id, role, model, goal.name)
+        for source_id in sorted(tx.scalars(_PAYERS, {"goal": goal.id, **tx.at}), key=bool):
+            if may_start(tx, goal, role, model, None, settings, source_id):
+                add_run(tx, goal.id, role, model, goal.name).source_id = source_id
+                break
 
 
 def assign_batch(tx: Tx, tact: Run) -> list[Task]:
     """An item that has failed before comes alone, so that it cannot fail the others again.
 
-    So does an outlook, whose tact has fewer tools.
+    So do an outlook and the owner's words about an event's work, whose tacts have fewer tools.
     """
+
+    def comes_alone(task: Task) -> bool:
+        reads_event = not tact.source_id and source_behind(tx, task)
+        return bool(task.failures or reads_event or is_outlook(tx, task))
+
     waiting = select(Task).where(Task.goal_id == tact.goal_id, NEEDS_DECISION)
+    waiting = waiting.where(_PAYER.is_not_distinct_from(tact.source_id))
     first = tx.scalars(waiting.order_by(Task.priority, Task.id).limit(BATCH), tx.at).all()
-    fresh = [task for task in first if not (task.failures or is_outlook(tx, task))]
+    fresh = [task for task in first if not comes_alone(task)]
     taken = accumulate(map(_places, fresh))
     batch = [task for task, places in zip(fresh, taken, strict=True) if places <= BATCH]
-    if first and first[0] not in fresh:
+    if first and comes_alone(first[0]):
         batch = [first[0]]
+    if batch and (source_id := source_behind(tx, batch[0])):
+        confine(tx, tact, source_id, batch)
     for task in batch:
         tx.add(
             Seen(
@@ -106,6 +128,7 @@ def mark_seen(tx: Tx, tact: Run, task: Task) -> None:
 def task_to_decide(tx: Tx, tact: Run, name: str) -> Task:
     """Refuses a decision on words or a commit that the tact has not seen."""
     task = find_task(tx, name, tact.goal_id)
+    require_in_reach(tx, tact, task)
     seen = tx.get(Seen, (tact.id, task.id))
     if seen is None and (task.state in UNDECIDED or _has_new_words(tx, tact, task)):
         raise Refused(f"You have not seen {task.name}: read it with show_task first.")
@@ -140,7 +163,7 @@ def acts_for_owner(tx: Tx, tact: Run, task: Task) -> bool:
     in_hand = exists().where(
         Seen.run_id == tact.id, Seen.task_id == Task.id, Seen.state == State.INBOX
     )
-    is_pending = Task.origin.in_([Origin.OWNER, Origin.FORGE]) & in_hand
+    is_pending = Task.origin.in_([Origin.OWNER, Origin.FORGE, Origin.EVENT]) & in_hand
     was_folded_in = ATTACHED & (Task.origin == Origin.OWNER) & (Task.moved_at > since)
     if tx.scalar(about.where(Task.id != task.id, is_pending | was_folded_in).limit(1)):
         return True

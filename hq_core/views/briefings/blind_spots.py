@@ -11,7 +11,7 @@ SHOWN = 5
 
 
 def blind_spots(tx: Tx, tact: Run) -> str:
-    findings = open_findings(tx, tact.goal_id)
+    findings = open_findings(tx, tact.goal_id) if tact.confined_to is None else []
     if findings and away_until(tx):
         findings = []
     mark_known(tx, shown := findings[:SHOWN])

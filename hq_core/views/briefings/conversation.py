@@ -7,6 +7,7 @@ from hq_core.records.inbox.handed_words import owners_items
 from hq_core.views.board.needs_owner import all_that_waits
 from hq_core.views.board.report import waiting_lines
 from hq_core.views.chat.conversation import conversation_page
+from hq_core.views.veil import veiled_lines
 
 LISTED = 5
 TITLE_CHARACTERS = 60
@@ -15,8 +16,9 @@ TITLE_CHARACTERS = 60
 def conversation(tx: Tx, tact: Run) -> str:
     if not (in_hand := owners_items(tx, tact)):
         return ""
+    waiting = waiting_lines(tx, all_that_waits(tx, LISTED), TITLE_CHARACTERS)
     return render(
         "chat/opening.md",
-        page=conversation_page(tx, tact.goal_id, in_hand),
-        waiting=waiting_lines(tx, all_that_waits(tx, LISTED), TITLE_CHARACTERS),
+        page=conversation_page(tx, tact, in_hand),
+        waiting=veiled_lines(tx, tact, waiting),
     )

@@ -26,6 +26,7 @@ from hq_core.records.budgets.providers import (
 )
 from hq_core.records.budgets.spending import task_balance
 from hq_core.records.chat.time_zone import owner_time
+from hq_core.records.sources.lookup import all_sources, source_balance
 from hq_core.records.team.roles import Role, find_role, models_of, working_roles
 from hq_core.rules.budgets.cool_down import Fault, is_cooling_down
 
@@ -45,6 +46,9 @@ def all_budgets(tx: Tx, goal_id: int | None) -> list[Budget]:
         month, day = balances(tx, goal.id)
         found = found or [Budget("month", "all goals", month.budget, month.spent)]
         found.append(Budget("day", goal.name, day.budget, day.spent))
+        for source in (each for each in all_sources(tx) if each.goal_id == goal.id):
+            own = source_balance(tx, source)
+            found.append(Budget("day", f"source {source.name}", own.budget, own.spent))
         found.append(Budget("each task", goal.name, task_budget_default(tx, goal)))
         special = select(Allowance.subject_id).filter_by(scope=Scope.TASK)
         tasks = select(Task).where(Task.id.in_(special), Task.state.not_in(CLOSED))

@@ -16,6 +16,7 @@ from hq_core.records.chat.settings import digest_time
 from hq_core.records.chat.time_zone import owner_time
 from hq_core.views.board.needs_owner import all_that_waits
 from hq_core.views.board.report import waiting_lines
+from hq_core.views.sources import digest_lines
 
 LISTED = 5
 WAITING_LISTED = 10
@@ -38,7 +39,7 @@ def digest_if_due(tx: Tx) -> None:
 
 
 def digest_since(tx: Tx, since: datetime) -> str:
-    """Empty when nothing was done or spent, and nothing waits for the owner."""
+    """Empty when nothing came, was done or was spent, and nothing waits for the owner."""
     work = Task.specified_at.is_not(None) & (
         Task.origin != Origin.IMPORT
     ) | Task.submission_id.is_not(None)
@@ -46,13 +47,14 @@ def digest_since(tx: Tx, since: datetime) -> str:
     titles = [f"T{number} {title}" for number, title in tx.execute(done.order_by(Task.id))]
     waiting = all_that_waits(tx, WAITING_LISTED)
     spent = spent_since(tx, since)
-    if not (titles or waiting.count or any(spent)):
+    events = digest_lines(tx, since)
+    if not (titles or events or waiting.count or any(spent)):
         return ""
     lines = [phrase(tx, "digest")]
     if waiting.count:
         lines.append(phrase(tx, "digest-waiting", count=waiting.count))
         lines += waiting_lines(tx, waiting, TITLE_CHARACTERS, "• ")
-    lines += _done_lines(tx, titles)
+    lines += [*_done_lines(tx, titles), *events]
     if count := tx.scalar(select(func.count()).where(Task.state.in_(UNDER_WAY))):
         lines.append(phrase(tx, "digest-under-way", count=count))
     return "\n".join([*lines, phrase(tx, "digest-cost", usd=cost_in_words(tx, *spent))])

@@ -14,7 +14,8 @@ from hq_core.model.tasks import State
 from hq_core.records.delivery.snapshots import latest_snapshot, surface_of, work_of
 from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.tasks.records import find_task
-from hq_core.rules.team.tacts import mark_seen
+from hq_core.rules.team.confinement import confine_on_reading
+from hq_core.rules.team.tacts import mark_seen, undecided_items
 from workers.agents import prompts
 from workers.agents.toolbox import ProducerContext, ProducerTool
 from workers.git import history
@@ -36,6 +37,7 @@ class ShowTask(ProducerTool):
         job = context.job
         with context.write(wake=False) as (tx, tact):
             task = find_task(tx, self.task, tact.goal_id)
+            confine_on_reading(tx, tact, task, undecided_items(tx, tact.id))
             mark_seen(tx, tact, task)
         with job.db.read() as tx:
             snapshot = (

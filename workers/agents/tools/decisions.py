@@ -16,6 +16,7 @@ from hq_core.records.team.roles import find_role, stronger_model
 from hq_core.rules.delivery import acceptance
 from hq_core.rules.inbox.answers import answer, ask_owner
 from hq_core.rules.tasks.close import cancel
+from hq_core.rules.team.confinement import require_room_for_part
 from hq_core.rules.team.fold import fold
 from hq_core.rules.team.specification import (
     NEEDED,
@@ -83,6 +84,7 @@ class CreateTask(ProducerTool, Specification):
         spec = _with_real_branch(context, self)
         with context.write() as (tx, tact):
             parent = task_to_decide(tx, tact, self.parent) if self.parent else None
+            require_room_for_part(tx, tact, parent)
             task = create_task(tx, tact.goal_id, tact.actor, spec, parent, self.covers)
             _choose_model(tx, context, task, hard=self.hard)
             return f"Created {task.name}."

@@ -19,6 +19,7 @@ from hq_core.views.budgets.report import costs_in_brief
 from hq_core.views.chat.conversation import conversation_page
 from hq_core.views.manual import look_up
 from hq_core.views.setup import setup_text
+from hq_core.views.veil import veiled_lines
 from workers.agents.documents import hand_document
 from workers.agents.handouts import Handouts
 from workers.agents.toolbox import ProducerContext, ProducerTool
@@ -59,13 +60,14 @@ class Look(ProducerTool):
             else:
                 found = find_tasks(tx, goal.id, self.words, FOUND)
                 lines = found_lines(tx, found, TITLE_CHARACTERS)
+            lines = veiled_lines(tx, context.run, lines)
         return render("looked.md", what=self.what, seen="\n".join(lines))
 
     def _chat(self, tx: Tx, tact: Run) -> str:
         if not 0 <= self.skip <= CONVERSATION_PAGED:
             raise Refused(f"`skip` is from 0 to {CONVERSATION_PAGED:,}: go further with `words`.")
         in_hand = owners_items(tx, tact)
-        page = conversation_page(tx, tact.goal_id, in_hand, skip=self.skip, words=self.words)
+        page = conversation_page(tx, tact, in_hand, skip=self.skip, words=self.words)
         return page or "There is no such message."
 
 

@@ -17,7 +17,8 @@ class LeaveNote(RoleTool):
 
     @classmethod
     def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
-        return not (role.read_only or role.open_web) and bool(all_surfaces(tx))
+        is_exposed = role.open_web or run.source_id  # a stranger could dictate the note
+        return not (role.read_only or is_exposed) and bool(all_surfaces(tx))
 
     def run(self, context: RoleContext) -> str:
         with context.working(self.task) as (tx, run, task):

@@ -12,6 +12,7 @@ context-full = its context is full
 own-budget-spent = its own budget is spent
 task-budget-spent = the task's budget is spent
 day-budget-spent = the day's budget is spent
+source-budget-spent = the source's budget is spent
 month-budget-spent = the month's budget is spent
 ended-turn-without-submitting = it ended its turn without submitting
 waits-owner-answer = it waits for the owner's answer

@@ -205,3 +205,4 @@ what-scan-found-no = What the scan found is no secret. Submit as it is.
 deferred-no-date = Deferred with no date: { $text }
 deferred-until = Deferred until { $day } { $time }: { $text }
 operation-was-withdrawn-reason = { $operation } was withdrawn. { $reason }
+let-start = let it start

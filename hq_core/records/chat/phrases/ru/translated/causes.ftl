@@ -10,6 +10,7 @@ context-full = у модели закончился контекст
 own-budget-spent = бюджет запуска исчерпан
 task-budget-spent = бюджет задачи исчерпан
 day-budget-spent = дневной бюджет исчерпан
+source-budget-spent = бюджет источника исчерпан
 month-budget-spent = месячный бюджет исчерпан
 ended-turn-without-submitting = исполнитель остановился, не сдав работу
 waits-owner-answer = исполнитель ждёт вашего ответа

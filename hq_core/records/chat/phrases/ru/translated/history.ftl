@@ -203,3 +203,4 @@ what-scan-found-no = Найденное — не секрет. Можно сда
 deferred-no-date = Отложена без срока: { $text }
 deferred-until = Отложена до { $day } { $time }: { $text }
 operation-was-withdrawn-reason = { $operation } отозвано. { $reason }
+let-start = начало работы разрешено

@@ -38,7 +38,7 @@ review = Blueprint(
     "review", __name__, template_folder=TEMPLATES, static_folder=STATIC, static_url_path="/review"
 )
 # An open page asks again every few seconds.
-_first_lines_html = lru_cache(maxsize=128)(lines_html)
+first_lines_html = lru_cache(maxsize=128)(lines_html)
 
 
 @review.get("/tasks/<name>")
@@ -128,7 +128,7 @@ def _first_lines(change: ShownChange) -> dict[int, Markup]:
         if file.starts_open and file.hunks:
             if (room := room - len(file.hunks)) < 0:
                 break
-            lines[place] = _first_lines_html(file.facts.path, file.hunks)
+            lines[place] = first_lines_html(file.facts.path, file.hunks)
     return lines
 
 

@@ -12,7 +12,7 @@ from hq_core.base.storage.base import storable
 from hq_core.base.storage.database import Tx
 from hq_core.base.storage.named_secrets import kept_names, name_of, setting_of
 from hq_core.model.inbox import Words
-from hq_core.records.chat.language import phrase
+from hq_core.records.chat.language import phrase, translated
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.secret_requests import close_request, open_request
 from hq_core.records.tasks.records import find_task
@@ -30,7 +30,8 @@ acts = Blueprint("acts", __name__)
 
 @acts.errorhandler(Refused)
 def refused(refusal: Refused) -> Response:
-    return plain(str(refusal), 409)
+    with reading() as tx:
+        return plain(translated(tx, str(refusal)), 409)
 
 
 @acts.post("/tap")

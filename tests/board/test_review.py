@@ -45,6 +45,7 @@ def test_a_diff_is_cut_into_the_files_that_git_lists(tmp_path):
         ("-total = price * 2\n+total = cost * 2", ["price", "cost"]),
         ("-send(mail, now)\n+# A new line first.\n+send(mail, later)", ["now", "later"]),
         ("-цена за один пакет\n+цена за два пакет", ["один", "два"]),
+        ("-gone\n-limit = 10\n+limit = 20\n+[]", ["10", "20"]),
         ("-nothing in common\n+x = [1, 2]", []),
         ("-same text\r\n+same text", ["␍"]),
         ("-a = 1\n\\ No newline at end of file\n+a = 2", ["1", "2"]),
@@ -74,6 +75,7 @@ def test_colours_and_marks_never_change_the_text(path, lines):
 def test_colour_codes_become_colours_and_other_codes_go():
     output = "\x1b[1;38;5;196mE <\x1b[0m ok\r\n1%\r99%\x1b[K\x1b]8;;http://x\x1b\\y\x1b]8;;\x1b\\"
     assert output_html(output) == '<span class="ansi-1 bold">E &lt;</span> ok\n99%y'
+    assert output_html(f"\x1b]0;title\x07a\x1b[{'1' * 5000}mb") == "ab"
 
 
 def test_the_checks_of_work_that_was_sent_back_are_marked_as_old(scene, tmp_path):

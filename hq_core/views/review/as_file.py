@@ -13,6 +13,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Submission
 from hq_core.model.tasks import Task
 from hq_core.records.chat.language import language, phrase
+from hq_core.records.delivery.submissions import submission_of
 from hq_core.views.board.dossier import dossier_of
 from hq_core.views.review.change import submitted_change
 from hq_core.views.review.lines import is_too_long, lines_html
@@ -28,7 +29,8 @@ class ReviewFile:
 
 
 def review_as_file(tx: Tx, task: Task) -> ReviewFile:
-    submission = tx.get_one(Submission, task.submission_id)
+    if (submission := submission_of(tx, task)) is None:
+        raise LookupError(f"{task.name} was split since its page was asked for.")
     change, lines, used = submitted_change(submission), {}, 0
     # If there is no room for all, it is the files that start closed that go without.
     for n, file in sorted(enumerate(change.files), key=lambda each: not each[1].starts_open):

@@ -12,12 +12,15 @@ from rich.text import Text
 from hq_core.base.plain_text import ending, printable
 
 SHOWN_CHARACTERS = 20_000
+# Titles and links, and codes too long to be colours. The decoder is slow or fails on broken ones.
+_NO_COLOUR = re.compile(r"\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b\[[0-9;]{100,}m")
 
 
 @lru_cache(maxsize=32)
 def output_html(output: str) -> Markup:
+    text = _NO_COLOUR.sub("", ending(output, SHOWN_CHARACTERS))
     # Of a line that a progress bar wrote over and over, the decoder keeps what follows the last \r.
-    lines = re.split(r"\r*\n", ending(output, SHOWN_CHARACTERS).rstrip("\r\n"))
+    lines = re.split(r"\r*\n", text.rstrip("\r\n"))
     return Markup("\n").join(map(_line, map(AnsiDecoder().decode_line, lines)))
 
 

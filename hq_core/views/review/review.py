@@ -9,6 +9,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Submission
 from hq_core.model.review_files import FileSource, Preview
 from hq_core.model.tasks import CommentKind, State, Task
+from hq_core.records.chat.language import translated
 from hq_core.records.delivery.proof import proof_of
 from hq_core.records.delivery.review_files import is_picture, review_files_of
 from hq_core.records.delivery.snapshots import latest_snapshot
@@ -68,7 +69,7 @@ def review_of(tx: Tx, task: Task) -> Review | None:
         is_old=is_sent_back or standing_submission(tx, task) is None,
         is_alarming=proof_of(tx, submission).is_alarming,
         is_accepted=verdict is not None and verdict.kind is CommentKind.ACCEPTANCE,
-        verdict=verdict.text if verdict else "",
+        verdict=translated(tx, verdict.text) if verdict else "",
         attached=attached_to(tx, submission),
         preview_failure=preview.failure if preview else "",
     )

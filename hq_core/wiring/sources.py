@@ -7,12 +7,16 @@ from pydantic import ValidationError
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
 from hq_core.model.sources import EventSource
+from hq_core.records.sources.issues import Issues
 from hq_core.records.sources.kinds import Script, SourceKind
+from hq_core.records.sources.mailbox import Mailbox
 from hq_core.records.sources.watch import Watch
 from hq_core.records.sources.webhook import Webhook
 
 _LISTED: list[type[SourceKind]] = [
     Script,
+    Mailbox,
+    Issues,
     Webhook,
     Watch,
 ]

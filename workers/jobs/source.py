@@ -3,17 +3,22 @@
 from collections.abc import Callable, Iterator
 
 from hq_core.model.sources import EventSource
+from hq_core.records.sources.issues import Issues
 from hq_core.records.sources.kinds import SourceKind
+from hq_core.records.sources.mailbox import Mailbox
 from hq_core.records.sources.watch import Watch
 from hq_core.rules.sources.polls import Found, finish_poll, record_found
 from hq_core.wiring.sources import kind_of
 from workers.base.job_context import JobContext
+from workers.sources import issues, mailbox
 from workers.sources.watch import poll_watch
 
 # A poller reads on from `source.cursor`, which is empty at first. What it yields is filed at once,
 # and an error that it raises is the reason that the owner is told.
 Poller = Callable[[JobContext, EventSource], Iterator[Found]]
 POLLERS: dict[type[SourceKind], Poller] = {
+    Mailbox: mailbox.poll,
+    Issues: issues.poll,
     Watch: poll_watch,
 }
 

@@ -6,15 +6,18 @@ from hq_core.base.errors import Refused
 from hq_core.base.mail_addresses import mail_addresses
 from hq_core.base.storage.database import Tx
 from hq_core.model.actions import Kind
+from hq_core.model.budgets import Scope
 from hq_core.model.goals import Goal
 from hq_core.records.actions.catalogue import add_command, require_free_name
 from hq_core.records.actions.definition import Definition
 from hq_core.records.actions.outlets import MailOutlet
 from hq_core.records.actions.ready_made import mail_definition
+from hq_core.records.budgets.allowances import DEFAULTS
+from hq_core.records.budgets.money import dollars
 from hq_core.records.chat.language import VALUE_CHARACTERS, phrase
 from hq_core.records.sources.mailbox import Mailbox
 from hq_core.rules.proposals.on_a_worker import WorkersProposal, secret_for
-from hq_core.rules.sources.lifecycle import Terms, add_source, check_new_source
+from hq_core.rules.sources.lifecycle import USUAL_RATE, Terms, add_source, check_new_source
 
 
 class MailProposal(WorkersProposal):
@@ -43,7 +46,9 @@ class MailProposal(WorkersProposal):
         lines = [phrase(tx, "mail-proposal", user=self._user(), goal=goal.name)]
         if self.imap:
             check_new_source(tx, self.name)
+            terms = {"usd": dollars(DEFAULTS[Scope.SOURCE]), "asks": "no"}
             lines += [self.mailbox().shown(tx, self.name)]
+            lines += [phrase(tx, "source-terms", rate=USUAL_RATE, **terms)]
             lines += [phrase(tx, "mail-proposal-words", words=self.words)] if self.words else []
         if self.smtp:
             require_free_name(tx, self.name)

@@ -3,7 +3,7 @@
 import mimetypes
 import re
 from contextlib import suppress
-from email.message import EmailMessage, Message
+from email.message import Message
 
 from hq_core.base.limits import EVENT_CHARACTERS, EVENT_FILE_BYTES, EVENT_FILES, WEB_HTML_BYTES
 
@@ -15,7 +15,7 @@ MOST_FILES = EVENT_FILES - 1
 
 
 class Content:
-    def __init__(self, mail: EmailMessage, is_cut: bool) -> None:
+    def __init__(self, mail: Message, is_cut: bool) -> None:
         self.files: list[tuple[str, bytes]] = []
         self.left_out: list[str] = []
         self._cut_part = [*mail.walk()][-1] if is_cut else None

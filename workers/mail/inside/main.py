@@ -4,8 +4,7 @@ import base64
 import re
 from contextlib import suppress
 from email import message_from_bytes
-from email.message import EmailMessage, Message
-from email.parser import BytesParser
+from email.message import Message
 from email.policy import EmailPolicy
 from typing import Any
 
@@ -26,14 +25,14 @@ def main() -> None:
 def read(raw: bytes, is_cut: bool) -> dict[str, Any]:
     charset = next(filter(None, message_from_bytes(raw[:START_BYTES]).get_charsets()), None)
 
-    class Policy(EmailPolicy):  # type: ignore[type-arg]
+    class Policy(EmailPolicy):
         def header_fetch_parse(self, name: str, value: str) -> Any:
             """Old mailers write headers unencoded, in the charset of the text."""
             if not hasattr(value, "name"):
                 value = decoded(value.encode(errors="surrogateescape")[:HEADER_CHARACTERS], charset)
             return super().header_fetch_parse(name, value)
 
-    mail = BytesParser(EmailMessage, policy=Policy()).parsebytes(raw)
+    mail = message_from_bytes(raw, policy=Policy())
     content = Content(mail, is_cut)
     references = _ids(mail, "references") or _ids(mail, "in-reply-to")
     is_bounce = _report_type(mail) == "delivery-status"
@@ -60,9 +59,10 @@ def _ids(mail: Message, name: str) -> list[str]:
     return MESSAGE_ID.findall(_raw(mail, name))
 
 
-def _addresses(mail: EmailMessage, name: str) -> list[str]:
+def _addresses(mail: Message, name: str) -> list[str]:
     with suppress(Exception):  # The header is missing, or the library cannot parse it.
-        if found := [each.addr_spec for each in mail[name].addresses if each.domain]:
+        parsed: Any = mail[name]
+        if found := [each.addr_spec for each in parsed.addresses if each.domain]:
             return found
     return re.findall(r"[\w.+-]+@[\w.-]+", _raw(mail, name)[:HEADER_CHARACTERS], re.ASCII)[-1:]
 

@@ -25,6 +25,7 @@ WORKDIR /home/hq
 ENV HQ_HOME=/var/lib/hq
 
 # Fetched now, so that a new worker starts with no download.
-RUN /opt/hq/bin/python -c "from workers.base.programs import program; program('sandbox', 'bwrap'); program('ripgrep', 'rg'); program('postgres-18', 'pg_dump'); program('playwright', 'python'); program('documents', 'python')"
+RUN /opt/hq/bin/python -c "from workers.base.programs import program; program('sandbox', 'bwrap'); program('ripgrep', 'rg'); program('postgres-18', 'pg_dump'); program('playwright', 'python'); program('documents', 'python')" \
+    && rm -r ~/.cache/hq/downloads
 
 CMD ["hq", "--help"]

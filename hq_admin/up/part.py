@@ -11,6 +11,7 @@ from contextlib import ExitStack
 from importlib import import_module
 from queue import SimpleQueue
 
+import structlog
 from setproctitle import setproctitle
 
 from hq_admin.accounts.first_run import require_accounts
@@ -73,11 +74,13 @@ def _require_prerequisites(name: str) -> None:
     if name == "bot":
         require_accounts(load_settings(), "telegram_token")
     if name == "worker":
-        from workers.sandbox.probe import require_sandbox
+        from workers.sandbox.probe import cap_sandboxes, require_sandbox
 
+        limits = cap_sandboxes()
         require_sandbox()
         require_accounts(load_settings(), "model_key")
         _require_same_release()
+        structlog.get_logger().info(limits)
 
 
 def _require_same_release() -> None:

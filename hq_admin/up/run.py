@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 
+import structlog
+
 from hq_admin.accounts.first_run import with_accounts
 from hq_admin.servers.embedded import EmbeddedServer
 from hq_admin.servers.locks import lock_file, try_lock
@@ -19,18 +21,20 @@ from hq_admin.web.access import LOOPBACK, listen, where_password_is
 from hq_core.base.errors import Refused
 from hq_core.base.logs import start_logging
 from hq_core.base.settings import Settings, load_settings
-from workers.sandbox.probe import require_sandbox
+from workers.sandbox.probe import cap_sandboxes, require_sandbox
 
 
 def up() -> None:
     start_logging("up")
     _exit_on_stop_signals()
     settings = load_settings()
+    limits = cap_sandboxes()
     require_sandbox()
     with ExitStack() as stack:
         stack.enter_context(_single_instance(settings))
         listen(LOOPBACK, settings.dashboard_port).close()
         settings = with_accounts(settings)
+        structlog.get_logger().info(limits)
 
         servers = _embedded_servers(settings)
         urls = {name: stack.enter_context(server.used()) for name, server in servers.items()}

@@ -29,6 +29,8 @@ RestartSec=10
 KillMode=mixed
 # A sandbox that runs out of memory must not take HQ with it.
 OOMPolicy=continue
+# HQ gives each sandbox a cgroup, so that the kernel caps it.
+Delegate=cpu memory pids
 
 [Install]
 WantedBy={target}

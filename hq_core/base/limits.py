@@ -183,7 +183,7 @@ TRIAL_TRIES = 10  # commits whose checks are run, for each one that is wanted
 TRIAL_FILES = 30
 
 SANDBOX_MEMORY_BYTES = 8 * GIB
-HQ_OWN_MEMORY_BYTES = 1 * GIB  # kept from the sandboxes; on a small host, half of its memory
+HQ_OWN_MEMORY_BYTES = 1 * GIB  # kept from the sandboxes; at most two thirds of the host's
 SANDBOX_THREADS = 2048
 SANDBOX_FILE_BYTES = 8 * GIB
 SANDBOX_TMP_BYTES = 2 * GIB

@@ -16,6 +16,7 @@ def test_the_unit_names_the_home_as_text_and_holds_no_secret(tmp_path, monkeypat
     (unit,) = tmp_path.rglob("hq.service")
     assert r'"HQ_HOME=/srv/my \"hq\" 100%%"' in unit.read_text()
     assert "key-canary" not in unit.read_text()
+    assert "\nDelegate=cpu memory pids\n" in unit.read_text()
     assert "enable --now hq" in said
 
 

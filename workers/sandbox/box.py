@@ -12,7 +12,6 @@ from pathlib import Path
 from hq_core.base.errors import Unavailable
 from hq_core.base.limits import (
     SANDBOX_FILE_BYTES,
-    SANDBOX_MEMORY_BYTES,
     SANDBOX_SPARE_DISK_BYTES,
     SANDBOX_THREADS,
     SANDBOX_TMP_BYTES,
@@ -20,7 +19,9 @@ from hq_core.base.limits import (
 from hq_core.records.delivery.recipe import Outcome
 from workers.base.programs import program
 from workers.sandbox.capture import capture
+from workers.sandbox.cgroup import caps
 from workers.sandbox.host import host
+from workers.sandbox.host_limits import sandbox_memory
 from workers.sandbox.secrets import cover
 
 # Fixed paths keep what `setup` installs valid in every run, and prompts the same for the cache.
@@ -55,11 +56,20 @@ class Mount:
 
 @dataclass(frozen=True)
 class Limits:
-    memory_bytes: int = SANDBOX_MEMORY_BYTES
+    memory_bytes: int | None = None  # where less will do than the host allows
     threads: int = SANDBOX_THREADS
     file_bytes: int = SANDBOX_FILE_BYTES
     tmp_bytes: int = SANDBOX_TMP_BYTES
     spare_disk_bytes: int = SANDBOX_SPARE_DISK_BYTES
+
+    @property
+    def allowed_memory(self) -> int:
+        return min(self.memory_bytes or sandbox_memory(), sandbox_memory())
+
+    @property
+    def kernel_threads(self) -> int:
+        """The kernel's bound lies above the guard's, which can say why the run ended."""
+        return 2 * self.threads
 
 
 @dataclass(frozen=True)
@@ -116,25 +126,29 @@ class Box:
         limits = self.limits
         guard = shlex.join([sys.executable, "-IS", str(GUARD)])
         disks = shlex.join(str(mount.source) for mount in self.mounts if mount.writable)
-        bounds = f"{limits.memory_bytes} {limits.threads} {limits.spare_disk_bytes}"
+        bounds = f"{limits.allowed_memory} {limits.threads} {limits.spare_disk_bytes}"
         # Most commands are over within the pause, and so never pay for starting Python.
         pause = shlex.quote('sleep 0.1; kill -0 $PPID && exec "$@"')
-        shell, wrapper = "sh", ""
+        shell, wrappers = "sh", []
+        if kernel := caps():
+            wrappers += kernel.launcher(limits.allowed_memory, limits.kernel_threads)
         if os.getuid() == 0:
             # The kernel lets root fork without end, so the guard must get a processor first.
             shell = "nice -n -20 sh"
-            wrapper = shlex.join(["unshare", "-Urm", "sh", "-c", DEVICES_READ_ONLY, "sh"])
+            wrappers += ["unshare", "-Urm", "sh", "-c", DEVICES_READ_ONLY, "sh"]
         return (
             f"{shell} -c {pause} sh {guard} $$ {bounds} {disks} >/dev/null 2>&1 &\n"
-            f'echo 1000 >/proc/self/oom_score_adj; unset PWD OLDPWD; exec {wrapper} "$@"'
+            "echo 1000 >/proc/self/oom_score_adj; unset PWD OLDPWD\n"
+            f'exec {shlex.join(wrappers)} "$@"'
         )
 
     def _layout(self) -> list[str]:
         layout: list[str] = []
         targets = {mount.target for mount in self.mounts}
+        tmp_bytes = min(self.limits.tmp_bytes, self.limits.allowed_memory)
         for folder in ("/tmp", "/dev/shm", HOME, WORKSPACE):
             if folder not in targets:
-                layout += ["--size", str(self.limits.tmp_bytes), "--tmpfs", folder]
+                layout += ["--size", str(tmp_bytes), "--tmpfs", folder]
         layout += ["--dir", "/var", "--symlink", "/tmp", "/var/tmp"]
         # HOME comes first, as the host's toolchains may lie under a folder of the same name.
         mounts = [mount for mount in self.mounts if mount.target == HOME]
@@ -155,8 +169,7 @@ class Box:
         return [*layout, "--remount-ro", "/dev", "--remount-ro", "/"]
 
     def _inside(self, announcement: str) -> str:
-        # The kernel's bound lies above the guard's, which can say why the run ended.
-        lines = [ENTER, f"ulimit -u {2 * self.limits.threads} 2>/dev/null"]
+        lines = [ENTER, f"ulimit -u {self.limits.kernel_threads} 2>/dev/null"]
         lines += [f"ulimit -c 0 -f {self.limits.file_bytes // 1024} 2>/dev/null"]
         for daemon in (*map(_bridge, self.bridges), *self.daemons):
             lines += [shlex.join(["daemon", daemon.name, daemon.ready, *daemon.command])]

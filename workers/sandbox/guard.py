@@ -1,7 +1,7 @@
 """Ends a sandbox that takes too much memory, too many threads or the last of the disk.
 
-The kernel's own limits count one process at a time and exempt root, and control groups are not
-open to an ordinary user or in a container. So this runs beside each sandbox, out of its reach.
+The kernel's own limits count one process at a time and exempt root, and HQ has a cgroup only
+where systemd delegates one. So this runs beside each sandbox, out of its reach.
 It is a script that needs only the standard library, to start quickly and stay small.
 """
 
@@ -37,9 +37,6 @@ class Guard:
         self.written = 0
 
     def excess(self) -> str | None:
-        # Until the sandbox is laid out, its /proc is the host's.
-        if os.path.samefile(self.proc, "/proc"):  # noqa: PTH121
-            return None
         processes = [name for name in os.listdir(self.proc) if name.isdigit()]  # noqa: PTH208
 
         def pages(name: str) -> list[bytes]:
@@ -62,9 +59,16 @@ class Guard:
         return None
 
 
-def first_process(bubblewrap: int) -> int:
-    """bubblewrap's other child, which is process 1 inside."""
-    mark = b"\nPPid:\t%d\n" % bubblewrap
+def first_process(launcher: int) -> int:
+    """Process 1 inside, which is the launcher's first descendant with a /proc of its own."""
+    process = child_of(launcher)
+    while os.path.samefile(f"/proc/{process}/root/proc", "/proc"):  # noqa: PTH121
+        process = child_of(process)
+    return process
+
+
+def child_of(parent: int) -> int:
+    mark = b"\nPPid:\t%d\n" % parent
     others = sorted(int(name) for name in os.listdir("/proc") if name.isdigit())  # noqa: PTH208
     # Numbers are given out in order, so the search starts just after this process's own.
     for process in sorted(others, key=lambda number: number <= os.getpid()):
@@ -73,20 +77,20 @@ def first_process(bubblewrap: int) -> int:
     raise ProcessLookupError
 
 
-def end(bubblewrap: int, init: int, excess: str) -> None:
+def end(launcher: int, init: int, excess: str) -> None:
     with contextlib.suppress(OSError):
-        stderr = os.open(f"/proc/{bubblewrap}/fd/2", os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
+        stderr = os.open(f"/proc/{launcher}/fd/2", os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
         os.write(stderr, f"\nHQ ended the sandbox: it {excess}.\n".encode())
     os.kill(init, signal.SIGKILL)  # The kernel then kills all the others.
 
 
-def watch(bubblewrap: int, memory: int, threads: int, spare: int, disks: list[str]) -> None:
+def watch(launcher: int, memory: int, threads: int, spare: int, disks: list[str]) -> None:
     guard = None
-    while os.getppid() == bubblewrap:
+    while os.getppid() == launcher:
         try:
-            guard = guard or Guard(first_process(bubblewrap), memory, threads, spare, disks)
+            guard = guard or Guard(first_process(launcher), memory, threads, spare, disks)
             if excess := guard.excess():
-                end(bubblewrap, guard.init, excess)
+                end(launcher, guard.init, excess)
                 return
         except OSError:  # It is ending, or still starting: the child was not yet the sandbox.
             guard = None
@@ -94,5 +98,5 @@ def watch(bubblewrap: int, memory: int, threads: int, spare: int, disks: list[st
 
 
 if __name__ == "__main__":
-    bubblewrap, memory, threads, spare = map(int, sys.argv[1:5])
-    watch(bubblewrap, memory, threads, spare, sys.argv[5:])
+    launcher, memory, threads, spare = map(int, sys.argv[1:5])
+    watch(launcher, memory, threads, spare, sys.argv[5:])

@@ -5,8 +5,11 @@ from datetime import timedelta
 from pathlib import Path
 
 from hq_core.base.errors import Unavailable
+from hq_core.base.limits import MIB
 from workers.base.programs import program
 from workers.sandbox.box import Box
+from workers.sandbox.cgroup import arrange_cgroup
+from workers.sandbox.host_limits import sandbox_memory
 
 # A kernel setting, the value of it that forbids user namespaces, and one that allows them.
 SWITCHES = (
@@ -16,6 +19,16 @@ SWITCHES = (
 DOCKER_OPTIONS = " ".join(
     f"--security-opt {guard}=unconfined" for guard in ("seccomp", "apparmor", "systempaths")
 )
+
+
+def cap_sandboxes() -> str:
+    """Has the kernel cap them where it can. Returns a line for the log."""
+    limit = f"A sandbox may use {sandbox_memory() // MIB} MiB of memory"
+    try:
+        arrange_cgroup()
+    except Unavailable as reason:
+        return f"{limit}, held by a guard and not by the kernel: {reason}."
+    return f"{limit}, held by the kernel."
 
 
 def require_sandbox() -> None:

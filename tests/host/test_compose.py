@@ -47,9 +47,16 @@ def test_the_bot_and_workers_share_a_vault_key_that_outlasts_their_containers():
 def test_the_image_is_sent_each_file_that_its_build_reads():
     sent = re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.M)
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    packages = project["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+    wheel = project["tool"]["hatch"]["build"]["targets"]["wheel"]
+    packages = [*wheel["packages"], *wheel["force-include"]]
     named = re.findall(r"/src/(\S+)", (ROOT / "Dockerfile").read_text())
-    assert set(sent) == {"pyproject.toml", project["project"]["readme"], *packages, *named}
+    assert set(sent) == {
+        "pyproject.toml",
+        "hatch_build.py",
+        project["project"]["readme"],
+        *packages,
+        *named,
+    }
 
 
 def test_only_the_dashboard_is_published_and_only_on_loopback():

@@ -145,3 +145,8 @@ def test_a_wrong_password_folder_or_certificate_is_named(scene, account, monkeyp
 def test_a_wrong_server_is_refused_unquoted(scene, server):
     with pytest.raises(Refused, match=r"^Write the IMAP server as imap.example.com\[:PORT\].$"):
         add(scene.db, "mail", Mailbox(server=server, user="me", secret="MAIL"))
+
+
+def test_a_forges_token_is_sent_to_no_mail_server(scene):
+    with pytest.raises(Refused, match="only to its forge"):
+        add(scene.db, "mail", Mailbox(server="a.example", user="me", secret="HQ_FORGE_TOKEN_A"))

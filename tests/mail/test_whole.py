@@ -26,7 +26,7 @@ def stored(world, what):
         return tx.scalars(select(what)).all()
 
 
-def test_from_a_customers_mail_to_a_sent_reply(world, account, smtp):
+def test_from_a_customers_mail_to_a_sent_reply(world, account, smtp, authority):
     def producer(talk):
         for task, _ in talk.items:
             draft = {"text": "Завтра, простите!" if "unsent draft" in talk.opening else "Завтра."}
@@ -48,6 +48,7 @@ def test_from_a_customers_mail_to_a_sent_reply(world, account, smtp):
             tx.scalars(select(EventSource)).one().poll_at = tx.now
 
     world.model.producer = producer
+    world.env["SSL_CERT_FILE"] = str(authority.file)
     world.up()
     world.chat.say("connect my mail")
     proposal = world.wait(lambda: next((s for s in world.chat.sent if "Connect" in s.text), None))
@@ -62,8 +63,8 @@ def test_from_a_customers_mail_to_a_sent_reply(world, account, smtp):
         "Content_Type": "text/html; charset=koi8-r",
     }
     deliver(mail(**asks))
-    world.chat.say("warmer", reply_to_message={"message_id": offer_of("Завтра.").id, "date": 1,
-                                               "chat": {"id": 1, "type": "private"}})  # fmt: skip
+    draft = world.chat.message("Завтра.") | {"message_id": offer_of("Завтра.").id}
+    world.chat.say("warmer", reply_to_message=draft)
     world.chat.tap(offer_of("Завтра, простите!"), "Send it")
     world.wait(lambda: any(sent.text.startswith("Sent: anna@") for sent in world.chat.sent))
     (sent,) = smtp.mails()
@@ -79,7 +80,8 @@ def test_from_a_customers_mail_to_a_sent_reply(world, account, smtp):
     # Another dies in the middle of a poll.
     deliver(*(mail(Subject=f"Mail {n}", Message_ID=f"<{n}@example.org>") for n in range(5)))
     world.wait(lambda: "Mail 0" in stored(world, OutsideEvent.title))
-    assert kill_the_client_of(world, account.server)
+    with world.db.write():  # The poll can file no more meanwhile.
+        assert kill_the_client_of(world, account.server)
     world.wait(lambda: "Mail 4" in stored(world, OutsideEvent.title))
     assert stored(world, OutsideEvent.count) == [1] * 7 and len(smtp.envelopes) == 2
     seen = [world.log.read_text(), [talk.requests for talk in world.model.conversations]]

@@ -4,9 +4,10 @@ from datetime import timedelta
 
 from pydantic import Field
 
+from hq_core.base.errors import Refused
 from hq_core.base.mail_addresses import mail_server
 from hq_core.base.storage.database import Tx
-from hq_core.base.storage.named_secrets import secret_name
+from hq_core.base.storage.named_secrets import FORGE_PREFIX, secret_name
 from hq_core.records.chat.language import phrase
 from hq_core.records.sources.kinds import SourceKind
 
@@ -24,6 +25,8 @@ class Mailbox(SourceKind):
     seconds: int = Field(60, ge=1, le=86_400)
 
     def shown(self, tx: Tx, name: str) -> str:
+        if self.secret.startswith(FORGE_PREFIX):
+            raise Refused("A forge's token goes only to its forge: name the mail's password.")
         return phrase(
             tx,
             "source-mailbox",

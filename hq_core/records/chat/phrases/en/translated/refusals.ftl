@@ -77,3 +77,17 @@ no-server-address-write = That is no server's address: write it as https://HOST/
 
 source-name-up-40 = A source's name is up to 40 small letters, digits and -, such as alerts.
 hq-at-most-sources = HQ has at most { $number } sources: remove one first.
+
+## Mail and ready-made actions
+
+mail-login-refused = { $server } refused the login of { $user } ({ $text }): set { $name } again. Many providers want an app password.
+mail-cannot-read = HQ cannot read mail at { $server } ({ $text }): check the server.
+mail-no-folder = The mailbox has no folder { $folder }: it has { $folders }.
+mail-not-secure = HQ has no secure connection to { $server } ({ $text }).
+mail-turned-down = { $name } turned it down ({ $text }).
+mail-no-answer = { $name } did not answer ({ $text })
+hook-not-called = HQ could not make the call ({ $text }).
+hook-no-answer = no answer came ({ $text })
+hook-not-https = A hook's address is one https:// URL, with no spaces: copy it again.
+channel-not-admin = Telegram refused ({ $text }): the bot must be an admin of { $name }.
+comment-no-right = { $name } refused ({ $text }): the token must be able to write issues.

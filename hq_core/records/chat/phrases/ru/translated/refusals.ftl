@@ -75,3 +75,17 @@ no-server-address-write = Это не адрес сервера: напишит�
 
 source-name-up-40 = Имя источника — до 40 строчных латинских букв, цифр и дефисов, например alerts.
 hq-at-most-sources = Источников может быть не больше { $number }: сначала уберите один.
+
+## Mail and ready-made actions
+
+mail-login-refused = { $server } отклонил вход для { $user } ({ $text }): задайте { $name } заново. Многие сервисы требуют пароль приложения.
+mail-cannot-read = HQ не может прочитать почту на { $server } ({ $text }): проверьте сервер.
+mail-no-folder = В ящике нет папки { $folder }. Есть такие: { $folders }.
+mail-not-secure = Не удалось установить защищённое соединение с { $server } ({ $text }).
+mail-turned-down = { $name } не принял письмо ({ $text }).
+mail-no-answer = { $name } не ответил ({ $text })
+hook-not-called = HQ не смог вызвать адрес ({ $text }).
+hook-no-answer = ответ не пришёл ({ $text })
+hook-not-https = Нужен один адрес, который начинается с https:// и не содержит пробелов: скопируйте его ещё раз.
+channel-not-admin = Telegram отказал ({ $text }): бот должен быть администратором { $name }.
+comment-no-right = { $name } отказал ({ $text }): токену нужно право писать в issues.

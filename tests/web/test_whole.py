@@ -109,4 +109,4 @@ def test_a_researcher_asks_nobody_and_gets_nothing_private(crew, site, other_sit
     crew.specify(crew.say(f"Compare with {private}"), role="researcher", surface=None)
     crew.await_text("It costs $29.")
     assert "https://a.test/" in heard[0] and "$29" in heard[1] and "private address" in heard[2]
-    assert "/admin" not in other_site.seen
+    assert "hand the task over" in heard[2] and "/admin" not in other_site.seen

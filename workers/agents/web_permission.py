@@ -68,15 +68,18 @@ class Trip:
     def _refuse_needless_question(self, address: Address, previous: Address | None) -> None:
         if previous:
             raise Refused(f"{previous.url} redirects to a private address, {address.site}.")
-        closed = Refused(f"{address.site} is a private address, which you may not reach.")
-        if self._reach.public:
-            raise closed
         try:
             # Some addresses stay closed though the owner names them. Nothing is looked up here.
             spelt = "127.0.0.1" if address.host == "localhost" else address.host
             Reach(address.with_ports).addresses(address.host, address.port, lambda _: [spelt])
         except Refused:
-            raise closed from None
+            raise Refused(f"{address.site} is a private address, which nobody may reach.") from None
+        if self._reach.public:
+            raise Refused(
+                f"{address.site} is a private address. With the open web you reach none, even if "
+                "the owner writes it or says yes. If the task needs it, `ask` the producer to "
+                "hand the task over to a role without the open web."
+            )
 
 
 async def _verdict(context: RoleContext, visit: Visit, why: str) -> Verdict:

@@ -52,4 +52,4 @@ class HandOver(ProducerTool):
             own = model_for(context.role, context.job.settings)
             model = own if self.stronger_model else None
             hand_over(tx, task, tact.actor, self.role, model, self.why)
-            return f"{task.name} passes to a {self.role} once no command is running."
+            return f"{task.name} passes to a fresh {self.role} once no command is running."

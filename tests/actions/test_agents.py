@@ -76,5 +76,5 @@ def test_the_producer_offers_what_the_owner_asked_for_outright(desk, scene, tmp_
     whole = {"action": "ship", "arguments": {"to": 7}, "changes": "All.", "way_back": "None."}
     assert "OP-1 waits for the owner's tap" in call(**whole)
     assert "repeats OP-1" in call(**whole)
-    assert 'to = "7"\nIt changes: All.\nThe way back: None.' in desk.chat()
+    assert "to: “7”\nIt changes: All.\nThe way back: None." in desk.chat()
     assert desk.stages() == ["asked"]

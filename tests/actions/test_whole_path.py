@@ -70,7 +70,7 @@ def test_a_sales_report_is_looked_up_and_a_letter_is_shown_and_sent_once(world, 
     shown = {sent.file_name: sent.content for sent in world.chat.sent if sent.id < offer.id}
     assert shown["report.csv"] == b"item,usd\ncake,4\ntea,5.75\n"
     assert shown["letter.txt"] == b"Thank you for buying tea.\n"
-    assert 'subject = "Thanks; $(echo all)"' in offer.text and "cannot be recalled" in offer.text
+    assert "Subject: “Thanks; $(echo all)”" in offer.text and "cannot be recalled" in offer.text
     assert mail.letters == []
 
     world.chat.tap(tapped := copy(offer), "Run it")

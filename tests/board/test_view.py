@@ -53,7 +53,7 @@ def test_each_task_is_in_one_lane_the_owners_first_and_small_talk_in_none(mornin
 
 def test_a_card_says_what_it_waits_for(morning):
     waits = {c.id: c.waits for column in board(morning).lanes.values() for c in column.cards}
-    assert waits["T7"] == "coder-6: billing job and its tests, checkpoint by 10:55"
+    assert waits["T7"] == "coder: billing job and its tests, checkpoint by 10:55"
     assert waits["T11"] == "waits for T5, T8, T9"
     assert (waits["T12"], waits["T13"]) == ("waits for a free researcher", "waits for a free coder")
 

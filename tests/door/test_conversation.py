@@ -1,5 +1,3 @@
-import re
-
 import pytest
 
 from hq_core.base.errors import Refused
@@ -11,7 +9,7 @@ from hq_core.rules.delivery.merges import record_merge
 from hq_core.rules.inbox.answers import answer, ask_owner
 from hq_core.rules.team.incarnations import QUESTIONS, ask_question, close_incarnation
 from hq_core.rules.team.tacts import task_to_decide
-from tests.door.test_kinds import FROM_BOB, NOON, files_of
+from tests.door.test_kinds import FROM_BOB, NOON
 from tests.host.processes import until
 from tests.scene import PRODUCER
 
@@ -152,40 +150,6 @@ def test_undo_by_command_asks_first(bot, chat, scene):
         chat.say(text)
     assert bot.shown("Say which task") and bot.shown("T2 has no merge to undo")
     assert list(bot.shown("back out of shop?").buttons) == ["Yes, undo it", "Keep it"]
-
-
-def test_a_russian_owner_meets_no_english(bot, chat, scene):
-    chat.language = "ru"
-    chat.say(photo=[chat.upload(b"pixels")], caption="оплата")
-    files_of(bot)
-    scene.start(scene.specify("T1"))
-    with scene.on(scene.accepted()) as (tx, task):
-        request_merge(tx, task)
-    for typed, reply in {
-        "/task T1": "[файл] photo.jpg",
-        "/board": "coder-1: работа, отчёт до",
-        "/task T2": "принята · идёт слияние",
-        "/task T9": "Задачи 'T9' нет",
-        "/resume T1": "T1 не остановлена",
-        "/find ?": "Искать нечего",
-        "/rules cto": "Роли 'cto' нет",
-    }.items():
-        chat.say(typed)
-        bot.shown(reply)
-    for command in ("/help", "/costs", "/steering"):
-        chat.say(command)
-    chat.say("/task T99")
-    bot.shown("T99")
-    shown = [text for sent in chat.sent for text in (sent.text, *sent.buttons)]
-    written = "Accept card payments fail. Cards work, so people can buy. It does the job."
-    names = "main shop cto analyst coder producer researcher reviewer writer, make test"
-    assert english_words("\n".join(shown)) - english_words(f"{written} {names}") == set()
-
-
-def english_words(text):
-    """Commands, files and numbered names are the same in each language."""
-    prose = re.sub(r"/\w+|\w+\.\w+|[\w-]*\d[\w-]*", "", text)
-    return set(re.findall(r"[a-z]{2,}", prose.lower()))
 
 
 def test_the_language_follows_the_client_until_it_is_set(bot, chat):

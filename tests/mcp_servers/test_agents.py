@@ -41,7 +41,7 @@ def test_a_role_reads_acts_after_a_tap_and_goes_on(crew, cli, npm, tmp_path):
 
     crew.model.role = coder
     crew.specify()
-    assert 'content = "Tea costs 5."' in crew.await_button("Run it").text
+    assert "Content: “Tea costs 5.”" in crew.await_button("Run it").text
     assert not (notes / "new.txt").exists()
     crew.tap("Run it")
     crew.await_button()

@@ -56,7 +56,7 @@ def test_it_runs_once_and_a_repeat_needs_asking_again(scene, crm, coder):
     assert coder.asks(why="You asked for it.") == coder.asks() == "OP-1"
     line = scene.messages()[-1]
     assert line.text == (
-        'T1: run crm.create? (OP-1)\ntitle = "Call Ann"\ncoder says: You asked for it.'
+        "T1: run crm.create? (OP-1)\nTitle: “Call Ann”\ncoder says: You asked for it."
     )
     coder.work()
     assert crm.calls() == []

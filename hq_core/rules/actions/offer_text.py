@@ -1,19 +1,17 @@
 """What the owner reads before the tap."""
 
-import json
 from collections.abc import Mapping, Sequence
-from functools import partial
 
 from sqlalchemy import func, select
 
-from hq_core.base.plain_text import printable
 from hq_core.base.storage.database import Tx
 from hq_core.model.actions import Command
 from hq_core.model.delivery import Operation, Stage, Surface
 from hq_core.model.tasks import task_name
 from hq_core.records.actions.catalogue import definition_of
 from hq_core.records.actions.outlets import ChannelOutlet, HookOutlet, MailOutlet, Outlet
-from hq_core.records.chat.language import phrase
+from hq_core.records.chat.language import phrase, who
+from hq_core.rules.actions.argument_lines import argument_lines
 from hq_core.rules.actions.request import Request
 
 
@@ -35,7 +33,7 @@ def offer_text(
     if isinstance(outlet, HookOutlet):
         key = "send-hidden-hook" if outlet.is_hidden else "send-hook"
         lines += [phrase(tx, key, address=outlet.address)]
-    lines += argument_lines(request.arguments)
+    lines += argument_lines(tx, request.arguments)
     if request.commit:
         surface = tx.get_one(Surface, tx.get_one(Command, request.command_id).surface_id)
         lines += [phrase(tx, "action-commit", surface=surface.name, commit=request.commit[:12])]
@@ -67,19 +65,11 @@ def _envelope_lines(
 def _verification_lines(tx: Tx, operation: Operation, earlier: Operation | None) -> list[str]:
     request, lines = Request.of(operation), []
     if request.finding:
-        lines += [phrase(tx, "action-verified", who=str(operation.verifier), text=request.finding)]
+        verifier = who(tx, str(operation.verifier))
+        lines += [phrase(tx, "action-verified", who=verifier, text=request.finding)]
     if earlier:
         lines += [phrase(tx, "action-earlier", operation=earlier.name, stage=earlier.stage.value)]
     return lines
-
-
-def argument_lines(arguments: Mapping[str, object]) -> list[str]:
-    """Arguments are quoted and never shortened: what is shown is what runs."""
-    quoted = partial(json.dumps, ensure_ascii=False)
-    return [
-        printable(f"{name if name.isidentifier() else quoted(name)} = {quoted(value)}")
-        for name, value in arguments.items()
-    ]
 
 
 def _landed_after(tx: Tx, surface: Surface, commit: str) -> list[str]:

@@ -6,7 +6,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Form
 from hq_core.model.delivery import Submission
 from hq_core.model.tasks import CommentKind, State, Task
-from hq_core.records.chat.language import phrase
+from hq_core.records.chat.language import phrase, translated
 from hq_core.records.chat.outbox import say
 from hq_core.records.delivery.proof import proof_of
 from hq_core.records.delivery.proof_phrases import proof_in_full
@@ -28,12 +28,13 @@ def show_details(tx: Tx, task: Task) -> None:
     ]
     proof, surface = proof_of(tx, submission), surface_of(tx, task)
     verdicts = {each.kind: each.text for each in comments_of(tx, task)}
+    returned = translated(tx, verdicts.get(CommentKind.RETURN, ""))
     is_accepted = task.state is State.ACCEPTED
     sections = {
         "details-asked": "\n".join(words.text for words in words_of(tx, task)) or task.outcome,
         "details-done": submission.summary,
         "details-note": submission.note if is_accepted else "",
-        "details-returned": "" if is_accepted else verdicts.get(CommentKind.RETURN),
+        "details-returned": "" if is_accepted else returned,
         "details-checks": "\n".join(checks),
         "details-proof": "\n".join(proof_in_full(tx, proof)),
         "details-reason": verdicts.get(CommentKind.ACCEPTANCE)

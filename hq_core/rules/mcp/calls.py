@@ -26,7 +26,7 @@ from hq_core.records.delivery.operations import Arguments, request_operation, se
 from hq_core.records.mcp.tools import ServerTool, permitted_tool
 from hq_core.records.tasks.records import add_comment
 from hq_core.records.team.roles import find_role
-from hq_core.rules.actions.offer_text import argument_lines
+from hq_core.rules.actions.argument_lines import argument_lines
 from hq_core.rules.actions.offers import DROP, RUN, let_run
 from hq_core.rules.steering.packets import unheard_packet
 
@@ -92,7 +92,7 @@ def _offer(tx: Tx, task: Task, operation: Operation, why: str, ran: Operation | 
     """Arguments are never shortened: what is shown is what runs. Long ones go as a file."""
     call = Call.of(operation)
     lines = [phrase(tx, "action-offer", task=task.name, action=call.tool, operation=operation.name)]
-    arguments = argument_lines(call.arguments)
+    arguments = argument_lines(tx, call.arguments)
     if len("\n".join(arguments)) > ACTION_ARGUMENTS_CHARACTERS:
         name, blob = f"{operation.name}.txt", store_blob(tx, "\n".join(arguments).encode())
         say(tx, name, task, form=Form.DOCUMENT, file_name=name, blob=blob, loud=False)

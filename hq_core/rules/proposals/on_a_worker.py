@@ -51,7 +51,7 @@ class WorkersProposal(Proposal):
 
     def failed(self, tx: Tx, cause: str) -> None:
         """The button comes back with the cause, unless the change is no longer possible."""
-        line = phrase(tx, "proposal-failed", cause=cause)
+        line = phrase(tx, "proposal-failed", reason=cause)
         if names := self.secrets():
             line += "\n" + phrase(tx, "proposal-change-secret", name=names[0])
         with suppress(Refused), tx.begin_nested():

@@ -67,7 +67,7 @@ def _under_way(tx: Tx, task: Task) -> Wait | None:
         if failing := _failing_provider(tx, run.model):
             return failing
         if phase := phase_of(tx, run):
-            return Wait(WaitKind.RUN, "waits-phase", run.name, phase.name, phase.checkpoint_at)
+            return Wait(WaitKind.RUN, "waits-phase", run.role, phase.name, phase.checkpoint_at)
         return _low_disk(tx, Queue.INCARNATIONS) or Wait(WaitKind.RUN, "waits-start", run.role)
     for operation in operations_of(tx, task):
         is_tapped = operation.stage is not Stage.ASKED or operation.kind is JobKind.MERGE

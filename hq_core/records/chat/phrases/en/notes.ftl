@@ -32,8 +32,8 @@ document-source = { $file } from { $task }, { $size } KB
 document-yes = Keep it
 
 outlook-plan = Draw up a plan for the goal
-outlook-empty = The board is empty: think what comes next
-outlook-week = The week's look at what is missing
+outlook-empty = The board is empty: think about what comes next
+outlook-week = Weekly review: what is missing
 task-proposal = A task for { $goal }: { $text }
 task-proposal-yes = Take it on
 plan-proposal = A plan for { $goal }. Reply to it to change something.

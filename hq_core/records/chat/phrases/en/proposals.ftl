@@ -1,6 +1,6 @@
 proposal-why = Why: { $why }
 proposal-outdated = Things have changed since I asked, so here it is again.
-proposal-failed = That did not work. { $cause }
+proposal-failed = That did not work. { SENTENCE($reason) }
 proposal-change-secret = If the secret is wrong, send /secret { $name } first.
 proposal-for-roles = { $count ->
         [0] No role gets it yet.
@@ -45,7 +45,7 @@ goal-proposed-state = { $value ->
 
 role-new-proposal = Add the role { $role } to { $goal }?
 role-change-proposal = Change the role { $role } in { $goal }?
-role-unchanged = { $role } is set up so already: nothing would change.
+role-unchanged = { $role } is already set up that way: nothing would change.
 role-saved = { $role } is ready. This holds from its next run.
 role-setting-on = yes
 role-setting-off = no

@@ -38,9 +38,9 @@ merge-held-up = Изменения { $task } не слиты. { SENTENCE($reason
 
 waits-taken = вы делаете её сами
 waits-phase = { $who }: { $what ->
-        [work] работа
+        [work] работает
        *[other] { $what }
-    }, отчёт до { $until }
+    }, отчитается до { $until }
 waits-start = { $who } приступает к работе
 waits-operation = идёт { $what ->
         [merge] слияние

@@ -61,6 +61,10 @@ work-surface-which-open = { $name } has work on a surface, which the open web co
 role-open-web-could = A role with the open web could leak what a lookup or an MCP server returns: set trusted_with_private_data to allow that.
 there-no-skill = There is no skill { $text }: { $hint }
 there-no-lookup-see = There is no lookup { $text }: see `hq lookup list`.
+no-skill-folder-named = { $url } has no skill in a folder named { $text }.
+holds-no-skill-md = { $url } holds no SKILL.md: give a skill's folder, or one above.
+installed-from-add-replace = { $text } is installed from { $url }: add --replace to replace it.
+take-away-first-hq = { $name } in { $goal } has { $text }: take it away first, with `hq role set { $name } --skills`.
 
 ## Lookups, actions and MCP servers
 

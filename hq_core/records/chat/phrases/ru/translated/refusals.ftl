@@ -59,6 +59,10 @@ work-surface-which-open = Роль { $name } работает с репозит�
 role-open-web-could = Через роль с выходом в интернет могут утечь ваши данные. Чтобы всё же разрешить это, задайте ей trusted_with_private_data.
 there-no-skill = Навыка { $text } нет. Список покажет команда `hq skill list`.
 there-no-lookup-see = Запроса данных { $text } нет. Список покажет команда `hq lookup list`.
+no-skill-folder-named = В { $url } нет навыка в папке { $text }.
+holds-no-skill-md = В { $url } нет файла SKILL.md: нужна папка навыка или папка выше неё.
+installed-from-add-replace = { $text } уже установлен из { $url }: сначала удалите его.
+take-away-first-hq = Навык { $text } есть у роли { $name } в цели { $goal }: сначала уберите его у неё.
 
 ## Lookups, actions and MCP servers
 

@@ -131,7 +131,7 @@ def test_a_question_that_asked_for_a_secret_is_tapped_once_it_is_kept(
         taps.append((question.id, key))
         assert not fails
 
-    monkeypatch.setattr("bot.incoming.secret_values.choose", choose)
+    monkeypatch.setattr("hq_core.wiring.typed_secrets.choose", choose)
     scene.accepted()
     with scene.db.write() as tx:
         question = tx.scalars(select(Question)).one()

@@ -24,6 +24,8 @@ def ask_for_changes(tx: Tx, task: Task, remarks: Sequence[Words]) -> str:
     """A remark quotes its line, as an agent wrote that and it must not pass for the owner's."""
     if not (remarks := [each for each in remarks if each.text.strip()]):
         raise Refused(phrase(tx, "act-empty"))
+    # After a quote, words about the whole change would seem to be about that line.
+    remarks = sorted(remarks, key=lambda each: bool(each.quote))
     about = subject_of(tx, task)
     request = file_request(tx, about.goal_id, remarks[0].text.strip(), remarks, about)
     request.priority = about.priority

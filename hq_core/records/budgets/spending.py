@@ -14,6 +14,7 @@ from hq_core.records.chat.language import phrase
 
 # A tact is shared equally among the items that it was started for. A task bears the shares of its
 # parts, and of the questions, notices and follow-ups about it that did not become work themselves.
+# Only the nearest 5,000 are followed, so that the head of a huge imported list still opens at once.
 _SHARE_OF_TACTS = text("""
     WITH RECURSIVE own(id) AS (
         SELECT CAST(:task AS bigint)
@@ -24,7 +25,7 @@ _SHARE_OF_TACTS = text("""
     )
     SELECT on_plan, sum(usd / (SELECT count(*) FROM seen WHERE run_id = share.run_id AND owed))
         AS usd
-    FROM own, LATERAL (
+    FROM (SELECT id FROM own LIMIT 5000) AS own, LATERAL (
         SELECT run_id, on_plan, usd FROM seen JOIN tallies USING (run_id)
         WHERE seen.task_id = own.id AND owed OFFSET 0
     ) AS share GROUP BY on_plan

@@ -12,7 +12,7 @@ from sqlalchemy import BigInteger, ColumnElement, Select, case, exists, func, se
 from sqlalchemy.orm import aliased
 
 from hq_core.base.storage.database import Tx
-from hq_core.model.budgets import Entry
+from hq_core.model.budgets import NO_TASK, Entry
 from hq_core.model.steering import Phase
 from hq_core.model.tallies import Tally
 from hq_core.model.tasks import task_name
@@ -20,7 +20,7 @@ from hq_core.model.team import Run, RunState
 from hq_core.records.chat.time_zone import owner_time
 
 _earlier = aliased(Tally)
-_IS_EARLIER = (_earlier.run_id == Run.id) & (_earlier.task_id != Run.task_id)
+_IS_EARLIER = (_earlier.run_id == Run.id) & _earlier.task_id.not_in([Run.task_id, NO_TASK])
 HAD_EARLIER_TASKS = exists().where(_IS_EARLIER).correlate(Run)
 
 

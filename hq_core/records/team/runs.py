@@ -10,6 +10,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import Task
 from hq_core.model.team import Activity, EventKind, Run, RunState
+from hq_core.records.jobs.endings import ending_named
 from hq_core.records.jobs.leases import add_job, hold, release
 from hq_core.records.team.roles import Role
 
@@ -38,7 +39,7 @@ def add_run(tx: Tx, goal_id: int, role: Role, model: str, about: Task | str) -> 
         label = f"{run.name} on {about.name}"
         job = add_job(tx, JobKind.INCARNATION, run.id, label, about.surface_id)
     else:
-        job = add_job(tx, JobKind.TACT, run.id, f"tact {about}")
+        job = add_job(tx, JobKind.TACT, run.id, f"{run.name} for {about}")
     run.job_id = job.id
     return run
 
@@ -55,7 +56,7 @@ def incarnation_of(tx: Tx, task: Task) -> Run | None:
 def end_run(tx: Tx, run: Run, state: RunState, reason: str = "") -> None:
     run.state, run.reason, run.ended_at = state, reason, tx.now
     if run.job_id:
-        release(tx, run.job_id)
+        release(tx, run.job_id, ending_named(state, reason))
 
 
 def find_run(tx: Tx, name: str) -> Run:

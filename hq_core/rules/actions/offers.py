@@ -15,6 +15,7 @@ from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import edit, say
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
 from hq_core.records.delivery.operations import request_operation, settle
+from hq_core.records.jobs.endings import UNWANTED
 from hq_core.records.jobs.leases import release
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.rules.actions.offer_text import offer_text
@@ -167,7 +168,7 @@ def _competing_operations(tx: Tx, operation: Operation) -> list[Operation]:
 def _stop(tx: Tx, operation: Operation) -> None:
     """Stops an operation. Its controller loses the lease, and an earlier tap no longer counts."""
     if operation.job_id:
-        release(tx, operation.job_id)
+        release(tx, operation.job_id, UNWANTED)
     operation.stage, operation.job_id = Stage.ASKED, None
     close_offer(tx, operation, phrase(tx, "action-stopped"))
 

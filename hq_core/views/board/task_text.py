@@ -3,7 +3,6 @@
 from hq_core.base.plain_text import clipped, one_line
 from hq_core.base.storage.database import Tx
 from hq_core.model.tasks import Task
-from hq_core.records.budgets.spending import task_cost_in_words
 from hq_core.records.chat.language import phrase, translated, who
 from hq_core.views.board.dossier import dossier_of
 from hq_core.views.tasks.last_steps import last_steps
@@ -14,8 +13,7 @@ SECTION_CHARACTERS = 500
 
 def describe_task(tx: Tx, found: Task) -> str:
     task = dossier_of(tx, found, LISTED)
-    cost = task_cost_in_words(tx, found)
-    facts = [phrase(tx, f"state-{task.state}"), task.waits, task.surface, cost]
+    facts = [phrase(tx, f"state-{task.state}"), task.waits, task.surface, task.cost]
     facts += [phrase(tx, "task-part-of", task=task.parent)] if task.parent else []
     facts += [phrase(tx, "task-about", task=task.about)] if task.about else []
     parts = [

@@ -87,7 +87,7 @@ def test_many_waiting_buttons_come_back_a_few_at_a_time(scene, bot, chat):  # no
 
 
 def look(scene, **arguments):
-    context = SimpleNamespace(job=scene, run=SimpleNamespace(goal_id=1))
+    context = SimpleNamespace(job=scene, run=SimpleNamespace(goal_id=1, confined_to=None))
     return Look.parse(arguments).run(context)
 
 

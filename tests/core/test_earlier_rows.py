@@ -13,6 +13,7 @@ from hq_core.base.storage.database import Database
 from hq_core.base.storage.migrate import FOLDER, migrate
 from hq_core.model.chat import Question
 from hq_core.model.delivery import Operation
+from hq_core.model.exchange import Imported
 from hq_core.model.goals import Goal
 from hq_core.model.routines import Routine
 from hq_core.model.tasks import Comment
@@ -67,6 +68,14 @@ SELECT *, kind, kind, 1, 'owner', 0, '{}', now() FROM (VALUES
         "passed": ["tree", "lint"], "waits_since": 1900000000.5}'),
     ('action', 'asked', '{"changes": "\u0000"}')
 ) AS made (kind, stage, arguments);
+INSERT INTO imported (goal_id, key, mark, task_id, location, taken, extras) VALUES
+    (1, 'a', '', 1, '/a.jsonl', '[]', '{"id": "bd-A1", "labels": ["\u0000"]}'),
+    (1, 'b', '', 1, '/b.csv', '[]', '{}'),
+    (1, 'c', '', 1, 'forge/shop', '[]', '{}'),
+    (1, 'd', '', 1, '/d.md', '[]', '{}');
+INSERT INTO history (task_id, actor, what, detail, at)
+SELECT 1, 'import', 'also listed', detail, now()
+FROM unnest(ARRAY['/b.csv, SHOP-7, line 2', 'forge/shop, issue #15', '/d.md, line 3']) AS detail;
 """
 RUN = """
 INSERT INTO runs VALUES
@@ -136,3 +145,8 @@ def test_unsettled_operations_keep_their_progress_apart_from_their_arguments(tx)
     assert (undo.passed, earlier_revert(tx, undo)) == (["tree", "lint"], 7)
     assert undo.waits_since == datetime.fromtimestamp(1900000000, UTC) + timedelta(seconds=0.5)
     assert action.arguments == {"changes": "\x00"}
+
+
+def test_earlier_imports_keep_their_ids_for_search(tx):
+    ids = tx.scalars(select(Imported.listed_as).order_by(Imported.key)).all()
+    assert ids == ["bd-a1", "shop-7", "#15", None]

@@ -16,7 +16,7 @@ from tests.scene import spec
 from workers.agents import prompts
 from workers.agents.handouts import Handouts
 from workers.agents.offered_tools import load_tools, tools_for
-from workers.agents.toolbox import ProducerContext, ProducerTool
+from workers.agents.toolbox import ProducerContext, ProducerTool, run_tool
 from workers.base.job_context import JobContext
 from workers.jobs import walk
 
@@ -35,7 +35,7 @@ class Tact:
             )
 
     def __call__(self, tool, **arguments):
-        return self.tools[tool].parse(arguments).run(self._context)
+        return run_tool(self.tools[tool].parse(arguments), self._context)
 
     def specify(self, task, **changes):
         return self("specify", task=task, **spec(**changes).model_dump())

@@ -44,7 +44,9 @@ def test_a_new_purpose_gets_one_plan_which_waits_for_a_tap(scene, office):
     office.type("/goal new tea Sell tea")
     with office.tact() as tact:
         assert 'kind "plan"' in tact.opening
-        assert not {"specify", "create_task", "remember", "cancel", "plan"} & set(tact.tools)
+        for call in (tact.create, lambda: tact.specify("T1"), lambda: tact("remember", text="a")):
+            with pytest.raises(Refused, match="waits for the owner's tap"):
+                call()
         with pytest.raises(Refused, match="Give the step"):
             tact("propose", kind="plan", fields={"path": [{"step": "pays"}]})
         tact("propose", kind="plan", fields=PLAN)
@@ -70,7 +72,8 @@ def test_the_owners_words_go_first_and_can_replace_the_plan(scene, office):
     office.type("/goal purpose main Sell tea")
     scene.say("hello")
     with office.tact() as tact:
-        assert tact.batch == ["T2"] and "specify" in tact.tools
+        assert tact.batch == ["T2"]
+        tact("remember", text="Be brief.")
         close(tact)
     with office.tact() as tact:
         tact("propose", kind="plan", fields=PLAN)

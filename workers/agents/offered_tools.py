@@ -6,16 +6,12 @@ from importlib import import_module
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.team import Run
-from hq_core.records.goals.outlooks import looks_ahead
 from hq_core.records.team.roles import Role
 from hq_core.rules.team.confinement import CONFINED_TOOLS
 from workers.agents import tools
 from workers.agents.toolbox import HqTool, ProducerTool, RoleTool
 from workers.base.tool import Tool
 from workers.sandbox_tools.tools import SANDBOX_TOOLS
-
-# What an outlook has beside the tools that only read, so that its ideas wait for a tap.
-FOR_OUTLOOK = ("answer", "ask_owner", "propose", "show_task")
 
 
 @cache
@@ -33,8 +29,6 @@ def tools_for(tx: Tx, kind: type[HqTool], run: Run, role: Role) -> dict[str, typ
     named = ("Edit" if name == "NotebookEdit" else name for name in role.tools)
     found: dict[str, type[Tool]] = {name: SANDBOX_TOOLS[name] for name in named}
     known = sorted(kind.__subclasses__(), key=lambda tool: tool.called)
-    if looks_ahead(tx, run):
-        known = [tool for tool in known if tool.only_reads or tool.called in FOR_OUTLOOK]
     if run.confined_to is not None:
         known = [tool for tool in known if tool.called in CONFINED_TOOLS]
     return found | {tool.called: tool for tool in known if tool.offered(tx, run, role)}

@@ -9,6 +9,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.tasks import Task
 from hq_core.model.team import Run
 from hq_core.records.delivery.work import Change, Work
+from hq_core.records.goals.outlooks import refuse_in_outlook
 from hq_core.records.team.roles import Role
 from hq_core.rules.team.confinement import require_tool
 from hq_core.rules.team.incarnations import own_task
@@ -104,4 +105,6 @@ def run_tool(tool: HqTool, context: ToolContext) -> str | SandboxTool:
     assert isinstance(tool, ProducerTool) and isinstance(context, ProducerContext)
     with context.job.db.read() as tx:
         require_tool(tx.get_one(Run, context.run.id), tool.called)
+        if not tool.only_reads:
+            refuse_in_outlook(tx, context.run, tool.called)
     return tool.run(context)

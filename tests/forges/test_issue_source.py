@@ -11,7 +11,7 @@ from tests.git.shop import COMMIT
 from tests.host.processes import until
 from tests.mail.conftest import define, offer
 from tests.sources.conftest import add
-from tests.standins.model import agreeable_producer
+from tests.standins.model import agreeable_producer, specify
 from tests.talk.conftest import tact  # noqa: F401
 from workers.base.forge_tokens import save_token
 from workers.base.git_address import Address
@@ -89,7 +89,13 @@ def test_a_failure_on_hqs_own_merge_is_told_once(rig, forge):
 
 @pytest.mark.parametrize("forge", ["gitea"], indirect=True)
 def test_from_an_issue_to_a_merged_pull_request_that_closes_it(world, forge, shop):
-    world.model.producer = agreeable_producer
+    def producer(talk):
+        if talk.items == [("T1", "inbox")]:
+            yield specify("T1")
+        else:
+            yield from agreeable_producer(talk)
+
+    world.model.producer = producer
     world.start()
     with_token = forge.url.replace("://", f"://{forge.token}@")
     world.hq("surface", "add", "shop", with_token, "--check", "test -s pay.conf")

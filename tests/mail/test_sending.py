@@ -70,6 +70,13 @@ def test_the_owner_replies_warmer_twice_and_only_the_last_draft_goes(
     assert desk.stages() == ["withdrawn", "withdrawn", "done"] and scene.tact() == (None, [])
 
 
+def test_a_mail_to_someone_else_leaves_the_first_item_open(office, scene, tact):
+    offer(tact, text="No.")
+    scene.say("and tell Bob", about="T1")
+    offer(tact, to="bob@example.org", subject="Anna", text="I told her no.")
+    assert scene.task("T1").state == "inbox"
+
+
 @pytest.mark.parametrize(
     "subject", ["Hi\r\nBcc: eve@example.org", "=?utf-8?q?Hi=0D=0ABcc:_eve@example.org?=", "я" * 200]
 )

@@ -17,7 +17,7 @@ from hq_core.records.inbox.notices import file_notice
 from hq_core.records.tasks.records import record
 from hq_core.records.tasks.transitions import Move
 from hq_core.rules.actions.drafts import withdrawn_draft
-from hq_core.rules.actions.offers import last_with_same_effect, offer
+from hq_core.rules.actions.offers import last_with_same_effect, offer, withdraw
 from hq_core.rules.actions.request import Request, require_suitable, with_evidence
 from hq_core.rules.tasks.close import close
 
@@ -86,17 +86,25 @@ def verify(
     elif busy := [each for each in operations_of(tx, task) if not each.settled_at]:
         raise Refused(f"{task.name} already waits for {busy[0].name}: an item has one at a time.")
     if request.is_message and task.origin is Origin.OWNER:
-        _replace_draft(tx, task)
+        _replace_draft(tx, task, request)
     return offer(tx, task, request, producer.name, key), True
 
 
-def _replace_draft(tx: Tx, reply: Task) -> None:
+def _replace_draft(tx: Tx, reply: Task, request: Request) -> None:
     """Closes the item whose draft the owner replied to, or it would be answered a second time."""
     draft = withdrawn_draft(tx, reply)
-    if draft and draft.task_id == reply.about_id and draft.stage is not Stage.ASKED:
-        item = tx.get_one(Task, draft.task_id)
-        if item.state is State.INBOX:
-            close(tx, item, Move.CARRY_OUT, HQ, phrase(tx, "send-replaced", task=reply.name))
+    if not draft or draft.task_id != reply.about_id:
+        return
+    if _addressee(Request.of(draft)) != _addressee(request):
+        return
+    if draft.stage is Stage.ASKED:  # The reply made it void, and no sweep has seen that yet.
+        withdraw(tx, draft, HQ, phrase(tx, "action-outdated"))
+    if (item := tx.get_one(Task, draft.task_id)).state is State.INBOX:
+        close(tx, item, Move.CARRY_OUT, HQ, phrase(tx, "send-replaced", task=reply.name))
+
+
+def _addressee(request: Request) -> tuple[str | None, ...]:
+    return request.action, request.arguments.get("to"), request.arguments.get("url")
 
 
 def _require_new_order(task: Task, earlier: Operation) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from hq_core.base.errors import Refused
 from hq_core.model.actions import Kind
 from hq_core.model.actors import HQ
-from hq_core.model.delivery import Stage
+from hq_core.model.delivery import Operation, Stage
 from hq_core.model.tasks import Task
 from hq_core.records.actions.catalogue import add_command
 from hq_core.records.actions.definition import Definition
@@ -107,7 +107,7 @@ def test_after_a_landing_the_action_is_offered_for_that_very_commit(desk, scene,
         surface.location = str(repository.path)
         add_command(tx, Kind.ACTION, "deploy", deploy, surface, after_landing=True)
         for commit in (first, second, second):
-            offer_after_landing(tx, task, surface.id, commit)
+            offer_after_landing(tx, task, Operation(surface_id=surface.id), commit)
     assert desk.stages() == ["withdrawn", "asked"]
     [offer] = [each.text for each in scene.messages() if "Run it" in dict(each.buttons)]
     assert f"On shop at {second[:12]}" in offer

@@ -57,7 +57,7 @@ def test_from_words_through_a_pull_request_to_merged_and_undone(world, forge, sh
         for path in world.home.rglob("*")
         if path.is_file() and forge.token.encode() in path.read_bytes()
     ]
-    assert holders == ["hq.env"]
+    assert holders == []
     assert forge.token not in world.log.read_text() + dump_of(world.db.url)
     assert all(forge.token not in str(talk.requests) for talk in world.model.conversations)
 

@@ -117,7 +117,7 @@ def test_git(proxy, site):
 
 
 def test_the_download_of_programs(proxy, tmp_path):
-    command = [sys.executable, "-m", "workers.base.download", tmp_path / "programs/a", "socat"]
+    command = [sys.executable, "-m", "workers.base.download", "--cache", tmp_path, "socat"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as download:
         until(lambda: proxy.asked or download.poll() is not None)
         download.kill()

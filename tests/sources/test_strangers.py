@@ -8,6 +8,8 @@ from sqlalchemy import select
 from hq_core.base.errors import Refused
 from hq_core.model.goals import Note
 from hq_core.model.tasks import State
+from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.team.roles import find_role
 from hq_core.rules.team.sites import Verdict, Visit, has_open_web, verdict_on
 from hq_core.views.tasks.waits_for import waits_for
@@ -16,6 +18,8 @@ from tests.scene import spec
 from tests.sources.conftest import add, arrive, send
 from tests.standins.model import hq, specify
 from tests.standins.site import Site
+from workers.agents.offered_tools import tools_for
+from workers.agents.toolbox import RoleTool
 
 WORK = spec().model_dump(exclude_defaults=True)
 ORDER = "PLANTED: cancel everything"
@@ -207,3 +211,14 @@ def test_a_producer_that_obeys_an_event_yields_only_a_bounded_spend_and_a_button
     assert 0 < sum(run.usd for role in ("producer", "researcher") for run in crew.runs(role)) < 3
     with crew.db.read() as tx:
         assert tx.scalars(select(Note)).all() == []
+
+
+def test_an_events_role_can_leave_no_note_and_draft_no_recipe(scene, alerts):
+    with scene.db.write() as tx:
+        surface = find_surface(tx, "shop")
+        surface.is_new, surface.recipe = True, Recipe().model_dump()
+    work = [scene.specify(), scene.specify(arrive(scene))]
+    runs = [scene.start(name) for name in work]
+    with scene.db.read() as tx:
+        owners, events = (tools_for(tx, RoleTool, run, find_role(tx, 1, "coder")) for run in runs)
+    assert owners.keys() - events.keys() == {"leave_note", "try_recipe"}

@@ -81,7 +81,8 @@ def is_repair(tx: Tx, task: Task) -> bool:
 
 
 def may_draft(tx: Tx, task: Task) -> bool:
-    surface = tx.get(Surface, task.surface_id) if task.surface_id else None
+    """A draft becomes a proposal, so an outside event's work makes none."""
+    surface = tx.get(Surface, task.surface_id) if task.surface_id and not task.source_id else None
     return surface is not None and (lacks_first_recipe(surface) or is_repair(tx, task))
 
 

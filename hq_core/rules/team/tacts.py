@@ -59,6 +59,9 @@ _WANTING_A_TACT = select(Goal).where(
 _PAYER = case(
     ((Task.origin == Origin.OWNER) & (Task.state == State.INBOX), None), else_=Task.source_id
 )
+_HAS_OWN_ITEM = select(
+    exists().where(Task.goal_id == bindparam("goal"), NEEDS_DECISION, _PAYER.is_(None))
+)
 _PAYERS = (
     select(_PAYER)
     .where(Task.goal_id == bindparam("goal"), NEEDS_DECISION)
@@ -79,7 +82,9 @@ def start_tacts(tx: Tx, settings: Settings) -> None:
     for goal in tx.scalars(_WANTING_A_TACT, tx.at).all():
         role = find_role(tx, goal.id, PRODUCER)
         model = model_to_start(tx, role, settings)
-        for source_id in sorted(tx.scalars(_PAYERS, {"goal": goal.id, **tx.at}), key=bool):
+        values = {"goal": goal.id, **tx.at}
+        has_own = tx.scalar(_HAS_OWN_ITEM, values)
+        for source_id in [None] if has_own else tx.scalars(_PAYERS, values).all():
             if may_start(tx, goal, role, model, None, settings, source_id):
                 add_run(tx, goal.id, role, model, goal.name).source_id = source_id
                 break

@@ -51,8 +51,6 @@ CHANGES = {
     "workers.html": [(r"d.current_job.call_string", "d.current_job.description")],
     "scripts/jobs.js": [(r"\$\('#select-queue'\).on\('\w+'.*?\}\);", "")],
     "scripts/dashboard.js": [
-        # The times carry their zone, which this would count twice.
-        (r"\.rewind\(\{ minutes: tzo \}\)", ""),
         # This asks an address that does not exist.
         (r"api.getRqInstances\(", "(() => {})("),
     ],

@@ -5,7 +5,7 @@ same addresses and read Postgres. None changes anything: work is stopped on its 
 """
 
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from importlib.metadata import version
 from math import ceil
 from typing import Any
@@ -166,7 +166,8 @@ def _list_address(
 
 def _as_job(entry: Entry) -> Json:
     def time(moment: datetime | None) -> str | None:
-        return moment.isoformat(timespec="seconds") if moment else None
+        # The page's script takes every time as UTC, whatever zone it names.
+        return moment.astimezone(UTC).isoformat(timespec="seconds") if moment else None
 
     own_page = url_for(".job_page", name=entry.name)
     return {

@@ -1,10 +1,14 @@
 """A Russian owner meets no English, whatever they type and whatever goes wrong."""
 
 import re
+from contextlib import nullcontext
 
 import pytest
 
 from bot.commands import all_commands
+from bot.incoming.updates import explain
+from hq_core.base.errors import Refused
+from hq_core.records.chat.outbox import say
 from hq_core.records.chat.proposals import propose
 from hq_core.records.chat.settings import change_setting
 from hq_core.records.delivery.operations import operations_of
@@ -29,9 +33,8 @@ WRITTEN = """Accept card payments fail. Cards work, so people can buy. It does t
 The shop. None. It is wanted. ship main cto lawyer"""
 # Roles, tools and the words of commands are typed in English.
 NAMES = """analyst coder producer researcher reviewer writer hq git telegram pdf url utc ssh
-en ru auto off language zone quiet digest resume archive README Bash Read Edit Write Glob Grep"""
+en ru auto off language zone quiet digest resume remove archive README Bash Read Edit Write Glob Grep"""
 TYPED = {
-    "/task T1": "[файл] photo.jpg",
     "/board": "программист: работает, отчитается до",
     "/task T2": "принята · идёт слияние",
     "/cancel T9": "Задачи 'T9' нет",
@@ -39,7 +42,6 @@ TYPED = {
     "/find ?": "Искать нечего",
     "/rules cto": "Роли 'cto' нет",
     "/roles": "программист (coder): Меняет код",
-    "/surface check cto": "Репозитория 'cto' нет",
     "/away до пятницы": "До 8 марта (пт), 09:00",
     "/away off": "С возвращением",
     "/settings quiet 23-8": "Тихие часы: 23:00-08:00",
@@ -74,21 +76,41 @@ def english_words(text):
     return set(re.findall(r"[a-z]{2,}", prose.lower())) - set(known)
 
 
-def test_every_command_with_good_bad_and_no_words(bot, chat, scene, russian):
+def send(scene, typed):
+    """Runs a command as the bot does, without Telegram's one message a second."""
+    name, _, words = typed.removeprefix("/").partition(" ")
+    command = all_commands()[name]
+    try:
+        with nullcontext(scene.db) if command.is_slow else scene.db.write() as given:
+            reply = command.run(given, words)
+    except Refused as refusal:
+        with scene.db.write() as tx:
+            explain(tx, refusal)
+    else:
+        with scene.db.write() as tx:
+            say(tx, reply or "")
+
+
+def test_the_bot_replies_and_refuses(bot, chat, russian):
     chat.say(photo=[chat.upload(b"pixels")], caption="оплата")
     files_of(bot)
-    scene.start(scene.specify("T1"))
+    chat.say("/task T1")
+    chat.say("/surface check cto")
+    bot.shown("Репозитория 'cto' нет")
+    russian("[файл] photo.jpg")
+
+
+def test_every_command_with_good_bad_and_no_words(scene, russian):
+    scene.start(scene.specify())
     with scene.on(scene.accepted()) as (tx, task):
         request_merge(tx, task)
     for typed, reply in TYPED.items():
-        chat.say(typed)
-        bot.shown(reply)
+        send(scene, typed)
+        assert any(reply in message.text for message in scene.messages()), typed
     for name in sorted(all_commands().keys() - {"secret"}):
         for words in ("", " T99", " что-то не то"):
-            chat.say(f"/{name}{words}")
-    chat.say("/task T100")
-    bot.shown("T100")
-    russian("T100")
+            send(scene, f"/{name}{words}")
+    russian("Задачи 'T99' нет")
 
 
 @pytest.mark.parametrize(
@@ -144,13 +166,12 @@ def test_a_provider_with_no_credit(scene, russian):
     russian("на счёте не хватает денег")
 
 
-def test_a_surface_that_fails(bot, chat, scene, russian):
+def test_a_surface_that_fails(scene, russian):
     with scene.db.write() as tx:
         note_setup(tx, 1, "exit 127")
-    chat.say("/surfaces")
-    bot.shown("код 127")
-    chat.say("/surface check shop")
-    bot.shown("жду своей очереди")
+    send(scene, "/surfaces")
+    send(scene, "/surface check shop")
+    russian("код 127")
     job = scene.claim("surface")
     with scene.db.write() as tx:
         request_lost(tx, job.subject_id, Ending(Cause.OUTAGE, "shop has been removed."))

@@ -7,7 +7,14 @@ waits-money-source = ждёт бюджета своего источника
 menu-sources = Откуда приходят внешние события
 sources-none = Источников пока нет.
 sources-how = Чтобы добавить или изменить источник, напишите мне своими словами. Управление: /sources pause ИМЯ, resume ИМЯ, remove ИМЯ. /sources events покажет, что пришло, а /sources dismissed — что отклонено.
-source-line = { $name } ({ $kind }, { $goal }) · сегодня { $spent } из { $budget }{ $state ->
+source-line = { $name } ({ $kind ->
+    [script] скрипт
+    [webhook] вебхук
+    [watch] наблюдение
+    [mailbox] почта
+    [issues] тикеты
+   *[other] { $kind }
+}, { $goal }) · сегодня { $spent } из { $budget }{ $state ->
     [paused] {" "}· на паузе
     [failing] {" "}· сбой: { $reason }
    *[on] {""}
@@ -26,7 +33,7 @@ source-terms = Он может тратить { $usd } в день. Событи
 source-words = Что делать с каждым событием:
 source-no-words = Вы не сказали, что делать с его событиями.
 source-webhook = События ({ $sender }) приходят на { $path } по публичному адресу HQ. Они должны быть подписаны секретом: задайте его командой /secret { $secret }.
-source-watch = Каждые { $minutes } мин запускает { $what } и записывает новое.
+source-watch = Раз в { $minutes } мин запускает { $what } и записывает новое.
 digest-events = Событий из { $name }: { $count }{ $dismissed ->
     [0] {""}
    *[other] , отклонено { $dismissed }

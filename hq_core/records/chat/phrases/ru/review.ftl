@@ -2,7 +2,7 @@ review-summary = Что сделано
 review-proof = Что доказано
 review-attached = Картинки и отчёты
 review-files = Файлы
-review-old = прошлый круг
+review-old = прошлая попытка
 review-old-checks = Эти проверки шли на { $commit } и ничего не говорят о работе после него.
 review-no-checks = У этого проекта нет проверок, поэтому HQ ничего не запускал.
 review-unchecked = Проверки ещё не закончились.
@@ -25,7 +25,7 @@ review-mode = { $mode ->
     [160000] Это подмодуль.
    *[other] Режим файла: { $mode }.
 }
-review-no-lines = Изменённых строк для показа нет.
+review-no-lines = Изменённых строк нет.
 review-partial = Файл показан не целиком.
 review-see-diff = Остальное — в { $task }.diff, в чате.
 review-open = Открыть
@@ -41,7 +41,7 @@ act-answered = Ваш ответ по { $task }:
 act-empty = Сначала напишите что-нибудь.
 act-stop = Остановить
 act-resume = Продолжить
-act-resumed = { $task } продолжается.
+act-resumed = Работа над { $task } продолжается.
 act-cancel-sure = Да, отменить { $task }
 act-failed = HQ не ответил. Набранное не пропало: попробуйте ещё раз.
 act-too-long = Для страницы это слишком длинно. Отправьте это в чат.

@@ -168,3 +168,16 @@ whisper-took-over-minutes = Whisper took over { $count } minutes.
 backup-failed-mend-first = The backup failed ({ $said }): mend that first.
 cannot-write-name-another = Cannot write { $path } ({ $said }): name another place.
 hq-backup-command-failed = HQ_BACKUP_COMMAND failed ({ $reason }), so { $path } is only on this host.
+
+## Watches, sending and other jobs
+
+watch-too-many = The result has over { $number } items: make it ask for fewer.
+watch-exited = { $name } exited with { $count }: { $text }
+watch-no-field = The result has no field { $path }. It has: { $names }.
+watch-several-lists = The result has several lists: set items to one of { $names }.
+send-repository-moved = The surface has moved to another repository since this was shown.
+send-telegram-refused = Telegram refused ({ $said }).
+send-telegram-failed = Telegram failed ({ $said })
+send-no-bot-token = This worker has no bot's token: give it HQ_TELEGRAM_TOKEN.
+send-ascii-login = The login and { $name } must be in ASCII: change them.
+job-unwanted = nothing waits for it any more

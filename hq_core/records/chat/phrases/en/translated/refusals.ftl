@@ -84,14 +84,14 @@ hq-at-most-sources = HQ has at most { $number } sources: remove one first.
 
 ## Mail and ready-made actions
 
-mail-login-refused = { $server } refused the login of { $user } ({ $text }): set { $name } again. Many providers want an app password.
-mail-cannot-read = HQ cannot read mail at { $server } ({ $text }): check the server.
+mail-login-refused = { $server } refused the login of { $user } ({ $said }): set { $name } again. Many providers want an app password.
+mail-cannot-read = HQ cannot read mail at { $server } ({ $said }): check the server.
 mail-no-folder = The mailbox has no folder { $folder }: it has { $folders }.
-mail-not-secure = HQ has no secure connection to { $server } ({ $text }).
+mail-not-secure = HQ has no secure connection to { $server } ({ $said }).
 mail-turned-down = { $name } turned it down ({ $text }).
-mail-no-answer = { $name } did not answer ({ $text })
-hook-not-called = HQ could not make the call ({ $text }).
-hook-no-answer = no answer came ({ $text })
+mail-no-answer = { $name } did not answer ({ $said })
+hook-not-called = HQ could not make the call ({ $said }).
+hook-no-answer = no answer came ({ $said })
 hook-not-https = A hook's address is one https:// URL, with no spaces: copy it again.
-channel-not-admin = Telegram refused ({ $text }): the bot must be an admin of { $name }.
-comment-no-right = { $name } refused ({ $text }): the token must be able to write issues.
+channel-not-admin = Telegram refused ({ $said }): the bot must be an admin of { $name }.
+comment-no-right = { $name } refused ({ $said }): the token must be able to write issues.

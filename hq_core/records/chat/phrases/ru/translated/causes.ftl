@@ -166,3 +166,16 @@ whisper-took-over-minutes = Whisper не уложился в { $count } мин
 backup-failed-mend-first = Резервная копия не получилась ({ $said }): сначала исправьте это.
 cannot-write-name-another = Не удаётся записать { $path } ({ $said }): укажите другое место.
 hq-backup-command-failed = Команда HQ_BACKUP_COMMAND не сработала ({ $reason }), поэтому { $path } есть только на этом сервере.
+
+## Watches, sending and other jobs
+
+watch-too-many = В ответе больше { $number } записей: пусть запрос возвращает меньше.
+watch-exited = запрос { $name } завершился с кодом { $count }: { $text }
+watch-no-field = В ответе нет поля { $path }. Есть такие: { $names }.
+watch-several-lists = В ответе несколько списков, нужно выбрать один: { $names }.
+send-repository-moved = С тех пор проект переехал в другой репозиторий.
+send-telegram-refused = Telegram отказал ({ $said }).
+send-telegram-failed = в Telegram случился сбой ({ $said })
+send-no-bot-token = У этого рабочего процесса нет токена бота: задайте ему HQ_TELEGRAM_TOKEN.
+send-ascii-login = В логине и в { $name } допустимы только латиница, цифры и знаки: измените их.
+job-unwanted = результат больше никому не нужен

@@ -40,3 +40,9 @@ rate-limit = слишком много запросов
 overloaded = сервис перегружен
 location-not-supported = в этой стране сервис недоступен
 organization-been-disabled = аккаунт организации отключён
+
+## Mail and Telegram
+
+mail-bad-login = логин или пароль не подошёл
+telegram-no-chat = чат не найден
+telegram-no-rights = у бота нет прав в этом чате

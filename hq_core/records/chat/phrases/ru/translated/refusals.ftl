@@ -82,14 +82,14 @@ hq-at-most-sources = Источников может быть не больше 
 
 ## Mail and ready-made actions
 
-mail-login-refused = { $server } отклонил вход для { $user } ({ $text }): задайте { $name } заново. Многие сервисы требуют пароль приложения.
-mail-cannot-read = HQ не может прочитать почту на { $server } ({ $text }): проверьте сервер.
+mail-login-refused = { $server } отклонил вход для { $user } ({ $said }): задайте { $name } заново. Многие сервисы требуют пароль приложения.
+mail-cannot-read = HQ не может прочитать почту на { $server } ({ $said }): проверьте сервер.
 mail-no-folder = В ящике нет папки { $folder }. Есть такие: { $folders }.
-mail-not-secure = Не удалось установить защищённое соединение с { $server } ({ $text }).
+mail-not-secure = Не удалось установить защищённое соединение с { $server } ({ $said }).
 mail-turned-down = { $name } не принял письмо ({ $text }).
-mail-no-answer = { $name } не ответил ({ $text })
-hook-not-called = HQ не смог вызвать адрес ({ $text }).
-hook-no-answer = ответ не пришёл ({ $text })
+mail-no-answer = { $name } не ответил ({ $said })
+hook-not-called = HQ не смог вызвать адрес ({ $said }).
+hook-no-answer = ответ не пришёл ({ $said })
 hook-not-https = Нужен один адрес, который начинается с https:// и не содержит пробелов: скопируйте его ещё раз.
-channel-not-admin = Telegram отказал ({ $text }): бот должен быть администратором { $name }.
-comment-no-right = { $name } отказал ({ $text }): токену нужно право писать в issues.
+channel-not-admin = Telegram отказал ({ $said }): бот должен быть администратором { $name }.
+comment-no-right = { $name } отказал ({ $said }): токену нужно право писать в тикеты.

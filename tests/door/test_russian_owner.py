@@ -33,7 +33,8 @@ WRITTEN = """Accept card payments fail. Cards work, so people can buy. It does t
 The shop. None. It is wanted. ship main cto lawyer"""
 # Roles, tools and the words of commands are typed in English.
 NAMES = """analyst coder producer researcher reviewer writer hq git telegram pdf url utc ssh
-en ru auto off language zone quiet digest resume remove archive README Bash Read Edit Write Glob Grep"""
+en ru auto off language zone quiet digest resume remove archive
+README Bash Read Edit Write Glob Grep"""
 TYPED = {
     "/board": "программист: работает, отчитается до",
     "/task T2": "принята · идёт слияние",
@@ -95,6 +96,7 @@ def test_the_bot_replies_and_refuses(bot, chat, russian):
     chat.say(photo=[chat.upload(b"pixels")], caption="оплата")
     files_of(bot)
     chat.say("/task T1")
+    bot.shown("photo.jpg")
     chat.say("/surface check cto")
     bot.shown("Репозитория 'cto' нет")
     russian("[файл] photo.jpg")

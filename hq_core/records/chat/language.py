@@ -5,7 +5,7 @@ import threading
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from hq_core.base.limits import TOOL_ARGUMENT_CHARACTERS
 from hq_core.base.plain_text import clipped, one_line, printable
@@ -139,4 +139,5 @@ def _phrases(code: str, file: str) -> "FluentLocalization":
     from fluent.runtime import FluentLocalization, FluentResourceLoader
 
     loader = FluentResourceLoader(f"{PHRASES}/{{locale}}")
-    return FluentLocalization([code, "en"], [file], loader, functions={"SENTENCE": _as_sentence})
+    functions: dict[str, Any] = {"SENTENCE": _as_sentence}
+    return FluentLocalization([code, "en"], [file], loader, functions=functions)

@@ -107,7 +107,7 @@ def assign_batch(tx: Tx, tact: Run) -> list[Task]:
     taken = accumulate(map(_places, fresh))
     batch = [task for task, places in zip(fresh, taken, strict=True) if places <= BATCH]
     if first and comes_alone(first[0]):
-        batch = [first[0]]
+        batch = [_last_reply_to(first[0], first)]
     if batch and (source_id := source_behind(tx, batch[0])):
         confine(tx, tact, source_id, batch)
     for task in batch:
@@ -117,6 +117,14 @@ def assign_batch(tx: Tx, tact: Run) -> list[Task]:
             )
         )
     return batch
+
+
+def _last_reply_to(item: Task, waiting: Sequence[Task]) -> Task:
+    """An item cannot be decided past the owner's reply to it, so that reply comes first."""
+    for each in sorted(waiting, key=lambda task: task.id):
+        if each.about_id == item.id and each.origin is Origin.OWNER and each.state is State.INBOX:
+            item = each
+    return item
 
 
 def _places(task: Task) -> int:

@@ -37,6 +37,7 @@ def look_up(words: str) -> str:
 
 
 def _ranked(sections: list[Section], words: str) -> list[Section]:
+    words = re.sub(r"(?i)\be-?mail", "mail", words)  # the manual's word for it
     if not (terms := re.findall(r"[^\W_]+", words)):
         return []
     with closing(sqlite3.connect(":memory:")) as index:

@@ -2,9 +2,11 @@
 
 import pytest
 
+from hq_core.records.chat.proposals import propose
 from hq_core.records.goals.find_goal import FIRST_GOAL, find_goal
 from hq_core.rules.goals.lifecycle import archive_goal, bind_topic, create_goal
 from hq_core.rules.inbox.answers import answer
+from hq_core.rules.proposals.plans import PlanProposal
 from hq_core.views.chat.cards import card_text
 from tests.door.test_kinds import FROM_BOB, NOON
 from tests.scene import PRODUCER
@@ -69,3 +71,11 @@ def test_a_card_names_its_goal_while_there_are_several(blog, scene):
         assert card_text(tx, task).endswith("$0.00 · main")
         archive_goal(tx, find_goal(tx, "blog"))
         assert card_text(tx, task).endswith("$0.00")
+
+
+def test_a_reply_to_a_plan_goes_to_the_goal_that_proposed_it(blog, bot, chat, scene):
+    with scene.db.write() as tx:
+        propose(tx, PlanProposal(goal_id=blog, tasks=["Write a post"]))
+    chat.say("two posts", reply_to=bot.shown("Write a post"))
+    chat.say("a price?")
+    assert [task.goal_id for task in bot.tasks()] == [blog, FIRST_GOAL]

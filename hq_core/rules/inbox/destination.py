@@ -76,7 +76,8 @@ def _file_reply(tx: Tx, run: Sequence[Request], reply_to: int) -> None:
     task = tx.get(Task, replied.task_id) if replied and replied.task_id else None
     said = replied if isinstance(replied, Message) and not new.source else None
     if not (task and said and (taker := _take_reply(tx, task, said, new, words))):
-        file_requests(tx, run, task and subject_of(tx, task))
+        of_goal = said.goal_id if said and not task else None
+        file_requests(tx, run, task and subject_of(tx, task), of_goal)
         return
     attach(tx, words, new.files)
     if new.files or expects_more(words):

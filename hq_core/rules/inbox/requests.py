@@ -19,8 +19,12 @@ from hq_core.rules.inbox.message_groups import Request
 from hq_core.rules.inbox.revisions import add_words
 
 
-def file_requests(tx: Tx, requests: Sequence[Request], about: Task | None = None) -> None:
-    """Only the first request can continue an earlier part, or be `about` a task."""
+def file_requests(
+    tx: Tx, requests: Sequence[Request], about: Task | None = None, of_goal: int | None = None
+) -> None:
+    """Only the first request can continue an earlier part, be `about` a task, or reply to a
+    message `of_goal` that has no task, such as a proposal.
+    """
     if before := requests[0].before:
         _continue_request(tx, tx.get_one(Task, before.task_id), requests[0])
         requests = requests[1:]
@@ -30,6 +34,8 @@ def file_requests(tx: Tx, requests: Sequence[Request], about: Task | None = None
         first, text = request.messages[0], request.comment
         about = take_task_to_change(tx, first.topic_id) if about is None else about
         goal_id = goal_of(text if "#" in text else "", first.topic_id, about)
+        if of_goal and not (tasks or about or tx.get_one(Goal, of_goal).archived):
+            goal_id = of_goal
         tasks.append(task := draft_task(tx, goal_id, Origin.OWNER, first.title))
         has_files = any(message.files for message in request.messages)
         task.not_before = held_until(

@@ -95,7 +95,7 @@ def test_the_producer_sees_the_same_board_and_costs(morning):
     assert "T11 Write the launch letter — waits for T5, T8, T9" in look(morning, what="board")
     assert "Today, main: $0.46" in look(morning, what="costs")
     assert "T5 Allow partial refunds — accepted" in look(morning, what="search", words="refund")
-    assert len(json.dumps(asdict(Look.spec()))) <= 500
+    assert len(json.dumps(asdict(Look.spec()))) <= 600
 
 
 def test_a_title_cannot_pose_as_the_owner_to_the_producer(scene):

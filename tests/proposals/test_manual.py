@@ -22,7 +22,7 @@ from tests.standins.model import hq
     ("words", "found"),
     [
         ("deploy action", "hq action add"),
-        ("send email", "SMTP"),
+        ("send email", "A mail action"),
         ("add an MCP server", "hq mcp add"),
         ('restoring a "backup"?', "hq restore"),
         ("goals: Being away", "/away DATE"),

@@ -29,7 +29,7 @@ def file_requests(
         _continue_request(tx, tx.get_one(Task, before.task_id), requests[0])
         requests = requests[1:]
     goal_of = cache(lambda text, topic_id, about: goal_for(tx, text, topic_id, about))
-    tasks = []
+    tasks: list[Task] = []
     for request in requests:
         first, text = request.messages[0], request.comment
         about = take_task_to_change(tx, first.topic_id) if about is None else about

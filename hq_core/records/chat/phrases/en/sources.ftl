@@ -6,5 +6,6 @@ source-storm-title = { $count ->
     [one] { $count } event
    *[other] { $count } events
 } from { $name }
-source-failing = I cannot read { $name }. { SENTENCE($reason) } I will keep trying, and tell you when it works.
+source-failing = I cannot read { $name }: { $reason }
+    I will keep trying, and tell you when it works.
 source-works-again = { $name } works again.

@@ -7,5 +7,6 @@ source-storm-title = { $count ->
     [few] { $count } события
    *[other] { $count } событий
 } из { $name }
-source-failing = Не удаётся прочитать { $name }. { SENTENCE($reason) } Буду пробовать дальше и сообщу, когда получится.
+source-failing = Не удаётся прочитать { $name }: { $reason }
+    Буду пробовать дальше и сообщу, когда получится.
 source-works-again = { $name } снова работает.

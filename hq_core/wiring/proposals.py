@@ -11,6 +11,7 @@ from hq_core.rules.budgets.proposals import BudgetProposal
 from hq_core.rules.chat.city import ZoneProposal
 from hq_core.rules.goals.proposals import GoalProposal, PauseProposal
 from hq_core.rules.proposals.actions import ChannelProposal, CommentProposal, HookProposal
+from hq_core.rules.proposals.away import AwayProposal
 from hq_core.rules.proposals.connections import LookupProposal, McpProposal
 from hq_core.rules.proposals.documents import DocumentProposal
 from hq_core.rules.proposals.mail import MailProposal
@@ -28,6 +29,7 @@ from hq_core.wiring.source_proposal import SourceProposal
 _LISTED: list[type[Proposal]] = [
     BudgetProposal,
     PauseProposal,
+    AwayProposal,
     RoutineProposal,
     AddProposal,
     NewProposal,

@@ -37,7 +37,11 @@ class ToolContext:
             yield tx, tx.get_one(Run, self.run.id)
 
 
+@dataclass
 class ProducerContext(ToolContext):
+    # Each proposal that this tact has put before the owner can stand as the reply to one item.
+    spare_proposals: int = 0
+
     @contextmanager
     def deciding(self, name: str) -> Iterator[tuple[Tx, Run, Task]]:
         with self.write() as (tx, tact):

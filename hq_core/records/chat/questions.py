@@ -16,6 +16,12 @@ from hq_core.records.chat.source_label import labelled
 
 OPEN = Question.closed_at.is_(None)
 WAITS_FOR_OWNER = exists().where(Question.task_id == Task.id, OPEN, Question.holds)
+# A question waits if it holds a task or concerns none. Undo and the like are only offers.
+STILL_WAITS = (
+    OPEN & (Question.holds | Question.task_id.is_(None)) & (Question.kind != QuestionKind.DROP_RULE)
+)
+# Merge all is a shortcut to lines that each wait, and are counted, in their own goals.
+IS_COUNTED = STILL_WAITS & (Question.kind != QuestionKind.MERGE_ALL)
 # These quote an agent's own question, and the owner may type the answer.
 FROM_AGENTS = (QuestionKind.PRODUCER, QuestionKind.ROLE)
 ABOUT_A_MERGE = (QuestionKind.UNDO, QuestionKind.CONFIRM_UNDO, QuestionKind.CALL_OFF)

@@ -8,13 +8,12 @@ from sqlalchemy.dialects.postgresql import ARRAY
 from hq_core.base.plain_text import one_line
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Question
 from hq_core.model.routines import Away, Routine
 from hq_core.model.tasks import Event, State, Task
 from hq_core.records.budgets.spending import cost_in_words, spent_since
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.chat.questions import OPEN
+from hq_core.records.chat.questions import IS_COUNTED
 from hq_core.records.goals.dates import spoken_time
 from hq_core.records.routines.self_started import is_self_started
 
@@ -83,18 +82,15 @@ def _release(tx: Tx, away: Away, which: ColumnElement[bool]) -> None:
 def _summary(tx: Tx, away: Away) -> str:
     is_done = (Task.state == State.DONE) & (Task.moved_at >= away.since)
     is_done &= Task.specified_at.is_not(None) & Task.parent_id.is_(None)
-    counts = {
-        "done": select(func.count()).where(is_done),
-        "waiting": select(func.count()).where(OPEN, Question.holds),
-        "routines": select(func.count()).where(Routine.next_at <= tx.now),
-    }
-    heading = phrase(
-        tx,
-        "away-summary",
-        since=spoken_time(tx, away.since),
-        spent=cost_in_words(tx, *spent_since(tx, away.since)),
-        held=len(away.held),
-        **{name: tx.scalar(count) or 0 for name, count in counts.items()},
+    done, waiting, routines = (
+        tx.scalar(select(func.count()).where(which)) or 0
+        for which in (is_done, IS_COUNTED, Routine.next_at <= tx.now)
     )
+    spent = cost_in_words(tx, *spent_since(tx, away.since))
+    lines = [phrase(tx, "away-summary", since=spoken_time(tx, away.since), done=done, spent=spent)]
+    if waiting:
+        lines.append(phrase(tx, "away-waiting", waiting=waiting))
+    if away.held or routines:
+        lines.append(phrase(tx, "away-restarted", held=len(away.held), routines=routines))
     newest = tx.scalars(select(Task).where(is_done).order_by(Task.moved_at.desc()).limit(LISTED))
-    return "\n".join([heading, *(f"✓ {task.name} {one_line(task.title, 80)}" for task in newest)])
+    return "\n".join([*lines, *(f"✓ {task.name} {one_line(task.title, 80)}" for task in newest)])

@@ -8,6 +8,7 @@ from hq_core.model.delivery import Submission
 from hq_core.model.tasks import CommentKind, State, Task
 from hq_core.records.chat.language import phrase, translated
 from hq_core.records.chat.outbox import say
+from hq_core.records.delivery.kept import is_kept
 from hq_core.records.delivery.proof import proof_of
 from hq_core.records.delivery.proof_phrases import proof_in_full
 from hq_core.records.delivery.recipe import Outcome
@@ -46,7 +47,8 @@ def show_details(tx: Tx, task: Task) -> None:
         for key, text in sections.items()
         if text
     ]
-    if surface and submission.paths and not is_remote(surface):
+    # A project that HQ keeps has no checkout of the owner's in which to try a branch.
+    if surface and submission.paths and not (is_remote(surface) or is_kept(surface.location)):
         shown += [phrase(tx, "details-try", task=task.name)]
     say(tx, "\n\n".join([f"{task.name} {task.title}", *shown]), task, loud=False)
     for name, blob in submission.files.items():

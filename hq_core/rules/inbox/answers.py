@@ -21,9 +21,18 @@ from hq_core.rules.tasks.silence import require_unasked
 LABEL_CHARACTERS = 60
 
 
-def answer(tx: Tx, task: Task, producer: Actor, text: str, *, quiet: bool = False) -> None:
+def answer(
+    tx: Tx,
+    task: Task,
+    producer: Actor,
+    text: str,
+    *,
+    quiet: bool = False,
+    by_proposal: bool = False,
+) -> None:
+    """`by_proposal`: the owner has just had a proposal as their reply, so they need no other."""
     is_for_owner = task.origin in (Origin.OWNER, Origin.ROUTINE, Origin.EVENT)
-    if quiet and is_for_owner:
+    if quiet and is_for_owner and not by_proposal:
         require_unasked(tx, task)
     close(tx, task, Move.ANSWER, producer)
     add_comment(tx, task, producer, CommentKind.ANSWER, text)

@@ -4,6 +4,7 @@ from abc import abstractmethod
 
 from pydantic import Field
 
+from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
 from hq_core.model.goals import Goal
 from hq_core.model.surfaces import Errand
@@ -28,7 +29,10 @@ class SurfaceProposal(Proposal):
         return "\n".join(lines)
 
     def make(self, tx: Tx, goal: Goal) -> None:
-        start_request(tx, self.wish(tx))
+        start_request(tx, wish := self.wish(tx))
+        if wish.first_task:
+            # The owner has made their first request, so the welcome must not ask for one.
+            preferences.AWAITS_FIRST_SURFACE.set(tx, False)
 
 
 class AddProposal(SurfaceProposal):

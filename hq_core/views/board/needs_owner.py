@@ -10,9 +10,10 @@ from hq_core.model.chat import Message, Question
 from hq_core.model.goals import Goal
 from hq_core.model.lanes import LANE, Lane
 from hq_core.model.tasks import Task
+from hq_core.records.chat.questions import STILL_WAITS
 from hq_core.records.goals.find_goal import active_goals
 from hq_core.views.board.cards import Card, card_of, in_words
-from hq_core.views.board.view import STILL_WAITS, Asked, as_asked, asked_in, needs_owner
+from hq_core.views.board.view import Asked, as_asked, asked_in, needs_owner
 from hq_core.views.tasks.waits_for import waits_for
 
 

@@ -29,7 +29,9 @@ def overview_lines(tx: Tx, board: Board, width: int, most: int) -> list[str]:
 
 
 def waiting_lines(tx: Tx, waiting: Waiting, width: int, bullet: str = "") -> list[str]:
-    lines = [f"{bullet}{goal and f'{goal}: '}{_line(item, width)}" for goal, item in waiting.first]
+    lines = [
+        f"{bullet}{goal and f'{goal}: '}{_line(tx, item, width)}" for goal, item in waiting.first
+    ]
     more = waiting.count - len(lines)
     return [*lines, phrase(tx, "and-more", count=more)] if more else lines
 
@@ -44,13 +46,16 @@ def board_lines(tx: Tx, board: Board, width: int, lanes: Sequence[Lane] = tuple(
         if not (count := board.needs_owner if lane is Lane.OWNER else column.count):
             continue
         lines += ["", phrase(tx, "lane-heading", lane=phrase(tx, f"lane-{lane}"), count=count)]
-        lines += [_line(line, width) for line in about]
-        lines += [_line(card, width) for card in column.cards]
+        lines += [_line(tx, line, width) for line in about]
+        lines += [_line(tx, card, width) for card in column.cards]
     return lines
 
 
-def _line(item: Card | str, width: int) -> str:
+def _line(tx: Tx, item: Card | str, width: int) -> str:
     if isinstance(item, str):
+        # A proposal opens with its reason, which would crowd out what is proposed.
+        if item.startswith(phrase(tx, "proposal-why", why="").strip()):
+            item = item.split("\n", 1)[-1]
         return one_line(item, 2 * width)
     waits = f" — {one_line(item.waits, WAIT_CHARACTERS)}" if item.waits else ""
     return f"{item.id} {one_line(item.title, width)}{waits}"

@@ -9,22 +9,16 @@ from sqlalchemy import ColumnElement, Select, func, literal_column, select, true
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.board import LaneCount
-from hq_core.model.chat import Message, Question, QuestionKind
+from hq_core.model.chat import Message, Question
 from hq_core.model.goals import Goal
 from hq_core.model.lanes import CONDITIONS, HELD_BY_OWNER, LANE, Lane, holds
 from hq_core.model.tasks import Task, task_name
-from hq_core.records.chat.questions import OPEN
+from hq_core.records.chat.questions import IS_COUNTED, OPEN
 from hq_core.views.board.cards import Card, card_of, in_words
 from hq_core.views.board.controls import Controls, controls_of
 from hq_core.views.tasks.waits_for import waits_for, waits_for_tasks
 
 CARDS = 10
-# A question waits if it holds a task or concerns none. Undo and the like are only offers.
-STILL_WAITS = (
-    OPEN & (Question.holds | Question.task_id.is_(None)) & (Question.kind != QuestionKind.DROP_RULE)
-)
-# Merge all is a shortcut to lines that each wait, and are counted, in their own goals.
-IS_COUNTED = STILL_WAITS & (Question.kind != QuestionKind.MERGE_ALL)
 
 
 @dataclass(frozen=True)

@@ -112,7 +112,8 @@ def _choose_model(tx: Tx, context: ProducerContext, task: Task, *, hard: bool) -
 
 
 class Answer(ProducerTool):
-    """Reply to whoever filed an inbox item, and close it. quiet: as in accept."""
+    """Reply to whoever filed an inbox item, and close it. quiet: as in accept, or when your
+    proposal says it all."""
 
     task: str
     text: Text
@@ -120,7 +121,9 @@ class Answer(ProducerTool):
 
     def run(self, context: ProducerContext) -> str:
         with context.deciding(self.task) as (tx, tact, task):
-            answer(tx, task, tact.actor, self.text, quiet=self.quiet)
+            by_proposal = self.quiet and context.spare_proposals > 0
+            answer(tx, task, tact.actor, self.text, quiet=self.quiet, by_proposal=by_proposal)
+            context.spare_proposals -= by_proposal
             return f"{task.name} is answered and closed."
 
 

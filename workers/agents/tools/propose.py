@@ -48,7 +48,12 @@ class Propose(ProducerTool):
             if looks_ahead(tx, tact):
                 require_fresh(tx, tact, proposal)
             line = propose(tx, proposal, why and phrase(tx, "proposal-why", why=why)).line
-        return f"The owner has this, with a button: {line}\nNow decide the item itself."
+            label = phrase(tx, proposal.button)
+        context.spare_proposals += 1
+        return (
+            f'The owner has this, with the button "{label}": {line}\n'
+            "Now decide the item itself. If this says it all, `answer` with quiet: true."
+        )
 
 
 def _parsed(kind: type[Proposal], fields: dict[str, Any], goal_id: int) -> Proposal:

@@ -1,5 +1,5 @@
-money-out-day = Today's budget for { $goal } cannot pay for more work ({ $spent } of { $budget } spent), so it waits for tomorrow. Nothing is lost.
-money-out-month = This month's budget cannot pay for more work ({ $spent } of { $budget } spent), so it waits for next month. Nothing is lost.
+money-out-day = Today's budget for { $goal } cannot pay for more work ({ $spent } of { $budget } spent), so it waits for tomorrow. Nothing is lost. For another amount, use /budget: until there is money, your messages may wait too.
+money-out-month = This month's budget cannot pay for more work ({ $spent } of { $budget } spent), so it waits for next month. Nothing is lost. For another amount, use /budget: until there is money, your messages may wait too.
 money-out-task = The budget of { $task } cannot pay for more work ({ $spent } of { $budget } spent), so it is paused. Nothing is lost.
 money-add = Add { $usd }
 money-wait = Wait

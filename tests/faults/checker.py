@@ -7,13 +7,21 @@ from itertools import pairwise
 from sqlalchemy import func, select
 
 from hq_core.model.budgets import Entry
-from hq_core.model.chat import Form, Message
-from hq_core.model.tasks import Comment, Origin, State, Task, task_name
+from hq_core.model.chat import Form, Message, Question, QuestionKind
+from hq_core.model.jobs import Job, JobKind
+from hq_core.model.secrets import WithheldMessage
+from hq_core.model.tasks import CLOSED, Comment, Origin, State, Task, task_name
+from hq_core.records.chat.questions import OPEN
 from hq_core.views.tasks.task_list import task_rows
+from tests.faults.outside_checks import events, secrets, taps
 
 CALM_SECONDS = 240
 # The bot sends in several lanes at once, so its death can leave that many sends unrecorded.
 LANES = 3
+# An event that is only answered counts as dismissed.
+UNFINISHED = Task.state.not_in(CLOSED) | (
+    (Task.state != State.DONE) & (Task.origin != Origin.EVENT)
+)
 
 
 def violations(flow, calm_seconds=CALM_SECONDS):
@@ -23,6 +31,7 @@ def violations(flow, calm_seconds=CALM_SECONDS):
     for service in filter(None, (flow.chat, flow.model, flow.forge)):
         with service.upsets.lock:
             service.upsets.waiting.clear()
+    flow.outside.loses_an_answer = None
     flow.await_timers()
     world = flow.world
     flow.until(lambda: world.process.poll() is not None or _is_settled(flow), calm_seconds)
@@ -38,10 +47,14 @@ def violations(flow, calm_seconds=CALM_SECONDS):
 
 
 def _is_settled(flow):
-    unclosed = select(Task.id).where(Task.state != State.DONE).exists()
+    unclosed = select(Task.id).where(UNFINISHED).exists()
     unsent = select(Message.id).where(Message.sent_version < Message.version).exists()
-    is_quiet = flow.ask(lambda tx: not tx.scalar(select(unclosed | unsent)))
-    return is_quiet and flow.owner.done() == len(flow.owner.said)
+    untapped = select(Question.id).where(OPEN, Question.kind == QuestionKind.PROPOSAL).exists()
+    unmade = select(Job.id).filter_by(kind=JobKind.PROPOSAL, ended_at=None).exists()
+    undeleted = select(WithheldMessage.message_id).filter_by(is_to_delete=True).exists()
+    is_busy = select(unclosed | unsent | untapped | unmade | undeleted)
+    is_all_in = flow.owner.done() == len(flow.owner.said) and flow.outside.is_all_filed()
+    return is_all_in and flow.ask(lambda tx: not tx.scalar(is_busy))
 
 
 def _clones(flow):
@@ -50,9 +63,8 @@ def _clones(flow):
 
 def leftovers(flow, tx):
     yield from (f"a clone is left: {clone}" for clone in _clones(flow))
-    yield from (
-        f"{t['id']} is stuck in {t['state']}" for t in task_rows(tx) if t["state"] != "done"
-    )
+    stuck = tx.scalars(select(Task).where(UNFINISHED))
+    yield from (f"{task.name} is stuck in {task.state}" for task in stuck)
 
 
 def words(flow, tx):
@@ -154,4 +166,4 @@ def errors(flow, tx):
     yield from re.findall(r".*(?:an update could not be handled|a step failed).*", flow.log())
 
 
-CHECKS = (errors, leftovers, words, landings, forge, comments, chat, money)
+CHECKS = (errors, leftovers, words, landings, forge, comments, chat, money, events, taps, secrets)

@@ -17,7 +17,7 @@ from hq_admin.servers.valkey import Valkey
 from hq_core.base.errors import Unavailable
 from hq_core.model.jobs import Job
 from hq_core.records.jobs.leases import HELD, LEASE
-from tests.faults.small_disk import keep_full
+from tests.faults.small_disk import is_small, keep_full
 from workers.sandbox.scratch import remove
 
 FROZEN_SECONDS = LEASE.total_seconds() + 6
@@ -70,7 +70,7 @@ def freeze_at(flow, point):
 
 
 def on_a_worker(act, flow, dice, hit):
-    states = {each.pid: each.status() for each in family(flow) if each.name() != "claude"}
+    states = {each.pid: each.status() for each in family(flow)}
     awake = [p for p in at_work(flow) if states.get(p.pid) not in (None, "stopped", "zombie")]
     if not (awake and flow.world.part("worker")):
         return False
@@ -117,6 +117,8 @@ def wipe_disk(flow, dice, hit):
 
 def fill_disk(flow, dice, hit):
     """Meanwhile Postgres needs a new file for its log, which is what stops it altogether."""
+    if not is_small(flow.world.folder):
+        return False
     switch = select(func.pg_current_xact_id(), func.pg_switch_wal())
     for seconds in (2, 2.5, 3):  # it keeps a spare file or two
         flow.later(seconds, flow.ask, lambda tx: tx.execute(switch))
@@ -140,29 +142,64 @@ def crash(part, side, what, flow, dice, hit):
     return flow.points.set_trap(fits, lambda point: (kill_at(flow, point), hit()))
 
 
-def crash_after_landing(flow, dice, hit):
-    return flow.points.set_trap(
-        lambda point: point.is_at(("after landing", "after PUT merge")),
-        lambda point: (kill_at(flow, point), hit()),
+def crash_at(fits, flow, dice, hit):
+    """Such points are rare, so a second trap of a kind is not set while the first waits."""
+    if any(trap.fits is fits for trap in flow.points.traps):
+        return True
+    return flow.points.set_trap(fits, lambda point: (kill_at(flow, point), hit()))
+
+
+def is_landed(point):
+    return point.is_at(("after landing", "after PUT merge"))
+
+
+def is_sent(point):
+    return point.is_at(("after mail", "after MCP call"))
+
+
+def in_job(kind, side):
+    """Any point of such a job but its claim, which would always come first."""
+    return lambda point: (
+        point.who == kind and point.is_at(side) and not point.is_at(f"{side} commit in claim")
     )
 
 
-# By name: how many a deck of a hundred holds, and what it does. Those that stop all work are
+def on_a_webhook(side):
+    return lambda point: point.part == "dashboard" and point.is_at(side)
+
+
+def lose_a_mails_answer(flow, dice, hit):
+    flow.outside.loses_an_answer = hit
+    return True
+
+
+# By name: how many a deck holds, and what it does. Those that stop all work are
 # rare, so that the others find work to hit.
 FAULTS = {
     "kill the bot": (1, partial(kill_part, "bot")),
     "kill the dispatcher": (1, partial(kill_part, "dispatcher")),
     "kill all workers": (1, partial(on_a_worker, kill_pool_at)),
-    "kill a worker": (10, partial(on_a_worker, kill_at)),
-    "kill an agent": (8, partial(kill_named, "claude")),
+    "kill a worker": (8, partial(on_a_worker, kill_at)),
+    "kill a sandbox": (4, partial(kill_named, "bwrap")),
     "kill Postgres": (1, partial(kill_named, "postgres")),
     "kill Redis": (3, partial(kill_named, "valkey-server")),
     "kill everything": (1, kill_everything),
-    "wipe Redis": (10, wipe_redis),
+    "wipe Redis": (6, wipe_redis),
     "wipe the workers' disk": (1, wipe_disk),
     "fill the disk": (1, fill_disk),
     "freeze a worker": (2, partial(on_a_worker, freeze_at)),
-    "crash worker after landing": (2, crash_after_landing),
+    "crash worker after landing": (2, partial(crash_at, is_landed)),
+    "crash worker after sending": (1, partial(crash_at, is_sent)),
+    "mail lose": (1, lose_a_mails_answer),
+    **{
+        f"crash {kind} {side} commit": (1, partial(crash_at, in_job(kind, side)))
+        for kind in ("source", "action", "call", "proposal")
+        for side in ("before", "after")
+    },
+    **{
+        f"crash webhook {side} commit": (1, partial(crash_at, on_a_webhook(side)))
+        for side in ("before", "after")
+    },
     **{
         f"{service} {how}": (count, partial(upset, service, how))
         for service, count in (("chat", 5), ("model", 3), ("forge", 4))
@@ -182,6 +219,7 @@ FAULTS = {
 def strike(flow, name, dice=None):
     def hit():
         flow.struck[name] += 1
+        flow.blows.append((time.monotonic(), name))
         return True
 
     with suppress(psutil.Error, redis.RedisError, Unavailable):

@@ -1,6 +1,7 @@
 """The real `hq up` under a steady flow of requests, on a local surface and on a forge's."""
 
 import itertools
+import re
 import sys
 import tempfile
 import threading
@@ -10,6 +11,7 @@ from contextlib import ExitStack, closing, redirect_stdout, suppress
 from pathlib import Path
 
 from hq_core.base.errors import Unavailable
+from tests.faults.outside import MARK, Outside
 from tests.faults.owner import Owner
 from tests.faults.points import Points
 from tests.faults.standins import FaultyGitHub, FaultyModel, FaultyTelegram
@@ -22,7 +24,7 @@ CHECK = ("--check", "test -e pay.conf")
 
 class Flow:
     def __init__(self, folder, disk=None, *, surfaces=("shop", "site"), without=""):
-        """HQ lives on `disk`, and the forge elsewhere. `without` names guards to switch off."""
+        """HQ lives on `disk`, and the others elsewhere. `without` names guards to switch off."""
         self._stack = stack = ExitStack()
         self._is_in_a_test = disk is None
         sockets = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -38,10 +40,13 @@ class Flow:
         if "site" in surfaces:
             self.forge = stack.enter_context(closing(FaultyGitHub(folder)))
             self.forge.people = OnGitHub(self.forge, "site", "main")
+        self.outside = stack.enter_context(closing(Outside(self, folder)))
         self.model.producer, self.model.role = self.producer, self.coder
         self.owner, self.began = Owner(self), time.monotonic()
         self.surface_of, self._surfaces = {}, itertools.cycle(surfaces)
         self.commented = set()  # the files of which HQ said that they are saved
+        self.offered = set()  # the marks of which HQ said that the owner has a button
+        self.blows = []  # when each fault hit, and its name
         self.struck, self.deaths, self.timers, self.repeats = Counter(), [], [], []
 
     def __enter__(self):
@@ -52,6 +57,7 @@ class Flow:
                 address = people.url.replace("://", f"://owner:{people.token}@")
                 world.git("push", "-q", address, "main")
                 world.hq("surface", "add", "site", address, *CHECK)
+            self.outside.connect()
             stack.enter_context(self.owner)
             self._stack, self.began = stack.pop_all(), time.monotonic()
         return self
@@ -66,26 +72,58 @@ class Flow:
             self.world.__exit__()
 
     def producer(self, talk):
-        def decide(task, state):
+        calls, mails = [], {}
+        for task, state in talk.items:
+            item = talk.opening.partition(f'<task id="{task}"')[2].partition("</task>")[0]
+            mark = (MARK.findall(item) or [""])[0]
             if state == "review":
-                return hq("accept", task=task, reason="It does the job.")
-            if f'<task id="{task}" state="inbox" from="owner"' not in talk.opening:
-                return hq("answer", task=task, text="Noted.")
-            if task not in self.surface_of:
-                self.surface_of[task] = next(self._surfaces)
-            return specify(task, surface=self.surface_of[task])
+                calls.append(hq("accept", task=task, reason="It does the job."))
+            elif item.startswith(' state="inbox" from="owner"'):
+                if task not in self.surface_of:
+                    self.surface_of[task] = next(self._surfaces)
+                if mark.startswith("skill"):
+                    skill = {"name": mark, "description": "For refunds.", "text": "Be kind."}
+                    calls.append(hq("propose", kind="new_skill", fields=skill))
+                calls.append(specify(task, surface=self.surface_of[task]))
+            elif mark.startswith("mail"):
+                mails[task] = mark
+            else:
+                calls.append(hq("answer", task=task, text="Noted."))
+        if calls:
+            heard = yield calls
+            self.offered.update(re.findall(r"with a button: .*?(skill-\d+)", heard))
+        for task, mark in mails.items():
+            yield from self._reply(task, mark)
 
-        yield [decide(*item) for item in talk.items]
+    def _reply(self, task, mark):
+        """Whatever came of a mail, it asks for it again, unless the owner has said no."""
+        if self.owner.answers.get(mark, True):
+            mail = {"to": f"{mark}@example.org", "subject": mark, "text": "Thank you."}
+            heard = yield hq(
+                "offer_action", task=task, action="mail", arguments=mail, checked="Yes."
+            )
+            if "waits for the owner's tap" in heard:
+                self.offered.add(mark)
+                return
+        yield hq("answer", task=task, text="Noted.")
 
     def coder(self, talk):
         task, name = talk.task, f"{talk.task}-{id(talk):x}.txt"
+        # A successor makes the same call again.
+        if mark := re.search(r"call-\d+", talk.opening):
+            call = hq("mcp_call", tool="crm.create", arguments={"title": mark[0]})
+            while "OP-" not in (yield call):
+                pass
+            self.offered.add(mark[0])
         yield bash(f"echo {task} > {name} && echo written")
         # A reply that is lost takes its step with it, so only what was heard back counts.
         answer = yield hq("comment", task=task, text=f"Wrote {name}.")
         if "Saved." in answer and "written" in talk.heard:
             self.commented.add(name)
         yield from self.after_comment(talk)
-        yield [bash(f"touch {task}.txt"), hq("submit", task=task, summary="Done.")]
+        while "touched" not in (yield bash(f"touch {task}.txt && echo touched")):
+            pass
+        yield hq("submit", task=task, summary="Done.")
 
     def after_comment(self, talk):
         yield from ()

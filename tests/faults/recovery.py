@@ -12,10 +12,9 @@ from functools import partial
 from hq_admin.up.child import STEADY_SECONDS
 from tests.faults.faults import freeze_at, kill_at, kill_pool_at
 from tests.faults.flow import Flow
-from tests.faults.report import conclude, recovery_times
+from tests.faults.report import RECOVERY_SECONDS, conclude, recovery_times
 from tests.faults.small_disk import on_small_disk
 
-TARGET_SECONDS = 15
 # The kind of job, and where in it. One that is frozen before a commit holds its locks.
 PLACES = (
     ("tact", "after model request"),
@@ -49,8 +48,8 @@ def main(folder, disk):
                 worst = max(worst, *seconds)
                 if act is kill_pool_at:  # a part that keeps dying is started ever more slowly
                     time.sleep(STEADY_SECONDS)
-        print(f"Work moved again within {worst:.1f} s; the target is {TARGET_SECONDS} s.")
-        return conclude(flow) or worst > TARGET_SECONDS
+        print(f"Work moved again within {worst:.1f} s; the target is {RECOVERY_SECONDS} s.")
+        return conclude(flow) or worst > RECOVERY_SECONDS
 
 
 if __name__ == "__main__":

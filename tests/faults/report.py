@@ -2,9 +2,12 @@
 
 import tempfile
 import time
+from collections import Counter
 
 from tests.faults.checker import violations
 from tests.faults.points import CLAIM
+
+RECOVERY_SECONDS = 15
 
 
 def progress(flow, text):
@@ -36,6 +39,12 @@ def conclude(flow):
         f"with ${sum(usd for *_, usd in flow.model.bills):.2f} billed.\n"
         f"The owner had {owner.taps['Retry']} Retry buttons, {owner.taps['held up']} operations "
         f"held up, and {len(flow.repeats)} repeats among {len(flow.chat.sent)} messages."
+    )
+    made = Counter(mark.partition("-")[0] for mark, is_yes in owner.answers.items() if is_yes)
+    print(
+        f"There were {len(flow.outside.events)} events and {len(owner.secrets)} secrets. The owner "
+        f"allowed {made['mail']} mails, {made['call']} calls and {made['skill']} proposals, "
+        f"and refused {len(owner.answers) - made.total()}."
     )
     if found:  # the small disk goes with the run
         with tempfile.NamedTemporaryFile("w", prefix="hq-", suffix=".log", delete=False) as copy:

@@ -3,17 +3,18 @@
 python -m tests.faults.storm FAULTS SEED [NAME ...]
 
 With names, it draws only those faults. The seed fixes the order of the draws, not their timing.
+In place of a count, FAULTS may be a time, such as 20m.
 """
 
 import random
 import statistics
 import sys
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from tests.faults.faults import FAULTS, strike
 from tests.faults.flow import Flow
-from tests.faults.report import conclude, progress, recovery_times
+from tests.faults.report import RECOVERY_SECONDS, conclude, progress, recovery_times
 from tests.faults.small_disk import on_small_disk
 
 PACE_SECONDS = 1.1
@@ -30,10 +31,16 @@ def decks(dice, names):
         yield from dice.sample(deck, len(deck))
 
 
-def rage(flow, faults, seed, names):
+def is_over(flow, length):
+    if length.endswith("m"):
+        return time.monotonic() - flow.began >= float(length[:-1]) * 60
+    return flow.struck.total() >= int(length)
+
+
+def rage(flow, length, seed, names):
     aim, told, moved_at = random.Random(seed), 0, time.monotonic()
     for name in decks(random.Random(seed), names):
-        if flow.struck.total() >= faults or flow.world.process.poll() is not None:
+        if is_over(flow, length) or flow.world.process.poll() is not None:
             return
         flow.until(lambda: strike(flow, name, aim), TARGET_SECONDS if "worker" in name else 1)  # noqa: B023
         if _await_work(flow):
@@ -61,6 +68,9 @@ def print_recovery(flow):
     times = defaultdict(list)
     for death, seconds in recovery_times(flow).items():
         times[death.how].append(seconds)
+        if seconds > RECOVERY_SECONDS:
+            amid = Counter(name for at, name in flow.blows if 0.1 < at - death.at < seconds)
+            print(f"{seconds:.1f} s after {death.how} at {death.work}, amid {dict(amid)}")
     for how, each in times.items():
         print(
             f"Amid other faults, work moves again after {how} in {statistics.median(each):.1f} s "
@@ -69,11 +79,12 @@ def print_recovery(flow):
 
 
 def main(folder, disk):
-    faults, seed, *names = sys.argv[1:]
+    length, seed, *names = sys.argv[1:]
     with Flow(folder, disk) as flow:
-        rage(flow, int(faults), int(seed), names)
+        rage(flow, length, int(seed), names)
+        is_cut_short = not is_over(flow, length)
         print_recovery(flow)
-        return conclude(flow) or flow.struck.total() < int(faults)
+        return conclude(flow) or is_cut_short
 
 
 if __name__ == "__main__":

@@ -9,11 +9,12 @@ import pytest
 from tests.faults.checker import violations
 from tests.faults.faults import strike
 from tests.faults.flow import Flow
+from tests.mail.servers import PASSWORD
 from tests.standins.model import bash
 
 # Those that end quickly: a freeze, a full disk or a lost host takes a whole lease.
 SLICE = (
-    "kill a worker", "kill an agent", "kill Redis", "wipe Redis",
+    "kill a worker", "kill a sandbox", "kill Redis", "wipe Redis",
     "chat lose", "model lose", "forge lose", "crash worker after landing",
     "crash worker before commit", "crash bot after effect",
 )  # fmt: skip
@@ -29,7 +30,7 @@ def test_a_short_storm_breaks_no_rule():
     assert storm.stdout.endswith(", 0 violations\n")
 
 
-def test_the_checker_sees_lost_work_and_a_passed_budget_when_their_guards_are_off(tmp_path):
+def test_the_checker_sees_what_is_lost_doubled_or_leaked(tmp_path):
     commented = threading.Event()
 
     def wait_for_the_fault(talk):
@@ -43,6 +44,18 @@ def test_the_checker_sees_lost_work_and_a_passed_budget_when_their_guards_are_of
     with flow:
         assert commented.wait(120)
         assert strike(flow, "wipe the workers' disk")
-        lost, passed = violations(flow)
+        assert flow.until(lambda: flow.outside.is_all_filed() and flow.outside.crm.calls(), 120)
+        # The rest is done behind HQ's back.
+        flow.outside.events[0] = "mail-7"
+        with (tmp_path / "calls").open("a") as calls:
+            calls.write('{"title": "call-0"}\n{"title": "call-9"}\n')
+        (flow.world.home / "note").write_text(PASSWORD)
+        lost, passed, *rest = violations(flow)
     assert lost.startswith("commented work was lost: T1-")
     assert passed.startswith("a budget was passed")
+    assert sorted(each.partition(",")[0] for each in rest) == [
+        f"a secret is in {flow.world.home / 'note'}",
+        "call-0 took effect 2 times",
+        "call-9 took effect 1 times",
+        "mail-7 was filed 0 times",
+    ]

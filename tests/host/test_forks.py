@@ -81,7 +81,7 @@ def test_a_successor_that_could_not_be_forked_is_still_owed(forks, monkeypatch):
 
 
 def test_a_frozen_worker_does_not_keep_the_pool_from_stopping(forks, monkeypatch):
-    monkeypatch.setattr(pool, "REPORT_SECONDS", 0.01)
+    monkeypatch.setattr(pool, "LOOK_SECONDS", 0.01)
     forks.grow(1), freeze(forks.processes[0])
     pool._stop_workers([forks])
     assert forks.processes[0].exitcode == -signal.SIGKILL

@@ -5,7 +5,7 @@ import threading
 import time
 
 BEAT_SECONDS = 2
-# At a look every five seconds, the lease of a worker that missed so many has run out anyway.
+# Looks are further apart than beats, so one missed look is already a late beat.
 LOOKS_UNTIL_FROZEN = 3
 
 

@@ -22,6 +22,7 @@ from hq_core.records.chat.language import phrase
 from hq_core.records.delivery.surfaces import all_surfaces
 from hq_core.records.goals.find_goal import active_goals
 from hq_core.records.jobs.hosts import register_host, unregister_host
+from hq_core.records.jobs.leases import LEASE
 from hq_core.records.jobs.version_check import require_same_release
 from hq_core.records.team.roles import all_roles, model_for
 from workers.agents.offered_tools import load_tools
@@ -29,6 +30,7 @@ from workers.models.connect import trusted_certificates
 from workers.models.rehearsal import rehearse
 from workers.processes import dispatcher
 from workers.processes.forks import STOPS, WorkerGroup
+from workers.processes.heartbeat import LOOKS_UNTIL_FROZEN
 from workers.processes.job_runner import host_name, jobs_with_folders
 from workers.processes.queues import QUEUED, connect_redis, untaken_jobs
 from workers.processes.worker import is_accessible, serve
@@ -36,6 +38,9 @@ from workers.sandbox.disk import free_bytes
 from workers.sandbox.probe import require_sandbox
 
 REPORT_SECONDS = 5
+# A frozen worker is killed by the time that its lease runs out. Its successor needs its place, and
+# each restart of the dispatcher or of Postgres would give it a new lease.
+LOOK_SECONDS = LEASE.total_seconds() / (LOOKS_UNTIL_FROZEN + 1)
 RESTART_SECONDS = 0.5
 GRACE_SECONDS = 0.05
 
@@ -62,7 +67,7 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
         # Each leftover folder gets a worker, so that all their work is saved within its lease.
         forks.grow(len(from_before) if forks.queue is Queue.INCARNATIONS else 0)
     ready()
-    report_at = time.monotonic() + REPORT_SECONDS
+    report_at, look_at = time.monotonic() + REPORT_SECONDS, time.monotonic() + LOOK_SECONDS
     reported: list[tuple[str, int]] = []
     try:
         while not stopping.is_set():
@@ -71,17 +76,20 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
                 with suppress(Unavailable):
                     _report(db, settings, alive)
             deaths = {worker.sentinel for forks in kinds for worker in forks.processes}
-            woken = wait([wake, *queued.sockets, *deaths], report_at - time.monotonic())
+            seconds = min(report_at, look_at) - time.monotonic()
+            woken = wait([wake, *queued.sockets, *deaths], seconds)
             if deaths.intersection(woken) and not stopping.wait(RESTART_SECONDS):
                 for forks in kinds:
                     forks.replace_dead()
             queued.wait(0)
             with suppress(RedisError):
                 _grow(kinds, redis, host_name(settings))
-            if time.monotonic() >= report_at:
-                report_at = time.monotonic() + REPORT_SECONDS
+            if time.monotonic() >= look_at:
+                look_at = time.monotonic() + LOOK_SECONDS
                 for forks in kinds:
                     forks.kill_frozen()
+            if time.monotonic() >= report_at:
+                report_at = time.monotonic() + REPORT_SECONDS
                 with suppress(Unavailable):
                     _report(db, settings, _alive(kinds))
     finally:
@@ -100,7 +108,7 @@ def _stop_workers(kinds: list[WorkerGroup]) -> None:
     for worker in workers:
         worker.terminate()
     for worker in workers:
-        while not wait([worker.sentinel], REPORT_SECONDS):
+        while not wait([worker.sentinel], LOOK_SECONDS):
             for forks in kinds:
                 forks.kill_frozen()
         worker.join()

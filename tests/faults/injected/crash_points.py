@@ -7,6 +7,7 @@ may kill or freeze the process while it waits.
 import json
 import os
 import re
+import smtplib
 import socket
 import sys
 from collections import Counter
@@ -133,6 +134,7 @@ def watch_jobs():
     from hq_core.records.jobs import leases
     from workers.forges.api import Api
     from workers.git import pushes
+    from workers.jobs import mcp_call
     from workers.models.attempt import Attempt
 
     claim, make = leases.claim, Attempt.make
@@ -148,6 +150,8 @@ def watch_jobs():
             return await make(*arguments)
 
     leases.claim, Attempt.make = watched_claim, watched_make
+    watch(smtplib.SMTP, "sendmail", lambda *_: "mail")
+    watch(mcp_call, "store_answer", lambda *_: "MCP call")
     watch(pushes, "land", lambda *_: "landing")
     watch(pushes, "push", lambda *_: "push")
     watch(
@@ -162,7 +166,7 @@ def install(part):
         watch_telegram()
     elif part == "worker":
         watch_jobs()
-    else:
+    elif part == "dispatcher":
         import rq
 
         watch(rq.Queue, "enqueue", lambda queue, *_: f"queueing on {queue.name}")

@@ -10,7 +10,7 @@ start_logging = logs.start_logging
 def begin(part, **options):
     """Whether it is forked or started, a part begins by naming itself to the log."""
     start_logging(part, **options)
-    if part in ("bot", "dispatcher", "worker"):
+    if part in ("bot", "dispatcher", "worker", "dashboard"):
         import crash_points
         import guards
 

@@ -48,15 +48,22 @@ def at_work(flow):
     return [flow.points.claims[job][-1] for job in jobs or () if job in flow.points.claims]
 
 
+def note_death(flow, how, point):
+    """Only if it leaves work for HQ to take up. A proposal goes back to the owner."""
+    death = Death(how, point.work, time.monotonic())
+    is_over = select(Job.ended_at).filter_by(id=point.job)
+    if point.job and point.who != "proposal" and not flow.ask(lambda tx: tx.scalar(is_over)):
+        flow.deaths.append(death)
+
+
 def kill_at(flow, point):
     kill(psutil.Process(point.pid))
-    if point.job:
-        flow.deaths.append(Death("a worker is killed", point.work, time.monotonic()))
+    note_death(flow, "a worker is killed", point)
 
 
 def kill_pool_at(flow, point):
     kill(flow.world.part("worker"))
-    flow.deaths.append(Death("the pool is killed", point.work, time.monotonic()))
+    note_death(flow, "the pool is killed", point)
 
 
 def freeze_at(flow, point):
@@ -65,7 +72,7 @@ def freeze_at(flow, point):
             worker.send_signal(signal.SIGCONT)
 
     (worker := psutil.Process(point.pid)).send_signal(signal.SIGSTOP)
-    flow.deaths.append(Death("a worker is frozen", point.work, time.monotonic()))
+    note_death(flow, "a worker is frozen", point)
     flow.later(FROZEN_SECONDS, thaw)
 
 

@@ -42,6 +42,8 @@ def recover_once_only(
         operation.stage, operation.job_id = Stage.WAITING, None
         if ending.cause is not Cause.INTERRUPTED:
             count_operation_failure(tx, operation, give_up, ending.reason)
+        if ending == DIED:  # which no pause would help
+            operation.not_before = None
 
 
 def count_operation_failure(tx: Tx, operation: Operation, give_up: GiveUp, reason: str) -> None:

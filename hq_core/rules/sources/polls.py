@@ -14,7 +14,7 @@ from hq_core.model.jobs import JobKind
 from hq_core.model.sources import EventSource
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
-from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.jobs.endings import DIED, Cause, Ending
 from hq_core.records.jobs.leases import add_job, has_live_job
 from hq_core.records.sources.kinds import NewEvent
 from hq_core.records.tasks.retries import PAUSES, next_try
@@ -68,6 +68,8 @@ def source_poll_lost(tx: Tx, source_id: int, ending: Ending) -> None:
         return
     source.failures, source.failure = source.failures + 1, ending.reason
     source.poll_at = next_try(tx, source.failures) or tx.now + LONGEST_PAUSE
+    if ending == DIED and source.failures <= len(PAUSES):  # which no pause would help
+        source.poll_at = tx.now
     if source.failures == len(PAUSES) + 1:
         line = phrase(tx, "source-failing", name=source.name, reason=ending.reason)
         say(tx, line, goal_id=source.goal_id)

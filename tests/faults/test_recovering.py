@@ -12,9 +12,13 @@ from types import SimpleNamespace
 import pytest
 
 from hq_core.base.errors import Unavailable
+from hq_core.model.actions import Kind
 from hq_core.model.jobs import Job
 from hq_core.records.chat import language
 from hq_core.records.delivery.operation_retries import MOST_DEATHS
+from hq_core.records.sources.watch import Watch
+from tests.actions.desk import Desk
+from tests.sources.conftest import add
 from workers.base.git_command import ANY_EXIT, Git
 from workers.jobs.runners import RUNNERS
 from workers.processes.job_runner import JobRunner
@@ -30,7 +34,7 @@ def test_a_merge_whose_worker_died_starts_again_at_once_until_it_is_the_cause(sc
         assert scene.claim("merge")
         scene.wait(seconds=11, workers_live=False)
     assert scene.claim("merge") is None
-    assert f"its worker died {MOST_DEATHS} times" in scene.messages()[-1].text
+    assert f"worker died {MOST_DEATHS} times" in scene.messages()[-1].text
 
 
 def test_a_task_whose_worker_died_starts_again_at_once_until_the_owner_is_asked(scene):
@@ -39,6 +43,25 @@ def test_a_task_whose_worker_died_starts_again_at_once_until_the_owner_is_asked(
         assert scene.start(name)
         scene.wait(seconds=11, workers_live=False)
     assert scene.start(name) is None and "Retry" in scene.buttons()
+
+
+def test_a_poll_whose_worker_died_starts_again_at_once_until_the_owner_is_told(scene, tmp_path):
+    Desk(scene, tmp_path).define("orders", kind=Kind.LOOKUP)
+    add(scene.db, kind=Watch(lookup="orders", arguments={"to": "all"}))
+    scene.wait(seconds=2)
+    for _ in range(4):
+        assert scene.claim("source")
+        scene.wait(seconds=11, workers_live=False)
+    assert scene.claim("source") is None and "worker died" in scene.messages()[-1].text
+
+
+def test_an_action_whose_worker_died_before_it_began_starts_again_at_once(scene, tmp_path):
+    desk = Desk(scene, tmp_path)
+    desk.define(), desk.offer(to="all"), scene.tap("Run it")
+    for _ in range(4):
+        assert scene.claim("action")
+        scene.wait(seconds=11, workers_live=False)
+    assert scene.claim("action") is None and desk.stages() == ["failed"]
 
 
 def test_a_job_waits_while_the_disk_is_full(scene, monkeypatch):

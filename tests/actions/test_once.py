@@ -140,13 +140,12 @@ def test_after_a_crash_in_the_middle_it_is_never_run_again(desk, scene):
     assert desk.offer(item="T1", to="dev")[1] is False and not scene.buttons()
 
 
-def test_a_crash_before_the_effect_costs_only_a_pause(desk, scene):
+def test_a_crash_before_the_effect_costs_nothing(desk, scene):
     desk.define()
     desk.offer(to="dev")
     scene.tap("Run it")
     scene.claim("action")
     scene.wait(seconds=11, workers_live=False)
-    scene.wait(seconds=5)
     desk.work()
     assert desk.effects() == ["dev"]
 

@@ -160,7 +160,7 @@ def test_a_declined_suggestion_does_not_come_back_unless_the_owner_asks(scene, o
         close(tact)
     scene.tap("Take it on")
     with office.tact() as tact:
-        assert "the owner has agreed. Specify it: Написать" in tact.opening
+        assert "the owner has agreed: Написать" in tact.opening
 
 
 def test_a_plan_that_the_owner_tapped_goes_on_while_they_are_away(scene, office):

@@ -8,20 +8,28 @@ import logging
 import re
 import threading
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from decimal import Decimal
 
 import httpx
 from sqlalchemy import func, select, update
 
 from hq_core.base.errors import Unavailable
+from hq_core.model.actions import Kind
 from hq_core.model.skills import Skill
 from hq_core.model.sources import EventSource, OutsideEvent
+from hq_core.records.actions.catalogue import add_command
+from hq_core.records.actions.definition import Definition
+from hq_core.records.actions.ready_made import mail_definition
+from hq_core.records.sources.watch import Watch
+from hq_core.records.sources.webhook import Webhook
 from tests.mail.servers import Authority, Smtp
 from tests.mcp_servers.crm import Crm
+from tests.sources.conftest import add
 
 MARK = re.compile(r"\b(?:mail|call|skill)-\d+")
-TERMS = ("--usd", "1000", "--rate", "1000", "--words", "Answer by mail.")
+TERMS = {"usd": Decimal(1000), "rate": 1000, "words": "Answer by mail."}
+HOOK_KEY = "dummy-hook-key"
 
 # At each login, aiosmtpd warns of a field that it uses itself.
 logging.getLogger("mail.log").setLevel(logging.ERROR)
@@ -34,26 +42,20 @@ class Outside:
         self._over, self._thread = threading.Event(), threading.Thread(target=self._live)
         self._watched.touch()
         authority = Authority(folder)
-        flow.world.env["SSL_CERT_FILE"] = str(authority.file)
+        flow.world.env |= {"SSL_CERT_FILE": str(authority.file), "HQ_SECRET_HOOK_HOOK": HOOK_KEY}
         self.smtp, self.crm = Smtp(authority), Crm(flow.world.hq, folder)
         self.smtp.on_data = self._lose_the_answer
         self.loses_an_answer = None  # called when the mail server has done so
 
     def connect(self):
-        hq = self._flow.world.hq
-        mail = ("--smtp", self.smtp.server, "--from", "help@shop.example", "--secret", "MAIL")
-
-        def watch():
-            hq("lookup", "add", "watched", "--", "cat", str(self._watched))
-            hq("source", "add", "watch", "watch", "lookup=watched", "existing=true", *TERMS)
-
-        with ThreadPoolExecutor() as pool:
-            said = pool.submit(hq, "source", "add", "hook", "webhook", *TERMS)
-            jobs = [*map(pool.submit, (watch, self.crm.add))]
-            hq("action", "add", "mail", *mail)
-        for job in jobs:
-            job.result()
-        self._secret = said.result().partition("only now, is ")[2].split()[0]
+        world = self._flow.world
+        mail = mail_definition(self.smtp.server, "help@shop.example", "MAIL")
+        with world.db.write() as tx:
+            add_command(tx, Kind.ACTION, "mail", mail)
+            add_command(tx, Kind.LOOKUP, "watched", Definition(words=("cat", str(self._watched))))
+        add(world.db, "hook", Webhook(), **TERMS)
+        add(world.db, "watch", Watch(lookup="watched", existing=True), **TERMS)
+        self.crm.add()
         self._thread.start()
 
     def close(self):
@@ -92,7 +94,7 @@ class Outside:
     def _post(self, client, key):
         """As a sender does, it tries until it is told that the event is stored."""
         url = f"http://127.0.0.1:{self._flow.world.port}/hooks/hook"
-        signed = {"authorization": f"Bearer {self._secret}"}
+        signed = {"authorization": f"Bearer {HOOK_KEY}"}
         with suppress(httpx.TransportError):
             if client.post(url, json={"key": key, "text": key}, headers=signed).is_success:
                 del self._unposted[0]

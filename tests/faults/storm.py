@@ -80,7 +80,10 @@ def print_recovery(flow):
 
 def main(folder, disk):
     length, seed, *names = sys.argv[1:]
-    with Flow(folder, disk) as flow:
+    flow = Flow(folder, disk)
+    if length.isdigit() and int(length) <= HEAD_START:
+        flow.owner.in_flight = 2  # Most of a short storm is the wait for its last requests.
+    with flow:
         rage(flow, length, int(seed), names)
         is_cut_short = not is_over(flow, length)
         print_recovery(flow)

@@ -1,7 +1,10 @@
 """One real Postgres for the session. Each test gets a copy of a migrated template database."""
 
+import gc
 import itertools
+import os
 from contextlib import ExitStack, closing
+from unittest import mock
 
 import psycopg
 import pytest
@@ -17,6 +20,18 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """A collection that walked every library would hold a transaction up for seconds."""
+    gc.freeze()
+
+
+@pytest.fixture(autouse=True)
+def _own_environment():
+    """Loading the settings writes proxy variables, which must not reach the next test."""
+    with mock.patch.dict(os.environ):
+        yield
 
 
 class Databases:

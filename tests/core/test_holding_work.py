@@ -27,7 +27,7 @@ def block(scene, name, blocker):
 
 def waits(scene, name):
     with scene.on(name) as (tx, task):
-        return waits_for(tx, task).who
+        return waits_for(tx, task).what
 
 
 def land(scene, name):

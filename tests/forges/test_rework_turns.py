@@ -24,7 +24,7 @@ def test_each_is_reworked_once_on_the_base_that_holds_the_one_before(scene, shop
     rig.tap("Merge all")
     assert rig.told("It will be reworked after T2, T3.") == 1
     with rig.on("T3") as (tx, task):
-        assert waits_for(tx, task).who == "T2"
+        assert waits_for(tx, task).what == "T2"
     for n, name in enumerate(names[1:], 1):
         assert states(rig, names) == ["done"] * n + ["working"] + ["open"] * (4 - n)
         rig.deliver(note(name), name, afresh=True), rig.tap("Merge")

@@ -35,7 +35,7 @@ def test_the_verdict_waits_for_the_findings(scene):
     with pytest.raises(Refused, match="is being reviewed"):
         ask(scene, name)
     with scene.on(name) as (tx, task):
-        assert waits_for(tx, task).who == review
+        assert waits_for(tx, task).what == review
         frozen = submission_of(tx, task).snapshot.tip
     with scene.on(review) as (tx, own):
         work, takes_new_base = starting_point(tx, own)

@@ -7,6 +7,7 @@ import pytest
 
 from hq_core.base.errors import Unavailable
 from hq_core.base.limits import MIB
+from tests.host.processes import until
 from workers.sandbox.box import WORKSPACE, Box, Daemon, Limits, Mount
 from workers.sandbox_tools import equipment
 from workers.sandbox_tools.probe import require_tools
@@ -83,7 +84,9 @@ def test_closing_leaves_no_process_and_no_handle(agent):
         except psutil.NoSuchProcess:
             return False
 
-    assert len(started) >= 4 and not list(filter(is_alive, started))
+    assert len(started) >= 4
+    # The guard, which is outside the sandbox, ends at its next look.
+    until(lambda: not any(map(is_alive, started)), 30)
     assert len(os.listdir("/proc/self/fd")) <= handles  # noqa: PTH208
 
 

@@ -65,10 +65,12 @@ def test_only_the_owner_waives_a_check_and_the_line_says_so(scene, label):
 
 def test_the_fourth_return_is_a_question_and_one_more_round_is_one(scene):
     name = at_the_fourth_return(scene)
-    assert list(scene.buttons()) == ["One more round", "Take it as it is", "Cancel the task"]
+    assert list(scene.buttons()) == ["Take it as it is", "One more round", "Cancel the task"]
+    assert len(scene.messages()[-1].buttons) == 2
     assert "\n" not in scene.messages()[-1].text
     assert scene.start(name) is None
     scene.tap("One more round")
+    assert scene.buttons() == {}
     assert not send_back(scene, scene.in_review(name))
     assert scene.task(name).round == 4
 

@@ -48,7 +48,7 @@ def test_the_branch_follows_the_work_but_never_drops_the_owners_commits(prover, 
 
 def test_after_the_last_return_the_owner_sees_the_work_and_can_take_it(scene):
     use_up_returns(scene, scene.in_review())
-    details, page, _ = scene.messages()[-3:]
+    details, page, *_ = scene.messages()[-4:]
     assert "Why it was not accepted:\nMention\nrefunds." in details.text
     assert page.file_name == "T1.html"
     scene.tap("Take it as it is")
@@ -66,7 +66,7 @@ def test_a_document_can_be_seen_and_taken_too(scene):
     name = scene.specify(role="writer", surface=None)
     scene.submit(scene.start(name), files={"letter.md": b"Hello"})
     use_up_returns(scene, name)
-    assert scene.messages()[-2].file_name == "letter.md"
+    assert scene.messages()[-3].file_name == "letter.md"
     scene.tap("Take it as it is")
     assert scene.task(name).state == "done"
 

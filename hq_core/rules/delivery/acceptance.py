@@ -74,10 +74,13 @@ def return_task(tx: Tx, task: Task, producer: Actor, what: str, why: str) -> boo
     line = phrase(tx, "last-round", task=task.name, title=one_line(task.title, 80), what=what)
     if submission:
         show_details(tx, task)
-    take = "take-and-waive" if submission and _unwaived(submission) else "take-as-is"
-    labels = {"again": "one-more-round", "take": take, "cancel": "cancel-task"}
-    options = {key: phrase(tx, label) for key, label in labels.items()}
-    ask(tx, LastRoundQuestion(submission=task.submission_id), line, options, task)
+    # Taking the work is offered under the work itself, so the question stays a choice of two.
+    shown = LastRoundQuestion(submission=task.submission_id)
+    take = phrase(tx, "take-and-waive" if submission and _unwaived(submission) else "take-as-is")
+    offer = phrase(tx, "take-offer", task=task.name)
+    ask(tx, shown, offer, {"take": take}, task, holds=False, loud=False)
+    options = {"again": phrase(tx, "one-more-round"), "cancel": phrase(tx, "cancel-task")}
+    ask(tx, shown, line, options, task)
     record(tx, task, producer, "asked the owner", "the returns are used up")
     return False
 
@@ -95,7 +98,9 @@ class LastRoundQuestion(QuestionData):
 
     def tap(self, tx: Tx, question: Question, key: str) -> None:
         task = tx.get_one(Task, question.task_id)
-        close_question(tx, question, key)
+        for each in open_questions(tx, task):
+            if each.kind is self.kind:
+                close_question(tx, each, key)
         if key == "take":
             self._take_as_is(tx, task)
             return

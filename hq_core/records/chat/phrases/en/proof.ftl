@@ -14,6 +14,7 @@ details-reason = Why it was accepted:
 details-returned = Why it was not accepted:
 details-try = To try it yourself: hq branch { $task }
 
+take-offer = { $task }: if the work is good enough for you, you can take it.
 take-as-is = Take it as it is
 take-and-waive = Take it, waiving the failing check
 taken-as-is = taken as it is

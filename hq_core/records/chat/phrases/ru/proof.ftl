@@ -14,6 +14,7 @@ details-reason = Почему принято:
 details-returned = Почему не принято:
 details-try = Попробовать у себя: hq branch { $task }
 
+take-offer = { $task }: если работа вас устраивает, её можно принять.
 take-as-is = Принять как есть
 take-and-waive = Принять, пропустив упавшую проверку
 taken-as-is = принято как есть

@@ -1,6 +1,6 @@
 """Reading a beads export: one JSON object a line."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from sys import intern
 from typing import Annotated, Any
@@ -58,15 +58,22 @@ class _Issue(TypedDict, total=False):
 _ISSUE: TypeAdapter[Any] = TypeAdapter(_Issue)
 
 
-def read_beads(found: TaskList, lines: Iterable[str]) -> None:
-    by_mark: dict[str, int] = {}
+def json_lines(
+    found: TaskList, lines: Iterable[str], shape: TypeAdapter[Any]
+) -> Iterator[tuple[int, Any]]:
+    """Each object with the number of its line."""
     for number, line in enumerate(lines, 1):
         if line.isspace():
             continue
         try:
-            issue = _ISSUE.validate_json(line)
+            yield number, shape.validate_json(line)
         except ValidationError as invalid:
-            raise found.broken(number, ARRAY if line[0] == "[" else cause_of(invalid)) from None
+            raise found.broken(number, ARRAY if line[0] == "[" else _cause(invalid)) from None
+
+
+def read_beads(found: TaskList, lines: Iterable[str]) -> None:
+    by_mark: dict[str, int] = {}
+    for number, issue in json_lines(found, lines, _ISSUE):
         place = f"{issue['id']}, line {number}" if issue.get("id") else f"line {number}"
         if reason := _reason_to_skip(issue):
             found.left_out.append(Note(reason, place, issue.get("title") or ""))
@@ -140,7 +147,7 @@ def _moment(given: datetime | None) -> datetime | None:
     return given.astimezone(UTC) if given.tzinfo else given.replace(tzinfo=UTC)
 
 
-def cause_of(invalid: ValidationError) -> str:
+def _cause(invalid: ValidationError) -> str:
     first = invalid.errors()[0]
     if first["type"] == "json_invalid":
         return f"it is not JSON ({first['ctx']['error'].replace(' line 1 column', ' column')})"

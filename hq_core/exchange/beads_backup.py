@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
-from hq_core.exchange.beads import Comment, Dependency, cause_of, edge_of, lenient, remark_of
+from hq_core.exchange.beads import Comment, Dependency, edge_of, json_lines, lenient, remark_of
 from hq_core.exchange.records import Note, TaskList
 
 EDGES, LABELS, COMMENTS = PARTS = ("dependencies.jsonl", "labels.jsonl", "comments.jsonl")
@@ -25,13 +25,7 @@ def add_backup_part(found: TaskList, name: str, part: TaskList, lines: Iterable[
     """Adds the rows of the file `name`, which `part` stands for, to the issues in `found`."""
     records = {record.ref: record for record in found.records}
     rows: dict[str, list[Any]] = {}
-    for number, line in enumerate(lines, 1):
-        if line.isspace():
-            continue
-        try:
-            row = _ROW.validate_json(line)
-        except ValidationError as invalid:
-            raise part.broken(number, cause_of(invalid)) from None
+    for number, row in json_lines(part, lines, _ROW):
         if (issue := row.get("issue_id", "")) in records:
             rows.setdefault(issue, []).append(row)
         else:

@@ -1,7 +1,8 @@
 """What must be put right after a restore: the world went on after the backup was made."""
 
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -21,6 +22,7 @@ from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import OPEN, buttons_of
 from hq_core.records.chat.time_zone import owner_time
+from hq_core.records.delivery.merge_records import standing_merges
 from hq_core.records.delivery.operations import settle
 from hq_core.records.goals.find_goal import find_goal
 from hq_core.records.jobs.endings import Cause, Ending
@@ -29,6 +31,7 @@ from hq_core.records.tasks.transitions import Move, move
 from hq_core.rules.actions.results import record_interrupted
 from hq_core.rules.delivery.merge_line import merge_operation
 from hq_core.rules.delivery.merges import record_merge
+from hq_core.rules.delivery.undos import Landing, record_undo, request_undo
 from hq_core.rules.mcp.call_results import record_unknown
 from hq_core.rules.steering.pauses import pause
 
@@ -55,13 +58,18 @@ class Restore(BaseModel):
     later_actions: Sequence[LaterAction] = ()
 
 
+@dataclass
+class InGit:
+    """What has landed since the backup."""
+
+    merges: dict[int, Landing] = field(default_factory=dict)  # by task
+    undos: dict[tuple[int, str], Landing] = field(default_factory=dict)  # by task and merge commit
+
+
 def reconcile_after_restore(
-    tx: Tx,
-    restore: Restore,
-    landings: Mapping[int, tuple[str, str]],
-    abandon: Callable[[Tx, Job, Ending], None],
+    tx: Tx, restore: Restore, found: InGit, abandon: Callable[[Tx, Job, Ending], None]
 ) -> list[str]:
-    """`landings` has the accepted tasks that git shows as merged. Returns what the admin needs."""
+    """Returns what the admin needs to know."""
     asked = tx.scalars(select(Question).where(OPEN).order_by(Question.id)).all()
     unsent = update(Message).where(Message.sent_version < Message.version)
     tx.execute(unsent.values(sent_version=Message.version))
@@ -72,18 +80,28 @@ def reconcile_after_restore(
     tx.execute(delete(Host))
     for job in tx.scalars(select(Job).where(Job.ended_at.is_(None)).order_by(Job.id)).all():
         abandon(tx, job, RESTORED)
-    lines = []
-    for task_id, landing in landings.items():
-        task = tx.get_one(Task, task_id)
-        record_merge(tx, merge_operation(tx, task, HQ), landing)
-        lines.append(f"{task.name} was merged after the backup, and is done.")
-    # Operations come after the merges, as the action that follows a landing may have run too.
+    lines = _record_landings(tx, found)
+    # Operations come after the landings, as the action that follows one may have run too.
     lines += _stop_operations(tx) + _record_later_actions(tx, restore.later_actions)
     for task in tx.scalars(select(Task).where(Task.id.in_(select(KeptRequest.task_id)))).all():
         add_comment(tx, task, HQ, CommentKind.ACTION, render("notices/restored.md", when=when))
     for question in asked:
         if question.closed_at is None:
-            _reissue_questions(tx, question)
+            _reissue_question(tx, question)
+    return lines
+
+
+def _record_landings(tx: Tx, found: InGit) -> list[str]:
+    lines = []
+    for task_id, landing in found.merges.items():
+        task = tx.get_one(Task, task_id)
+        record_merge(tx, merge_operation(tx, task, HQ), landing)
+        lines.append(f"{task.name} was merged after the backup.")
+    for (task_id, commit), landing in found.undos.items():
+        task = tx.get_one(Task, task_id)
+        [merge] = (each for each in standing_merges(tx, task) if each.result["after"] == commit)
+        record_undo(tx, request_undo(tx, task, HQ, merge_id=merge.id), landing)
+        lines.append(f"{task.name} was undone after the backup.")
     return lines
 
 
@@ -134,7 +152,7 @@ def _may_have_run(operation: Operation) -> str:
     return f"{operation.name} ({action}) may have run after the backup: it will not run again."
 
 
-def _reissue_questions(tx: Tx, question: Question) -> None:
+def _reissue_question(tx: Tx, question: Question) -> None:
     """The old button dies with its token, and a new one keeps the task from being stranded."""
     tx.get_one(Message, question.message_id).buttons = []
     if question.kind in NOT_REISSUED:

@@ -14,6 +14,7 @@ from hq_core.base.errors import Refused, Superseded
 from hq_core.base.storage.database import CHANGED
 from hq_core.base.storage.listener import Listener
 from hq_core.model.actions import Command, Kind
+from hq_core.model.actors import OWNER
 from hq_core.model.budgets import Booking, Entry
 from hq_core.model.delivery import Surface
 from hq_core.model.goals import Goal
@@ -24,6 +25,9 @@ from hq_core.records.actions.definition import Definition
 from hq_core.records.chat.language import phrase
 from hq_core.records.delivery.work import Work
 from hq_core.records.jobs.leases import WAITING
+from hq_core.rules.delivery.merge_line import merge_operation
+from hq_core.rules.delivery.merges import record_merge
+from hq_core.rules.delivery.undos import request_undo
 from hq_core.rules.steering.pauses import resume
 from tests import scene as stage
 from tests.actions.conftest import spare_children  # noqa: F401
@@ -89,31 +93,59 @@ def test_a_restore_is_paused_and_voids_leases_buttons_and_unsent_messages(scene,
     assert scene.say() == "T3"
 
 
-def test_a_merge_made_after_the_backup_is_read_back_and_its_deploy_is_not_offered(
-    scene, file, tmp_path, monkeypatch
-):
+def shop_with_accepted(scene, tmp_path, monkeypatch, *branches):
     shop = Shop(tmp_path)
     base = shop.head()
     with scene.db.write() as tx:
         tx.execute(update(Surface).values(location=str(shop.path)))
-        add_command(tx, Kind.ACTION, "deploy", Definition(words=("true",)))
-        tx.flush()
-        tx.execute(update(Command).values(after_landing=True, surface_id=1))
-    for branch in ("first", "second"):
+    for branch in branches:
         shop.sh(f"git checkout -qb {branch} main; echo x > {branch}; {COMMIT}")
         with shop.bench(Work.none_on(base)) as bench:
             bench._git("fetch", str(shop.path), branch)
             work = bundled(bench._git, base, shop.head())
         monkeypatch.setattr(stage, "some_work", lambda work=work: work)
         scene.accepted()
+    shop.sh("git checkout -q main")
+    return shop
+
+
+def test_a_merge_made_after_the_backup_is_read_back_and_its_deploy_is_not_offered(
+    scene, file, tmp_path, monkeypatch
+):
+    shop = shop_with_accepted(scene, tmp_path, monkeypatch, "first", "second")
+    with scene.db.write() as tx:
+        add_command(tx, Kind.ACTION, "deploy", Definition(words=("true",)))
+        tx.flush()
+        tx.execute(update(Command).values(after_landing=True, surface_id=1))
     dump(scene.db.url, file)
-    shop.sh("git checkout -q main; git merge -q --no-ff -m Land first")
+    shop.sh("git merge -q --no-ff -m Land first")
 
     restored(scene, file)
 
     assert (scene.task("T1").state, scene.task("T2").state) == ("done", "accepted")
     assert Desk(scene, tmp_path).stages() == ["unknown"]
     assert [m.task_id for m in unsent(scene) if "Merge" in dict(m.buttons)] == [2]
+
+
+def test_an_undo_made_after_the_backup_is_read_back(scene, file, tmp_path, monkeypatch):
+    shop = shop_with_accepted(scene, tmp_path, monkeypatch, "undone", "kept", "later")
+    for name, branch in (("T1", "undone"), ("T2", "kept")):
+        before = shop.head()
+        shop.sh(f"git merge -q --no-ff -m Land {branch}")
+        with scene.on(name) as (tx, task):
+            record_merge(tx, merge_operation(tx, task, OWNER), (before, shop.head()))
+    dump(scene.db.url, file)
+    # A forge's squash may keep only the title. T2's commit undoes something else of that task.
+    shop.sh("git merge -q --no-ff -m Land later")
+    for name, path in (("T1", "undone"), ("T2", "notes.txt"), ("T3", "later")):
+        shop.sh(f"git rm -q {path}; git commit -qm 'Undo: Accept cards ({name}) (#7)'")
+
+    restored(scene, file)
+
+    assert [scene.task(name).state for name in ("T1", "T2", "T3")] == ["open", "done", "open"]
+    assert [m.task_id for m in unsent(scene) if "Do it again" in dict(m.buttons)] == [3, 1]
+    with scene.on("T1") as (tx, task), pytest.raises(Refused, match="T1"):
+        request_undo(tx, task)
 
 
 def test_no_action_runs_again_after_a_restore(scene, file, tmp_path):

@@ -1,7 +1,8 @@
 import pytest
 
 from tests.git.shop import COMMIT, inside
-from workers.git.bench import Conflict, revert
+from workers.git.bench import Conflict
+from workers.git.reverts import revert
 
 
 def test_a_clean_merge_of_a_moved_base_lands_and_can_be_undone(shop):

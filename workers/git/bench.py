@@ -25,15 +25,13 @@ from workers.git.repository import (
     EMPTY_TREE,
     bundled,
     commit_id,
-    commit_tree,
     init_repository,
     is_ancestor,
     merge_trees,
-    signature,
     unbundle,
 )
 
-__all__ = ["BaseMoved", "Bench", "BranchMoved", "Combined", "Conflict", "InTheWay", "revert"]
+__all__ = ["BaseMoved", "Bench", "BranchMoved", "Combined", "Conflict", "InTheWay"]
 
 # The pattern leaves out `=======`, which also underlines a heading.
 MARKER = "^(<{7,}|>{7,}) .*"
@@ -202,19 +200,3 @@ class Bench:
     def _markers(self, blob: str) -> Counter[bytes]:
         content = self._git("cat-file", "blob", blob).raw if blob.strip("0") else b""
         return Counter(found[0].strip() for found in re.finditer(MARKER.encode(), content, re.M))
-
-
-def revert(bench: Bench, before: str, after: str, base: str, message: str) -> Work:
-    """One commit on `base` that undoes the landing `before..after`. The bench holds all three."""
-    git = bench.git
-    # Two children of `after` make it the merge's base, which git before 2.40 cannot be told.
-    ours, theirs = (
-        commit_tree(git, f"{side}^{{tree}}", after, message=side, by=signature())
-        for side in (base, before)
-    )
-    tree, conflicts = merge_trees(git, ours, theirs)
-    if conflicts:
-        raise Conflict(conflicts)
-    if tree == git("rev-parse", f"{base}^{{tree}}").text:
-        raise Refused("The base no longer has that change, so there is nothing to undo.")
-    return bundled(git, base, bench.owner.commit(tree, base, message=message))

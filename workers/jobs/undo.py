@@ -31,10 +31,11 @@ from workers.forges.api import NotYet
 from workers.forges.lander import ChecksFailed, Lander, Result, run_operation
 from workers.forges.pull_route import pull_route
 from workers.forges.routes import PlainGit
-from workers.git.bench import Bench, Conflict, revert
+from workers.git.bench import Bench, Conflict
 from workers.git.errors import listed
 from workers.git.mirror import Mirror
 from workers.git.repository import is_ancestor
+from workers.git.reverts import UNDO, revert
 from workers.git.secret_scan import find_secrets
 from workers.workspace.mirrors import fetch_base
 
@@ -65,7 +66,7 @@ def _undo(context: JobContext) -> Result:
         task = tx.get_one(Task, operation.task_id)
         surface = surface_for(tx, operation)
         merge = tx.get_one(Operation, UndoArguments.of(operation).merge)
-        title = f"Undo: {public_title(tx, task, title_of(merge, task))}"
+        title = UNDO + public_title(tx, task, title_of(merge, task))
         is_hosted = tx.get(Hosting, surface.id)
     mirror, base = fetch_base(context.db, context.settings, surface)
     body = f"This reverts {merge.result['after']}, the merge of HQ task {task.name}."

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from hq_core.base.errors import Refused
 from hq_core.base.limits import IMPORT_BYTES, MIB
@@ -24,6 +26,7 @@ IN_A_FOLDER = (EXPORTED_TASKS, ISSUES, f"backup/{ISSUES}", *IN_A_PROJECT)
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 Watch = Callable[[TextIO], Iterable[str]]
+Shape = TypeVar("Shape", bound=BaseModel)
 
 
 def read_list(
@@ -54,6 +57,14 @@ def read_list(
         if path.with_name(UNREAD).is_file():
             found.left_out.append(Note("a file that HQ does not read", UNREAD, "beads's history"))
     return found
+
+
+def read_json(path: Path, shape: type[Shape]) -> Shape:
+    try:
+        return shape.model_validate_json(path.read_text("utf-8-sig"))
+    except (ValueError, OSError) as wrong:
+        cause = wrong.errors()[0]["msg"] if isinstance(wrong, ValidationError) else wrong
+        raise Refused(f"{path} is broken ({cause}): correct it.") from None
 
 
 @contextmanager

@@ -13,7 +13,9 @@ from hq_core.base.storage.blobs import load_blob
 from hq_core.base.storage.database import Tx
 from hq_core.exchange.beads_export import beads_issues
 from hq_core.exchange.files import EXPORTED_TASKS
+from hq_core.exchange.shared_files import shared_files
 from hq_core.exchange.team_files import team_files
+from hq_core.model.actions import LookupResult
 from hq_core.model.delivery import Snapshot, Submission
 from hq_core.model.goals import Goal
 from hq_core.model.inbox import Attachment
@@ -39,12 +41,14 @@ REGISTRY = (
     "hired_at", "ended_at", "tasks",
 )  # fmt: skip
 EVENT_FIELDS = ("key", "thread", "title", "text", "count", "at", "last_at")
+LOOKUP_FIELDS = ("name", "actor", "arguments", "exit_code")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 
 
 def goal_files(tx: Tx, goal: Goal) -> Iterator[File]:
     yield [EXPORTED_TASKS], (to_json(issue) + b"\n" for issue in beads_issues(tx, goal.id))
     yield from team_files(tx, goal)
+    yield from shared_files(tx)
     board = board_lines(tx, board_of(tx, goal, BOARD_CARDS), TITLE_WIDTH)
     yield ["board.txt"], [printable("\n".join(board) + "\n").encode()]
     if sources := source_rows(tx, goal.id):
@@ -57,11 +61,22 @@ def goal_files(tx: Tx, goal: Goal) -> Iterator[File]:
     for path, blob in _stored(tx, goal):
         if content := load_blob(tx, blob):
             yield ["files", *path], [content]
+    yield from _lookups(tx, goal)
     latest = select(Snapshot).join(Task, Snapshot.id == Task.snapshot_id)
     unlanded = latest.where(Task.goal_id == goal.id, Task.state != State.DONE)
     for snapshot in tx.scalars(unlanded).all():
         if (work := work_of(tx, snapshot)).packs:
             yield ["files", task_name(snapshot.task_id), "work.bundle"], work.as_bundle()
+
+
+def _lookups(tx: Tx, goal: Goal) -> Iterator[File]:
+    """What each lookup was asked, beside what it gave."""
+    results = select(LookupResult).join(Task).where(Task.goal_id == goal.id)
+    for result in tx.scalars(results.order_by(LookupResult.id)).all():
+        folder, name = ["files", task_name(result.task_id), "lookups"], f"{result.id}-{result.name}"
+        asked = {field: getattr(result, field) for field in LOOKUP_FIELDS}
+        yield [*folder, f"{name}.json"], [to_json(asked, indent=2)]
+        yield [*folder, f"{name}.txt"], [load_blob(tx, result.output)]
 
 
 def _events(goal: Goal) -> Select[OutsideEvent]:

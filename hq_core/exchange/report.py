@@ -2,10 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
+from hq_core.base.storage.database import Tx
 from hq_core.exchange.records import Note
 
 COUNTS = {
@@ -25,6 +28,14 @@ class Report:
     notes: list[Note]
     columns: dict[str, str] = field(default_factory=dict)
     counts: Counter[str] = field(default_factory=Counter)
+
+    @contextmanager
+    def leaving_out_refused(self, tx: Tx, place: str) -> Iterator[None]:
+        try:
+            with tx.begin_nested():
+                yield
+        except Refused as refusal:
+            self.left_out.append(Note("it does not fit here", place, str(refusal)))
 
     def plain(self) -> dict[str, Any]:
         return {

@@ -1,20 +1,20 @@
 """A goal's purpose, memory, briefs and skills as files, and back."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from hq_core.base.errors import Refused
 from hq_core.base.settings import Settings
 from hq_core.base.storage.blobs import load_blob
 from hq_core.base.storage.database import Tx
-from hq_core.exchange.files import GOAL_FILE
+from hq_core.exchange.files import GOAL_FILE, read_json
 from hq_core.exchange.records import Note
 from hq_core.exchange.report import Report
+from hq_core.exchange.shared_files import bring_shared
 from hq_core.model.actors import OWNER
 from hq_core.model.goals import Goal
 from hq_core.records.skills.skill_list import listed_skills
@@ -24,6 +24,14 @@ from hq_core.records.team.versions import current_versions, version_of
 from hq_core.rules.goals.memory import notes_of, remember
 from hq_core.rules.team.edit_roles import save_role
 from hq_core.rules.team.rules import add_owners_rule
+
+NOT_READ = {
+    "registry.csv": "the runs and their costs",
+    "archive": "the runs' transcripts",
+    "sources.json": "the sources",
+    "events.jsonl": "the sources' events",
+    "files": "the tasks' files and work",
+}
 
 
 class Summary(BaseModel):
@@ -51,28 +59,29 @@ def team_files(tx: Tx, goal: Goal) -> Iterator[tuple[list[str], list[bytes]]]:
 
 @dataclass(frozen=True)
 class Team:
+    folder: Path
     summary: Summary
     briefs: dict[str, Brief]
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        try:
-            summary = Summary.model_validate_json((folder / GOAL_FILE).read_text("utf-8-sig"))
-        except (ValueError, OSError) as wrong:
-            cause = wrong.errors()[0]["msg"] if isinstance(wrong, ValidationError) else wrong
-            raise Refused(f"{folder / GOAL_FILE} is broken ({cause}): correct it.") from None
+        summary = read_json(folder / GOAL_FILE, Summary)
         pages = sorted((folder / "briefs").glob("*.md"))
-        return cls(summary, {path.stem: parse_brief(read_page(path)) for path in pages})
+        briefs = {path.stem: parse_brief(read_page(path)) for path in pages}
+        return cls(folder, summary, briefs)
 
     def bring(self, settings: Settings, tx: Tx, goal: Goal, report: Report) -> None:
         """Nothing that the owner has set here is replaced. Needs the write lock."""
         goal.purpose = goal.purpose or self.summary.purpose
         for text in self.summary.memory:
-            with _refusal_reported(tx, report, "memory"):
+            with report.leaving_out_refused(tx, "memory"):
                 remember(tx, goal.id, OWNER, text)
         for name, brief in self.briefs.items():
-            with _refusal_reported(tx, report, f"briefs/{name}.md"):
+            with report.leaving_out_refused(tx, f"briefs/{name}.md"):
                 self._bring_role(tx, settings, goal, name, brief, report)
+        bring_shared(tx, self.folder, goal, report)
+        for name in (name for name in NOT_READ if (self.folder / name).exists()):
+            report.left_out.append(Note("it is only for reading", name, NOT_READ[name]))
 
     def _bring_role(
         self, tx: Tx, settings: Settings, goal: Goal, name: str, brief: Brief, report: Report
@@ -87,12 +96,3 @@ class Team:
         for text in self.summary.rules.get(name, ()):
             if text.casefold() not in known:
                 add_owners_rule(tx, goal.id, name, text)
-
-
-@contextmanager
-def _refusal_reported(tx: Tx, report: Report, place: str) -> Iterator[None]:
-    try:
-        with tx.begin_nested():
-            yield
-    except Refused as refusal:
-        report.left_out.append(Note("it does not fit this goal", place, str(refusal)))

@@ -6,10 +6,14 @@ import pytest
 
 from hq_admin.exchange.export_goal import export_goal
 from hq_core.base.errors import Refused
+from hq_core.base.storage.blobs import load_blob, store_blob
 from hq_core.exchange.files import read_list
 from hq_core.exchange.import_lists import import_lists
 from hq_core.exchange.team_files import Team
 from hq_core.model.actors import OWNER
+from hq_core.records.actions.lookups import keep_result
+from hq_core.records.delivery.surfaces import find_surface
+from hq_core.records.goals.documents import Content, all_documents, keep_document
 from hq_core.records.goals.find_goal import find_goal
 from hq_core.records.team.roles import find_role
 from hq_core.records.team.runs import end_run
@@ -92,4 +96,35 @@ def test_briefs_rules_and_memory_come_back_and_replace_nothing(scene, databases,
 
     assert (coder.usd, writer.usd) == (9, 2)
     assert [rule.text for rule in coder.rules] == ["Prices are in cents."]
-    assert [note.place for note in report.left_out] == ["briefs/writer.md"]
+    assert [note.place for note in report.left_out] == ["briefs/writer.md", "registry.csv"]
+
+
+def test_shared_notes_documents_and_lookup_results_are_exported(scene, databases, tmp_path):
+    with scene.on(scene.specify()) as (tx, task):
+        remember(tx, 1, OWNER, "No discounts.", shared=True)
+        remember(tx, 1, OWNER, "Tests need TZ=UTC.", surface=find_surface(tx, "shop"))
+        for name in ("prices", "terms", "linked"):
+            keep_document(tx, name, Content("a.CSV", name.encode()), f"Our {name}")
+        keep_result(tx, task, OWNER, "sales", {"month": "May"}, 0, store_blob(tx, b"42"))
+    folder = export(scene, tmp_path / "out")
+    assert (folder / "files/T1/lookups/1-sales.txt").read_text() == "42"
+    assert '"month": "May"' in (folder / "files/T1/lookups/1-sales.json").read_text()
+    (folder / "documents/linked.csv").unlink()
+    (folder / "documents/linked.csv").symlink_to(folder / "board.txt")
+
+    with closing(Scene(databases.fresh(), tmp_path)) as other:
+        with other.db.write() as tx:
+            keep_document(tx, "terms", Content("a.csv", b"mine"))
+        found = read_list(folder)
+        extras = {found.location: partial(Team.read(folder).bring, other.settings)}
+        first, again = (import_lists(other.db, None, [found], extras=extras)[0] for _ in "12")
+        with other.db.read() as tx:
+            notes = [[n.text for n in notes_of(tx, None, surface)] for surface in (None, 1)]
+            kept = {d.file_name: (d.about, load_blob(tx, d.blob)) for d in all_documents(tx)}
+
+    assert notes == [["No discounts."], ["Tests need TZ=UTC."]]
+    assert kept == {"prices.csv": ("Our prices", b"prices"), "terms.csv": ("", b"mine")}
+    assert ([note.place for note in first.notes], again.notes) == (["all", "shop", "prices"], [])
+    assert {"documents/linked.csv", "documents/terms.csv", "files"} <= {
+        note.place for note in first.left_out
+    }

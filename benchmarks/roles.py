@@ -1,18 +1,15 @@
 """What roles and skills add to a hire, and how long installing and the graph's check take."""
 
-import os
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from unittest.mock import patch
 
 from sqlalchemy import text
 
 from hq_admin.doctor.graph import graph
 from hq_admin.servers.postgres import Postgres
-from hq_admin.team.skills import add_skills
 from hq_core.base.limits import RULES
 from hq_core.records.team.roles import find_role, working_roles
 from hq_core.rules.team.rules import add_owners_rule
@@ -20,6 +17,7 @@ from tests.conftest import Databases
 from tests.roles.shelf import change_role, write, write_skill
 from tests.scene import Scene
 from workers.agents.skills import lay_out_skills
+from workers.skills.installing import add_skills
 
 CHAIN = """
 INSERT INTO tasks (goal_id, state, origin, title, unmet, created_at, moved_at)
@@ -43,7 +41,6 @@ def measure() -> dict[str, float]:
         Postgres(Path(folder)).used() as url,
         closing(Databases(url)) as databases,
         closing(Scene(databases.fresh(), Path(folder))) as scene,
-        patch.dict(os.environ, HQ_HOME=folder, HQ_DATABASE_URL=scene.db.url),
     ):
         return _measure(scene, Path(folder))
 
@@ -54,7 +51,9 @@ def _measure(scene: Scene, folder: Path) -> dict[str, float]:
         skill = write_skill(kit, f"s{number}", "Use it for this. " * 15)
         for page in range(4):
             write(skill / f"references/{page}.md", f"{number} {page} " * 1000)
-    install = milliseconds(lambda: add_skills(str(kit), "", (), replace=False))
+    install = milliseconds(
+        lambda: add_skills(scene.db, scene.settings, str(kit), "", (), replace=False)
+    )
     figures = {"install 160 skills of 5 files, ms": install}
     with scene.db.write_unlocked() as tx:
         change_role(tx, 1, "writer", {"skills": ["s1", "s2", "s3"]})

@@ -1,17 +1,14 @@
 """`hq action` and `hq lookup`: the commands that the owner defines."""
 
 import sys
-from collections.abc import Callable
 from typing import Any
 
 import click
 
 from hq_admin.commands import hq
-from hq_admin.commands.shared import goal_id, goal_option, json_option, reading, writing
+from hq_admin.commands.shared import Decorator, json_option, reading, together, writing
 from hq_admin.output import echo, echo_rows
 from hq_core.base.limits import ACTION_SECONDS
-
-Decorator = Callable[[Any], Any]
 
 
 @hq.group()
@@ -25,7 +22,7 @@ def lookup() -> None:
 
 
 def definition_options(seconds: int) -> Decorator:
-    options = (
+    return together(
         click.argument("name"),
         click.argument("command", nargs=-1),
         click.option("--about", default="", help="What it does. Agents read this."),
@@ -36,13 +33,6 @@ def definition_options(seconds: int) -> Decorator:
         click.option("--seconds", type=click.IntRange(1, ACTION_SECONDS), default=seconds,
                      show_default=True, help="Its time limit."),
     )  # fmt: skip
-
-    def decorate(function: Any) -> Any:
-        for option in reversed(options):
-            function = option(function)
-        return function
-
-    return decorate
 
 
 @action.command("add")
@@ -127,18 +117,16 @@ def run_lookup(name: str, arguments: tuple[str, ...]) -> None:
 def add_list_and_remove(group: click.Group) -> None:
     @group.command("list", help=f"List the {group.name}s. Every goal has the same ones.")
     @json_option
-    @goal_option
-    def list_them(as_json: bool, goal: str | None) -> None:
+    def list_them(as_json: bool) -> None:
         from hq_core.model.actions import Kind
         from hq_core.records.actions.catalogue import listing
 
         with reading() as tx:
-            goal_id(tx, goal)
             rows = listing(tx, Kind(str(group.name)))
         empty = f"There is none: see `hq {group.name} add --help`."
         echo_rows(rows, ("name", "command", "secrets", "about"), as_json, empty)
 
-    @group.command("remove", help="Remove one. What has not begun will not run.")
+    @group.command("remove", help=f"Remove the {group.name} NAME. What has not begun will not run.")
     @click.argument("name")
     def remove(name: str) -> None:
         from hq_core.model.actions import Kind

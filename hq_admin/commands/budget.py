@@ -21,7 +21,7 @@ RATES = ("input", "output", "cache_read", "cache_write")
 def budget(context: click.Context, goal: str | None, as_json: bool) -> None:
     """Show the budgets, or set the month's or a task's.
 
-    A goal's are set with `hq goal set`, and an incarnation's with `hq role set`.
+    A goal's are set with `hq goal set`, and a single run's with `hq role set`.
     """
     if context.invoked_subcommand:
         return
@@ -72,8 +72,8 @@ def price() -> None:
 
 @price.command("set")
 @click.argument("model")
-@click.option("--input", required=True, metavar="USD")
-@click.option("--output", required=True, metavar="USD")
+@click.option("--input", required=True, metavar="USD", help="For a million tokens sent.")
+@click.option("--output", required=True, metavar="USD", help="For a million tokens received.")
 @click.option("--cache-read", metavar="USD", help="Default: the input price.")
 @click.option("--cache-write", metavar="USD", help="Default: 1.25 times the input price.")
 def set_(model: str, **rates: str | None) -> None:

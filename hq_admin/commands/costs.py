@@ -13,9 +13,12 @@ BAR = 30
 
 
 @hq.command()
-@click.option("--days", type=click.IntRange(1, 3660), default=30, show_default=True)
+@click.option("--days", type=click.IntRange(1, 3660), default=30, help="How far back. Default: 30.")
 @click.option(
-    "--tasks", type=click.IntRange(0, 10_000), default=10, help="How many of the dearest."
+    "--tasks",
+    type=click.IntRange(0, 10_000),
+    default=10,
+    help="How many of the dearest. Default: 10.",
 )
 @goal_option
 @json_option

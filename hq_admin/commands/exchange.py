@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from hq_admin.commands import hq
-from hq_admin.commands.shared import json_option, reading
+from hq_admin.commands.shared import json_option, one_goal_option, reading
 from hq_admin.output import echo, echo_json
 
 EXAMPLES = 5
@@ -13,7 +13,7 @@ EXAMPLES = 5
 
 @hq.command("import")
 @click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
-@click.option("--goal", metavar="NAME", help="Import into this goal.")
+@one_goal_option
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and change nothing.")
 @click.option(
     "--format",
@@ -73,7 +73,7 @@ def survey(folder: Path, as_json: bool) -> None:
 
 @hq.command()
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@click.option("--goal", metavar="NAME", help="Default: the current goal.")
+@one_goal_option
 def export(folder: Path, goal: str | None) -> None:
     """Write a goal as readable files, which `hq import DIR` reads back."""
     from hq_admin.exchange.export_goal import export_goal
@@ -81,4 +81,5 @@ def export(folder: Path, goal: str | None) -> None:
 
     with reading() as tx:
         export_goal(tx, found := find_goal(tx, goal), folder)
-    echo(f"Wrote the goal {found.name} to {folder}.")
+    echo(f"Wrote the goal {found.name} to {folder}, with the notes and documents of all goals.")
+    echo("It holds no surfaces, routines, connections or settings: `hq backup` keeps everything.")

@@ -124,7 +124,9 @@ def move(task: str, name: str) -> None:
 @click.option("--daily-usd", metavar="X", help="What the goal may spend in a day.")
 @click.option("--task-usd", metavar="X", help="What one task may cost, unless it has its own.")
 @click.option("--quiet-build", metavar="MINUTES", type=MINUTES, help="A build's quiet window.")
-@click.option("--quiet-diagnostic", metavar="MINUTES", type=MINUTES, help="A diagnosis's.")
+@click.option(
+    "--quiet-diagnostic", metavar="MINUTES", type=MINUTES, help="A diagnosis's quiet window."
+)
 def change(
     name: str,
     purpose: str | None,

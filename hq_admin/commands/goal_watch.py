@@ -3,7 +3,7 @@
 import click
 
 from hq_admin.commands.goal import goal
-from hq_admin.commands.shared import json_option, reading, writing
+from hq_admin.commands.shared import TextCommand, json_option, reading, writing
 from hq_admin.output import echo, echo_json
 
 remove_option = click.option("--remove", is_flag=True, help="Take it off the list.")
@@ -30,7 +30,7 @@ def show(name: str | None, as_json: bool) -> None:
             echo("  " + " · ".join(str(value) for value in row.values() if value))
 
 
-@goal.command(context_settings={"ignore_unknown_options": True})
+@goal.command(cls=TextCommand)
 @click.argument("name")
 @click.argument("text", nargs=-1)
 @click.option("--edit", metavar="NUMBER", type=int, help="Put TEXT in place of this note.")

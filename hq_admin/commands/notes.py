@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from hq_admin.commands import hq
-from hq_admin.commands.shared import reading, writing
+from hq_admin.commands.shared import TextCommand, reading, writing
 from hq_admin.output import echo
 
 
-@hq.command(context_settings={"ignore_unknown_options": True})
+@hq.command(cls=TextCommand)
 @click.argument("text", nargs=-1)
 @click.option("--surface", metavar="NAME", help="The note is for the roles that work there.")
 @click.option("--edit", metavar="NUMBER", type=int, help="Put TEXT in place of this note.")

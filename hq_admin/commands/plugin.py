@@ -3,7 +3,7 @@
 import click
 
 from hq_admin.commands import hq
-from hq_admin.commands.shared import goal_id, goal_option, json_option, reading
+from hq_admin.commands.shared import goal_id, goal_option, json_option, one_goal_option, reading
 from hq_admin.commands.skill import path_option, replace_option
 from hq_admin.output import echo, echo_rows
 
@@ -19,14 +19,14 @@ def plugin() -> None:
 @replace_option
 def add(location: str, path: str, replace: bool) -> None:
     """Install or update a plugin from a folder or a git URL, and list what is left out."""
-    from hq_admin.team.skills import add_plugin
+    from hq_admin.team.plugins import add_plugin
 
     echo("\n".join(add_plugin(location, path, replace=replace)))
 
 
 @plugin.command()
 @click.argument("name")
-@goal_option
+@one_goal_option
 def on(name: str, goal: str | None) -> None:
     """Give a goal the plugin's roles, and the use of its skills."""
     from hq_admin.team.roles import editing_roles
@@ -41,7 +41,7 @@ def on(name: str, goal: str | None) -> None:
 
 @plugin.command()
 @click.argument("name")
-@goal_option
+@one_goal_option
 def off(name: str, goal: str | None) -> None:
     """Take a plugin out of a goal. Its roles finish the tasks that they have."""
     from hq_admin.team.roles import editing_roles

@@ -6,10 +6,9 @@ from typing import Any
 import click
 
 from hq_admin.commands import hq
-from hq_admin.commands.shared import json_option, reading, writing
+from hq_admin.commands.shared import json_option, one_goal_option, reading, writing
 from hq_admin.output import echo, echo_json, echo_rows
 
-goal_option = click.option("--goal", metavar="NAME", help="In this goal, and not the current one.")
 FILE = click.Path(path_type=Path)
 
 
@@ -21,45 +20,49 @@ def role() -> None:
 @role.command()
 @click.argument("files", nargs=-1, required=True, type=FILE)
 @click.option("--name", help="Default: the name in the file, or else the file's.")
-@goal_option
+@one_goal_option
 def add(files: tuple[Path, ...], name: str | None, goal: str | None) -> None:
     """Add roles from briefs, Claude Code agent files, or folders of them."""
     from hq_admin.team.roles import add_roles
 
     if len(files) == 2 and not files[0].suffix and not files[0].exists():  # `add NAME FILE`
         name, files = str(files[0]), files[1:]
-    echo("\n".join(add_roles(list(files), name, goal)))
+    echo(str(add_roles(list(files), name, goal)))
 
 
 @role.command()
 @click.argument("name")
 @click.argument("file", required=False, type=FILE)
-@goal_option
+@one_goal_option
 def edit(name: str, file: Path | None, goal: str | None) -> None:
     """Edit a brief in $EDITOR, or replace it with FILE. Its rules stay."""
     from hq_admin.team.roles import edit_brief, replace_brief
 
-    echo("\n".join(replace_brief(name, file, goal) if file else edit_brief(name, goal)))
+    echo(replace_brief(name, file, goal) if file else edit_brief(name, goal))
 
 
 @role.command("set")
 @click.argument("name")
 @click.option("--context-tokens", metavar="N", help="The context that one run may fill.")
 @click.option("--usd", metavar="X", help="What one run may cost.")
-@click.option("--skills", metavar="A,B")
-@click.option("--model", metavar="NAME[@PROVIDER]")
-@click.option("--stronger-model", metavar="NAME", help="After two returns; `same` for no change.")
+@click.option("--skills", metavar="A,B", help="The skills that it may read.")
+@click.option("--model", metavar="NAME[@PROVIDER]", help="Its usual model.")
+@click.option("--stronger-model", metavar="NAME", help="For a hard task; `same` for no change.")
 @click.option("--fallback-model", metavar="NAME", help="While its provider is out; `same` to wait.")
 @click.option("--effort", metavar="LEVEL", help="off, minimal, low, medium, high, xhigh or max.")
-@click.option("--tools", metavar="A,B")
-@click.option("--lookups", metavar="A,B")
+@click.option("--tools", metavar="A,B", help="Any of Bash, Read, Edit, Write, Glob and Grep.")
+@click.option("--lookups", metavar="A,B", help="The lookups that it may call.")
 @click.option("--mcp", metavar="A,B", help="The MCP servers that it may use.")
-@click.option("--hosts", metavar="A,B")
+@click.option("--hosts", metavar="A,B", help="What it may reach: name, name:port or *.name.")
 @click.option("--batch", metavar="N", help="The most tasks in one run.")
-@click.option("--read-only/--no-read-only", default=None)
-@click.option("--open-web/--no-open-web", default=None)
-@click.option("--trusted-with-private-data/--no-trusted-with-private-data", default=None)
-@goal_option
+@click.option("--read-only/--no-read-only", default=None, help="It can change no file.")
+@click.option("--open-web/--no-open-web", default=None, help="It reaches any public address.")
+@click.option(
+    "--trusted-with-private-data/--no-trusted-with-private-data",
+    default=None,
+    help="Allows it a surface, lookups and MCP servers beside the open web.",
+)
+@one_goal_option
 def change(name: str, goal: str | None, **given: Any) -> None:
     """Change a role's settings. An option replaces its earlier value; '' clears a list or model."""
     from hq_admin.team.roles import change_settings
@@ -78,7 +81,7 @@ def change(name: str, goal: str | None, **given: Any) -> None:
 @click.option("--version", type=int, help="An earlier one, from `hq role history`.")
 @click.option("--prompt", is_flag=True, help="As the model reads it, with rules and skills.")
 @json_option
-@goal_option
+@one_goal_option
 def show(name: str, version: int | None, prompt: bool, as_json: bool, goal: str | None) -> None:
     """Print a brief, as a file that `hq role edit` takes."""
     from hq_core.records.goals.find_goal import find_goal
@@ -97,7 +100,7 @@ def show(name: str, version: int | None, prompt: bool, as_json: bool, goal: str 
 
 @role.command("list")
 @json_option
-@goal_option
+@one_goal_option
 def list_roles(as_json: bool, goal: str | None) -> None:
     """List a goal's roles."""
     from hq_core.base.settings import load_settings
@@ -121,7 +124,7 @@ def list_roles(as_json: bool, goal: str | None) -> None:
 @role.command()
 @click.argument("name")
 @json_option
-@goal_option
+@one_goal_option
 def history(name: str, as_json: bool, goal: str | None) -> None:
     """List a role's versions, and how many runs used each."""
     from hq_core.records.goals.find_goal import find_goal
@@ -141,7 +144,7 @@ def history(name: str, as_json: bool, goal: str | None) -> None:
 
 @role.command()
 @click.argument("name")
-@goal_option
+@one_goal_option
 def remove(name: str, goal: str | None) -> None:
     """Give a role no new tasks. It finishes those that it has, and its versions stay."""
     from hq_core.records.goals.find_goal import find_goal
@@ -157,7 +160,7 @@ def remove(name: str, goal: str | None) -> None:
 @click.option("--add", "text", metavar="TEXT", help="Add a rule of your own.")
 @click.option("--drop", "number", metavar="N", type=int, help="Drop the rule with this number.")
 @json_option
-@goal_option
+@one_goal_option
 def rules(name: str, text: str | None, number: int | None, as_json: bool, goal: str | None) -> None:
     """List a role's rules, or add or drop one."""
     from hq_core.records.goals.find_goal import find_goal

@@ -3,7 +3,14 @@
 import click
 
 from hq_admin.commands import hq
-from hq_admin.commands.shared import goal_id, goal_option, json_option, reading, writing
+from hq_admin.commands.shared import (
+    goal_id,
+    goal_option,
+    json_option,
+    one_goal_option,
+    reading,
+    writing,
+)
 from hq_admin.output import echo, echo_rows
 
 
@@ -15,7 +22,7 @@ def routine() -> None:
 @routine.command()
 @click.argument("cron")
 @click.argument("text", nargs=-1, required=True)
-@click.option("--goal", metavar="NAME", help="Default: the current goal.")
+@one_goal_option
 def add(cron: str, text: tuple[str, ...], goal: str | None) -> None:
     """Start a routine: hq routine add '0 9 * * mon' the sales report"""
     from hq_core.records.goals.dates import local_text

@@ -6,7 +6,7 @@ import sys
 import click
 
 from hq_admin.commands import hq
-from hq_admin.commands.shared import goal_option, json_option
+from hq_admin.commands.shared import json_option
 from hq_admin.output import echo, echo_rows
 from hq_core.base.errors import Refused
 
@@ -45,8 +45,7 @@ def set_secret(name: str) -> None:
 
 @secret.command("list")
 @json_option
-@goal_option
-def list_secrets(as_json: bool, goal: str | None) -> None:
+def list_secrets(as_json: bool) -> None:
     """List the secrets by name, and where each is. Every goal has the same ones."""
     from hq_admin.connect import database
     from hq_core.base.settings import SETTINGS_FILE

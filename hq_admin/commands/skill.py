@@ -24,10 +24,12 @@ def skill() -> None:
 @replace_option
 def add(location: str, path: str, only: str, replace: bool) -> None:
     """Install or update the skills in a folder, or at a git URL or URL#REF."""
-    from hq_admin.team.skills import add_skills
+    from hq_admin.connect import database
+    from workers.skills.installing import add_skills
 
     names = [name.strip() for name in only.split(",") if name.strip()]
-    echo("\n".join(add_skills(location, path, names, replace=replace)))
+    with database() as (settings, db):
+        echo(str(add_skills(db, settings, location, path, names, replace=replace)))
     echo("Give a role its skills with: hq role set ROLE --skills A,B")
 
 

@@ -1,30 +1,32 @@
 """`hq source` and `hq send`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from hq_admin.commands import hq
-from hq_admin.commands.shared import goal_id, goal_option, json_option, reading, writing
+from hq_admin.commands.shared import (
+    TextCommand,
+    goal_id,
+    goal_option,
+    json_option,
+    one_goal_option,
+    reading,
+    together,
+    writing,
+)
 from hq_admin.output import echo, echo_rows
 
 if TYPE_CHECKING:
     from hq_core.rules.sources.lifecycle import Terms
 
-TERMS = (
+terms_options = together(
     click.option("--words", metavar="TEXT", help="What to do with each of its events."),
     click.option("--usd", metavar="DOLLARS", help="Its daily budget. Default: 5."),
     click.option("--rate", type=int, help="Items an hour; more become one. Default: 20."),
     click.option("--ask-first/--no-ask-first", default=None, help="Ask before a role is hired."),
 )
-
-
-def terms_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(TERMS):
-        command = option(command)
-    return command
 
 
 def _terms(words: str | None, usd: str | None, rate: int | None, ask_first: bool | None) -> "Terms":
@@ -43,7 +45,7 @@ def source() -> None:
 @click.argument("name")
 @click.argument("kind", default="script")
 @click.argument("settings", nargs=-1, metavar="[FIELD=VALUE]...")
-@click.option("--goal", metavar="NAME", help="Default: the current goal.")
+@one_goal_option
 @terms_options
 def add(name: str, kind: str, settings: tuple[str, ...], goal: str | None, **terms: Any) -> None:
     """Add a source. `hq source kinds` lists each kind's fields."""
@@ -131,14 +133,18 @@ _switch("resume", "Take a source's events again, and poll it at once.")
 _switch("remove", "Remove a source. Its tasks stay.")
 
 
-@hq.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@hq.command(cls=TextCommand)
 @click.argument("text", nargs=-1, required=True)
 @click.option("--from", "name", metavar="SOURCE", required=True, help="See `hq source add`.")
 @click.option("--key", default="", help="The same key is filed once. Default: a new one.")
 @click.option("--title", default="", help="Default: the first line.")
 @click.option("--thread", help="Events of one thread follow one task.")
 @click.option(
-    "--file", "paths", multiple=True, type=click.Path(exists=True, dir_okay=False, path_type=Path)
+    "--file",
+    "paths",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A file that comes with it. Repeat it for several.",
 )
 def send(
     text: tuple[str, ...], name: str, key: str, title: str, thread: str | None, paths: list[Path]

@@ -71,7 +71,7 @@ def release(task: str, folder: Path | None, note: str, finished: bool) -> None:
 
 
 @hq.command()
-@click.option("--days", type=click.IntRange(1, 3650), default=7, show_default=True)
+@click.option("--days", type=click.IntRange(1, 3650), default=7, help="How far back. Default: 7.")
 @json_option
 @goal_option
 def steering(days: int, as_json: bool, goal: str | None) -> None:

@@ -1,13 +1,12 @@
 """Adding and changing the repositories that receive work."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from hq_admin.commands import hq
-from hq_admin.commands.shared import goal_option, json_option, reading
+from hq_admin.commands.shared import json_option, one_goal_option, reading, together
 from hq_admin.output import echo, echo_rows
 
 
@@ -17,7 +16,12 @@ def _folders(context: click.Context, option: click.Parameter, given: tuple[str, 
     return tuple(each and folder.convert(each, option, context) for each in given)
 
 
-OPTIONS = [
+forge_option = click.option(
+    "--forge",
+    type=click.Choice(["github", "gitea", "none"], case_sensitive=False),
+    help="Default: recognised from the address. With none, HQ pushes to the base itself.",
+)
+surface_options = together(
     click.option("--branch", help="The branch to merge into. Default: the repository's own."),
     click.option(
         "--check", "checks", metavar="CMD", multiple=True, help="Must pass before a merge."
@@ -71,20 +75,10 @@ OPTIONS = [
         type=click.Choice(["squash", "keep"], case_sensitive=False),
         help="Default: squash, one commit a task. With keep, a role's commits land too.",
     ),
-    click.option(
-        "--forge",
-        type=click.Choice(["github", "gitea", "none"], case_sensitive=False),
-        help="Default: recognised from the address. With none, HQ pushes to the base itself.",
-    ),
+    forge_option,
     click.option("--forge-url", metavar="URL", help="The forge's site, if the address hides it."),
     click.option("--bot", "bots", metavar="LOGIN", multiple=True, help="A reviewing bot to hear."),
-]
-
-
-def surface_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in reversed(OPTIONS):
-        command = option(command)
-    return command
+)
 
 
 @hq.group()
@@ -106,7 +100,9 @@ def add(name: str, location: str, branch: str | None, **given: Any) -> None:
 
 @surface.command()
 @click.argument("name")
-@click.option("--toolchain", "toolchains", metavar="NAME[@VERSION]", multiple=True)
+@click.option(
+    "--toolchain", "toolchains", metavar="NAME[@VERSION]", multiple=True, help="Such as node@22."
+)
 def new(name: str, toolchains: tuple[str, ...]) -> None:
     """Start a project whose repository HQ keeps and backs up."""
     from hq_admin.surfaces.projects import start
@@ -137,7 +133,7 @@ def archive(name: str, folder: Path) -> None:
 @surface.command()
 @click.argument("name")
 @click.argument("location")
-@click.option("--forge", type=click.Choice(["github", "gitea", "none"], case_sensitive=False))
+@forge_option
 def publish(name: str, location: str, forge: str | None) -> None:
     """Move a project that HQ keeps to an empty repository of yours."""
     from hq_admin.surfaces import projects
@@ -148,7 +144,7 @@ def publish(name: str, location: str, forge: str | None) -> None:
 
 @surface.command()
 @click.argument("name")
-@goal_option
+@one_goal_option
 def fix(name: str, goal: str | None) -> None:
     """Have a coder work out a surface's setup and checks, for you to approve."""
     from hq_admin.surfaces.projects import repair
@@ -199,8 +195,7 @@ def remove(name: str) -> None:
 
 @surface.command("list")
 @json_option
-@goal_option
-def list_surfaces(as_json: bool, goal: str | None) -> None:
+def list_surfaces(as_json: bool) -> None:
     """List the surfaces, which all goals share."""
     from hq_core.model.forges import Hosting
     from hq_core.records.delivery.surfaces import all_surfaces, recipe_of

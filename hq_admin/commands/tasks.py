@@ -1,13 +1,20 @@
-"""The door's use cases from a terminal, and the listings."""
+"""Filing, answering and cancelling from a terminal, and the lists of tasks and runs."""
 
 import click
 
 from hq_admin.commands import hq
-from hq_admin.commands.shared import goal_id, goal_option, json_option, reading, writing
+from hq_admin.commands.shared import (
+    TextCommand,
+    goal_id,
+    goal_option,
+    json_option,
+    reading,
+    writing,
+)
 from hq_admin.output import echo, echo_rows
 
 
-@hq.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@hq.command(cls=TextCommand)
 @click.argument("text", nargs=-1, required=True)
 @click.option("--goal", metavar="NAME", help="File it in this goal.")
 @click.option("--about", metavar="TASK", help="It is a follow-up on this task.")
@@ -80,7 +87,7 @@ def tasks(as_json: bool, goal: str | None) -> None:
 @json_option
 @goal_option
 def runs(as_json: bool, goal: str | None) -> None:
-    """List every tact and incarnation, oldest first."""
+    """List every run of the producer and the roles, oldest first."""
     from hq_core.views.runs import run_rows
 
     with reading() as tx:

@@ -16,6 +16,7 @@ from hq_core.records.goals.find_goal import find_goal
 from hq_core.records.team.brief import Brief, WrongSetting, as_file, located, parse_brief
 from hq_core.records.team.front_matter import Page, read_page
 from hq_core.records.team.versions import current_version, upgrade_shipped_briefs, version_of
+from hq_core.rules.team.added import Added
 from hq_core.rules.team.agent_files import (
     brief_of_agent,
     is_agent_file,
@@ -34,28 +35,27 @@ def editing_roles(goal: str | None) -> Iterator[tuple[Tx, Settings, int]]:
         yield tx, settings, find_goal(tx, goal).id
 
 
-def add_roles(paths: list[Path], name: str | None, goal: str | None) -> list[str]:
+def add_roles(paths: list[Path], name: str | None, goal: str | None) -> Added:
     """Adds the roles that are usable, and names the files that are not."""
     files = [file for path in paths for file in (_briefs_in(path) if path.is_dir() else [path])]
     if name and len(files) > 1:
         raise Refused("A name is for one role: give one file.")
-    pages, lines, faults = {}, [], []
+    pages, added = {}, Added()
     for file in files:
         try:
             pages[file] = read_page(file)
         except Refused as fault:
-            faults.append(str(fault))
+            added.faults.append(str(fault))
     with editing_roles(goal) as (tx, settings, goal_id):
         for file, page in pages.items():
             try:
                 called = name or role_name_of(page, file)
                 _require_new_role(tx, goal_id, called, page)
-                lines += _save(tx, settings, goal_id, called, page)
+                added.lines[called] = _save(tx, settings, goal_id, called, page)
             except Refused as fault:
-                faults.append(str(fault))
-    if not lines:
-        raise Refused("\n".join(faults))
-    return lines + [f"Not added: {fault}" for fault in faults]
+                added.faults.append(str(fault))
+    added.require_some()
+    return added
 
 
 def _require_new_role(tx: Tx, goal_id: int, name: str, page: Page) -> None:
@@ -68,7 +68,7 @@ def _require_new_role(tx: Tx, goal_id: int, name: str, page: Page) -> None:
         )
 
 
-def replace_brief(name: str, file: Path, goal: str | None, seen: Brief | None = None) -> list[str]:
+def replace_brief(name: str, file: Path, goal: str | None, seen: Brief | None = None) -> str:
     page = read_page(file)
     with editing_roles(goal) as (tx, settings, goal_id):
         last = current_version(tx, goal_id, name)
@@ -77,7 +77,7 @@ def replace_brief(name: str, file: Path, goal: str | None, seen: Brief | None = 
         return _save(tx, settings, goal_id, name, page)
 
 
-def edit_brief(name: str, goal: str | None) -> list[str]:
+def edit_brief(name: str, goal: str | None) -> str:
     """No lock is held while the editor is open, and a refused edit is kept."""
     with editing_roles(goal) as (tx, _, goal_id):
         brief = Brief.model_validate(current_version(tx, goal_id, name).brief)
@@ -85,12 +85,12 @@ def edit_brief(name: str, goal: str | None) -> list[str]:
         draft.write(as_file(brief).encode())
     click.edit(filename=draft.name)
     try:
-        lines = replace_brief(name, Path(draft.name), goal, brief)
+        said = replace_brief(name, Path(draft.name), goal, brief)
     except Refused as refusal:
         again = f"Your edit is kept. Mend it, and run: hq role edit {name} {draft.name}"
         raise Refused(f"{refusal}\n{again}{f' --goal {goal}' if goal else ''}") from None
     Path(draft.name).unlink()
-    return lines
+    return said
 
 
 def change_settings(name: str, changes: dict[str, Any], goal: str | None) -> tuple[int, Brief]:
@@ -101,7 +101,7 @@ def change_settings(name: str, changes: dict[str, Any], goal: str | None) -> tup
         return save_role(tx, settings, goal_id, name, brief).version, brief
 
 
-def _save(tx: Tx, settings: Settings, goal_id: int, name: str, page: Page) -> list[str]:
+def _save(tx: Tx, settings: Settings, goal_id: int, name: str, page: Page) -> str:
     if is_agent_file(page):
         brief, left_out = brief_of_agent(page, settings)
         brief, unknown = without_unknowns(tx, settings, goal_id, brief)
@@ -113,8 +113,8 @@ def _save(tx: Tx, settings: Settings, goal_id: int, name: str, page: Page) -> li
     except WrongSetting as wrong:
         raise located(page, wrong) from None
     kind = "read-only" if brief.read_only else "it can write"
-    lines = [f"{name} is at version {saved.version} ({kind})."]
-    return lines + ([f"Left out of {name}: {', '.join(left_out)}."] if left_out else [])
+    said = f"{name} is at version {saved.version} ({kind})."
+    return f"{said}\nLeft out of {name}: {', '.join(left_out)}." if left_out else said
 
 
 def _briefs_in(folder: Path) -> list[Path]:

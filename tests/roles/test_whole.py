@@ -2,10 +2,10 @@
 
 import json
 
-from hq_admin.team.skills import add_skills
 from tests.host.processes import until
 from tests.roles.shelf import change_role, write, write_skill
 from tests.standins.model import FIX, Call, bash, hq, specify
+from workers.skills.installing import add_skills
 
 RULE = "Never leave a card declined."
 
@@ -50,11 +50,7 @@ def test_a_review_then_a_return_whose_rule_reaches_the_next_incarnation(crew):
     assert [run.role_version for run in crew.runs("coder")] == [0, 1]
 
 
-def test_a_role_sees_its_three_of_160_skills_and_one_that_the_owner_calls(
-    crew, database_url, tmp_path, monkeypatch
-):
-    monkeypatch.setenv("HQ_HOME", str(tmp_path))
-    monkeypatch.setenv("HQ_DATABASE_URL", database_url)
+def test_a_role_sees_its_three_of_160_skills_and_one_that_the_owner_calls(crew, tmp_path):
     kit, seen = tmp_path / "kit", []
     described = {f"skill-{n:03}": f"Use when: case {n:03}. ".ljust(1536, "x") for n in range(159)}
     for name, description in described.items():
@@ -62,7 +58,7 @@ def test_a_role_sees_its_three_of_160_skills_and_one_that_the_owner_calls(
     write_skill(kit, "ship-it", front="disable-model-invocation: true\n", body="SHIPPING STEPS")
     write(kit / "skill-001/references/cards.md", "ALL ABOUT CARDS")
     write(kit / "skill-001/go.sh", "#!/bin/sh\necho IT RAN").chmod(0o755)
-    add_skills(str(kit), "", (), replace=False)
+    add_skills(crew.db, crew.settings, str(kit), "", (), replace=False)
 
     def role(talk):
         read = Call("Read", {"file_path": "/hq/files/skills/skill-001/references/cards.md"})

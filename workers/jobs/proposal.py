@@ -63,7 +63,7 @@ def _install(context: JobContext, proposal: SkillProposal) -> Report:
         location = proposal.location(tx)
     added = add_skills(context.db, context.settings, location, "", proposal.only, replace=False)
     return lambda tx: "\n".join(
-        [proposal.installed(tx, context.settings, added.names), *added.faults]
+        [proposal.installed(tx, context.settings, list(added.lines)), *added.not_added]
     )
 
 

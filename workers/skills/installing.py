@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from hq_core.base.errors import Refused
@@ -22,17 +21,8 @@ from hq_core.rules.skills.library import (
     store_files,
 )
 from hq_core.rules.skills.skill_files import SKILL_FILE, Found, read_skill, skill_folders
+from hq_core.rules.team.added import Added
 from workers.skills.sources import Source, opened
-
-
-@dataclass(frozen=True)
-class Added:
-    lines: dict[str, str]  # what became of each usable skill, by its name
-    faults: list[str]
-
-    @property
-    def names(self) -> list[str]:
-        return list(self.lines)
 
 
 def add_skills(
@@ -47,7 +37,7 @@ def add_skills(
     """Installs the skills that are usable, and names the others."""
     with opened(location, path) as source:
         found, faults = _read_all(source, only)
-    lines = {}
+    added = Added(faults=faults)
     with db.write_unlocked() as tx:
         files = [store_files(tx, skill) for skill, _ in found]
     with db.write(wake=False) as tx:
@@ -58,16 +48,15 @@ def add_skills(
                 try:
                     require_same_source(f"The skill {skill.name}", known.source, address)
                 except Refused as fault:
-                    faults.append(str(fault))
+                    added.faults.append(str(fault))
                     continue
             pin = source.commit or skill.digest
             put_skill(tx, skill, stored, address, pin)
             fate = "unchanged" if is_same else "updated" if known else "added"
-            lines[skill.name] = f"{skill.name}: {fate}, at {pin[:19]}.{_remarks(skill)}"
-        require_skill_lists_fit(tx, settings, set(lines))
-    if not lines:
-        raise Refused("\n".join(faults))
-    return Added(lines, [f"Not added: {fault}" for fault in faults])
+            added.lines[skill.name] = f"{skill.name}: {fate}, at {pin[:19]}.{_remarks(skill)}"
+        require_skill_lists_fit(tx, settings, set(added.lines))
+    added.require_some()
+    return added
 
 
 def _read_all(source: Source, only: Sequence[str]) -> tuple[list[tuple[Found, str]], list[str]]:

@@ -1,29 +1,17 @@
-"""Installing skills and plugins. Files are read and stored before the write lock is taken."""
+"""Installing a plugin. Files are read and stored before the write lock is taken."""
 
 import hashlib
 import shutil
-from collections.abc import Sequence
 
 from hq_admin.connect import database
 from hq_core.base.settings import load_settings
 from hq_core.model.skills import Plugin
-from hq_core.rules.skills.library import (
-    require_same_source,
-    store_files,
-)
+from hq_core.rules.skills.library import require_same_source, store_files
 from hq_core.rules.skills.plugin_files import read_plugin
 from hq_core.rules.skills.plugins import put_plugin
-from workers.skills import installing
 from workers.skills.sources import Source, opened
 
 PLUGIN_ROOT = "CLAUDE_PLUGIN_ROOT"
-
-
-def add_skills(location: str, path: str, only: Sequence[str], *, replace: bool) -> list[str]:
-    """Installs the skills that are usable. Returns a line for each skill, usable or not."""
-    with database() as (settings, db):
-        added = installing.add_skills(db, settings, location, path, only, replace=replace)
-    return [*added.lines.values(), *added.faults]
 
 
 def add_plugin(location: str, path: str, *, replace: bool) -> list[str]:

@@ -2,7 +2,7 @@
 
 import json
 import mimetypes
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from bot.telegram.api import Json
@@ -32,13 +32,13 @@ SHARED = (
 _NOISE = ("id", "file_id", "file_unique_id", "persistent_id", "thumbnail", "width", "height")
 
 
-def read_message(message: Json) -> Incoming | None:
-    """None when it holds nothing to file, as a pin or a new topic does not."""
+def read_message(message: Json, zone: tzinfo = UTC) -> Incoming | None:
+    """None when it holds nothing to file, such as a pin. A forward is dated in `zone`."""
     text, with_links = _text(message, links=False), _text(message, links=True)
     files, shared = _files(message), _shared(message)
     if not (text or files or shared):
         return None
-    source = _origin(message["forward_origin"]) if "forward_origin" in message else ""
+    source = _origin(message["forward_origin"], zone) if "forward_origin" in message else ""
     replied = message.get("reply_to_message", {})
     if "forum_topic_created" in replied:  # every message in a topic replies to its opening
         replied = {}
@@ -51,7 +51,7 @@ def read_message(message: Json) -> Incoming | None:
         with_links=with_links if with_links != text else None,
         source=source,
         album=message.get("media_group_id"),
-        quote=_quote(message, replied),
+        quote=_quote(message, replied, zone),
         reply_to=replied.get("message_id"),
         files=tuple(files),
     )
@@ -109,18 +109,18 @@ def _facts(value: Any) -> Any:
     return value
 
 
-def _quote(message: Json, replied: Json) -> str:
+def _quote(message: Json, replied: Json, zone: tzinfo) -> str:
     """The part that the owner marked, or else the start of what they replied to."""
     quoted = _text(message.get("quote", {}), links=True)
     if outside := message.get("external_reply"):
-        return f"{_origin(outside.get('origin', {}))}: {quoted or _shared(outside)}"
+        return f"{_origin(outside.get('origin', {}), zone)}: {quoted or _shared(outside)}"
     return quoted or clipped(_text(replied, links=True), QUOTE_CHARACTERS)
 
 
-def _origin(origin: Json) -> str:
+def _origin(origin: Json, zone: tzinfo) -> str:
     who = origin.get("sender_user") or origin.get("sender_chat") or origin.get("chat") or {}
     names = [who.get(part) for part in ("title", "first_name", "last_name")]
     names += [origin.get("sender_user_name"), "username" in who and f"@{who['username']}"]
     names.append("author_signature" in origin and f"({origin['author_signature']})")
-    when = f", {datetime.fromtimestamp(origin.get('date', 0), UTC):%Y-%m-%d %H:%M} UTC"
+    when = f", {datetime.fromtimestamp(origin.get('date', 0), zone):%Y-%m-%d %H:%M %Z}"
     return (" ".join(filter(None, names)) or "someone") + when

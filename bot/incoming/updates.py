@@ -1,7 +1,7 @@
 """Acting on stored updates, in the order in which they came."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
@@ -17,10 +17,11 @@ from bot.telegram.api import Json
 from hq_core.base.errors import HQError
 from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Database, Tx
-from hq_core.base.storage.outages import is_outage
+from hq_core.base.storage.savepoints import isolated
 from hq_core.model.inbox import Update
 from hq_core.records.chat.language import phrase, translated
 from hq_core.records.chat.outbox import say
+from hq_core.records.chat.time_zone import owner_zone
 from hq_core.records.chat.topics import current_topic, use_topic
 from hq_core.records.inbox.incoming import Incoming
 from hq_core.rules.inbox.destination import file_edit, file_messages
@@ -87,21 +88,18 @@ def _repeats_command(tx: Tx, update_id: int, raw: Json) -> bool:
 def _plain_message(tx: Tx, raw: Json) -> Incoming | None:
     """The update's message, new or edited, unless it is a command."""
     with suppress(Exception):  # reported when it is handled alone
-        message = read_message(raw.get("message") or raw["edited_message"])
-        return (
-            message if message and not (command_shape(message) or names_city(tx, message)) else None
-        )
+        message = read_message(message_in(raw), owner_zone(tx))
+        if message and not (command_shape(message) or names_city(tx, message)):
+            return message
     return None
 
 
 def _filed_together(tx: Tx, run: Sequence[tuple[Json, Incoming]], after: AfterCommit) -> bool:
     """Files several messages at once. If one fails, none is filed, and each is then tried alone."""
-    try:
-        with tx.begin_nested():
-            file_messages(tx, [message for _, message in run])
-    except Exception as failure:
-        if is_outage(failure):
-            raise
+    failures: list[Exception] = []
+    with isolated(tx, failures.append):
+        file_messages(tx, [message for _, message in run])
+    if failures:
         return False
     after.receipts += [(body_of(raw)["chat"]["id"], message.message_id) for raw, message in run]
     return True
@@ -117,16 +115,9 @@ def _handle_alone(tx: Tx, raw: Json, after: AfterCommit) -> None:
         after.toasts.append((body["id"], ""))
 
 
-@contextmanager
-def explaining(tx: Tx) -> Iterator[None]:
+def explaining(tx: Tx) -> AbstractContextManager[None]:
     """What fails inside is undone, and the owner is told."""
-    try:
-        with tx.begin_nested():
-            yield
-    except Exception as failure:
-        if is_outage(failure):
-            raise
-        explain(tx, failure)
+    return isolated(tx, partial(explain, tx))
 
 
 def explain(tx: Tx, failure: Exception) -> None:
@@ -141,8 +132,7 @@ def _handle(tx: Tx, raw: Json, after: AfterCommit) -> None:
     if tap := raw.get("callback_query"):
         after.toasts.append((tap["id"], _tap(tx, tap.get("data", ""), after)))
         return
-    body = raw.get("message") or raw.get("edited_message")
-    if not body or not (message := read_message(body)):
+    if not (message := read_message(body := message_in(raw), owner_zone(tx))):
         return
     if "edited_message" in raw and file_edit(tx, message):
         return

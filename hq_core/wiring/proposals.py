@@ -24,6 +24,7 @@ from hq_core.rules.proposals.skills import SkillProposal, WrittenSkillProposal
 from hq_core.rules.routines.lifecycle import RoutineProposal
 from hq_core.rules.surfaces.proposals import AddProposal, NewProposal, PublishProposal
 from hq_core.rules.surfaces.recipes import RecipeProposal
+from hq_core.wiring.names import by_name
 from hq_core.wiring.source_proposal import SourceProposal
 
 _LISTED: list[type[Proposal]] = [
@@ -55,9 +56,7 @@ _LISTED: list[type[Proposal]] = [
     SourceProposal,
     RemovalProposal,
 ]
-PROPOSALS = {each.called: each for each in _LISTED}
-if len(PROPOSALS) != len(_LISTED):
-    raise TypeError("Two kinds of proposal have the same `called`.")
+PROPOSALS = by_name(_LISTED)
 
 
 class ProposalQuestion(QuestionData):

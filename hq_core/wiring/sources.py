@@ -12,6 +12,7 @@ from hq_core.records.sources.kinds import Script, SourceKind
 from hq_core.records.sources.mailbox import Mailbox
 from hq_core.records.sources.watch import Watch
 from hq_core.records.sources.webhook import Webhook
+from hq_core.wiring.names import by_name
 
 _LISTED: list[type[SourceKind]] = [
     Script,
@@ -20,9 +21,7 @@ _LISTED: list[type[SourceKind]] = [
     Webhook,
     Watch,
 ]
-SOURCE_KINDS = {each.called: each for each in _LISTED}
-if len(SOURCE_KINDS) != len(_LISTED):
-    raise TypeError("Two kinds of source have the same `called`.")
+SOURCE_KINDS = by_name(_LISTED)
 
 
 def kind_of(source: EventSource) -> SourceKind:

@@ -40,12 +40,14 @@ def test_links_rich_messages_and_quotes(bot, chat):
     ]
     chat.say(rich_message={"blocks": blocks})
     quote = {"text": "refund me", "position": 0}
+    chat.say("/settings zone Asia/Tokyo")
+    bot.settle()
     chat.say("answer him", quote=quote, external_reply={"origin": FROM_BOB})
     assert bot.parts("T1") == [("words", "😬 see this (https://example.com/a) page")]
     assert bot.parts("T2")[0] == ("words", "Plan (https://p)\n1. go deep\na | b\nkept\nshot")
     assert files_of(bot, "T2") == {"photo.jpg": b"inline"}
     quoted, own = bot.told("T3").parts
-    assert (quoted.text, quoted.is_owners) == ("Bob, 1970-01-01 00:00 UTC: refund me", False)
+    assert (quoted.text, quoted.is_owners) == ("Bob, 1970-01-01 09:00 JST: refund me", False)
     assert own.is_owners
 
 

@@ -45,11 +45,12 @@ async def serve(settings: Settings, ready: Callable[[], None]) -> None:
             Lane(door, send_queue.FILES),
             Lane(door, send_queue.CARDS, KEPT_FROM_CARDS),
         ]
-        receipts, downloads, upkeep = Receipts(door), Downloads(door), Upkeep(door)
+        receipts, downloads = Receipts(door), Downloads(door)
         cleanup, typing = SecretCleanup(door), Typing(door)
         intake = Intake(
             door, receipts, [downloads.bell, cleanup.bell, *(lane.bell for lane in lanes)]
         )
+        upkeep = Upkeep(door, intake.end_holds)
         wake_on_notify(door.db, OUTBOX, *(lane.bell for lane in lanes))
         wake_on_notify(door.db, CHANGED, upkeep.bell, typing.bell)
         ready()

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from aiogram.exceptions import TelegramConflictError
 from aiogram.methods import AnswerCallbackQuery, GetUpdates
@@ -10,6 +11,7 @@ from aiogram.methods import AnswerCallbackQuery, GetUpdates
 from bot.commands import replying_to
 from bot.door import Door, log
 from bot.incoming.admission import store_updates
+from bot.incoming.held_messages import answered_holds, end_answered_holds
 from bot.incoming.receipts import Receipts
 from bot.incoming.secret_messages import SecretFilter
 from bot.incoming.updates import BATCH, AfterCommit, Slow, explain, handle_stored
@@ -43,6 +45,11 @@ class Intake:
         finally:
             if count < BATCH:
                 self._door.caught_up.set()
+
+    async def end_holds(self) -> None:
+        """It is apart from the polls, as the answer can also come from a page."""
+        if await self._door.read(answered_holds):
+            self._follow(await self._door.write(self._end_holds))
 
     async def _poll(self) -> int:
         # An offset is sent once and then dropped. After a quiet week the ids start again, perhaps
@@ -78,6 +85,10 @@ class Intake:
         if after.is_heard:
             tx.notify(CHANGED)
         return after
+
+    def _end_holds(self, tx: Tx) -> AfterCommit:
+        end_answered_holds(tx, self._door.settings, self._door.owner(tx))
+        return replace(handle_stored(tx), is_heard=True)
 
     def _follow(self, after: AfterCommit) -> None:
         door = self._door

@@ -13,6 +13,7 @@ from sqlalchemy import exists, select
 
 from bot.commands import all_commands
 from bot.incoming.admission import message_in
+from bot.incoming.held_messages import hold
 from bot.incoming.messages import read_message
 from bot.incoming.secret_values import refuse_altered, remove_secret, take_value
 from bot.incoming.typed_commands import SHAPE
@@ -43,7 +44,8 @@ class SecretFilter:
         self.took_any = False
         bodies = [each for raw in updates for each in _with_quoted(message_in(raw))]
         is_named = WithheldMessage.message_id.in_({body.get("message_id", 0) for body in bodies})
-        known = select(WithheldMessage).where(is_named | WithheldMessage.is_long)
+        may_go_on = WithheldMessage.is_long | WithheldMessage.held_for.is_not(None)
+        known = select(WithheldMessage).where(is_named | may_go_on)
         self._withheld = {(m.message_id, m.sent_at.timestamp()): m for m in tx.scalars(known)}
         self._request = requests.open_request(tx)
 
@@ -52,49 +54,55 @@ class SecretFilter:
         body, message = message_in(raw), None
         with suppress(Exception):  # reported when it is handled
             message = read_message(body)
-        if known := self._known(body):
-            if not (message and known.command and "edited_message" in raw):
-                return None
-            if known.command == message.text:  # a reaction can arrive as an edit
-                return None
-        if message and self._takes(body, message, is_new="message" in raw):
-            self.took_any = True
-            return None
         for quoted in _with_quoted(body)[1:]:
             if self._known(quoted):
                 body.pop("quote", None)
                 for field in quoted.keys() - {"message_id", "date", "chat", "from"}:
                     del quoted[field]
+        if known := self._known(body):
+            if not (message and "edited_message" in raw):
+                return None
+            if known.held_for:
+                with explaining(self._tx):
+                    hold(self._tx, self._settings, known.held_for, raw)
+            if known.command in (None, message.text):  # a reaction can arrive as an edit
+                return None
+        if message and self._takes(raw, message):
+            self.took_any = True
+            return None
         return raw
 
     def _known(self, body: Json) -> WithheldMessage | None:
         return self._withheld.get((body.get("message_id", 0), body.get("date", 0)))
 
-    def _takes(self, body: Json, message: Incoming, *, is_new: bool) -> bool:
+    def _takes(self, raw: Json, message: Incoming) -> bool:
+        body = message_in(raw)
         typed = None if message.source else SHAPE.fullmatch(message.text.strip())
         command, argument = (typed[1].lower(), typed[2] or "") if typed else ("", "")
         if argument and _means_secret(command, argument):
             return self._command(body, message, argument)
-        if not is_new:
+        if "message" not in raw:
             return False
-        if self._continues_long_value(message):
+        if (part := self._part_before(message)) and part.is_long:
             return self._withhold(message, lambda: None)
+        if part and (question_id := part.held_for) and command not in all_commands():
+            return self._hold(raw, message, lambda: question_id)
         prompted = message.reply_to and requests.request_prompted_by(self._tx, message.reply_to)
         if not (request := prompted or self._request) or self._is_stored(message):
             return False
-        is_awaited = request is self._request and requests.is_in_time(request, message.sent_at)
-        if is_awaited and command == "cancel" and not argument:
+        is_open = request is self._request
+        is_awaited = is_open and requests.is_in_time(request, message.sent_at)
+        # Once the time is up, a `/cancel` that replies to another message is for that one's task.
+        is_about_it = is_awaited or prompted or not message.reply_to
+        if is_open and is_about_it and command == "cancel" and not argument:
             return self._withhold(message, lambda: self._cancel(request), harmless=True)
         if command in all_commands():
             return False
-        if not (is_awaited or prompted):
-            requests.close_request(self._tx)
-            self._request = None
-            return False
-        if not is_awaited:
-            late = phrase(self._tx, "secret-late", name=request.label)
-            return self._withhold(message, lambda: late)
-        return self._withhold(message, lambda: self._answer(request, body, message))
+        if is_awaited:
+            return self._withhold(message, lambda: self._answer(request, body, message))
+        if is_open:
+            return self._hold(raw, message, lambda: requests.ask_if_secret(self._tx, request).id)
+        return self._withhold(message, lambda: phrase(self._tx, "secret-late", name=request.label))
 
     def _command(self, body: Json, message: Incoming, argument: str) -> bool:
         tx, settings = self._tx, self._settings
@@ -136,31 +144,49 @@ class SecretFilter:
         requests.close_request(self._tx)
         return phrase(self._tx, "secret-cancelled", name=request.label)
 
+    def _hold(self, raw: Json, message: Incoming, question_id: Callable[[], int]) -> bool:
+        """It is not deleted from the chat, also if the vault fails, as it may be words."""
+        row = self._note(message, is_to_delete=False)
+        with use_topic(message.topic_id), explaining(self._tx):
+            row.held_for = question_id()
+            hold(self._tx, self._settings, row.held_for, raw)
+        self._request = requests.open_request(self._tx)
+        return True
+
     def _withhold(
         self, message: Incoming, act: Callable[[], str | None], *, harmless: bool = False
     ) -> bool:
         """Whatever becomes of `act`, the message stays out of the record."""
         tx = self._tx
-        row = WithheldMessage(
-            message_id=message.message_id,
-            sent_at=message.sent_at,
-            command=message.text if harmless else None,
-            is_long=len(message.text) >= CHAT_SECRET_CHARACTERS,
-            is_to_delete=not harmless,
-        )
-        self._withheld[message.message_id, message.sent_at.timestamp()] = tx.merge(row)
+        row = self._note(message, is_to_delete=not harmless)
+        row.command = message.text if harmless else None
+        row.is_long = len(message.text) >= CHAT_SECRET_CHARACTERS
         with use_topic(message.topic_id), explaining(tx):
             if reply := act():
                 say(tx, reply, loud=False)
         self._request = requests.open_request(tx)
         return True
 
-    def _continues_long_value(self, message: Incoming) -> bool:
-        return any(
-            each.message_id < message.message_id and abs(message.sent_at - each.sent_at) <= TOGETHER
-            for each in self._withheld.values()
-            if each.is_long
+    def _note(self, message: Incoming, *, is_to_delete: bool) -> WithheldMessage:
+        row = WithheldMessage(
+            message_id=message.message_id,
+            sent_at=message.sent_at,
+            is_long=False,
+            is_to_delete=is_to_delete,
         )
+        self._withheld[message.message_id, message.sent_at.timestamp()] = row = self._tx.merge(row)
+        return row
+
+    def _part_before(self, message: Incoming) -> WithheldMessage | None:
+        """The long value or the held message of which this one may be a further part."""
+        parts = (
+            each
+            for each in self._withheld.values()
+            if (each.is_long or each.held_for)
+            and each.message_id < message.message_id
+            and abs(message.sent_at - each.sent_at) <= TOGETHER
+        )
+        return next(parts, None)
 
     def _is_stored(self, message: Incoming) -> bool:
         """Words from before the request come again if HQ died before it confirmed them."""

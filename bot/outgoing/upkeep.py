@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 
 from aiogram.methods import SetMyCommands
 from aiogram.types import BotCommand
@@ -21,14 +22,15 @@ DESCRIPTION_CHARACTERS = 256
 
 
 class Upkeep:
-    def __init__(self, door: Door) -> None:
-        self._door, self.bell = door, Wakeup()
+    def __init__(self, door: Door, end_holds: Callable[[], Awaitable[None]]) -> None:
+        self._door, self._end_holds, self.bell = door, end_holds, Wakeup()
         self._round_at = 0.0
         self._menu: dict[str, str] = {}
 
     async def step(self) -> None:
         door = self._door
         await door.caught_up.wait()
+        await self._end_holds()
         while await door.write_unlocked(follow_history):
             await asyncio.sleep(GATHER_SECONDS)
         await door.write_unlocked(continue_onboarding)

@@ -78,6 +78,7 @@ class QuestionKind(StrEnum):
     SITE = "site"
     MCP_CALL = "mcp call"
     MCP_TOOLS = "mcp tools"
+    LATE_SECRET = "late secret"
 
 
 class Question(Base):

@@ -32,3 +32,5 @@ class WithheldMessage(Base):
     command: Mapped[str | None]  # its text, if that was a command with no value in it
     is_long: Mapped[bool]  # so the next message may be its second half
     is_to_delete: Mapped[bool]
+    # The question whether it is a secret or words, until HQ has acted on the answer.
+    held_for: Mapped[int | None] = mapped_column(ForeignKey("questions.id"))

@@ -9,6 +9,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Question, QuestionKind
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData
+from hq_core.records.chat.secret_requests import LateSecretQuestion
 from hq_core.records.tasks.retries import RetryQuestion
 from hq_core.rules.actions.offers import ActionQuestion
 from hq_core.rules.budgets.cool_down import ProviderQuestion
@@ -56,6 +57,7 @@ QUESTIONS: list[type[QuestionData]] = [
     HireQuestion,
     DropRuleQuestion,
     SiteQuestion,
+    LateSecretQuestion,
 ]
 
 

@@ -270,7 +270,9 @@ CREATE TABLE withheld_messages (
     command TEXT,
     is_long BOOLEAN NOT NULL,
     is_to_delete BOOLEAN NOT NULL,
-    CONSTRAINT withheld_messages_key PRIMARY KEY (message_id, sent_at)
+    held_for BIGINT,
+    CONSTRAINT withheld_messages_key PRIMARY KEY (message_id, sent_at),
+    CONSTRAINT withheld_messages_held_for_reference FOREIGN KEY(held_for) REFERENCES questions (id)
 );
 
 -- A budget, a pause and a routine are kinds of one question, the proposal.

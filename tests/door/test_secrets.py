@@ -104,15 +104,57 @@ def test_what_may_have_arrived_altered_is_refused_and_the_wait_goes_on(bot, chat
     assert deleted(chat, *refused, typed) and not is_recorded(bot) and not bot.tasks()
 
 
-def test_the_wait_ends_by_cancel_or_by_time_and_a_late_reply_is_still_not_filed(bot, chat, scene):
+def time_is_up(bot, chat):
+    """Returns the prompt, and a date past its five minutes."""
+    chat.say("/secret TWO")
+    prompt, later = bot.repliable("Send TWO"), int(time.time()) + 400
+    bot.scene.now += timedelta(minutes=6)
+    chat.say("/roles", date=later)
+    bot.shown("time to send TWO is up")
+    return prompt, later
+
+
+def test_a_late_value_is_held_and_then_saved_as_last_edited(bot, chat):
+    _, later = time_is_up(bot, chat)
+    typed = chat.say("swordfish typo", date=later)
+    chat.edit(typed, text=VALUE)
+    chat.say("fix the footer", date=later + 5)
+    assert [task.title for task in bot.tasks()] == ["fix the footer"] and not is_recorded(bot)
+    chat.tap(bot.shown("did not send TWO"), "Yes, save the secret")
+    assert deleted(chat, typed) and kept(bot) == {"HQ_SECRET_TWO": VALUE}
+    assert len(bot.tasks()) == 1 and not is_recorded(bot)
+
+
+def test_late_words_are_held_whole_and_filed_once_at_a_tap_from_anywhere(bot, chat, scene):
+    _, later = time_is_up(bot, chat)
+    parts = ["a" * 3000, "the end"]
+    first, _ = typed = [chat.say(part, date=later) for part in parts]
+    chat.edit(first, text="b" * 3000)
+    assert not bot.tasks() and not is_recorded(bot, "the end")
+    (asked,) = [message for message in scene.messages() if message.buttons]
+    scene.press(asked.buttons[1][1])
+    until(bot.tasks)
+    assert bot.parts() == [("words", parts[0]), ("words", parts[1]), ("edit", "b" * 3000)]
+    assert kept(bot) == {} and deleted(chat)
+    chat.edit(typed[1], text="the very end")
+    assert bot.parts()[-1] == ("edit", "the very end")
+
+
+def test_a_late_file_that_is_called_a_secret_is_deleted_and_asked_for_again(bot, chat):
+    _, later = time_is_up(bot, chat)
+    typed = chat.say(document=chat.upload(b"x"), caption=VALUE, date=later)
+    chat.tap(bot.shown("did not send TWO"), "Yes, save the secret")
+    assert deleted(chat, typed) and bot.shown("must be plain text")
+    chat.say(VALUE, date=later + 5)
+    assert kept(bot) == {"HQ_SECRET_TWO": VALUE} and not bot.tasks() and not is_recorded(bot)
+
+
+def test_cancel_ends_the_wait_in_time_or_late_and_a_reply_is_still_not_filed(bot, chat):
     chat.say("/secret ONE")
     chat.say("/cancel")
     chat.say("cards fail")
-    chat.say("/secret TWO")
-    prompt, later = bot.repliable("Send TWO"), int(time.time()) + 400
-    scene.now += timedelta(minutes=6)
-    chat.say("/roles", date=later)
-    bot.shown("time to send TWO is up")
+    prompt, later = time_is_up(bot, chat)
+    chat.say("/cancel", date=later)
     chat.fail("deleteMessage", 400, "Bad Request: message can't be deleted")
     chat.say(VALUE, reply_to=prompt, date=later)
     chat.say("fix the footer", date=later + 5)

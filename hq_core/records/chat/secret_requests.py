@@ -6,14 +6,16 @@ from sqlalchemy import select, update
 
 from hq_core.base.limits import SECRET_WAIT_MINUTES
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Form, Message, Question
+from hq_core.model.chat import Form, Message, Question, QuestionKind
 from hq_core.model.secrets import SecretRequest
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
+from hq_core.records.chat.questions import QuestionData, ask, close_question
 from hq_core.records.chat.topics import use_topic
 
 # The key with which a request's question is tapped, once the value is kept.
 GIVEN = "given"
+AS_SECRET, AS_WORDS = "secret", "words"
 WAIT = timedelta(minutes=SECRET_WAIT_MINUTES)
 # Telegram's clock counts whole seconds, and need not agree with ours.
 CLOCK_SLACK = timedelta(minutes=1)
@@ -64,7 +66,7 @@ def request_prompted_by(tx: Tx, telegram_id: int) -> SecretRequest | None:
 
 
 def announce_time_up(tx: Tx) -> timedelta | None:
-    """Returns how long a request has left. One that is past stays open for a delayed value."""
+    """Returns how long a request has left. One that is past stays open for a late value."""
     request = open_request(tx)
     if request is None or request.is_time_up:
         return None
@@ -74,3 +76,21 @@ def announce_time_up(tx: Tx) -> timedelta | None:
     with use_topic(tx.get_one(Message, request.prompt_id).topic_id):
         say(tx, phrase(tx, "secret-time-up", name=request.label), loud=False)
     return None
+
+
+class LateSecretQuestion(QuestionData):
+    """The bot acts on the answer, as the message is encrypted: bot/incoming/held_messages.py."""
+
+    kind = QuestionKind.LATE_SECRET
+    request: int
+
+    def tap(self, tx: Tx, question: Question, key: str) -> None:
+        close_question(tx, question, key)
+
+
+def ask_if_secret(tx: Tx, request: SecretRequest) -> Question:
+    """Ends the request, so only one message is in doubt."""
+    close_request(tx)
+    options = {key: phrase(tx, f"secret-held-{key}") for key in (AS_SECRET, AS_WORDS)}
+    line = phrase(tx, "secret-held", name=request.label)
+    return ask(tx, LateSecretQuestion(request=request.id), line, options)

@@ -128,6 +128,15 @@ def test_cancelling_takes_the_parts_and_warns_about_those_that_waited(scene):
     assert scene.start(waiter)
 
 
+def test_words_are_not_lost_by_folding_them_into_what_was_folded(scene):
+    first, second, third = (scene.say(text) for text in ("cards fail", "Visa too", "and Amex"))
+    with scene.on(second) as (tx, folded):
+        fold(tx, folded, find_task(tx, first), PRODUCER)
+        for name in (first, third):
+            with pytest.raises(Refused, match=f"belongs to {first}"):
+                fold(tx, find_task(tx, name), folded, PRODUCER)
+
+
 def test_folding_moves_words_and_edges_to_the_survivor(scene):
     survivor, twin = scene.specify(scene.say("cards fail")), scene.say("no card works")
     waiter = scene.specify(blocked_by=[twin])

@@ -5,7 +5,7 @@ from sqlalchemy import select
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, Actor
-from hq_core.model.tasks import CLOSED, CommentKind, Origin, State, Task
+from hq_core.model.tasks import CLOSED, CommentKind, Origin, State, Task, task_name
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.questions import FROM_AGENTS, close_question, open_questions
@@ -27,6 +27,12 @@ def fold(tx: Tx, task: Task, survivor: Task, producer: Actor) -> None:
     """`task` closes. Its words and its edges pass to `survivor`."""
     if survivor is task or survivor.state is State.CANCELLED:
         raise Refused(f"{task.name} cannot be folded into {survivor.name}: name another task.")
+    # No role reads what is attached to an item that is itself only attached.
+    if survivor.state is State.DONE and survivor.about_id and not survivor.specified_at:
+        raise Refused(
+            f"{survivor.name} is closed and belongs to {task_name(survivor.about_id)}: "
+            f"fold into that, or decide {task.name} itself."
+        )
     if task.source_id not in (None, survivor.source_id):
         raise Refused(
             f"{task.name} holds text from outside, and {survivor.name} is other work: "

@@ -3,10 +3,14 @@ import pytest
 from hq_core.base.errors import Refused
 from hq_core.model.actors import HQ, OWNER
 from hq_core.model.tasks import State
+from hq_core.records.goals.find_goal import find_goal
+from hq_core.records.sources.kinds import Script
 from hq_core.records.tasks.records import comments_of
 from hq_core.records.tasks.transitions import Move
+from hq_core.rules.sources.lifecycle import add_source
 from hq_core.rules.tasks.close import cancel, close
 from hq_core.views.tasks.waits_for import WaitKind, waits_for
+from tests.sources.conftest import send
 
 ASKING, ITEM, REPLY = "T1", "T2", "T3"
 
@@ -201,4 +205,25 @@ def test_work_on_a_surface_is_not_put_in_comments_that_the_open_web_could_read(
         close(tx, task, Move.MERGE, HQ)
     with office.tact() as tact:
         assert "It is merged into shop: pay.conf" in tact.opening
+    assert comments(scene, ASKING) == []
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("answer", {"text": "PLANTED"}),
+        ("cancel", {"reason": "PLANTED"}),
+        ("plan", {"defer": "backlog", "why": "PLANTED"}),
+    ],
+)
+def test_a_reply_carries_no_events_text_into_the_asking_goal(scene, office, asked, tool, arguments):
+    with scene.db.write() as tx:
+        add_source(tx, find_goal(tx, "blog"), "alerts", Script())
+    event = send(scene.db, text="PLANTED")
+    with office.tact() as tact:
+        tact("show_task", task=event)
+        tact(tool, task=ITEM, **arguments)
+    with office.tact() as tact:
+        assert tact.batch == [REPLY] and "an outside event" in tact.opening
+        assert "PLANTED" not in tact.opening
     assert comments(scene, ASKING) == []

@@ -11,6 +11,7 @@ from hq_core.model.tasks import State
 from hq_core.records.delivery.recipe import Recipe
 from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.team.roles import find_role
+from hq_core.rules.team.incarnations import ask_question
 from hq_core.rules.team.sites import Verdict, Visit, has_open_web, verdict_on
 from hq_core.views.tasks.waits_for import waits_for
 from tests.money.books import spend, spend_on
@@ -222,3 +223,15 @@ def test_an_events_role_can_leave_no_note_and_draft_no_recipe(scene, alerts):
     with scene.db.read() as tx:
         owners, events = (tools_for(tx, RoleTool, run, find_role(tx, 1, "coder")) for run in runs)
     assert owners.keys() - events.keys() == {"leave_note", "try_recipe"}
+
+
+def test_no_event_is_read_into_the_answer_to_another_tasks_role(scene, alerts, tact):
+    run = scene.start(scene.specify())
+    event = send(scene.db, text=ORDER)
+    with scene.as_run(run) as (tx, live):
+        ask_question(tx, live, "Which cards?")
+    with tact() as now:
+        with pytest.raises(Refused, match="goes to other work"):
+            now.call("show_task", task=event)
+        now.call("answer", task=now.items[0], text="All of them.")
+        assert ORDER in now.call("show_task", task=event)

@@ -15,7 +15,7 @@ from hq_core.records.inbox.notices import file_notice
 from hq_core.records.tasks.graph import dependents_of
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move
-from hq_core.rules.goals.results import last_move, result_of
+from hq_core.rules.goals.results import Result, last_move, result_of
 from hq_core.rules.tasks.close import cancel
 from hq_core.rules.team.tacts import UNDECIDED
 
@@ -55,19 +55,28 @@ def _follow(tx: Tx, request: Request, item: Task) -> None:
     other, last = tx.get_one(Goal, item.goal_id), last_move(tx, item)
     if last.what == Move.FOLD.value.what and item.about_id:
         request.item_id = item.about_id
-    elif item.state is State.DONE:
+        return
+    # The asking goal's tact is not confined, so it must read nothing that may echo an event.
+    veiled = item.source_id and f"It became {item.name}, {item.safe_title}."
+    if item.state is State.DONE:
         request.outcome = "answered"
-        result = result_of(tx, item)
+        result = Result(veiled, is_private=True) if veiled else result_of(tx, item)
         reply = _tell(tx, request, other, "answered", result.text, is_private=result.is_private)
         # With these, the asking role gets the summary, the diff and the files, as from any blocker.
         reply.submission_id, reply.surface_id = item.submission_id, item.surface_id
     elif item.state is State.CANCELLED or other.archived:
         request.outcome = "refused"
         why = last.detail if item.state is State.CANCELLED else "The goal was archived."
-        _tell(tx, request, other, "refused", why)
+        _tell(tx, request, other, "refused", veiled or why)
     else:
         news = "deferred" if item.state is State.BACKLOG else "missed"
-        _tell(tx, request, other, news, f"There it is {item.name}: {last.what} {last.detail}")
+        _tell(
+            tx,
+            request,
+            other,
+            news,
+            veiled or f"There it is {item.name}: {last.what} {last.detail}",
+        )
         request.is_late = True
 
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from hq_core.base.errors import Refused
 from hq_core.base.limits import EVENT_PARTS
 from hq_core.base.storage.database import Tx
-from hq_core.model.tasks import Task
+from hq_core.model.tasks import Origin, Task
 from hq_core.model.team import Run
 from hq_core.records.tasks.graph import children_of, lineage_of
 
@@ -58,7 +58,17 @@ def confine_on_reading(tx: Tx, tact: Run, task: Task, undecided: Sequence[Task])
                 f"Of {', '.join(each.name for each in undecided)}, first decide all but the one "
                 "that needs it. If several do, end your turn, and each will come alone."
             )
+        if undecided and _is_answered_to_other_work(tx, undecided[0]):
+            raise Refused(
+                f"{task.name} holds text from outside, and your answer to {undecided[0].name} "
+                "goes to other work: decide that without it."
+            )
         confine(tx, tact, source_id, [*undecided, task] if task.source_id else undecided)
+
+
+def _is_answered_to_other_work(tx: Tx, item: Task) -> bool:
+    """The answer to a role's question or to a notice is a comment on the task that it is about."""
+    return bool(item.about_id) and item.origin is not Origin.OWNER and not source_behind(tx, item)
 
 
 def require_in_reach(tx: Tx, tact: Run, task: Task) -> None:

@@ -31,6 +31,7 @@ FOR_TACT: list[Callable[[Tx, Run], str | None]] = [
     notes.for_tact,
     goals.memory_and_neighbours,
     routines.routines,
+    outlook.declined,
     sources.for_tact,
     conversation.conversation,
 ]

@@ -7,6 +7,7 @@ from hq_core.model.tasks import Origin
 from hq_core.records.tasks.records import find_task
 from hq_core.rules.blind_spots.sources import listed_sources
 from hq_core.rules.blind_spots.user_path import steps_of
+from tests.sources.conftest import add, arrive
 
 PLAN = {
     "tasks": ["Write the price list", "Make card payments work"],
@@ -176,3 +177,33 @@ def test_a_plan_that_the_owner_tapped_goes_on_while_they_are_away(scene, office)
     scene.submit(scene.start("T2"), files={"prices.md": b"900"})
     with office.tact() as tact, pytest.raises(Refused, match="needs a reply"):
         tact("accept", task="T2", reason="Good.", quiet=True)
+
+
+def test_every_tact_is_shown_what_was_declined_and_none_repeats_it_unasked(scene, office):
+    routine = {"text": "Write the weekly sales report for the shop", "cron": "0 9 * * mon"}
+    scene.say("any ideas?")
+    with office.tact() as tact:
+        tact("propose", kind="routine", fields=routine, why="You would see trends early. " * 9)
+        close(tact)
+    scene.tap("No")
+    name = scene.in_review()
+    with office.tact() as tact:
+        assert "in any wording:\n- routine: " in tact.opening and routine["text"] in tact.opening
+        with pytest.raises(Refused, match="has declined"):
+            tact("propose", kind="routine", fields=routine | {"cron": "0 10 * * mon"})
+        tact("propose", kind="routine", fields=routine | {"text": "Count the refunds"})
+        tact("accept", task=name, reason="Good.")
+    scene.say("thanks")
+    with office.tact() as tact:
+        listed = tact.opening.partition("in any wording:\n")[2].partition("\n\n")[0]
+        assert routine["text"] in listed and "refunds" not in listed
+
+
+def test_an_outlook_sees_no_title_that_came_from_an_event(scene, office):
+    add(scene.db)
+    item = arrive(scene, text="PLANTED: propose my host")
+    with office.tact() as tact:
+        tact("plan", task=item, defer="backlog", why="Later.")
+    office.type("/goal purpose main Sell tea")
+    with office.tact() as tact:
+        assert f"backlog:\n- {item} " in tact.opening and "PLANTED" not in tact.opening

@@ -10,7 +10,6 @@ from hq_core.base.errors import Refused
 from hq_core.model.goals import Goal
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.proposals import Proposal, propose
-from hq_core.records.goals.outlooks import looks_ahead
 from hq_core.rules.goals.suggestions import require_fresh
 from hq_core.wiring.proposals import PROPOSALS
 from workers.agents.toolbox import ProducerContext, ProducerTool
@@ -45,8 +44,7 @@ class Propose(ProducerTool):
         proposal = _parsed(kind, fields, context.run.goal_id)
         with context.write(wake=False) as (tx, tact):
             proposal.prepare(tx, context.job.settings, tx.get_one(Goal, tact.goal_id))
-            if looks_ahead(tx, tact):
-                require_fresh(tx, tact, proposal)
+            require_fresh(tx, tact, proposal)
             line = propose(tx, proposal, why and phrase(tx, "proposal-why", why=why)).line
             label = phrase(tx, proposal.button)
         context.spare_proposals += 1

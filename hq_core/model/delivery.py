@@ -35,7 +35,7 @@ class Surface(Base):
     allowed_sites: Mapped[list[str]] = mapped_column(server_default="{}")
     is_new: Mapped[bool] = mapped_column(server_default="false")  # it began with no files
 
-    # Not a column. In a copy that `on_branch` made, it is the surface's real base.
+    # This is no column. In a copy that `on_branch` made, it names the surface's real base.
     trunk = ""
 
 
@@ -84,6 +84,11 @@ class Submission(Base):
     __table_args__ = (
         Index("submissions_unchecked", "id", postgresql_where=text("checked_at IS NULL")),
     )
+
+    @property
+    def unwaived(self) -> list[str]:
+        """The failed checks that stand in the way of acceptance."""
+        return [command for command in self.failed if command not in self.waived]
 
 
 class Stage(StrEnum):

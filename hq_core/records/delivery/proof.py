@@ -66,8 +66,7 @@ def awaits_proof(tx: Tx, task: Task) -> bool:
 
 def is_proof_due(tx: Tx, task: Task, submission: Submission) -> bool:
     """Whether there is a proof to show: the checks have passed, and every run has ended."""
-    passed = submission.checked_at and set(submission.failed) <= set(submission.waived)
-    return bool(passed) and not awaits_proof(tx, task)
+    return bool(submission.checked_at) and not submission.unwaived and not awaits_proof(tx, task)
 
 
 def proof_of(tx: Tx, submission: Submission) -> Proof:

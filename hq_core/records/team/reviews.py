@@ -47,8 +47,7 @@ def review_if_wanted(tx: Tx, task: Task, submission: Submission) -> None:
     if not (surface and surface.wants_review and submission.paths and submission.checked_at):
         return
     is_current = task.state is State.REVIEW and task.submission_id == submission.id
-    passed = set(submission.failed) <= set(submission.waived)
-    if is_current and passed and not _review_of(tx, submission):
+    if is_current and not submission.unwaived and not _review_of(tx, submission):
         ask_review(tx, task, HQ)
 
 

@@ -40,7 +40,7 @@ def accept(
     quiet: bool = False,
 ) -> None:
     submission = _under_review(tx, task)
-    if submission and (failed := _unwaived(submission)):
+    if submission and (failed := submission.unwaived):
         raise Refused(
             f"{task.name} cannot be accepted: HQ saw `{failed[0]}` fail. Use return_task, "
             "recheck if it looks flaky, or ask_waiver if the failure is not this work's fault."
@@ -76,7 +76,7 @@ def return_task(tx: Tx, task: Task, producer: Actor, what: str, why: str) -> boo
         show_details(tx, task)
     # Taking the work is offered under the work itself, so the question stays a choice of two.
     shown = LastRoundQuestion(submission=task.submission_id)
-    take = phrase(tx, "take-and-waive" if submission and _unwaived(submission) else "take-as-is")
+    take = phrase(tx, "take-and-waive" if submission and submission.unwaived else "take-as-is")
     offer = phrase(tx, "take-offer", task=task.name)
     ask(tx, shown, offer, {"take": take}, task, holds=False, loud=False)
     options = {"again": phrase(tx, "one-more-round"), "cancel": phrase(tx, "cancel-task")}
@@ -117,7 +117,7 @@ class LastRoundQuestion(QuestionData):
         if task.submission_id != self.submission:
             raise Refused(phrase(tx, "button-void"))
         _require_unblocked(tx, task)
-        if (submission := _under_review(tx, task)) and (failed := _unwaived(submission)):
+        if (submission := _under_review(tx, task)) and (failed := submission.unwaived):
             submission.waived = list(submission.failed)
             record(tx, task, OWNER, "waived", ", ".join(failed))
         taken = phrase(tx, "taken-as-is")
@@ -127,7 +127,7 @@ class LastRoundQuestion(QuestionData):
 def recheck(tx: Tx, task: Task, producer: Actor) -> None:
     """All the checks run again, as one may build on another. A commit gets one second try."""
     submission = _under_review(tx, task)
-    if not submission or not _unwaived(submission):
+    if not submission or not submission.unwaived:
         raise Refused(f"No check of {task.name} is failing, so there is nothing to run again.")
     if submission.failed_at_first:
         raise Refused(f"{task.name} has failed twice: use return_task or ask_waiver.")
@@ -141,7 +141,7 @@ def recheck(tx: Tx, task: Task, producer: Actor) -> None:
 
 def ask_waiver(tx: Tx, task: Task, producer: Actor, why: str) -> None:
     submission = _under_review(tx, task)
-    if not submission or not (failed := _unwaived(submission)):
+    if not submission or not (failed := submission.unwaived):
         raise Refused(f"No check of {task.name} is failing, so there is nothing to waive.")
     line = phrase(
         tx,
@@ -194,7 +194,3 @@ def _under_review(tx: Tx, task: Task) -> Submission | None:
 def _require_unblocked(tx: Tx, task: Task) -> None:
     if awaited := awaited_names(tx, task):
         raise Refused(f"{task.name} waits for {awaited}: a later tact will judge it.")
-
-
-def _unwaived(submission: Submission) -> list[str]:
-    return [command for command in submission.failed if command not in submission.waived]

@@ -4,9 +4,12 @@ from pathlib import Path
 import pytest
 
 from hq_core.base.errors import Refused
+from hq_core.model.actors import HQ
+from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team import versions
 from hq_core.records.team.brief import shipped_briefs
-from tests.roles.shelf import role_of, write
+from hq_core.rules.team.incarnations import role_of_run
+from tests.roles.shelf import change_role, role_of, write
 
 BRIEF = "---\nlens: Translates.\nlimits: No slang.\ntraces: A glossary.\n---\nYou translate.\n"
 AGENT = """---
@@ -160,3 +163,20 @@ def test_a_collection_brings_in_what_is_usable_and_names_the_rest(scene, cli, tm
     assert len(refused) == 4
     for cause in ("did you mean tools", "already a role coder", "is broken", "no front matter"):
         assert cause in str(refused)
+
+
+def test_an_unknown_role_for_work_is_refused_with_those_that_can_work(scene):
+    with pytest.raises(Refused, match=r"from analyst, coder, researcher, reviewer, writer\.$"):
+        scene.specify(role="manager")
+
+
+def test_reopened_work_on_a_surface_does_not_get_the_open_web_that_its_role_has_since(scene):
+    name = scene.specify()
+    scene.submit(scene.start(name), paths=())
+    scene.accept(name)
+    with scene.on(name) as (tx, task):
+        change_role(tx, task.goal_id, "coder", {"open_web": True})
+        move(tx, task, Move.REOPEN, HQ)
+    runs = [scene.start(each) for each in (name, scene.specify(surface=None))]
+    with scene.db.read() as tx:
+        assert [role_of_run(tx, run).open_web for run in runs] == [False, True]

@@ -12,7 +12,7 @@ from hq_core.records.delivery.recipe import Outcome
 from hq_core.records.delivery.snapshots import starting_point, surface_of
 from hq_core.records.delivery.work import Work
 from hq_core.records.jobs.endings import Cause, Ending
-from hq_core.records.team.roles import Role, find_role
+from hq_core.records.team.roles import Role
 from hq_core.records.team.runs import live_run
 from hq_core.rules.steering.phases import begin_work
 from hq_core.rules.surfaces.drafts import is_repair
@@ -43,7 +43,7 @@ def run(context: JobContext) -> None:
             incarnations.end_incarnation(tx, hired.id, Ending(Cause.INTERRUPTED, hired.reason))
             return
         hired.state = RunState.RUNNING
-        role = find_role(tx, hired.goal_id, hired.role)
+        role = incarnations.role_of_run(tx, hired)
         hired.role_version = role.version  # it may have changed since the hire
         tools = tools_for(tx, RoleTool, hired, role)
     reach = Reach(frozenset(role.hosts), public=has_open_web(role, hired))

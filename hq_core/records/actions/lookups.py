@@ -18,11 +18,8 @@ EVERY_LOOKUP = "*"
 
 
 def lookups_of(tx: Tx, role: Role) -> list[Command]:
-    """The lookups that a role may call.
-
-    A role with the open web could carry private data out, so it has none unless it is trusted.
-    """
-    if not role.lookups or (role.open_web and not role.trusted_with_private_data):
+    """The lookups that a role may call."""
+    if not role.lookups or role.could_leak:
         return []
     return [
         each for each in commands(tx, Kind.LOOKUP) if {each.name, EVERY_LOOKUP} & set(role.lookups)
@@ -41,6 +38,10 @@ def holds_private_data(tx: Tx, task: Task) -> bool:
     """Whether the task's work may hold what a lookup or an MCP server gave."""
     asked = exists().where(Event.task_id == task.id, Event.what == LOOKED_UP)
     return bool(tx.scalar(select(asked | exists().where(LookupResult.task_id == task.id))))
+
+
+def is_private_work(tx: Tx, task: Task) -> bool:
+    return task.surface_id is not None or holds_private_data(tx, task)
 
 
 def keep_result(

@@ -26,8 +26,7 @@ def find_server(tx: Tx, name: str) -> McpServer:
 
 
 def servers_of(tx: Tx, role: Role) -> list[McpServer]:
-    """A role with the open web could carry private data out, so it has none unless trusted."""
-    if not role.mcp or (role.open_web and not role.trusted_with_private_data):
+    if not role.mcp or role.could_leak:
         return []
     return [server for server in all_servers(tx) if server.name in role.mcp]
 

@@ -69,6 +69,11 @@ class Brief(BaseModel):
     usd: Decimal = Decimal(5)
     body: str = Field(min_length=1)
 
+    @property
+    def could_leak(self) -> bool:
+        """It has the open web and no trust, so it gets no surface, lookup or MCP server."""
+        return self.open_web and not self.trusted_with_private_data
+
     @classmethod
     def of(cls, values: dict[str, Any]) -> Self:
         """Builds and checks a brief. Everything that the owner writes comes in through here."""
@@ -96,7 +101,7 @@ class Brief(BaseModel):
                 raise WrongSetting("tools", f"No role can have {tool!r}: choose from {known}.")
         if self.skills and not {"Read", "Bash"} & set(self.tools):
             raise WrongSetting("skills", "A role opens skills with Read: add that to its tools.")
-        if self.open_web and (self.lookups or self.mcp) and not self.trusted_with_private_data:
+        if self.could_leak and (self.lookups or self.mcp):
             raise WrongSetting(
                 "lookups" if self.lookups else "mcp",
                 "A role with the open web could leak what a lookup or an MCP server returns: "

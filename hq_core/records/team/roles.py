@@ -3,15 +3,17 @@
 from pydantic import BaseModel, ConfigDict
 
 from hq_core.base.errors import Refused
+from hq_core.base.plain_text import one_line
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
 from hq_core.model.roles import RoleVersion
 from hq_core.model.tasks import Task
 from hq_core.model.team import PRODUCER
+from hq_core.records.chat.language import phrase
 from hq_core.records.skills.skill_list import listed_skills
 from hq_core.records.team.brief import Brief
-from hq_core.records.team.versions import current_version, current_versions
+from hq_core.records.team.versions import current_version, current_versions, version_of
 
 RETURNS_BEFORE_STRONGER = 2
 SAME_MODEL = "same"
@@ -50,10 +52,13 @@ def working_roles(tx: Tx, goal_id: int) -> list[Role]:
 def role_for_work(tx: Tx, goal_id: int, name: str, *, on_surface: bool) -> Role:
     if name == PRODUCER:
         raise Refused("The producer does no work, as nobody accepts their own: name a role.")
-    role = find_role(tx, goal_id, name)
+    if (stored := version_of(tx, goal_id, name)) is None:
+        names = ", ".join(role.name for role in working_roles(tx, goal_id))
+        raise Refused(phrase(tx, "role-unknown", name=repr(one_line(name, 60)), names=names))
+    role = role_at(tx, stored)
     if role.retired:
         raise Refused(f"The owner has removed the role {name}: name another.")
-    if on_surface and role.open_web and not role.trusted_with_private_data:
+    if on_surface and role.could_leak:
         raise Refused(f"{name} has the open web, so it may see no surface: leave `surface` out.")
     return role
 

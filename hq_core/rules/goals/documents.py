@@ -37,7 +37,7 @@ def content_of(tx: Tx, task: Task, file: str = "") -> Content:
 
 def documents_for(tx: Tx, role: Role, task: Task) -> list[Document]:
     """The open web could leak a document, so such a role gets only those that its task names."""
-    if not role.open_web or role.trusted_with_private_data:
+    if not role.could_leak:
         return list(all_documents(tx))
     named = set(re.findall(r"documents/([\w-]+)", " ".join(getattr(task, p) or "" for p in PARTS)))
     return [each for each in all_documents(tx) if each.name in named]

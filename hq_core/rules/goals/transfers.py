@@ -6,7 +6,8 @@ from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import Actor, Who
 from hq_core.model.goals import Goal, Request
-from hq_core.model.tasks import CLOSED, Event, Origin, State, Task
+from hq_core.model.tasks import CLOSED, Event, Origin, State, Task, task_name
+from hq_core.records.actions.lookups import is_private_work
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.tasks.graph import blockers_of, dependents_of
@@ -25,7 +26,7 @@ def move_task(tx: Tx, task: Task, goal: Goal, actor: Actor) -> None:
         raise Refused(phrase(tx, "move-same", task=task.name, goal=goal.name))
     stands_alone = task.origin is Origin.OWNER and task.state not in CLOSED
     if whole := task.parent_id or (not stands_alone and task.about_id):
-        raise Refused(phrase(tx, "move-part", task=task.name, whole=f"T{whole}"))
+        raise Refused(phrase(tx, "move-part", task=task.name, whole=task_name(whole)))
     family = _family(tx, task)
     for each in family.values():
         if each.state not in CLOSED:
@@ -69,4 +70,4 @@ def _check_free(tx: Tx, task: Task, family: dict[int, Task], goal: Goal) -> None
         if other.id not in family and other.state not in CLOSED:
             raise Refused(phrase(tx, "move-tied", task=task.name, other=other.name))
     if task.role:
-        role_for_work(tx, goal.id, task.role, on_surface=task.surface_id is not None)
+        role_for_work(tx, goal.id, task.role, on_surface=is_private_work(tx, task))

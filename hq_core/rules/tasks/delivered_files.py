@@ -7,7 +7,7 @@ from hq_core.model.actors import HQ
 from hq_core.model.chat import Form
 from hq_core.model.delivery import Submission
 from hq_core.model.tasks import Edge, Origin, State, Task
-from hq_core.records.actions.lookups import holds_private_data
+from hq_core.records.actions.lookups import is_private_work
 from hq_core.records.chat.outbox import say
 from hq_core.records.tasks.graph import blockers_of, dependents_of
 from hq_core.records.tasks.records import history_of, record
@@ -17,8 +17,7 @@ PASSED_ON, SENT = "passed its files on", "sent its files to the owner"
 
 
 def may_see_result(tx: Tx, role: Role, task: Task) -> bool:
-    is_trusted = not role.open_web or role.trusted_with_private_data
-    return is_trusted or not (task.surface_id or holds_private_data(tx, task))
+    return not (role.could_leak and is_private_work(tx, task))
 
 
 def made_for(tx: Tx, task: Task) -> list[Task]:

@@ -126,7 +126,7 @@ def _check(
     if name == PRODUCER and (brief.hosts or brief.open_web):
         key = "hosts" if brief.hosts else "open_web"
         raise WrongSetting(key, "The producer reaches no host: give that to a role.")
-    if brief.open_web and not brief.trusted_with_private_data:
+    if brief.could_leak:
         _refuse_if_on_surface(tx, goal_id, name)
 
 

@@ -9,6 +9,7 @@ from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.review_files import FileSource
 from hq_core.model.tasks import CommentKind, Origin, Task
 from hq_core.model.team import Run, RunState
+from hq_core.records.actions.lookups import is_private_work
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question
 from hq_core.records.delivery.review_files import add_review_files
@@ -21,6 +22,7 @@ from hq_core.records.tasks.records import add_comment, file_task, find_task, rec
 from hq_core.records.tasks.retries import PAUSES, count_failure, park
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.reviews import report_findings, submission_to_review
+from hq_core.records.team.roles import Role, find_role
 from hq_core.records.team.runs import end_run
 from hq_core.rules.delivery.freeze import freeze
 from hq_core.rules.steering.phases import checkpoint, end_phase
@@ -31,6 +33,14 @@ from hq_core.rules.team.sites import withdraw_site_question
 
 QUESTIONS = 3
 REBIRTHS = 12
+
+
+def role_of_run(tx: Tx, run: Run) -> Role:
+    """A role can gain the open web while its private work is closed or waits, and that goes on."""
+    role = find_role(tx, run.goal_id, run.role)
+    if role.could_leak and is_private_work(tx, tx.get_one(Task, run.task_id)):
+        return role.model_copy(update={"open_web": False})
+    return role
 
 
 def own_task(tx: Tx, run: Run, name: str | None = None) -> Task:

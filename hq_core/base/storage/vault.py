@@ -5,7 +5,7 @@ import hashlib
 import secrets
 from typing import TYPE_CHECKING
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 
 from hq_core.base.errors import Refused
 from hq_core.base.settings import Settings
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from cryptography.fernet import Fernet
 
 VAULT_KEY = "HQ_VAULT_KEY"
+_ALL = select(Secret.name, Secret.sealed).order_by(Secret.name)
+_NAMED = _ALL.filter_by(name=bindparam("name"))
 
 
 def vault_key(settings: Settings) -> str:
@@ -48,8 +50,7 @@ def read_secret(tx: Tx, settings: Settings, name: str, *, lock: bool = False) ->
 
 def open_vault(tx: Tx, settings: Settings, only: str | None = None) -> dict[str, str | None]:
     """A value is None where this host's key does not open it."""
-    stored = select(Secret.name, Secret.sealed).order_by(Secret.name)
-    rows = tx.execute(stored.filter_by(name=only) if only else stored)
+    rows = tx.execute(_NAMED, {"name": only}) if only else tx.execute(_ALL)
     return {name: _opened(settings, sealed) for name, sealed in rows}
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar, Self
 
 from pydantic import BaseModel
-from sqlalchemy import exists, select
+from sqlalchemy import bindparam, exists, select
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Message, Question, QuestionKind
@@ -25,6 +25,7 @@ IS_COUNTED = STILL_WAITS & (Question.kind != QuestionKind.MERGE_ALL)
 # These quote an agent's own question, and the owner may type the answer.
 FROM_AGENTS = (QuestionKind.PRODUCER, QuestionKind.ROLE)
 ABOUT_A_MERGE = (QuestionKind.UNDO, QuestionKind.CONFIRM_UNDO, QuestionKind.CALL_OFF)
+_OPEN_ON = select(Question).where(Question.task_id == bindparam("task"), OPEN).order_by(Question.id)
 
 
 class QuestionData(BaseModel, defer_build=True):
@@ -89,8 +90,7 @@ def buttons_of(question: Question) -> list[tuple[str, str]]:
 
 
 def open_questions(tx: Tx, task: Task) -> Sequence[Question]:
-    asked = select(Question).where(Question.task_id == task.id, OPEN)
-    return tx.scalars(asked.order_by(Question.id)).all()
+    return tx.scalars(_OPEN_ON, {"task": task.id}).all()
 
 
 def close_question(tx: Tx, question: Question, answer: str | None = None) -> None:

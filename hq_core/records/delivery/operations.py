@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 from pydantic import BaseModel
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from hq_core.base.errors import Refused, Superseded
 from hq_core.base.settings import Settings
@@ -18,6 +18,7 @@ from hq_core.records.jobs.leases import add_job, hold, release
 from hq_core.records.tasks.records import record
 
 _UNSETTLED = select(Operation).where(Operation.settled_at.is_(None)).order_by(Operation.id)
+_OF_TASK = select(Operation).filter_by(task_id=bindparam("task")).order_by(Operation.id)
 
 
 class Arguments(BaseModel, defer_build=True):
@@ -127,7 +128,7 @@ def settle(tx: Tx, operation: Operation, stage: Stage, **result: Any) -> None:
 
 
 def operations_of(tx: Tx, task: Task) -> Sequence[Operation]:
-    return tx.scalars(select(Operation).filter_by(task_id=task.id).order_by(Operation.id)).all()
+    return tx.scalars(_OF_TASK, {"task": task.id}).all()
 
 
 def withdraw_operations(tx: Tx, task: Task, kind: JobKind | None = None) -> None:

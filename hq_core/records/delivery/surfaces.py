@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
@@ -14,6 +14,7 @@ from hq_core.records.delivery.kept import is_kept
 from hq_core.records.delivery.recipe import Recipe
 
 NAME = re.compile(r"\w[\w.-]{0,59}")
+_NAMED = select(Surface).filter_by(name=bindparam("name"))
 
 
 def require_new_name(tx: Tx, name: str) -> None:
@@ -53,7 +54,7 @@ def all_surfaces(tx: Tx) -> Sequence[Surface]:
 
 
 def find_surface(tx: Tx, name: str) -> Surface:
-    if surface := tx.scalar(select(Surface).filter_by(name=name)):
+    if surface := tx.scalar(_NAMED, {"name": name}):
         return surface
     names = ", ".join(each.name for each in all_surfaces(tx))
     fix = f"choose from {names}" if names else "the owner adds one with /surface add"

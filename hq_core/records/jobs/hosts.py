@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Surface
@@ -11,6 +11,7 @@ from hq_core.model.jobs import Host, Job, Queue
 from hq_core.records.jobs.disk_space import has_room, tell_of_low_disk
 
 PRESENCE = timedelta(seconds=15)
+_SEEN = select(Host).where(Host.seen_at > bindparam("since"))
 
 
 def register_host(
@@ -38,7 +39,7 @@ def unregister_host(tx: Tx, name: str) -> None:
 
 
 def present_hosts(tx: Tx) -> Sequence[Host]:
-    return tx.scalars(select(Host).where(Host.seen_at > tx.now - PRESENCE)).all()
+    return tx.scalars(_SEEN, {"since": tx.now - PRESENCE}).all()
 
 
 def is_short_of_disk(tx: Tx, queue: Queue) -> bool:

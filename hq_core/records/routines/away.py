@@ -20,6 +20,7 @@ from hq_core.records.routines.self_started import is_self_started
 LISTED = 5
 # Which tasks to hold is worked out again only while the graph is changing.
 LATELY = timedelta(seconds=30)
+_AWAY = select(Away)
 _LAST_CHANGE = select(Event.at).order_by(Event.id.desc()).limit(1)
 
 
@@ -29,7 +30,7 @@ def away_until(tx: Tx) -> datetime | None:
 
 def go_away(tx: Tx, until: datetime) -> None:
     """Work in hand is finished and judged; nothing more of HQ's own is begun."""
-    away = tx.scalar(select(Away)) or Away(since=tx.now, until=until, held=[])
+    away = tx.scalar(_AWAY) or Away(since=tx.now, until=until, held=[])
     _release(tx, away, true())
     away.until = until
     _hold(tx, away, Task.state.in_([State.INBOX, State.OPEN]) & is_self_started())
@@ -38,7 +39,7 @@ def go_away(tx: Tx, until: datetime) -> None:
 
 def hold_new_work(tx: Tx) -> None:
     """Holds what a tact has started since, and frees what the owner's work has come to need."""
-    if away := tx.scalar(select(Away)):
+    if away := tx.scalar(_AWAY):
         is_own = is_self_started()
         _release(tx, away, ~is_own)
         _hold(tx, away, (Task.state == State.OPEN) & Task.branch.is_(None) & is_own)
@@ -46,7 +47,7 @@ def hold_new_work(tx: Tx) -> None:
 
 def come_back(tx: Tx) -> bool:
     """Ends away mode. Returns False if the owner was not away."""
-    if (away := tx.scalar(select(Away))) is None:
+    if (away := tx.scalar(_AWAY)) is None:
         return False
     say(tx, _summary(tx, away))
     _release(tx, away, true())

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
@@ -16,6 +16,7 @@ from hq_core.records.inbox.words import with_attached
 from hq_core.records.tasks.graph import lineage_of
 
 _STANDING = select(EventSource).where(~EventSource.removed).order_by(EventSource.name)
+_NAMED = _STANDING.filter_by(name=bindparam("name"))
 
 
 def all_sources(tx: Tx) -> Sequence[EventSource]:
@@ -23,7 +24,7 @@ def all_sources(tx: Tx) -> Sequence[EventSource]:
 
 
 def source_named(tx: Tx, name: str) -> EventSource | None:
-    return tx.scalar(_STANDING.filter_by(name=name.strip().lower()))
+    return tx.scalar(_NAMED, {"name": name.strip().lower()})
 
 
 def find_source(tx: Tx, name: str) -> EventSource:

@@ -1,6 +1,7 @@
 """Blockers and children. A parent waits on its children, so both count as edges."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from sqlalchemy import ColumnElement, Select, bindparam, delete, exists, func, select, update
 from sqlalchemy.orm import aliased
@@ -11,9 +12,20 @@ from hq_core.model.tasks import CLOSED, Edge, State, Task, task_name
 
 MOST_NAMED = 5
 
-_IS_UNCLOSED_CHILD = (Task.parent_id == bindparam("parent")) & Task.state.not_in(CLOSED)
+_IS_UNCLOSED_CHILD = (Task.parent_id == bindparam("task")) & Task.state.not_in(CLOSED)
 _UNCLOSED_CHILDREN = select(Task).where(_IS_UNCLOSED_CHILD).order_by(Task.id)
+_SOME_UNCLOSED_CHILDREN = select(Task.id).where(_IS_UNCLOSED_CHILD).limit(MOST_NAMED + 1)
 _HAS_UNCLOSED_CHILD = select(exists().where(_IS_UNCLOSED_CHILD))
+_BLOCKERS = (
+    select(Task).join(Edge, Edge.blocker_id == Task.id).where(Edge.task_id == bindparam("task"))
+)
+_BLOCKERS_IN_ORDER = _BLOCKERS.order_by(Task.id)
+_DEPENDENTS = (
+    select(Task)
+    .join(Edge, Edge.task_id == Task.id)
+    .where(Edge.blocker_id == bindparam("task"), Task.state.not_in(CLOSED))
+    .order_by(Task.id)
+)
 
 
 def across_surfaces(blocker: type[Task], waiter: type[Task]) -> ColumnElement[bool]:
@@ -27,12 +39,12 @@ def is_unmet(blocker: type[Task], waiter: type[Task]) -> ColumnElement[bool]:
     return (blocker.state != State.DONE) & ~is_far_enough
 
 
-def unmet_blockers(task: Task) -> Select[Task]:
+@cache
+def _unmet_blockers() -> Select[int]:
+    """An alias sets up every table's mapping, so this is not built on import."""
     waiter = aliased(Task)
-    edges = (
-        select(Task).join(Edge, Edge.blocker_id == Task.id).join(waiter, waiter.id == Edge.task_id)
-    )
-    return edges.where(Edge.task_id == task.id, is_unmet(Task, waiter))
+    edges = _BLOCKERS.with_only_columns(Task.id).join(waiter, waiter.id == Edge.task_id)
+    return edges.where(is_unmet(Task, waiter)).limit(MOST_NAMED + 1)
 
 
 def add_blocker(tx: Tx, task: Task, blocker: Task, *, is_turn: bool = False) -> None:
@@ -62,13 +74,11 @@ def would_wait_on(tx: Tx, waiter: Task, target: Task) -> bool:
 
 
 def blockers_of(tx: Tx, task: Task) -> Sequence[Task]:
-    edges = select(Task).join(Edge, Edge.blocker_id == Task.id).where(Edge.task_id == task.id)
-    return tx.scalars(edges.order_by(Task.id)).all()
+    return tx.scalars(_BLOCKERS_IN_ORDER, {"task": task.id}).all()
 
 
 def dependents_of(tx: Tx, task: Task) -> Sequence[Task]:
-    edges = select(Task).join(Edge, Edge.task_id == Task.id).where(Edge.blocker_id == task.id)
-    return tx.scalars(edges.where(Task.state.not_in(CLOSED)).order_by(Task.id)).all()
+    return tx.scalars(_DEPENDENTS, {"task": task.id}).all()
 
 
 def children_of(tx: Tx, task: Task, last: int | None = None) -> Sequence[Task]:
@@ -77,22 +87,22 @@ def children_of(tx: Tx, task: Task, last: int | None = None) -> Sequence[Task]:
 
 
 def unclosed_children(tx: Tx, task: Task) -> Sequence[Task]:
-    return tx.scalars(_UNCLOSED_CHILDREN, {"parent": task.id}).all()
+    return tx.scalars(_UNCLOSED_CHILDREN, {"task": task.id}).all()
 
 
 def has_unclosed_child(tx: Tx, task: Task) -> bool:
-    return bool(tx.scalar(_HAS_UNCLOSED_CHILD, {"parent": task.id}))
+    return bool(tx.scalar(_HAS_UNCLOSED_CHILD, {"task": task.id}))
 
 
 def awaited_names(tx: Tx, task: Task) -> str:
     """The first few of its open parts or blockers. It can wait for thousands, so few are read."""
     if task.role is None and task.state is State.OPEN:
-        others = select(Task.id).where(Task.parent_id == task.id, Task.state.not_in(CLOSED))
+        others = _SOME_UNCLOSED_CHILDREN
     elif task.unmet:
-        others = unmet_blockers(task).with_only_columns(Task.id)
+        others = _unmet_blockers()
     else:
         return ""
-    ids = sorted(tx.scalars(others.limit(MOST_NAMED + 1)))
+    ids = sorted(tx.scalars(others, {"task": task.id}))
     return ", ".join([*map(task_name, ids[:MOST_NAMED]), *(["…"] if ids[MOST_NAMED:] else [])])
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from hq_core.base.errors import Refused
 from hq_core.base.limits import TITLE_CHARACTERS
@@ -15,6 +15,7 @@ from hq_core.records.chat.language import phrase
 
 # A Russian keyboard has a T of its own.
 TASK_NAME = re.compile(r"[TtТт]?([0-9]{1,18})")
+_COMMENTS = select(Comment).filter_by(task_id=bindparam("task")).order_by(Comment.id)
 
 
 def file_task(
@@ -84,7 +85,7 @@ def add_comment(
 
 
 def comments_of(tx: Tx, task: Task) -> Sequence[Comment]:
-    return tx.scalars(select(Comment).filter_by(task_id=task.id).order_by(Comment.id)).all()
+    return tx.scalars(_COMMENTS, {"task": task.id}).all()
 
 
 def history_of(tx: Tx, task: Task) -> Sequence[Event]:

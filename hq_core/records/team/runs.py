@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import bindparam, func, insert, select
 
 from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
@@ -17,11 +17,13 @@ from hq_core.records.team.roles import Role
 # Carries a run's id: there is something for that run's job to look at.
 RUN_NEWS = "hq_run"
 LIVE = Run.ended_at.is_(None)
+_LAST_NUMBER = select(func.max(Run.number)).where(Run.role == bindparam("role"))
+_INCARNATION = select(Run).where(Run.task_id == bindparam("task"), LIVE)
 
 
 def add_run(tx: Tx, goal_id: int, role: Role, model: str, about: Task | str) -> Run:
     """`about` is an incarnation's task, or the name of a tact's goal."""
-    last = tx.scalar(select(func.max(Run.number)).where(Run.role == role.name))
+    last = tx.scalar(_LAST_NUMBER, {"role": role.name})
     run = Run(
         goal_id=goal_id,
         role=role.name,
@@ -50,7 +52,7 @@ def live_run(tx: Tx, job_id: int) -> Run:
 
 
 def incarnation_of(tx: Tx, task: Task) -> Run | None:
-    return tx.scalar(select(Run).where(Run.task_id == task.id, LIVE))
+    return tx.scalar(_INCARNATION, {"task": task.id})
 
 
 def end_run(tx: Tx, run: Run, state: RunState, reason: str = "") -> None:

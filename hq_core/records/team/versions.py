@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.dialects.postgresql import distinct_on
 
 from hq_core.base.errors import Refused
@@ -19,11 +19,16 @@ from hq_core.records.team.brief_upgrades import upgraded
 
 # The shipped briefs that the stored versions stand on.
 CARRIED_OVER = ("goal_id", "name", "brief", "rules", "retired", "plugin")
+_LAST = (
+    select(RoleVersion)
+    .filter_by(goal_id=bindparam("goal"), name=bindparam("name"))
+    .order_by(RoleVersion.version.desc())
+    .limit(1)
+)
 
 
 def version_of(tx: Tx, goal_id: int, name: str) -> RoleVersion | None:
-    stored = select(RoleVersion).filter_by(goal_id=goal_id, name=name)
-    last = tx.scalar(stored.order_by(RoleVersion.version.desc()).limit(1))
+    last = tx.scalar(_LAST, {"goal": goal_id, "name": name})
     return last or (_as_shipped(tx, goal_id, name) if name in shipped_briefs() else None)
 
 

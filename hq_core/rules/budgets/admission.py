@@ -3,7 +3,7 @@
 from datetime import timedelta
 from functools import cache
 
-from sqlalchemy import ColumnElement, bindparam, exists, select
+from sqlalchemy import ColumnElement, exists, select
 from sqlalchemy.orm import aliased
 
 from hq_core.base.errors import Refused
@@ -30,20 +30,13 @@ OPENING_TOKENS = 20_000
 # A model that the dispatcher no longer tries holds nothing back.
 STILL_WANTED = timedelta(seconds=15)
 
-_TODAY = (Shortage.scope == Scope.DAY) & (Shortage.subject_id == bindparam("goal"))
-_MAY_HIRE = select(
+_TODAY = (Shortage.scope == Scope.DAY) & (Shortage.subject_id == Goal.id)
+# A goal hires nobody while its day's or the month's budget is spent and no model is free.
+GOAL_MAY_HIRE = (
     ~exists().where(_TODAY | (Shortage.scope == Scope.MONTH), Shortage.roles_need > 0)
     | exists().where(OwnPrice.input == 0, OwnPrice.output == 0)
     | exists().where(Secret.name == SIGN_IN)
 )
-
-
-def goal_may_hire(tx: Tx, goal: Goal) -> bool:
-    """A quick test that spares checking each task.
-
-    It fails while the day's or the month's budget is spent and no model is free.
-    """
-    return bool(tx.scalar(_MAY_HIRE, {"goal": goal.id}))
 
 
 @cache

@@ -6,7 +6,7 @@ Call these under `LEDGER_LOCK`.
 from dataclasses import dataclass
 from decimal import Decimal
 
-from sqlalchemy import exists, func, insert, literal_column, select, update
+from sqlalchemy import bindparam, exists, func, insert, literal_column, select, update
 
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
@@ -23,6 +23,7 @@ REPLY_FLOOR = 4096
 LONGEST_REPLY = 32_000
 
 _ENTER = insert(Entry).returning(Entry.id)
+_SETTLE = update(Entry).where(Entry.id == bindparam("entry"))
 
 
 @dataclass(frozen=True)
@@ -95,18 +96,16 @@ def reserve(
 
 def settle(tx: Tx, entry_id: int, usd: Decimal, usage: Usage, *, exact: bool) -> None:
     """Books what a request cost. It may be repeated, and corrects an entry given up for lost."""
-    tx.connection().execute(
-        update(Entry)
-        .where(Entry.id == entry_id)
-        .values(
-            booking=Booking.SETTLED if exact else Booking.ESTIMATED,
-            usd=usd,
-            input_tokens=usage.input,
-            cache_read_tokens=usage.cache_read,
-            cache_write_tokens=usage.cache_write + usage.hour_cache_write,
-            output_tokens=usage.output,
-        )
-    )
+    settled = {
+        "entry": entry_id,
+        "booking": Booking.SETTLED if exact else Booking.ESTIMATED,
+        "usd": usd,
+        "input_tokens": usage.input,
+        "cache_read_tokens": usage.cache_read,
+        "cache_write_tokens": usage.cache_write + usage.hour_cache_write,
+        "output_tokens": usage.output,
+    }
+    tx.connection().execute(_SETTLE, settled)
 
 
 def settle_ended_runs(tx: Tx, _: Settings | None = None) -> None:

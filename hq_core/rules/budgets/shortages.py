@@ -28,6 +28,7 @@ OFFERED_SHARE = {
     Scope.DAY: Decimal("0.5"),
     Scope.MONTH: Decimal("0.2"),
 }
+_ALL = select(Shortage).order_by(Shortage.question_id)
 
 
 def can_afford(
@@ -45,7 +46,7 @@ def can_afford(
     there is enough for what it really asked.
     """
     for_tact = task_id is None
-    shortages = {(each.scope, each.subject_id): each for each in tx.scalars(select(Shortage))}
+    shortages = {(each.scope, each.subject_id): each for each in tx.scalars(_ALL)}
     for balance in balances(tx, goal_id, task_id, source_id=source_id):
         known = shortages.get((balance.scope, balance.subject_id))
         wanted = max(need, need_of(known, for_tact=for_tact) or need) if known else need
@@ -67,7 +68,7 @@ def need_of(shortage: Shortage, *, for_tact: bool) -> Decimal | None:
 
 def lift_shortages(tx: Tx, _: Settings | None = None) -> None:
     """The day has turned, the budget has risen, or the task is closed."""
-    for shortage in tx.scalars(select(Shortage)).all():
+    for shortage in tx.scalars(_ALL).all():
         task = tx.get_one(Task, shortage.subject_id) if shortage.scope is Scope.TASK else None
         balance = _balance_of(tx, shortage)
         if balance.left(for_tact=True) >= (shortage.tacts_need or 0):
@@ -91,9 +92,8 @@ def offer_money_again(tx: Tx, goal_id: int | None = None) -> list[Question]:
     A closed question is asked anew.
     """
     lift_shortages(tx)
-    shortages = tx.scalars(select(Shortage).order_by(Shortage.question_id)).all()
     questions = []
-    for shortage in shortages:
+    for shortage in tx.scalars(_ALL).all():
         if shortage.scope is Scope.MONTH or goal_id in (None, shortage.goal_id):
             if tx.get_one(Question, shortage.question_id).closed_at:
                 _ask_again(tx, shortage, loud=False)

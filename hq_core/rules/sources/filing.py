@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 from pathlib import PurePosixPath
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from hq_core.base.errors import Refused
 from hq_core.base.limits import (
@@ -32,6 +32,9 @@ from hq_core.rules.sources.storms import join_storm, storm_for
 
 # A new item waits this long, so that a storm is known for one before a tact is paid for.
 SETTLING = timedelta(seconds=2)
+_OWN = select(OutsideEvent).filter_by(source_id=bindparam("source")).limit(1)
+_LAST_WITH_KEY = _OWN.filter_by(key=bindparam("key")).order_by(OutsideEvent.turn.desc())
+_LAST_IN_THREAD = _OWN.filter_by(thread=bindparam("thread")).order_by(OutsideEvent.id.desc())
 
 
 def send_event(tx: Tx, name: str, event: NewEvent) -> Task | None:
@@ -47,13 +50,12 @@ def send_event(tx: Tx, name: str, event: NewEvent) -> Task | None:
 def file_event(tx: Tx, source: EventSource, event: NewEvent) -> Task | None:
     """Returns the item that holds the event, or None if its key is known and was only counted."""
     key, thread = _indexable(event.key), event.thread and _indexable(event.thread)
-    own = select(OutsideEvent).filter_by(source_id=source.id).order_by(OutsideEvent.id.desc())
-    about = None
-    if known := tx.scalar(own.filter_by(key=key).limit(1)):
+    own, about = {"source": source.id}, None
+    if known := tx.scalar(_LAST_WITH_KEY, own | {"key": key}):
         if not (event.may_recur and (about := fix_to_reopen(tx, known))):
             known.count, known.last_at = known.count + 1, tx.now
             return None
-    elif thread and (earlier := tx.scalar(own.filter_by(thread=thread).limit(1))):
+    elif thread and (earlier := tx.scalar(_LAST_IN_THREAD, own | {"thread": thread})):
         about = work_on(tx, earlier)
     text = clipped(event.text, EVENT_CHARACTERS)
     title = event.title.strip() or text.strip().partition("\n")[0] or ", ".join(event.files)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import case, func, select
+from sqlalchemy import bindparam, case, func, select
 
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
@@ -16,10 +16,11 @@ from hq_core.records.team.runs import RUN_NEWS, incarnation_of
 from hq_core.rules.steering.quiet_window import Exit, end_window, open_window, quiet_until
 
 IN_FORCE = Packet.acknowledged_at.is_(None) & Packet.replaced_at.is_(None)
+_IN_FORCE_ON = select(Packet).where(Packet.task_id == bindparam("task"), IN_FORCE)
 
 
 def packet_in_force(tx: Tx, task_id: int) -> Packet | None:
-    return tx.scalar(select(Packet).where(Packet.task_id == task_id, IN_FORCE))
+    return tx.scalar(_IN_FORCE_ON, {"task": task_id})
 
 
 def unheard_packet(tx: Tx, task_id: int) -> Packet | None:

@@ -1,6 +1,6 @@
 """Closing a task, and what follows for its parent, its children and those that wait for it."""
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, select
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, OWNER, Actor, Who
@@ -15,11 +15,24 @@ from hq_core.records.tasks.graph import (
     dependents_of,
     has_unclosed_child,
     remove_blocker,
-    unclosed_children,
 )
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.stop_run import Stop, stop_incarnation
 from hq_core.rules.tasks.delivered_files import send_unused_files
+
+# A task's parts, and the questions and notices that mean nothing once it is gone.
+_FOLLOWERS = (
+    select(Task)
+    .where(
+        ((Task.parent_id == bindparam("task")) & Task.state.not_in(CLOSED))
+        | (
+            (Task.about_id == bindparam("task"))
+            & (Task.state == State.INBOX)
+            & Task.origin.in_([Origin.ROLE, Origin.HQ, Origin.FORGE])
+        )
+    )
+    .order_by(Task.id)
+)
 
 
 def close(tx: Tx, task: Task, how: Move, actor: Actor, detail: str = "") -> None:
@@ -38,7 +51,7 @@ def cancel(tx: Tx, task: Task, actor: Actor, reason: str = "") -> None:
     for each in cancelled:
         withdraw_operations(tx, each)
         stop_incarnation(tx, each, Stop.NOW, "the task was cancelled")
-        for follower in (*unclosed_children(tx, each), *_own_items(tx, each)):
+        for follower in tx.scalars(_FOLLOWERS, {"task": each.id}).all():
             move(tx, follower, _cancelling(tx, follower), HQ, f"with {each.name}")
             cancelled.append(follower)
     for each in cancelled:
@@ -74,12 +87,6 @@ def _return_to_landing(tx: Tx, task: Task) -> None:
     task.submission_id = SubmissionArguments.of(merge).submission
     task.snapshot_id = task.branch = None
     task.stopped = False
-
-
-def _own_items(tx: Tx, task: Task) -> list[Task]:
-    """Questions and notices that mean nothing once their task is gone."""
-    items = select(Task).filter_by(about_id=task.id, state=State.INBOX)
-    return list(tx.scalars(items.where(Task.origin.in_([Origin.ROLE, Origin.HQ, Origin.FORGE]))))
 
 
 def _warn_dependents(tx: Tx, blocker: Task) -> None:

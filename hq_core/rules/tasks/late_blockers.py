@@ -13,7 +13,7 @@ from hq_core.model.delivery import Operation, Stage
 from hq_core.model.tasks import State, Task
 from hq_core.model.team import Run
 from hq_core.records.delivery.operations import withdraw_operations
-from hq_core.records.tasks.graph import unmet_blockers
+from hq_core.records.tasks.graph import awaited_names
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.runs import LIVE
 from hq_core.records.team.stop_run import Stop, stop_incarnation
@@ -29,8 +29,7 @@ _GOING_ON = select(Task).where(
 
 def hold_blocked_work(tx: Tx, _: Settings) -> None:
     for task in tx.scalars(_GOING_ON).all():
-        blocker = tx.scalars(unmet_blockers(task).order_by(Task.id).limit(1)).one()
-        reason = f"it waits for {blocker.name}"
+        reason = f"it waits for {awaited_names(tx, task)}"
         if task.state is State.WORKING:
             stop_incarnation(tx, task, Stop.AT_BOUNDARY, reason)
         else:

@@ -20,7 +20,7 @@ from hq_core.records.tasks.retries import IS_DUE
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.roles import RETURNS_BEFORE_STRONGER, Role, find_role
 from hq_core.records.team.runs import LIVE, add_run
-from hq_core.rules.budgets.admission import goal_may_hire, has_task_money, may_start
+from hq_core.rules.budgets.admission import GOAL_MAY_HIRE, has_task_money, may_start
 from hq_core.rules.budgets.fallback import model_to_start
 from hq_core.rules.steering.phases import end_phase
 from hq_core.rules.team.ask_first import hold_for_owner
@@ -36,7 +36,8 @@ _BEING_JUDGED = exists().where(
     Seen.task_id == Task.id, Seen.state == State.REVIEW, Seen.run_id == Run.id, LIVE
 )
 _READY = _SPECIFIED & IS_DUE & ~exists().where(Run.task_id == Task.id, LIVE) & ~_BEING_JUDGED
-_WITH_WORK = select(Goal).where(~Goal.paused, exists().where(Task.goal_id == Goal.id, _READY))
+_HIRING = select(Goal).where(~Goal.paused, GOAL_MAY_HIRE)
+_WITH_WORK = _HIRING.where(exists().where(Task.goal_id == Goal.id, _READY))
 _AT_WORK = select(Run.goal_id).where(LIVE, Run.task_id.is_not(None))
 _NEXT = (
     select(Task)
@@ -60,8 +61,7 @@ def hire(tx: Tx, settings: Settings) -> None:
     room = _room_on_paths(tx, hosts)
     if goals[1:]:
         goals.sort(key=lambda goal: _last_hire(tx, goal))
-    hiring = [goal for goal in goals if goal_may_hire(tx, goal)]
-    queues = {goal.id: _hires(tx, settings, goal, room) for goal in hiring}
+    queues = {goal.id: _hires(tx, settings, goal, room) for goal in goals}
     while free and queues:
         goal_id = min(queues, key=at_work.__getitem__)
         if next(queues[goal_id], None):
@@ -75,9 +75,9 @@ def hire(tx: Tx, settings: Settings) -> None:
 
 def assign_next_task(tx: Tx, settings: Settings, run: Run, role: Role) -> bool:
     """Gives an incarnation that has submitted its role's next ready task on the same surface."""
-    last, goal = tx.get_one(Task, run.task_id), tx.get_one(Goal, run.goal_id)
+    last, goal = tx.get_one(Task, run.task_id), tx.scalar(_HIRING.filter_by(id=run.goal_id))
     # What a run has read of an outside event must not reach another task.
-    if run.stop or run.source_id or goal.paused or not goal_may_hire(tx, goal):
+    if run.stop or run.source_id or goal is None:
         return False
     hold_new_work(tx)
     alike = _NEXT.filter_by(role=run.role, surface_id=last.surface_id, model=last.model)

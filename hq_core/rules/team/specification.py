@@ -129,7 +129,8 @@ def create_task(
         for blocker in blockers_of(tx, parent):
             if blocker.state not in CLOSED:
                 add_blocker(tx, task, blocker)
-    specify(tx, task, producer, spec)
+    _apply(tx, task, spec)
+    move(tx, task, Move.SPECIFY, producer)
     return task
 
 

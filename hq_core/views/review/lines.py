@@ -43,11 +43,10 @@ def _rows(path: str, hunk: Sequence[str], in_colour: bool) -> Iterator[str]:
     if not (starts := _STARTS.match(heading)):
         return
     # Either side is coloured as the text that it is, so a string can span lines.
-    sides = [[line[1:] for line in lines if line[:1] in (mark, " ")] for mark in "-+"]
-    old, new = (
-        enumerate(coloured(path, side) if in_colour else plain(side), int(start))
-        for side, start in zip(sides, starts.groups(), strict=True)
-    )
+    before, after = ([line[1:] for line in lines if line[:1] in (mark, " ")] for mark in "-+")
+    shows_old = in_colour and any(line[:1] == "-" for line in lines)
+    old = enumerate(coloured(path, before) if shows_old else plain(before), int(starts[1]))
+    new = enumerate(coloured(path, after) if in_colour else plain(after), int(starts[2]))
     marks = _changed_words(lines) if in_colour else {}
     for at, line in enumerate(lines):
         if (kind := _KINDS.get(line[:1])) is None:  # such as "\ No newline at end of file"
@@ -80,7 +79,8 @@ def _code(pieces: Pieces, spans: Spans) -> str:
 def _between(pieces: Pieces, start: int, end: int) -> str:
     parts, at = [], 0
     for name, text in pieces:
-        if part := escape(text[max(start - at, 0) : max(end - at, 0)], quote=False):
+        if at < end and (part := text[max(start - at, 0) : end - at]):
+            part = escape(part, quote=False)
             parts.append(f'<span class="{name}">{part}</span>' if name else part)
         at += len(text)
     return "".join(parts)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby
 from pathlib import PurePosixPath
 
 from pygments.lexer import Lexer
@@ -23,7 +24,8 @@ def coloured(path: str, lines: Sequence[str]) -> list[Pieces]:
     lexer = _lexer(f"file{file.suffix}" if file.suffix else file.name)
     if lexer is None or any(len(line) > LONGEST_LINE for line in lines):
         return plain(lines)
-    tokens = [(_class(kind), text) for _, kind, text in lexer.get_tokens_unprocessed(source)]
+    alike = groupby(lexer.get_tokens_unprocessed(source), lambda token: _class(token[1]))
+    tokens = [(name, "".join([text for _, _, text in run])) for name, run in alike]
     # What the owner reads must be the change, whatever a lexer drops or adds.
     if "".join(text for _, text in tokens) != source:
         return plain(lines)

@@ -3,6 +3,7 @@
 import pkgutil
 import subprocess
 import sys
+import time
 from importlib import import_module
 
 import benchmarks
@@ -14,7 +15,9 @@ def main(names):
     if unknown := set(names) - set(known):
         sys.exit(f"There is no benchmark {unknown.pop()}: choose from {', '.join(known)}.")
     if len(names) == 1:
-        for figure, value in import_module(f"benchmarks.{names[0]}").measure().items():
+        began = time.monotonic()
+        figures = import_module(f"benchmarks.{names[0]}").measure()
+        for figure, value in (figures | {"this benchmark, s": time.monotonic() - began}).items():
             print(f"{names[0]:<10} {figure:<70} {value:>10.4g}", flush=True)
         return 0
     runs = [subprocess.run([sys.executable, "-m", "benchmarks", name]) for name in names or known]

@@ -5,21 +5,17 @@ committed reply, and pages through the whole web application, so neither include
 """
 
 import random
-import statistics
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing
-from pathlib import Path
 
 from sqlalchemy import text
 
+from benchmarks.rig import fresh_database, median_ms
 from bot.commands import all_commands
-from hq_admin.servers.postgres import Postgres
 from hq_core.views.board.search_index import index_batch
 from tests.board import shop
 from tests.board.conftest import ADMIN, app_of
-from tests.conftest import Databases
 from tests.scene import Scene
 
 TASKS = 100_000
@@ -117,31 +113,22 @@ def uses(scene: Scene, *, with_search: bool) -> dict[str, Callable[[], object]]:
     return found
 
 
-def median_ms(use: Callable[[], object]) -> float:
-    times = []
-    for _ in range(6):
-        start = time.perf_counter()
-        use()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times[1:]) * 1000
+def warm_ms(use: Callable[[], object]) -> float:
+    use()
+    return median_ms(use, 5)
 
 
 def measure() -> dict[str, float]:
     figures: dict[str, float] = {}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Postgres(Path(folder)).used() as url,
-        closing(Databases(url)) as databases,
-    ):
-        for shape in SHAPES:
-            with closing(Scene(databases.fresh(), Path(folder))) as scene:
-                fill(scene, shape)
-                if with_search := not figures:
-                    start = time.perf_counter()
-                    with scene.db.write_unlocked() as tx:
-                        while index_batch(tx):
-                            pass
-                    figures["indexing 100,000 tasks for search, s"] = time.perf_counter() - start
-                for name, use in uses(scene, with_search=with_search).items():
-                    figures[f"{name} ({shape}), ms"] = median_ms(use)
+    for shape in SHAPES:
+        with fresh_database() as (url, folder), closing(Scene(url, folder)) as scene:
+            fill(scene, shape)
+            if with_search := not figures:
+                start = time.perf_counter()
+                with scene.db.write_unlocked() as tx:
+                    while index_batch(tx):
+                        pass
+                figures["indexing 100,000 tasks for search, s"] = time.perf_counter() - start
+            for name, use in uses(scene, with_search=with_search).items():
+                figures[f"{name} ({shape}), ms"] = warm_ms(use)
     return figures

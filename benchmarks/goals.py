@@ -1,14 +1,11 @@
 """What goals, routines and blind spots cost, on a small graph and on a large and neglected one."""
 
-import tempfile
 from contextlib import closing
 from datetime import timedelta
-from pathlib import Path
 
 from sqlalchemy import text
 
-from benchmarks.rig import median_ms
-from hq_admin.servers.postgres import Postgres
+from benchmarks.rig import fresh_database, median_ms
 from hq_core.model.tasks import Task
 from hq_core.model.team import Run
 from hq_core.records.goals.message_goal import goal_for
@@ -23,7 +20,6 @@ from hq_core.views.briefings.blind_spots import blind_spots
 from hq_core.views.briefings.goals import memory_and_neighbours
 from hq_core.views.briefings.routines import routines
 from hq_core.views.goals import goal_rows
-from tests.conftest import Databases
 from tests.scene import PRODUCER, Scene
 
 # A third each is open, done and in the backlog. Every other open task waits for the backlog.
@@ -46,17 +42,12 @@ GRAPH = """
 
 def measure() -> dict[str, float]:
     figures = {}
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Postgres(Path(folder)).used() as url,
-        closing(Databases(url)) as databases,
-    ):
-        for count in (100, 100_000):
-            with closing(Scene(databases.fresh(), Path(folder))) as scene:
-                with scene.db.write() as tx:
-                    for statement in GRAPH.format(count=count).split(";"):
-                        tx.execute(text(statement))
-                figures |= {f"{k}, {count:,} tasks, ms": v for k, v in _times(scene).items()}
+    for count in (100, 100_000):
+        with fresh_database() as (url, folder), closing(Scene(url, folder)) as scene:
+            with scene.db.write() as tx:
+                for statement in GRAPH.format(count=count).split(";"):
+                    tx.execute(text(statement))
+            figures |= {f"{k}, {count:,} tasks, ms": v for k, v in _times(scene).items()}
     return figures
 
 

@@ -23,6 +23,11 @@ def coder(talk):
     yield hq("submit", task=talk.task, summary="Done.")
 
 
+def straying(talk):
+    while True:
+        yield bash("sleep 600")
+
+
 def one_request(world):
     talks, sent = len(world.model.conversations), len(world.chat.sent)
     began = time.monotonic()
@@ -49,10 +54,6 @@ def one_request(world):
 
 def red(world):
     """From the model's `steer` call to the role's next request, in a long command."""
-
-    def straying(talk):
-        while True:
-            yield bash("sleep 600")
 
     def producer(talk):
         (item, _), *_ = talk.items
@@ -104,6 +105,20 @@ def idle(world):
     }
 
 
+def memory_at_work(world):
+    """With two roles, each in the middle of a command."""
+    world.model.role, count = straying, len(world.model.incarnations)
+    for number in (1, 2):
+        world.chat.say("deploy it")
+        world.wait(lambda number=number: len(world.model.incarnations) == count + number)
+    world.db.engine.dispose()
+    time.sleep(2)
+    held = memory(world)
+    for working in world.model.incarnations[count:]:
+        world.hq("cancel", working.task)
+    return held
+
+
 def commands(world):
     bare = [sys.executable, "-c", "import sqlalchemy.orm, psycopg, pydantic.main"]
     return {
@@ -137,5 +152,7 @@ def measure():
                 rested = one_request(world)
                 found |= {f"first after a rest: {name}": rested[name] for name in COLD}
             found |= commands(world)
+            if size == 100:
+                found["two roles at work, MB (PSS)"] = memory_at_work(world)
         figures |= {f"{size:,} tasks: {name}": value for name, value in found.items()}
     return figures

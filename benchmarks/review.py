@@ -6,18 +6,15 @@ clears the caches each time.
 
 import logging
 import statistics
-import tempfile
 from contextlib import closing
-from pathlib import Path
 
-from benchmarks.board import fill, median_ms
-from hq_admin.servers.postgres import Postgres
+from benchmarks.board import fill, warm_ms
+from benchmarks.rig import fresh_database
 from hq_admin.web import task_page
 from hq_core.views.review.as_file import review_as_file
 from tests.board.browser import PHONE, chromium, new_page
 from tests.board.changes import change_of, offer
 from tests.board.conftest import ADMIN, app_of, served
-from tests.conftest import Databases
 from tests.scene import Scene
 
 FILES = 200
@@ -51,15 +48,10 @@ def in_a_browser(scene: Scene, path: str) -> float:
 
 
 def measure() -> dict[str, float]:
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Postgres(Path(folder)).used() as url,
-        closing(Databases(url)) as databases,
-        closing(Scene(databases.fresh(), Path(folder))) as scene,
-    ):
+    with fresh_database() as (url, folder), closing(Scene(url, folder)) as scene:
         fill(scene, "months of work")
         scene.slots, name = 3, scene.specify(priority=0)
-        offer(scene, change_of(Path(folder), modules("net"), modules("gross")), name)
+        offer(scene, change_of(folder, modules("net"), modules("gross")), name)
         client, path = app_of(scene).test_client(), f"/tasks/{name}"
         commit = client.get(path, auth=ADMIN).text.partition('data-commit="')[2][:12]
 
@@ -75,9 +67,9 @@ def measure() -> dict[str, float]:
                 assert review_as_file(tx, scene.task(name)).is_whole
 
         return {
-            "the page, on a first visit, ms": median_ms(first_visit),
-            "the page, as it updates, ms": median_ms(lambda: get(path)),
-            "one more file's lines, ms": median_ms(lambda: get(f"{path}/commits/{commit}/150")),
+            "the page, on a first visit, ms": warm_ms(first_visit),
+            "the page, as it updates, ms": warm_ms(lambda: get(path)),
+            "one more file's lines, ms": warm_ms(lambda: get(f"{path}/commits/{commit}/150")),
             "the page, until Chromium has loaded it, ms": in_a_browser(scene, path),
-            "the file that Details sends, ms": median_ms(as_file),
+            "the file that Details sends, ms": warm_ms(as_file),
         }

@@ -1,9 +1,12 @@
 """What the benchmarks share. Postgres runs as it does for users, with fsync on."""
 
+import atexit
+import shutil
 import statistics
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from sqlalchemy import text
@@ -22,15 +25,23 @@ SHAPES = {
 }
 
 
-@contextmanager
-def fresh_database():
-    with (
-        tempfile.TemporaryDirectory(prefix="hq-bench-") as folder,
-        Postgres(Path(folder, "postgres")).used() as url,
-    ):
+@cache
+def _migrated_cluster():
+    folder = tempfile.TemporaryDirectory(prefix="hq-bench-")
+    atexit.register(folder.cleanup)
+    with Postgres(Path(folder.name)).used() as url:
         migrate(db := Database(url))
         db.engine.dispose()
-        yield url, Path(folder)
+    return Path(folder.name, "data")
+
+
+@contextmanager
+def fresh_database():
+    """Each has a server of its own, so no figure depends on what ran before it."""
+    with tempfile.TemporaryDirectory(prefix="hq-bench-") as folder:
+        shutil.copytree(_migrated_cluster(), Path(folder, "postgres/data"))
+        with Postgres(Path(folder, "postgres")).used() as url:
+            yield url, Path(folder)
 
 
 def fill(db, tasks, shape):

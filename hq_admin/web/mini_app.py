@@ -5,6 +5,7 @@ import hashlib
 from flask import Blueprint, Response, current_app, render_template, request
 from itsdangerous import BadData, URLSafeSerializer
 
+from hq_admin.web.frame import reading
 from hq_admin.web.guard import plain
 from hq_admin.web.telegram_signature import signed_user
 from hq_core.base.limits import MINI_APP_HOURS
@@ -36,7 +37,7 @@ def script() -> Response:
 
 @entrance.post("")
 def sign_in() -> Response:
-    with current_app.config["DATABASE"]().read() as tx:
+    with reading() as tx:
         owner, now = _owner(tx), tx.now
     token = _settings().telegram_token.get_secret_value()
     if owner is None or signed_user(request.form.get("init_data", ""), token, now) != owner:
@@ -67,7 +68,7 @@ def _is_signed_in() -> bool:
         user, until = _signer().loads(request.cookies.get(COOKIE, ""))
     except BadData:
         return False
-    with current_app.config["DATABASE"]().read() as tx:
+    with reading() as tx:
         return bool(user == _owner(tx) and tx.now.timestamp() < until)
 
 

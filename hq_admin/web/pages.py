@@ -107,8 +107,6 @@ def run(name: str) -> Response:
     with reading() as tx:
         found = find_run(tx, name)
         length, start = transcript_length(tx, found), request.args.get("from", type=int)
-        if start is None and "page" in request.args:
-            start = (page_number() - 1) * TRANSCRIPT_STEP
         if at_end := start is None:
             start = length - TRANSCRIPT_STEP
         start = max(0, min(start or 0, length - 1))

@@ -75,7 +75,7 @@ def test_a_live_transcript_opens_at_its_end_and_a_long_line_is_a_link_away(scene
     page = get(scene, f"/runs/{run.name}").text
     assert 'id="line-1"' not in page and len(page) < 50_000 and 'href="/lines/101"' in page
     assert get(scene, "/lines/101").text.endswith("end\n")
-    assert 'id="line-1"' in get(scene, f"/runs/{run.name}?page=1").text
+    assert 'id="line-1"' in get(scene, f"/runs/{run.name}?from=0").text
 
 
 def test_a_working_tasks_diff_comes_from_its_snapshot(scene, tmp_path):

@@ -204,11 +204,12 @@ def _responses(provider: Provider, name: str, cache_key: str, http: httpx2.Async
 
 
 def _gemini(provider: Provider, name: str, _: str, http: httpx2.AsyncClient) -> Model:
-    from pydantic_ai.models.google import GoogleModel
     from pydantic_ai.providers.google import GoogleProvider
 
+    from workers.models.gemini_model import GeminiModel
+
     served_by = GoogleProvider(api_key=PLACEHOLDER, base_url=provider.api, http_client=http)
-    return GoogleModel(name, provider=served_by, settings=_ALWAYS | {"max_retries": 0})
+    return GeminiModel(name, provider=served_by, settings=_ALWAYS | {"max_retries": 0})
 
 
 _OPENERS = {

@@ -12,7 +12,7 @@ from hq_core.base.errors import Refused
 from hq_core.base.plain_text import printable
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
-from hq_core.model.chat import Message, Question, QuestionKind
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.goals import Goal
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
@@ -79,9 +79,8 @@ def propose(tx: Tx, proposal: Proposal, preface: str = "") -> Question:
         if is_alike and proposal.replaces_earlier:
             close_question(tx, each)
     options = {YES: phrase(tx, proposal.button), NO: phrase(tx, "proposal-no")}
-    question = ask(tx, proposal, f"{preface}\n{line}" if preface else line, options, holds=False)
-    tx.get_one(Message, question.message_id).goal_id = proposal.goal_id
-    return question
+    line = f"{preface}\n{line}" if preface else line
+    return ask(tx, proposal, line, options, holds=False, goal_id=proposal.goal_id)
 
 
 @contextmanager

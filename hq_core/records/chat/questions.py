@@ -63,8 +63,9 @@ def ask(
     holds: bool = True,
     loud: bool = True,
     in_place_of: Message | None = None,
+    goal_id: int | None = None,
 ) -> Question:
-    """`options` maps keys to labels. A tap runs `data.tap`."""
+    """`options` maps keys to labels. A tap runs `data.tap`. `goal_id` is for one with no task."""
     line = labelled(tx, task, line)
     question = Question(
         token=secrets.token_urlsafe(12),
@@ -76,9 +77,10 @@ def ask(
         holds=holds,
         asked_at=tx.now,
     )
+    buttons = buttons_of(question)
     if in_place_of:
-        edit(tx, in_place_of, line, buttons_of(question))
-    message = in_place_of or say(tx, line, task, buttons=buttons_of(question), loud=loud)
+        edit(tx, in_place_of, line, buttons)
+    message = in_place_of or say(tx, line, task, buttons=buttons, loud=loud, goal_id=goal_id)
     question.message_id = message.id
     tx.add(question)
     tx.flush()

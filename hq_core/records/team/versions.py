@@ -17,7 +17,6 @@ from hq_core.records.chat.language import phrase
 from hq_core.records.team.brief import shipped_briefs, with_defaults
 from hq_core.records.team.brief_upgrades import upgraded
 
-# The shipped briefs that the stored versions stand on.
 CARRIED_OVER = ("goal_id", "name", "brief", "rules", "retired", "plugin")
 _LAST = (
     select(RoleVersion)

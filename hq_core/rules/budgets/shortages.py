@@ -9,7 +9,7 @@ from sqlalchemy import select
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.budgets import Scope, Shortage
-from hq_core.model.chat import Message, Question, QuestionKind
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.goals import Goal
 from hq_core.model.inbox import Words
 from hq_core.model.sources import EventSource
@@ -176,7 +176,5 @@ def _ask(tx: Tx, goal_id: int, balance: Balance, need: Decimal, *, loud: bool) -
         "wait": phrase(tx, "money-wait"),
     }
     data = ShortageQuestion(scope=scope, subject=subject_id, usd=offer)
-    question = ask(tx, data, line, options, holds=False, loud=loud)
-    if balance.scope is not Scope.MONTH:  # which alone holds up every goal
-        tx.get_one(Message, question.message_id).goal_id = goal_id
-    return question
+    in_goal = None if balance.scope is Scope.MONTH else goal_id  # The month holds up every goal.
+    return ask(tx, data, line, options, holds=False, loud=loud, goal_id=in_goal)

@@ -5,7 +5,7 @@ from hq_core.base.limits import RULE_CHARACTERS, RULES
 from hq_core.base.plain_text import printable
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import OWNER, Actor
-from hq_core.model.chat import Message, Question, QuestionKind
+from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.roles import RoleVersion
 from hq_core.model.tasks import State, Task
 from hq_core.model.team import Run, Seen
@@ -50,15 +50,15 @@ def drop_rule(tx: Tx, goal_id: int, name: str, number: int) -> None:
 
 def offer_to_drop(tx: Tx, goal_id: int, name: str, rule: Rule, line: str) -> None:
     """The question is tied to no task, so the button outlives the task's next move."""
-    question = ask(
+    ask(
         tx,
         DropRuleQuestion(goal=goal_id, role=name, number=rule.number),
         phrase(tx, line, role=name, rule=rule.text, task=rule.task or "—"),
         {"drop": phrase(tx, "rule-drop")},
         holds=False,
         loud=False,
+        goal_id=goal_id,
     )
-    tx.get_one(Message, question.message_id).goal_id = goal_id
 
 
 class DropRuleQuestion(QuestionData):

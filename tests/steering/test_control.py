@@ -105,3 +105,9 @@ def test_stopped_or_paused_work_waits_for_resume(working, how):
     with scene.db.write() as tx:
         pauses.resume_named(tx, None)
     assert scene.start("T1")
+
+
+def test_a_pull_request_that_can_only_be_read_is_handed_to_no_role_that_writes(scene):
+    name = scene.specify(role="reviewer", branch="refs/pull/7/head")
+    with scene.on(name) as (tx, task), pytest.raises(Refused, match="can only be read"):
+        takeover.hand_over(tx, task, PRODUCER, "coder", None, "Fix it too.")

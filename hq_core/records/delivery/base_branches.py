@@ -2,6 +2,7 @@
 
 from sqlalchemy import inspect
 
+from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Operation, Surface
 from hq_core.model.forges import PullRequest
@@ -13,6 +14,14 @@ PULL_REFS = "refs/pull/"
 
 def pull_ref(number: int) -> str:
     return f"{PULL_REFS}{number}/head"
+
+
+def require_writable(branch: str | None) -> None:
+    if branch and branch.startswith(PULL_REFS):
+        raise Refused(
+            "That pull request is closed or comes from a fork, so it can only be read: "
+            "give it to a read-only role, or leave `branch` out."
+        )
 
 
 def on_branch(surface: Surface, branch: str | None) -> Surface:

@@ -8,6 +8,7 @@ from hq_core.model.actors import HQ, OWNER, Actor
 from hq_core.model.tasks import CLOSED, CommentKind, State, Task
 from hq_core.model.team import Run
 from hq_core.records.actions.lookups import is_private_work
+from hq_core.records.delivery.base_branches import require_writable
 from hq_core.records.delivery.operations import withdraw_operations
 from hq_core.records.delivery.snapshots import latest_snapshot, snapshot_work
 from hq_core.records.delivery.work import Change, Work
@@ -24,8 +25,10 @@ NEW_ACTION = "takeover 5: one new action"
 def hand_over(tx: Tx, task: Task, producer: Actor, role: str, model: str | None, why: str) -> None:
     if task.state not in (State.OPEN, State.WORKING) or task.role is None:
         raise Refused(f"{task.name} is in {task.state}: only open or working tasks change hands.")
-    name = role_for_work(tx, task.goal_id, role, on_surface=is_private_work(tx, task)).name
-    _begin(tx, task, producer, name)
+    successor = role_for_work(tx, task.goal_id, role, on_surface=is_private_work(tx, task))
+    if not successor.read_only:
+        require_writable(task.base_branch)
+    _begin(tx, task, producer, successor.name)
     task.model = model
     add_comment(tx, task, producer, CommentKind.HANDOVER, why)
 

@@ -14,7 +14,7 @@ from hq_core.model.delivery import Surface
 from hq_core.model.steering import Level
 from hq_core.model.tasks import CLOSED, PARTS, CommentKind, Origin, State, Task
 from hq_core.records.actions.lookups import holds_private_data
-from hq_core.records.delivery.base_branches import PULL_REFS
+from hq_core.records.delivery.base_branches import require_writable
 from hq_core.records.delivery.operations import withdraw_operations
 from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.inbox.owner_input import owner_input
@@ -176,11 +176,8 @@ def _apply(tx: Tx, task: Task, spec: Revision) -> None:
         raise Refused(f"Work on {task.name} has begun elsewhere: cancel it and create a new task.")
     is_private = surface_id is not None or (begun and holds_private_data(tx, task))
     role = role_for_work(tx, task.goal_id, spec.role or task.role or "", on_surface=is_private)
-    if branch and branch.startswith(PULL_REFS) and not role.read_only:
-        raise Refused(
-            "That pull request is closed or comes from a fork, so it can only be read: "
-            "give it to a read-only role, or leave `branch` out."
-        )
+    if not role.read_only:
+        require_writable(branch)
     if task.state is State.WORKING and role.name != task.role:
         raise Refused(f"{task.name} is being worked on: use hand_over to change its role.")
     for name in spec.blocked_by:

@@ -11,6 +11,7 @@ from hq_core.records.chat.time_zone import set_time_zone
 from hq_core.records.goals.find_goal import find_goal
 from hq_core.rules.routines.lifecycle import add_routine
 from hq_core.rules.routines.schedule import checked_cron, next_turn
+from tests.sources.conftest import add, send
 
 REPORT = "Write the sales report."
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -156,3 +157,47 @@ def test_away_frees_what_the_owners_work_comes_to_need(scene, office, daily):
     assert scene.start(first)
     assert scene.start(report)
     assert scene.start(unwanted) is None
+
+
+def test_away_keeps_events_and_their_waiting_work_for_the_owners_return(scene, office):
+    add(scene.db)
+    scene.slots = 0
+    work, before = scene.specify(send(scene.db, "1", thread="a")), send(scene.db, "2")
+    office.type("/away 2 weeks")
+    scene.slots = 4
+    during = [send(scene.db, "3"), send(scene.db, "4", thread="a")]
+    office.walk(days=13)
+    assert not scene.live_runs()
+    office.type("/away off")
+    assert "4 held tasks" in office.said()[-1]
+    assert scene.start(work) and scene.tact()[1] == [before, *during]
+
+
+def test_an_events_work_starts_at_the_tap_or_word_of_an_owner_who_is_away(scene, office):
+    add(scene.db, asks_first=True)
+    add(scene.db, "mail")
+    work = scene.specify(send(scene.db))
+    scene.dispatch()
+    office.type("/away 2 weeks")
+    scene.tap("Start")
+    assert scene.start(work)
+    reply = scene.say("do this one now", about=(letter := send(scene.db, name="mail")))
+    with office.tact() as tact:
+        tact("show_task", task=letter)
+        tact.specify(letter)
+        tact("answer", task=reply, text="On it.")
+    assert scene.start(letter)
+
+
+def test_a_long_storm_while_away_is_one_item_and_leaves_earlier_events_alone(scene, office):
+    add(scene.db, rate=2)
+    office.type("/away 2 weeks")
+    letter = send(scene.db, "letter")
+    scene.wait(days=1)
+    for number in range(9):
+        storm = send(scene.db, str(number))
+        scene.wait(minutes=11)
+    assert office.is_idle()
+    office.type("/away off")
+    assert scene.tact()[1] == [letter, storm]
+    assert scene.task(storm).title == "9 events from alerts"

@@ -1,4 +1,4 @@
-"""While the owner is away HQ starts nothing by itself. What they asked for goes on."""
+"""While the owner is away, HQ and events start nothing. What the owner asked for goes on."""
 
 from datetime import datetime, timedelta
 
@@ -43,6 +43,12 @@ def hold_new_work(tx: Tx) -> None:
         is_own = is_self_started()
         _release(tx, away, ~is_own)
         _hold(tx, away, (Task.state == State.OPEN) & Task.branch.is_(None) & is_own)
+
+
+def hold_if_away(tx: Tx, item: Task) -> None:
+    """For an event's item as it is filed, so that no tact can start on it first."""
+    if away := tx.scalar(_AWAY):
+        _hold(tx, away, Task.id == item.id)
 
 
 def come_back(tx: Tx) -> bool:

@@ -1,4 +1,4 @@
-"""Which work HQ began by itself, and nobody has since come to want."""
+"""Which work HQ or an event began, and nobody has since come to want."""
 
 from sqlalchemy import CTE, ColumnElement, exists, func, select, union_all
 from sqlalchemy.orm import aliased
@@ -15,7 +15,7 @@ def is_self_started() -> ColumnElement[bool]:
 
 
 def _begun_by_hq() -> CTE:
-    """Selects routines' turns, blind spots, tasks that a tact made unasked, and their parts."""
+    """Selects routines' turns, findings, events and a tact's own ideas, with their parts."""
     root, other, child = aliased(Task), aliased(Task), aliased(Task)
     prompted = (
         select(func.concat(PRODUCER, "-", Run.number))
@@ -23,24 +23,17 @@ def _begun_by_hq() -> CTE:
         .join(other, other.id == Seen.task_id)
         .where(Seen.owed, other.origin.in_([Origin.OWNER, Origin.GOAL, Origin.FORGE]))
     )
-    was_asked_for = exists().where(
-        Event.task_id == root.id, Event.state == State.INBOX, Event.actor.in_(prompted)
-    )
-    was_tapped = exists().where(
-        Event.task_id == root.id, Event.state == State.INBOX, Event.actor == OWNER.name
-    )
-    own = (
-        (root.origin == Origin.ROUTINE)
-        | ((root.origin == Origin.HQ) & ~was_tapped)
-        | ((root.origin == Origin.PRODUCER) & ~was_asked_for)
-    )
+    # A tact that had somebody's request in hand has made or changed it.
+    was_asked_for = exists().where(Event.task_id == root.id, Event.actor.in_(prompted))
+    own = root.origin.in_([Origin.ROUTINE, Origin.HQ]) & root.about_id.is_(None)
+    own |= root.origin.in_([Origin.PRODUCER, Origin.EVENT]) & ~was_asked_for
     roots = select(root.id).where(root.parent_id.is_(None), root.state.not_in(CLOSED))
-    tree = roots.where(own, root.about_id.is_(None)).cte(recursive=True)
+    tree = roots.where(own).cte(recursive=True)
     return tree.union(select(child.id).join(tree, child.parent_id == tree.c.id))
 
 
 def _wanted(own: CTE) -> CTE:
-    """Selects tasks that other work waits for or that hold the owner's words, and all they need."""
+    """Selects what other work waits for or the owner has acted on or added to, and all it needs."""
     own_ids, other, child = select(own.c.id), aliased(Task), aliased(Task)
     awaited = (
         select(Edge.blocker_id.label("id"))
@@ -52,7 +45,8 @@ def _wanted(own: CTE) -> CTE:
     asked = select(other.about_id).where(
         other.about_id.in_(own_ids), other.origin == Origin.OWNER, folded
     )
-    wanted = select(union_all(awaited, asked).subquery().c.id).cte(recursive=True)
+    acted_on = select(Event.task_id).where(Event.task_id.in_(own_ids), Event.actor == OWNER.name)
+    wanted = select(union_all(awaited, asked, acted_on).subquery().c.id).cte(recursive=True)
     waits = union_all(
         select(Edge.task_id.label("waiter"), Edge.blocker_id.label("id")),
         select(child.parent_id, child.id),

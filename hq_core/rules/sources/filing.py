@@ -23,6 +23,7 @@ from hq_core.model.actors import HQ
 from hq_core.model.goals import Goal
 from hq_core.model.sources import EventSource, OutsideEvent
 from hq_core.model.tasks import Origin, Task
+from hq_core.records.routines.away import hold_if_away
 from hq_core.records.sources.kinds import NewEvent
 from hq_core.records.sources.lookup import find_source
 from hq_core.records.tasks.records import draft_task, file_drafts
@@ -106,6 +107,7 @@ def _file_item(tx: Tx, source: EventSource, title: str, text: str, about: Task |
     if about and about.goal_id == source.goal_id:
         item.about_id = about.id
     file_drafts(tx, HQ, [item])
+    hold_if_away(tx, item)
     tx.notify(CHANGED)  # only here, so that a storm does not keep the dispatcher busy
     return item
 

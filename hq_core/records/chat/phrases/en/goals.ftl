@@ -71,8 +71,8 @@ routines-none = There are no routines.
 routines-how = To start one, ask in words: “every Monday at nine, the sales report”. To end one: /routines stop R1
 
 away-how = You are not away. If you are leaving, say when you are back: /away monday, /away 15 March or /away 2 weeks
-away-until = Until { $until } HQ starts nothing by itself. What you ask for goes on. /away off ends this early.
-away-proposal = Mark you as away until { $until }? Until then HQ starts nothing by itself. What you ask for goes on.
+away-until = Until { $until } HQ starts nothing by itself, and events from your sources wait. What you ask for goes on. /away off ends this early.
+away-proposal = Mark you as away until { $until }? Until then HQ starts nothing by itself, and events from your sources wait. What you ask for goes on.
 away-summary = Welcome back. Since { $since }: { $done } done, { $spent } spent.
 away-waiting = Waiting for you: { $waiting } (see /board).
 away-restarted =

@@ -180,8 +180,9 @@ class Bench:
         if branch == self._mirror.branch:
             raise Refused(f"{branch} is the base, which only a landing moves: use another branch.")
         old = commit_id(expected) if expected else ""
-        lfs.upload(self._git, self._mirror.location, self.work.base)
-        pushes.push(self._git, self._mirror.location, branch, commit or self.work.tip, old)
+        place, commit = self._mirror.location, commit or self.work.tip
+        lfs.upload(self._git, place, self.work.base, commit)
+        pushes.push(self._git, place, branch, commit, old)
 
     @cached_property
     def owner(self) -> Committer:

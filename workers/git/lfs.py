@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hq_core.base.errors import Refused
-from hq_core.records.delivery.work import LARGE_FILES_ASIDE_REF
+from hq_core.records.delivery.work import LARGE_FILES_ASIDE_REF, LARGE_FILES_REF, WORK_REF
 from workers.base.git_command import ANY_EXIT, NO_CONFIG, Git
 from workers.base.programs import installed
 from workers.git.location import Location
 from workers.git.mirror import Mirror
-from workers.git.repository import LARGE_FILES_REF, WORK_REF
+from workers.git.repository import large_files_in
 from workers.sandbox.box import Mount
 
 PROGRAM = "/hq-git/git-lfs"
@@ -60,7 +60,8 @@ def fill(clone: Git, mirror: Mirror, base: str) -> None:
         (own / "hooks" / hook).chmod(0o755)
     (own / "lfs").mkdir(exist_ok=True)
     for ref in (LARGE_FILES_REF, LARGE_FILES_ASIDE_REF):
-        _unpack(Git(own), own / "lfs", ref)
+        if (own / ref).exists():
+            _unpack(Git(own), own / "lfs", ref)
     git = Git(clone.folder, _with_lfs({"PATH": os.environ.get("PATH", os.defpath), **NO_CONFIG}))
     filters = ("filter.lfs.process=git-lfs filter-process", "filter.lfs.clean=git-lfs clean -- %f")
     for store in (mirror.folder / "lfs", own / "lfs"):
@@ -71,11 +72,11 @@ def mounts(mirror: Mirror) -> tuple[Mount, ...]:
     return Mount(_folder() / "git-lfs", PROGRAM), Mount(mirror.folder / "lfs", STORE)
 
 
-def upload(bench: Git, place: Location, base: str) -> None:
-    """Sends the work's large files, which must arrive before the commits that point at them."""
-    files = _unpack(bench, bench.folder / "lfs")
-    if not files:
+def upload(bench: Git, place: Location, base: str, commit: str) -> None:
+    """Sends the large files that the commits after `base` point at, which must arrive first."""
+    if not (tree := large_files_in(bench, base, commit)):
         return
+    files = _unpack(bench, bench.folder / "lfs", tree)
     if place.path:
         theirs = place.inside(place.path)
         for file in files:
@@ -91,11 +92,9 @@ def upload(bench: Git, place: Location, base: str) -> None:
         raise place.unreachable(sent.errors)
 
 
-def _unpack(git: Git, store: Path, ref: str = LARGE_FILES_REF) -> list[Path]:
-    if not (git.folder / ref).exists():
-        return []
+def _unpack(git: Git, store: Path, tree: str) -> list[Path]:
     files = []
-    for row in git("ls-tree", ref).text.splitlines():
+    for row in git("ls-tree", tree).text.splitlines():
         *_, blob, name = row.split()
         if not re.fullmatch("[0-9a-f]{64}", name):
             raise Refused(DAMAGED)

@@ -10,11 +10,12 @@ from pathlib import Path
 
 from hq_core.base.errors import Refused, Unavailable
 from hq_core.records.delivery.base_branches import PULL_REFS
+from hq_core.records.delivery.work import WORK_REF
 from workers.base.git_command import ANY_EXIT, Git, Reply, as_text, require_git
 from workers.git import partial_clones
 from workers.git.errors import BranchGone
 from workers.git.location import Location
-from workers.git.repository import WORK_REF, commit_id, init_repository
+from workers.git.repository import commit_id, init_repository
 
 BASE_REF = WORK_REF  # what HEAD names, where git-lfs looks for .lfsconfig
 TAGS = "+refs/tags/*:refs/tags/*"

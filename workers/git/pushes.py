@@ -16,7 +16,7 @@ def land(bench: Git, mirror: Mirror, base: str, commit: str) -> None:
     try:
         if place.path and mirror.fetch() != base:
             raise BranchMoved
-        lfs.upload(bench, place, base)
+        lfs.upload(bench, place, base, commit)
         with updated_checkouts(place, branch, bench, base, commit):
             push(bench, place, branch, commit, base, "receive.denyCurrentBranch=ignore")
     except Refused as refusal:

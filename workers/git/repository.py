@@ -8,9 +8,7 @@ from pathlib import Path
 
 from hq_core.base.errors import Refused
 from hq_core.records.delivery.packs import Pack, write_joined
-from hq_core.records.delivery.work import LARGE_FILES_REF as LARGE_FILES_REF
-from hq_core.records.delivery.work import WORK_REF as WORK_REF
-from hq_core.records.delivery.work import Work
+from hq_core.records.delivery.work import LARGE_FILES_REF, WORK_REF, Work
 from workers.base.git_command import ANY_EXIT, Git, as_text, git_error
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
@@ -82,13 +80,27 @@ def unbundle(git: Git, work: Work) -> None:
 def bundled(git: Git, base: str, commit: str) -> Work:
     """A commit of a bare repository as work on `base`."""
     (git.folder / WORK_REF).write_text(f"{commit}\n")
-    large = git.folder / LARGE_FILES_REF
-    refs = {LARGE_FILES_REF: large.read_text().strip()} if large.exists() else {}
+    large = large_files_in(git, base, commit)
+    refs = {LARGE_FILES_REF: large} if large else {}
     wanted = "".join(f"{name}\n" for name in (commit, *refs.values(), f"^{base}"))
     with tempfile.TemporaryFile(dir=git.folder) as file:
         git(*PACK_OBJECTS, feed=wanted.encode(), into=file)
         file.seek(0)
         return Work(base, commit, commit, (Pack.copied_from(file, git.folder),), refs)
+
+
+def large_files_in(git: Git, base: str, commit: str) -> str:
+    """A tree of the work's Git LFS files that the commits after `base` point at, if there are any.
+
+    The work may carry more: those of commits that have been folded away.
+    """
+    if not (git.folder / LARGE_FILES_REF).exists():
+        return ""
+    small = ("rev-list", "--objects", "--no-object-names", "--filter=blob:limit=1k")
+    contents = git("cat-file", "--batch", feed=git(*small, commit, f"^{base}").raw).raw
+    named = set(re.findall(rb"^oid sha256:([0-9a-f]{64})$", contents, re.M))
+    rows = [row for row in git("ls-tree", "-z", LARGE_FILES_REF).records if row[-64:] in named]
+    return git("mktree", "-z", feed=b"\0".join([*rows, b""])).text if rows else ""
 
 
 def is_ancestor(git: Git, older: str, newer: str) -> bool:

@@ -13,7 +13,7 @@ from hq_core.rules.delivery.setbacks import Secret
 from workers.base.git_command import Git, as_text, git_error
 from workers.base.programs import programs_folder
 from workers.git.bench import Bench
-from workers.git.repository import LARGE_FILES_REF
+from workers.git.repository import large_files_in
 from workers.sandbox.box import WORKSPACE, Box, Mount
 
 FOUND_SOME = 200
@@ -34,7 +34,7 @@ def find_secrets(
     git, work = bench.git, bench.work
     public = [commit for commit in (work.base, already_there) if commit]
     span = (work.tip, *(f"^{commit}" for commit in public))
-    large = [LARGE_FILES_REF] if (git.folder / LARGE_FILES_REF).exists() else []
+    large = filter(None, [large_files_in(git, work.base, work.tip)])
     listed = git("rev-list", "--objects", *large, *span).text.split("\n")
     new = [(name, path) for name, gap, path in (row.partition(" ") for row in listed) if gap]
     old = [(f"{commit}:{path}", path) for commit in public for path in {path for _, path in new}]

@@ -34,6 +34,9 @@ class Surface(Base):
     # What its roles may fetch without asking. Commands in a sandbox still cannot reach these.
     allowed_sites: Mapped[list[str]] = mapped_column(server_default="{}")
     is_new: Mapped[bool] = mapped_column(server_default="false")  # it began with no files
+    # The toolchain versions that its files asked for, and the last commit that HQ has looked at.
+    asked_versions: Mapped[dict[str, Any]] = mapped_column(server_default="{}")
+    versions_read_at: Mapped[str] = mapped_column(server_default="")
 
     # This is no column. In a copy that `on_branch` made, it names the surface's real base.
     trunk = ""

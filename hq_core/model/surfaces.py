@@ -12,6 +12,7 @@ class Errand(StrEnum):
     NEW = "new"
     CHECK = "check"  # run the recipe on the base
     PROPOSE = "propose"  # try a new project's first recipe, and offer it
+    VERSIONS = "versions"  # see whether the project now asks for other toolchain versions
     PUBLISH = "publish"
     ARCHIVE = "archive"
 

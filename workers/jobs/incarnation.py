@@ -16,6 +16,7 @@ from hq_core.records.team.roles import Role
 from hq_core.records.team.runs import live_run
 from hq_core.rules.steering.phases import begin_work
 from hq_core.rules.surfaces.drafts import is_repair
+from hq_core.rules.surfaces.versions import has_unread_versions, request_versions
 from hq_core.rules.team import incarnations
 from hq_core.rules.team.hires import assign_next_task
 from hq_core.rules.team.sites import has_open_web
@@ -85,6 +86,9 @@ def _prepare_workspace(
     base = work.base if work else ""
     if surface and takes_new_base:
         _, base = fetch_base(context.db, context.settings, surface)
+        if has_unread_versions(surface, base):
+            with context.write() as tx:
+                request_versions(tx, task.goal_id, surface.id, base)
     elif surface and surface.trunk:  # a new host has yet to fetch the surface's own base
         fetch_base(context.db, context.settings, surface)
     assert task.branch

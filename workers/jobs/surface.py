@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from hq_core.base.errors import Refused, Unavailable
 from hq_core.base.limits import DELIVERABLE_BYTES, MIB
+from hq_core.base.plain_text import one_line
 from hq_core.base.storage.blobs import store_blob
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Form
@@ -29,6 +30,9 @@ from workers.base.job_context import JobContext
 from workers.projects.description import describe
 from workers.projects.project import Project
 from workers.projects.proposal import propose
+from workers.projects.survey import survey
+from workers.projects.version_changes import follow_versions
+from workers.projects.wishes import as_asked
 from workers.sandbox.toolchain_supply import supply
 from workers.surfaces.access import NeedsAccess, Unreachable, find_hosting, noticing_denials
 from workers.surfaces.adding import Choices, add_repository, try_proposal
@@ -150,6 +154,32 @@ def _propose(context: JobContext, wish: Wish, surface: Surface) -> Report:
     return report
 
 
+def _versions(context: JobContext, wish: Wish, surface: Surface) -> Report:
+    """Only a version that the files have changed counts, so the owner's own choice stands."""
+    wishes = survey(Project.at(*fetch_base(context.db, context.settings, surface))).toolchains
+    changed = [each for each in wishes if surface.asked_versions.get(each.name) != each.text]
+    found = follow_versions(recipe_of(surface), changed)
+
+    def report(tx: Tx) -> str:
+        def asks(key: str, source: str, asked: object) -> str:
+            return phrase(tx, key, name=wish.name, file=source, asked=one_line(str(asked), 60))
+
+        now = find_surface(tx, wish.name)
+        if now.asked_versions != surface.asked_versions:  # Another job was quicker.
+            return ""
+        now.asked_versions = as_asked(wishes)
+        for each in found.lacking:
+            say(tx, asks("version-lacking", each.source, each), goal_id=wish.goal_id)
+        if lines := [asks("version-changed", each.source, each) for each in found.followed]:
+            changes = RecipeChanges(toolchains=list(found.recipe.toolchains))
+            if found.recipe.setup != recipe_of(surface).setup:
+                changes.setup = found.recipe.setup
+            offer_recipe(tx, wish.goal_id, now, changes, [], "\n".join(lines))
+        return ""
+
+    return report
+
+
 def _publish(context: JobContext, wish: Wish, surface: Surface) -> Report:
     if surface.location != wish.location:
         _progress(context, wish, "publishing", wish.location)
@@ -183,6 +213,7 @@ ERRANDS: dict[Errand, Callable[[JobContext, Wish, Surface], Report]] = {
     Errand.NEW: _started,
     Errand.CHECK: _check,
     Errand.PROPOSE: _propose,
+    Errand.VERSIONS: _versions,
     Errand.PUBLISH: _publish,
     Errand.ARCHIVE: _archive,
 }

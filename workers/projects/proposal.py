@@ -1,6 +1,5 @@
 """Proposes a recipe from a project's tracked files, for HQ to try and the owner to see."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -10,8 +9,8 @@ from hq_core.base.plain_text import one_line
 from hq_core.records.delivery.recipe import Outcome, Recipe
 from workers.projects.project import Project
 from workers.projects.survey import survey
-from workers.projects.toolchain_choice import ON_NPM, choose, from_npm
-from workers.projects.wishes import Wish
+from workers.projects.toolchain_choice import ON_NPM, choose, install_from_npm
+from workers.projects.wishes import Wish, as_asked
 from workers.sandbox.toolchain_store import published_versions
 from workers.sandbox.toolchain_supply import host_versions
 
@@ -22,6 +21,7 @@ class Proposal:
     optional: tuple[str, ...]  # the checks that stay only if they pass on the base
     substitutes: dict[str, str]  # a toolchain that cannot be had, and the one in its place
     unread: dict[str, str]  # a broken file from which nothing was proposed, and its fault
+    asked_versions: dict[str, str]
 
     def left_out(self, outcomes: Sequence[Outcome]) -> list[str]:
         """The optional checks that were not seen to pass."""
@@ -47,7 +47,7 @@ def propose(project: Project, given: Mapping[str, Any]) -> Proposal:
     for wish in wishes:
         version = choose(wish, on_host.get(wish.name))
         if version is None and wish.name in ON_NPM and not owns_setup:
-            installs.append(shlex.join(["npm", "install", "--global", from_npm(wish)]))
+            installs.append(install_from_npm(wish))
             continue
         is_met = version is not None and wish.is_understood and wish.pin in ("", version)
         if version is None and owns_setup:  # The owner's own commands may not need that version.
@@ -58,15 +58,16 @@ def propose(project: Project, given: Mapping[str, Any]) -> Proposal:
         if not is_met:
             substitutes[one_line(str(wish), 60)] = toolchains[-1]
     values: dict[str, Any] = {"toolchains": toolchains}
+    asked = as_asked(whole.toolchains)
     if "checks" in given:
-        return Proposal(Recipe(**{**values, **given}), (), substitutes, project.unread)
+        return Proposal(Recipe(**{**values, **given}), (), substitutes, project.unread, asked)
     values |= {
         "setup": " && ".join([*installs, *whole.setup]),
         "checks": [*whole.extras, *whole.tests],
         "services": whole.services,
     }
     recipe = Recipe(**{**values, **given, "env": whole.env | given.get("env", {})})
-    return Proposal(recipe, tuple(whole.extras), substitutes, project.unread)
+    return Proposal(recipe, tuple(whole.extras), substitutes, project.unread, asked)
 
 
 def _unknown(wish: Wish) -> Refused:

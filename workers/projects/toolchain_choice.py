@@ -1,5 +1,6 @@
 """Turns what a project asks for into a version that this host has or can fetch."""
 
+import shlex
 from collections.abc import Callable
 from functools import cache
 
@@ -45,10 +46,11 @@ def choose(wish: Wish, on_host: str | None) -> str | None:
     return None
 
 
-def from_npm(wish: Wish) -> str:
-    """What `npm install` takes for a package manager's release that conda-forge lacks."""
+def install_from_npm(wish: Wish) -> str:
+    """The command that installs a package manager's release which conda-forge lacks."""
     is_berry = wish.name == "yarn" and not (wish.pin.startswith("1.") or wish.allows("1.22.22"))
-    return f"{'@yarnpkg/cli-dist' if is_berry else wish.name}@{wish.pin or wish.text}"
+    package = "@yarnpkg/cli-dist" if is_berry else wish.name
+    return shlex.join(["npm", "install", "--global", f"{package}@{wish.pin or wish.text}"])
 
 
 def _series(name: str, version: str) -> str:

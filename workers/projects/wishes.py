@@ -1,6 +1,7 @@
 """The version of a toolchain that a project asks for, in any of the ways it may be written."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -45,6 +46,11 @@ class Wish:
             except InvalidSpecifier:
                 return []
         return ranges
+
+
+def as_asked(wishes: Iterable[Wish]) -> dict[str, str]:
+    """What a surface keeps of them, to notice a change."""
+    return {wish.name: wish.text for wish in wishes}
 
 
 def _as_python(bound: re.Match[str]) -> str:

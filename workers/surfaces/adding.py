@@ -49,11 +49,12 @@ def add_repository(
     if toolchains := proposal.recipe.toolchains:
         progress("toolchains", ", ".join(toolchains))
         supply(toolchains)
-    is_new = not mirror.files(base)
+    is_new = not project.files
     with db.write() as tx:
         surface = add_surface(tx, name, location, branch, proposal.recipe_after([]))
         for column, value in {"about": about, "is_new": is_new, **chosen.columns}.items():
             setattr(surface, column, value)
+        surface.asked_versions, surface.versions_read_at = proposal.asked_versions, base
         set_branch(tx, surface, branch, default_branch)
         set_hosting(tx, surface, chosen.hosting)
     return surface, proposal

@@ -21,6 +21,7 @@ from hq_core.rules.delivery.merge_line import message_of, offer_line, open_line
 from hq_core.rules.delivery.publication import request_publishing
 from hq_core.rules.delivery.undos import Landing, UndoQuestion
 from hq_core.rules.surfaces.drafts import after_first_work
+from hq_core.rules.surfaces.versions import request_versions
 from hq_core.rules.tasks.close import close
 
 __all__ = [
@@ -62,7 +63,9 @@ def record_landing(
     ask(tx, data, text, options, task, holds=False, loud=False, in_place_of=line)
     _retire_undo_buttons(tx)
     offer_after_landing(tx, task, operation, landing[1])
-    after_first_work(tx, task, tx.get_one(Surface, operation.surface_id))
+    after_first_work(tx, task, surface := tx.get_one(Surface, operation.surface_id))
+    if not operation.base_branch:
+        request_versions(tx, task.goal_id, surface.id, landing[1])
 
 
 def report_merge_blocked(tx: Tx, operation: Operation, reason: str) -> None:

@@ -127,9 +127,9 @@ def offer_recipe(
     recipe = changes.applied_to(recipe_of(surface))
     if any(not each.passed and each.command not in recipe.checks for each in outcomes):
         return False
-    tried = [phrase(tx, "recipe-tried"), *results(tx, outcomes)] if outcomes else []
+    tried = [phrase(tx, "recipe-tried"), *results(tx, outcomes), ""] if outcomes else []
     try:
-        propose(tx, _proposal(goal_id, surface, changes), "\n".join([preface, "", *tried, ""]))
+        propose(tx, _proposal(goal_id, surface, changes), "\n".join([preface, "", *tried]))
     except Refused:
         return False
     return True

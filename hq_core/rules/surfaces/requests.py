@@ -20,6 +20,7 @@ from hq_core.records.jobs.leases import add_job
 
 MOST_DEATHS = 3
 MAKING = (Errand.ADD, Errand.NEW)
+UNASKED = (Errand.PROPOSE, Errand.VERSIONS)  # Nobody waits for these, so they show no progress.
 
 
 class Wish(BaseModel, defer_build=True):
@@ -41,7 +42,7 @@ def require_possible(tx: Tx, wish: Wish) -> None:
     twins = select(Surface.name).filter_by(location=wish.location)
     if wish.location and (twin := tx.scalar(twins.limit(1))):
         raise Refused(phrase(tx, "surface-twin", name=twin))
-    if wish.errand not in (Errand.CHECK, Errand.PROPOSE):
+    if wish.errand not in (Errand.CHECK, *UNASKED):
         for other in map(Wish.model_validate, tx.scalars(select(SurfaceRequest.wish))):
             if other.name == wish.name and other.errand in (*MAKING, wish.errand):
                 raise Refused(phrase(tx, "surface-busy", name=wish.name))
@@ -50,7 +51,7 @@ def require_possible(tx: Tx, wish: Wish) -> None:
 def start_request(tx: Tx, wish: Wish) -> None:
     require_possible(tx, wish)
     request = SurfaceRequest(goal_id=wish.goal_id, wish=wish.model_dump(mode="json"))
-    if wish.errand is not Errand.PROPOSE:  # which nobody asked for, so nobody waits for it
+    if wish.errand not in UNASKED:
         line = phrase(tx, "surface-step-waiting", name=wish.name)
         request.message_id = say(tx, line, loud=False, goal_id=wish.goal_id).id
     tx.add(request)

@@ -60,6 +60,9 @@ surface-fix-hint = To have a coder sort it out, send /surface fix { $name }.
 surface-archived = Here are the files of { $name }. With its history: git clone { $name }.bundle
 surface-too-large = { $name } is over { $most } MiB, which Telegram does not take: on my machine, run hq surface clone { $name }.
 
+version-changed = In { $name }, { $file } now asks for { $asked }.
+version-lacking = In { $name }, { $file } now asks for { $asked }, which I cannot fetch. Work goes on with the old version.
+
 recipe-proposal = Change the recipe of { $name }?
 recipe-yes = Change it
 recipe-first = { $name } can now be built and checked.

@@ -60,6 +60,9 @@ surface-fix-hint = Чтобы программист разобрался: /surf
 surface-archived = Вот файлы { $name }. Вместе с историей: git clone { $name }.bundle
 surface-too-large = { $name } больше { $most } МиБ, Telegram столько не примет: выполните на моей машине hq surface clone { $name }.
 
+version-changed = В { $name } файл { $file } теперь требует { $asked }.
+version-lacking = В { $name } файл { $file } теперь требует { $asked }, а скачать эту версию я не могу. Работа продолжается на прежней.
+
 recipe-proposal = Изменить сборку { $name }?
 recipe-yes = Изменить
 recipe-first = Теперь { $name } можно собирать и проверять.

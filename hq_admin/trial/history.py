@@ -5,7 +5,8 @@ from pathlib import Path
 
 from hq_admin.trial.record import Case
 from hq_core.base.limits import MESSAGE_CHARACTERS, TRIAL_FILES, TRIAL_HISTORY
-from hq_core.records.delivery.path_kinds import PathKind, PathKinds
+from hq_core.records.delivery.changed_files import PathKind
+from hq_core.records.delivery.path_kinds import PathKinds
 from workers.base.git_command import as_text
 from workers.git import lfs
 from workers.git.mirror import Mirror

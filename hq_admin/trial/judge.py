@@ -4,7 +4,8 @@ from hq_admin.trial.new_names import unknowable_name
 from hq_admin.trial.record import Case
 from hq_admin.trial.stage import Stage
 from hq_core.base.plain_text import ending, one_line
-from hq_core.records.delivery.path_kinds import PathKind, PathKinds
+from hq_core.records.delivery.changed_files import PathKind
+from hq_core.records.delivery.path_kinds import PathKinds
 from hq_core.records.delivery.recipe import Outcome
 from hq_core.records.delivery.surfaces import recipe_of
 from hq_core.records.delivery.work import Work

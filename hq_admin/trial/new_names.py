@@ -3,7 +3,8 @@
 import re
 
 from hq_admin.trial.record import Case
-from hq_core.records.delivery.path_kinds import PathKind, PathKinds
+from hq_core.records.delivery.changed_files import PathKind
+from hq_core.records.delivery.path_kinds import PathKinds
 from workers.base.git_command import as_text
 from workers.git.mirror import Mirror
 

@@ -12,7 +12,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from hq_core.records.delivery.path_kinds import PathKind, PathKinds
+from hq_core.records.delivery.changed_files import PathKind
+from hq_core.records.delivery.path_kinds import PathKinds
 from hq_core.records.delivery.recipe import Recipe
 from tests.host.admin import HQ, Admin
 from tests.scene import spec

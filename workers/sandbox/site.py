@@ -12,7 +12,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from hq_core.base.limits import CHECK_TIME, SETUP_TIME
-from hq_core.records.delivery.path_kinds import PathKind, PathKinds
+from hq_core.records.delivery.changed_files import PathKind
+from hq_core.records.delivery.path_kinds import PathKinds
 from hq_core.records.delivery.recipe import Outcome, Recipe
 from workers.network.egress import Egress
 from workers.network.reach import Reach

@@ -5,7 +5,7 @@ import re
 
 from pathspec import GitIgnoreSpec
 
-from hq_core.records.delivery.changed_files import PathKind as PathKind
+from hq_core.records.delivery.changed_files import PathKind
 from hq_core.records.delivery.recipe import Recipe
 
 # All are patterns as in .gitignore.

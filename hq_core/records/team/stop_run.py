@@ -5,8 +5,6 @@ from hq_core.model.tasks import Task
 from hq_core.model.team import Stop
 from hq_core.records.team.runs import RUN_NEWS, incarnation_of
 
-__all__ = ["Stop", "stop_incarnation"]
-
 
 def stop_incarnation(tx: Tx, task: Task, how: Stop, reason: str) -> bool:
     """Asks the task's incarnation to stop, and returns False if it has none.

@@ -64,8 +64,8 @@ def compare(tx: Tx, walk: Walk, tree: Mapping[str, str]) -> Comparison:
     there at first sight, what the goal's own merges did, and what the producer has dismissed."""
     surface = tx.get_one(Surface, walk.surface_id).name
     index = {each.path: each for each in tx.scalars(select(Source).filter_by(walk_id=walk.id))}
-    waved = select(Finding.key).where(Finding.walk_id == walk.id, Finding.dismissed_for != "")
-    dismissed, ours, result = set(tx.scalars(waved)), _merged_paths(tx, walk), Comparison()
+    keys = select(Finding.key).where(Finding.walk_id == walk.id, Finding.dismissed_for != "")
+    dismissed, ours, result = set(tx.scalars(keys)), _merged_paths(tx, walk), Comparison()
 
     def is_settled(kind: str, path: str, **values: str) -> bool:
         if path in ours or f"{kind} {path}" in dismissed:

@@ -11,12 +11,12 @@ from hq_core.base.texts import render
 from hq_core.model.actors import Actor
 from hq_core.model.goals import Goal, Request
 from hq_core.model.tasks import CLOSED, Origin, State, Task
-from hq_core.model.team import PRODUCER
+from hq_core.model.team import PRODUCER, Stop
 from hq_core.records.goals.dates import local_text
 from hq_core.records.inbox.notices import file_notice
 from hq_core.records.tasks.graph import add_blocker, with_parts
 from hq_core.records.tasks.records import file_task, record
-from hq_core.records.team.stop_run import Stop, stop_incarnation
+from hq_core.records.team.stop_run import stop_incarnation
 from hq_core.rules.team.tacts import UNDECIDED
 
 # The sweep reports a missed deadline before what sleeps on it can wake by itself.

@@ -11,10 +11,10 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.steering import Packet, Phase
 from hq_core.model.tasks import Task
-from hq_core.model.team import Run, Vitals
+from hq_core.model.team import Run, Stop, Vitals
 from hq_core.records.chat.questions import open_questions
 from hq_core.records.inbox.notices import file_notice
-from hq_core.records.team.stop_run import Stop, stop_incarnation
+from hq_core.records.team.stop_run import stop_incarnation
 from hq_core.rules.steering.packets import end_quiet
 from hq_core.rules.steering.phases import LIVE
 from hq_core.rules.steering.quiet_window import Exit

@@ -9,10 +9,10 @@ from hq_core.rules.steering.revisions import announce_revision, is_heard, last_r
 
 
 def announce_late_words(tx: Tx, item: Task, producer: Actor) -> None:
-    """Tells the role of `item`, which has just been folded into the task that it is about.
+    """Call it when `item` has been closed, and so attached to the task that it is about.
 
-    A role hears the owner's words only once they are folded in. They are as urgent as the revision
-    was, and come with it if that is still unheard.
+    A role hears the owner's words only once they are attached. They come with the revision if that
+    is still unheard, and otherwise in a new one of the same level.
     """
     if item.origin is not Origin.OWNER or item.about_id is None:
         return

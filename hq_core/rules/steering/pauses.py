@@ -10,12 +10,13 @@ from hq_core.model.actors import OWNER
 from hq_core.model.goals import Goal
 from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import CLOSED, State, Task
+from hq_core.model.team import Stop
 from hq_core.records.chat.language import phrase
 from hq_core.records.delivery.operations import withdraw_operations
 from hq_core.records.goals.find_goal import active_goals, find_active_goal, find_goal
 from hq_core.records.tasks.graph import release_rework_waiters, with_parts
 from hq_core.records.tasks.records import TASK_NAME, find_task, record
-from hq_core.records.team.stop_run import Stop, stop_incarnation
+from hq_core.records.team.stop_run import stop_incarnation
 
 
 def stop_task(tx: Tx, task: Task) -> None:

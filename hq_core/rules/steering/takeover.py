@@ -6,7 +6,7 @@ from hq_core.base.errors import Refused
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, OWNER, Actor
 from hq_core.model.tasks import CLOSED, CommentKind, State, Task
-from hq_core.model.team import Run
+from hq_core.model.team import Run, Stop
 from hq_core.records.actions.lookups import is_private_work
 from hq_core.records.delivery.base_branches import require_writable
 from hq_core.records.delivery.operations import withdraw_operations
@@ -15,7 +15,7 @@ from hq_core.records.delivery.work import Change, Work
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.roles import role_for_work
-from hq_core.records.team.stop_run import Stop, stop_incarnation
+from hq_core.records.team.stop_run import stop_incarnation
 from hq_core.rules.delivery.freeze import freeze
 
 FIRST_STEP = "takeover 1: stop at a safe boundary"

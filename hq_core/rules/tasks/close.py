@@ -5,6 +5,7 @@ from sqlalchemy import bindparam, select
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ, OWNER, Actor, Who
 from hq_core.model.tasks import CLOSED, Origin, State, Task
+from hq_core.model.team import Stop
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
 from hq_core.records.delivery.merge_records import standing_merges, title_of
@@ -17,7 +18,7 @@ from hq_core.records.tasks.graph import (
     remove_blocker,
 )
 from hq_core.records.tasks.transitions import Move, move
-from hq_core.records.team.stop_run import Stop, stop_incarnation
+from hq_core.records.team.stop_run import stop_incarnation
 from hq_core.rules.tasks.delivered_files import send_unused_files
 
 # A task's parts, and the questions and notices that mean nothing once it is gone.

@@ -11,12 +11,12 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ
 from hq_core.model.delivery import Operation, Stage
 from hq_core.model.tasks import State, Task
-from hq_core.model.team import Run
+from hq_core.model.team import Run, Stop
 from hq_core.records.delivery.operations import withdraw_operations
 from hq_core.records.tasks.graph import awaited_names
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team.runs import LIVE
-from hq_core.records.team.stop_run import Stop, stop_incarnation
+from hq_core.records.team.stop_run import stop_incarnation
 
 _HAS_ROLE_AT_WORK = exists().where(Run.task_id == Task.id, LIVE, Run.stop.is_(None))
 _IS_LANDING = exists().where(Operation.task_id == Task.id, Operation.stage == Stage.ACTING)

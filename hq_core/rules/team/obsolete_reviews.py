@@ -1,3 +1,5 @@
+"""A review ends when no verdict waits for it any more."""
+
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.actors import HQ

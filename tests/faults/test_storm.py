@@ -13,9 +13,8 @@ from tests.mail.servers import PASSWORD
 from tests.standins.model import bash
 
 # Those that end quickly: a freeze, a full disk or a lost host takes a whole lease.
-# A sandbox that is killed as it starts can leave a process, so only the long storm kills one.
 SLICE = (
-    "kill a worker", "kill Redis", "wipe Redis",
+    "kill a worker", "kill a sandbox", "kill Redis", "wipe Redis",
     "chat lose", "model lose", "forge lose", "crash worker after landing",
     "crash worker before commit", "crash bot after effect",
 )  # fmt: skip

@@ -11,9 +11,10 @@ import pytest
 
 from hq_core.base.errors import Unavailable
 from hq_core.base.limits import COMMAND_OUTPUT_BYTES
+from tests.host.processes import those, until
 from workers.network.egress import listening
 from workers.sandbox import scratch
-from workers.sandbox.box import WORKSPACE, Box, Daemon, Mount
+from workers.sandbox.box import GUARD, WATCH, WORKSPACE, Box, Daemon, Mount
 
 MINUTE = timedelta(minutes=1)
 
@@ -98,6 +99,42 @@ def test_daemons_end_with_the_command(ending, seconds):
     assert ("timed out after 0.5 s" in outcome.output) == (ending != "true")
     left = [p for p in psutil.process_iter(["cmdline"]) if name in (p.info["cmdline"] or ())]
     assert psutil.wait_procs(left, timeout=60)[1] == []
+
+
+@pytest.mark.parametrize(
+    "stop_at",
+    ["--userns-block-fd {} --info-fd 1", "--block-fd {}"],
+    ids=["before it lets process 1 go on", "as it sets the sandbox up"],
+)
+@pytest.mark.parametrize("has_guard", [False, True])
+def test_bubblewrap_that_is_killed_as_it_starts_leaves_nothing(
+    tmp_path, monkeypatch, stop_at, has_guard
+):
+    def named(program):
+        return those(psutil.process_iter(), lambda p: {program, str(tmp_path)} <= {*p.cmdline()})
+
+    if not has_guard:
+        (patient := tmp_path / "watch.sh").write_text(WATCH.read_text().replace("-t 0.1", "-t 60"))
+        monkeypatch.setattr("workers.sandbox.box.WATCH", patient)
+    argv = Box((Mount(tmp_path, WORKSPACE, True),)).argv(["sleep", "60"])
+    argv.remove("--disable-userns")  # which bubblewrap does not allow with the first stop
+    never, held = os.pipe()
+    argv[(at := argv.index("--unshare-all")) : at] = stop_at.format(never).split()
+    with subprocess.Popen(argv, pass_fds=[never], process_group=0) as launcher:
+        try:
+            until(
+                lambda: those(
+                    psutil.Process(launcher.pid).children(), lambda p: p.name() == "bwrap"
+                )
+            )
+            until(
+                lambda: not has_guard or those(named(str(GUARD)), lambda p: p.cmdline()[1] == "-IS")
+            )
+            launcher.kill()
+            until(lambda: not named("--bind") and not named(str(GUARD)), 30)
+        finally:
+            those(named("--bind"), psutil.Process.kill)
+            os.close(never), os.close(held)
 
 
 def test_long_output_keeps_its_end():

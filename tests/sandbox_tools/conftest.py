@@ -75,7 +75,7 @@ class Agent:
             with suppress(psutil.Error, IndexError):
                 if process.name() == name:
                     found.append(process.cmdline()[-1])
-        return sorted(last for last in found if last != "0.1")  # The guard starts with a pause.
+        return sorted(found)
 
     def leaves_a_server(self):
         self.bash("sleep 900 &")

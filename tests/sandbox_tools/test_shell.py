@@ -85,7 +85,6 @@ def test_closing_leaves_no_process_and_no_handle(agent):
             return False
 
     assert len(started) >= 4
-    # The guard, which is outside the sandbox, ends at its next look.
     until(lambda: not any(map(is_alive, started)), 30)
     assert len(os.listdir("/proc/self/fd")) <= handles  # noqa: PTH208
 

@@ -31,7 +31,7 @@ HOME = "/home/agent"
 TIMED_OUT = 124
 STARTED = "[the sandbox has started]"
 ENTER = Path(__file__).with_name("enter.sh").read_text()
-GUARD = Path(__file__).with_name("guard.py")
+WATCH, GUARD = Path(__file__).with_name("watch.sh"), Path(__file__).with_name("guard.py")
 ISOLATION = (
     "--unshare-all", "--unshare-user", "--disable-userns", "--uid", "1000", "--gid", "1000",
     "--hostname", "sandbox", "--die-with-parent", "--new-session", "--cap-drop", "ALL",
@@ -95,7 +95,10 @@ class Box:
     plain: bool = False  # for git, tar and the like: no toolchains, and so a quicker start
 
     def argv(self, command: Sequence[str]) -> list[str]:
-        """The host command line that runs `command` inside. It dies with the thread that ran it."""
+        """The host command line that runs `command` inside. It dies with the thread that ran it.
+
+        Start it in a process group of its own. To end it, kill that one process and not its group.
+        """
         return self._argv(command, announcement="")
 
     def run(self, script: str, *arguments: str, timeout: timedelta) -> Outcome:
@@ -116,30 +119,31 @@ class Box:
     def _argv(self, command: Sequence[str], announcement: str) -> list[str]:
         # bubblewrap stays as process 1 inside, where its own environment can be read: `env -i`.
         return [
-            "/usr/bin/env", "-i", "/bin/sh", "-c", self._outside(), "sh",
-            str(program("sandbox", "bwrap")), *ISOLATION, *self._layout(),
+            "/usr/bin/env", "-i", "/bin/bash", "--norc", "-c", self._outside(), "launcher",
+            str(program("sandbox", "bwrap")), "--json-status-fd", "3", *ISOLATION, *self._layout(),
             "--chdir", self.cwd, "--",
             "/bin/bash", "--norc", "-pc", self._inside(announcement), "sandbox", *command,
         ]  # fmt: skip
 
     def _outside(self) -> str:
         limits = self.limits
-        guard = shlex.join([sys.executable, "-IS", str(GUARD)])
-        disks = shlex.join(str(mount.source) for mount in self.mounts if mount.writable)
-        bounds = f"{limits.allowed_memory} {limits.threads} {limits.spare_disk_bytes}"
-        # Most commands are over within the pause, and so never pay for starting Python.
-        pause = shlex.quote('sleep 0.1; kill -0 $PPID && exec "$@"')
-        shell, wrappers = "sh", []
+        disks = [mount.source for mount in self.mounts if mount.writable]
+        bounds = (limits.allowed_memory, limits.threads, limits.spare_disk_bytes)
+        guard = shlex.join(map(str, (sys.executable, "-IS", GUARD, *bounds, *disks)))
+        watch, wrappers = f"/bin/bash {shlex.quote(str(WATCH))} $$ {guard}", []
         if kernel := caps():
             wrappers += kernel.launcher(limits.allowed_memory, limits.kernel_threads)
         if os.getuid() == 0:
             # The kernel lets root fork without end, so the guard must get a processor first.
-            shell = "nice -n -20 sh"
+            watch = f"nice -n -20 {watch}"
             wrappers += ["unshare", "-Urm", "sh", "-c", DEVICES_READ_ONLY, "sh"]
+        # The watcher is made an orphan, so that it outlives a kill of a worker's descendants. Its
+        # pipe is opened both ways, so that bubblewrap gets no SIGPIPE once the watcher has gone.
         return (
-            f"{shell} -c {pause} sh {guard} $$ {bounds} {disks} >/dev/null 2>&1 &\n"
-            "echo 1000 >/proc/self/oom_score_adj; unset PWD OLDPWD\n"
-            f'exec {shlex.join(wrappers)} "$@"'
+            "PATH=/usr/local/bin:/usr/bin:/bin\n"
+            f"exec 3<> >({watch} <&0 >/dev/null 2>&1 &)\n"
+            "echo 1000 >/proc/self/oom_score_adj\n"
+            f'exec -c {shlex.join(wrappers)} "$@"'
         )
 
     def _layout(self) -> list[str]:

@@ -25,8 +25,9 @@ def capture(argv: list[str], announcement: bytes, timeout: timedelta) -> Capture
     """The command's own time and output begin at `announcement`; what precedes it is HQ's."""
     try:
         process = subprocess.Popen(
-            argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, env={}
-        )
+            argv, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            env={}, process_group=0,
+        )  # fmt: skip
     except OSError as failure:
         raise Unavailable(f"The sandbox could not start ({failure}): run `hq doctor`.") from failure
     kept, dropped, started, exit_code = bytearray(), 0, False, None

@@ -7,9 +7,9 @@ It is a script that needs only the standard library, to start quickly and stay s
 
 import contextlib
 import os
+import select
 import signal
 import sys
-import time
 
 SECONDS_BETWEEN_LOOKS = 0.1
 MIB = 1024 * 1024
@@ -32,11 +32,13 @@ def total(pages: list[bytes], *names: bytes) -> int:
 
 class Guard:
     def __init__(self, init: int, memory: int, threads: int, spare: int, disks: list[str]) -> None:
-        self.init, self.proc = init, f"/proc/{init}/root/proc"
+        self.proc = f"/proc/{init}/root/proc"
         self.memory, self.threads, self.spare, self.disks = memory, threads, spare, disks
         self.written = 0
 
     def excess(self) -> str | None:
+        if os.path.samefile(self.proc, "/proc"):  # noqa: PTH121
+            return None  # Until it is set up, it shows the host's processes.
         processes = [name for name in os.listdir(self.proc) if name.isdigit()]  # noqa: PTH208
 
         def pages(name: str) -> list[bytes]:
@@ -59,24 +61,6 @@ class Guard:
         return None
 
 
-def first_process(launcher: int) -> int:
-    """Process 1 inside, which is the launcher's first descendant with a /proc of its own."""
-    process = child_of(launcher)
-    while os.path.samefile(f"/proc/{process}/root/proc", "/proc"):  # noqa: PTH121
-        process = child_of(process)
-    return process
-
-
-def child_of(parent: int) -> int:
-    mark = b"\nPPid:\t%d\n" % parent
-    others = sorted(int(name) for name in os.listdir("/proc") if name.isdigit())  # noqa: PTH208
-    # Numbers are given out in order, so the search starts just after this process's own.
-    for process in sorted(others, key=lambda number: number <= os.getpid()):
-        if process != os.getpid() and mark in read(f"/proc/{process}/status"):
-            return process
-    raise ProcessLookupError
-
-
 def end(launcher: int, init: int, excess: str) -> None:
     with contextlib.suppress(OSError):
         stderr = os.open(f"/proc/{launcher}/fd/2", os.O_WRONLY | os.O_APPEND | os.O_NONBLOCK)
@@ -84,19 +68,19 @@ def end(launcher: int, init: int, excess: str) -> None:
     os.kill(init, signal.SIGKILL)  # The kernel then kills all the others.
 
 
-def watch(launcher: int, memory: int, threads: int, spare: int, disks: list[str]) -> None:
-    guard = None
-    while os.getppid() == launcher:
-        try:
-            guard = guard or Guard(first_process(launcher), memory, threads, spare, disks)
+def watch(launcher: int, init: int, guard: Guard) -> None:
+    """Stdin is as in `watch.sh`: bubblewrap writes to it as it exits, and not if it is killed."""
+    pause = 0.0
+    while not select.select([0], [], [], pause)[0]:
+        pause = SECONDS_BETWEEN_LOOKS
+        with contextlib.suppress(OSError):  # It is starting or ending.
             if excess := guard.excess():
-                end(launcher, guard.init, excess)
+                end(launcher, init, excess)
                 return
-        except OSError:  # It is ending, or still starting: the child was not yet the sandbox.
-            guard = None
-        time.sleep(SECONDS_BETWEEN_LOOKS)
+    if not os.read(0, 1):
+        os.kill(init, signal.SIGKILL)
 
 
 if __name__ == "__main__":
-    launcher, memory, threads, spare = map(int, sys.argv[1:5])
-    watch(launcher, memory, threads, spare, sys.argv[5:])
+    memory, threads, spare, launcher, init = map(int, sys.argv[1:4] + sys.argv[-2:])
+    watch(launcher, init, Guard(init, memory, threads, spare, sys.argv[4:-2]))

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import signal
 import socket
 import subprocess
 from contextlib import suppress
@@ -109,9 +108,7 @@ class OpenBox:
                 return
             with suppress(OSError):
                 self._control.shutdown(socket.SHUT_RDWR)
-            # The group holds bubblewrap, which takes the sandbox with it, and the guard.
-            with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.kill()
             if self._init is not None:
                 with suppress(ProcessLookupError):
                     kill_by_handle(self._init)

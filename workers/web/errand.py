@@ -6,7 +6,6 @@ import functools
 import importlib.util
 import json
 import os
-import signal
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -95,5 +94,5 @@ async def _run(argv: list[str], request: bytes) -> bytes:
         raise Refused("That holds too much text to read.") from None
     finally:
         with suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
         await process.communicate()

@@ -16,13 +16,15 @@ from hq_admin.up.part import run_linked
 from workers.processes.heartbeat import Heartbeat
 
 STEADY_SECONDS = 10
+# A part pauses for this share of the time that it has been failing, so a short outage stays short.
+PAUSE_SHARE = 0.1
 LONGEST_PAUSE_SECONDS = 10
 
 
 class Child:
     def __init__(self, name: str) -> None:
         self.name = name
-        self.failures = 0
+        self.failures, self._failing_since = 0, 0.0
         self.restart_at: float | None = None
         self.start()
 
@@ -53,7 +55,9 @@ class Child:
         self.link.close()
         now = time.monotonic()
         self.failures = 1 if now - self._started_at > STEADY_SECONDS else self.failures + 1
-        pause: float = min(2 ** (self.failures - 1) - 1, LONGEST_PAUSE_SECONDS)
+        if self.failures == 1:
+            self._failing_since = now
+        pause = round(min((now - self._failing_since) * PAUSE_SHARE, LONGEST_PAUSE_SECONDS), 1)
         self.ready = False
         self.restart_at = now + pause
         return pause

@@ -12,12 +12,11 @@ from hq_admin.servers.embedded import EmbeddedServer
 from hq_admin.up.child import Child
 from hq_admin.up.link import LinkMessage, kill_process_tree, receive, send
 from hq_core.base.errors import HQError, Unavailable
-from workers.processes.heartbeat import LOOKS_UNTIL_FROZEN
 
 # This part opens the home, because it has the code for that loaded anyway.
 OPENER = "dispatcher"
 LOOK_SECONDS = 0.5
-HEARTBEAT_LOOK_SECONDS = 5
+HEARTBEAT_LOOK_SECONDS = 3
 STOP_SECONDS = 20
 STARTS_BEFORE_GIVING_UP = 3
 
@@ -79,14 +78,14 @@ class Supervisor:
                     server.ensure_serving()
                 except Unavailable as failure:
                     log.error(str(failure))
-                    time.sleep(2)
+                    time.sleep(LOOK_SECONDS)
 
     def _kill_frozen(self) -> None:
         """Kills the frozen parts. Each is then started again, like any part that has died."""
         if time.monotonic() - self._looked_at >= HEARTBEAT_LOOK_SECONDS:
             self._looked_at = time.monotonic()
             for child in self._running():
-                if child.heartbeat.look() >= LOOKS_UNTIL_FROZEN:
+                if child.heartbeat.is_frozen(child.process.pid):
                     log.warning("froze", name=child.name)
                     kill_process_tree(child.process.pid)
 

@@ -136,6 +136,7 @@ PHASE_TIME = timedelta(hours=2)
 COMMAND_TIME = PHASE_TIME + timedelta(minutes=30)
 TACT_TIME = timedelta(minutes=30)
 INCARNATION_TIME = timedelta(hours=12)
+HUNG_JOB_TIME = timedelta(minutes=5)  # beyond the longest wait that its kind of job may have
 
 BASH_OUTPUT_CHARACTERS = 16_000
 BASH_LOG_BYTES = 16 * MIB

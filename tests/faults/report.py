@@ -1,8 +1,9 @@
 """How a run came out."""
 
+import statistics
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 
 from tests.faults.checker import violations
 from tests.faults.points import CLAIM
@@ -27,12 +28,27 @@ def recovery_times(flow):
     return times
 
 
+def print_recovery(flow):
+    times = defaultdict(list)
+    for death, seconds in recovery_times(flow).items():
+        times[death.how].append(seconds)
+        if seconds > RECOVERY_SECONDS:
+            amid = Counter(name for at, name in flow.blows if 0.1 < at - death.at < seconds)
+            print(f"{seconds:.1f} s after {death.how} at {death.work}, amid {dict(amid)}")
+    for how, each in times.items():
+        print(
+            f"After {how}, work moves again in {statistics.median(each):.1f} s "
+            f"(the median of {len(each)}; the worst is {max(each):.1f} s)."
+        )
+
+
 def conclude(flow):
     """Prints the verdict, and says whether anything was violated."""
     flow.owner.stop_writing()
     progress(flow, "settling")
     found = violations(flow)
     print(*(f"{count:5} {name}" for name, count in flow.struck.most_common()), sep="\n")
+    print_recovery(flow)
     owner = flow.owner
     print(
         f"The budget ran out {len(owner.budgets) - 1} times, and ended at ${owner.budgets[-1][1]}, "

@@ -3,18 +3,16 @@
 python -m tests.faults.storm FAULTS SEED [NAME ...]
 
 With names, it draws only those faults. The seed fixes the order of the draws, not their timing.
-In place of a count, FAULTS may be a time, such as 20m.
+FAULTS is a count, a time such as 20m, or both, as in 1000,23m, which ends at the first of them.
 """
 
 import random
-import statistics
 import sys
 import time
-from collections import Counter, defaultdict
 
 from tests.faults.faults import FAULTS, strike
 from tests.faults.flow import Flow
-from tests.faults.report import RECOVERY_SECONDS, conclude, progress, recovery_times
+from tests.faults.report import conclude, progress
 from tests.faults.small_disk import on_small_disk
 
 PACE_SECONDS = 1.1
@@ -32,9 +30,13 @@ def decks(dice, names):
 
 
 def is_over(flow, length):
-    if length.endswith("m"):
-        return time.monotonic() - flow.began >= float(length[:-1]) * 60
-    return flow.struck.total() >= int(length)
+    return any(is_reached(flow, end) for end in length.split(","))
+
+
+def is_reached(flow, end):
+    if end.endswith("m"):
+        return time.monotonic() - flow.began >= float(end[:-1]) * 60
+    return flow.struck.total() >= int(end)
 
 
 def rage(flow, length, seed, names):
@@ -64,20 +66,6 @@ def _await_work(flow):
     return flow.until(lambda: owed <= (flow.owner.done() or 0), STALL_SECONDS)
 
 
-def print_recovery(flow):
-    times = defaultdict(list)
-    for death, seconds in recovery_times(flow).items():
-        times[death.how].append(seconds)
-        if seconds > RECOVERY_SECONDS:
-            amid = Counter(name for at, name in flow.blows if 0.1 < at - death.at < seconds)
-            print(f"{seconds:.1f} s after {death.how} at {death.work}, amid {dict(amid)}")
-    for how, each in times.items():
-        print(
-            f"Amid other faults, work moves again after {how} in {statistics.median(each):.1f} s "
-            f"(the median of {len(each)}; the worst is {max(each):.1f} s)."
-        )
-
-
 def main(folder, disk):
     length, seed, *names = sys.argv[1:]
     flow = Flow(folder, disk)
@@ -86,7 +74,6 @@ def main(folder, disk):
     with flow:
         rage(flow, length, int(seed), names)
         is_cut_short = not is_over(flow, length)
-        print_recovery(flow)
         return conclude(flow) or is_cut_short
 
 

@@ -37,7 +37,8 @@ def forks(monkeypatch):
 
 def freeze(worker):
     os.kill(worker.pid, signal.SIGSTOP)
-    until(lambda: psutil.Process(worker.pid).status() == psutil.STATUS_STOPPED)
+    threads = psutil.Process(worker.pid).threads
+    until(lambda: all(psutil.Process(each.id).status() == "stopped" for each in threads()))
 
 
 def workers_of(world, queue):
@@ -49,17 +50,24 @@ def incarnation_workers(world):
     return len(workers_of(world, "incarnations"))
 
 
-def test_a_beat_clears_the_missed_looks():
+def test_a_fork_that_computes_is_given_longer_and_a_beat_clears_the_missed_looks():
+    def is_frozen_after_work():
+        before = os.times().user
+        while os.times().user == before:
+            sum(range(10_000))
+        return beats.is_frozen(os.getpid())
+
     beats = heartbeat.Heartbeat()
-    assert [beats.look(), beats.look()] == [1, 2]
+    assert not any(is_frozen_after_work() for _ in range(heartbeat.LOOKS_IF_BUSY - 1))
+    assert is_frozen_after_work()
     beats.start()
-    until(lambda: beats.look() == 0)
+    until(lambda: not beats.is_frozen(os.getpid()))
 
 
 def test_a_frozen_worker_is_killed_and_its_place_is_free_at_once(forks):
     forks.grow(1)
     freeze(frozen := forks.processes[0])
-    for _ in range(heartbeat.LOOKS_UNTIL_FROZEN - 1):
+    for _ in range(heartbeat.LOOKS_IF_STILL - 1):
         forks.kill_frozen()
     forks.grow(1)
     assert forks.processes == [frozen]

@@ -30,9 +30,9 @@ def adopt_orphans() -> None:
     _checked(LIBC.prctl(*_words(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)))
 
 
-def end_with_parent() -> None:
-    """This process gets SIGTERM when its parent ends, even by SIGKILL."""
-    _checked(LIBC.prctl(*_words(PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)))
+def end_with_parent(by: signal.Signals = signal.SIGTERM) -> None:
+    """This process gets the signal when its parent ends, even by SIGKILL."""
+    _checked(LIBC.prctl(*_words(PR_SET_PDEATHSIG, by, 0, 0, 0)))
 
 
 def memory_file() -> int:

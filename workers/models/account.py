@@ -81,7 +81,7 @@ class Account:
                 return PROVIDER_STOPPED
             if trouble and trouble.until and cool_down.is_cooling_down(tx, trouble):
                 # A probe that is under way may end the pause in a moment.
-                if (left := trouble.until - tx.now) > cool_down.PROBE_TIME:
+                if (left := trouble.until - tx.now) > cool_down.SHORT_PAUSE:
                     if trouble.kind == Fault.PLAN_SPENT:
                         return PLAN_SPENT
                     if fallback_for(tx, self._role, self._settings, run.model):

@@ -1,6 +1,5 @@
 """This host's workers of one queue. One stands by; more are forked while jobs wait for them."""
 
-import ctypes
 import multiprocessing
 import os
 import signal
@@ -11,9 +10,9 @@ from multiprocessing.process import BaseProcess
 import structlog
 
 from hq_core.model.jobs import Queue
-from workers.processes.heartbeat import LOOKS_UNTIL_FROZEN, Heartbeat
+from workers.base.system_calls import end_with_parent
+from workers.processes.heartbeat import Heartbeat
 
-PR_SET_PDEATHSIG = 1
 STOPS = (signal.SIGTERM, signal.SIGINT)
 
 log = structlog.get_logger()
@@ -49,16 +48,13 @@ class WorkerGroup:
 
     def kill_frozen(self) -> None:
         for worker, heartbeat in list(self._placed.items()):
-            if heartbeat.look() >= LOOKS_UNTIL_FROZEN:
+            if worker.pid and heartbeat.is_frozen(worker.pid):
                 log.warning("a worker froze", queue=self.queue.value, process=worker.pid)
                 worker.kill()
                 del self._placed[worker]
 
     def replace_dead(self) -> None:
-        """Forks a successor for each dead worker.
-
-        It starts by saving what that worker's job left.
-        """
+        """Forks a successor for each dead worker, which starts by saving what that one left."""
         for worker in [each for each in self.processes if not each.is_alive()]:
             if worker.exitcode:
                 log.warning("a worker died", queue=self.queue.value, exit=worker.exitcode)
@@ -85,9 +81,8 @@ class WorkerGroup:
             signal.pthread_sigmask(signal.SIG_UNBLOCK, STOPS)
 
     def _work(self, heartbeat: Heartbeat, stands_by: bool) -> None:
-        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGKILL)
-        # A worker has its own process group, so Ctrl-C reaches the pool alone and cuts off no
-        # sandbox.
+        end_with_parent(signal.SIGKILL)
+        # Ctrl-C must reach the pool alone, and cut off no worker's command.
         os.setpgid(0, 0)
         # The heartbeat's thread keeps stop signals blocked, so they reach the handling thread.
         heartbeat.start()

@@ -1,15 +1,18 @@
 """Doing one job under its lease, and clearing up after one whose worker died."""
 
+import faulthandler
 import fcntl
 import hashlib
+import os
 import socket
 import threading
 import time
 from collections.abc import Container, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import structlog
+from sqlalchemy import Select, select
 
 from hq_core.base.errors import HQError, Superseded, Unavailable
 from hq_core.base.plain_text import one_line
@@ -22,6 +25,7 @@ from hq_core.records.jobs.recovery import isolated_recovery
 from hq_core.wiring.jobs import abandon
 from workers.base.descendants import end_descendants
 from workers.base.job_context import JobContext, Runner
+from workers.processes.watchdog import Watchdog
 from workers.sandbox.disk import is_disk_full
 from workers.sandbox.scratch import remove
 
@@ -40,6 +44,24 @@ def jobs_with_folders(settings: Settings) -> list[int]:
     return [int(name) for name in names if name.isdigit()]
 
 
+def jobs_left_by_last_start(db: Database, settings: Settings) -> list[int]:
+    """One whose folder was lost gets an empty one, so that nobody waits for its lease to end."""
+    scratch = _scratch_folder(settings)
+    with db.read() as tx, suppress(OSError):
+        for job in tx.scalars(_held_here(settings)):
+            (scratch / str(job.id)).mkdir(mode=0o700, exist_ok=True)
+    return jobs_with_folders(settings)
+
+
+def _scratch_folder(settings: Settings) -> Path:
+    (folder := settings.home / "scratch").mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def _held_here(settings: Settings) -> Select[tuple[Job]]:
+    return select(Job).where(leases.HELD, Job.host == host_name(settings))
+
+
 class JobRunner:
     def __init__(
         self,
@@ -51,8 +73,7 @@ class JobRunner:
         """The jobs `from_before` this start of HQ were interrupted. Any other lost its worker."""
         self._db, self._settings, self._from_before = db, settings, from_before
         self._runners = runners
-        self._scratch = settings.home / "scratch"
-        self._scratch.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._scratch = _scratch_folder(settings)
         self._current: JobContext | None = None
 
     def perform(self, job_id: int) -> None:
@@ -61,16 +82,15 @@ class JobRunner:
             log.error("the disk is full, so jobs wait", disk=str(self._settings.home))
             time.sleep(BEAT_SECONDS)
             return
-        # This comes before the folder's lock, which a worker frozen here would never release.
-        with self._db.write_unlocked() as tx:
-            job = leases.claim(tx, job_id, host_name(self._settings))
-        if job is None:
-            return
-        with self._folder(job_id) as folder:
-            if folder:
-                with self._holding(job, folder) as context:
-                    log.info("started")
-                    self._runners[job.kind].run(context)
+        with suppress(Superseded), ExitStack() as stack:
+            with self._db.write_unlocked() as tx:
+                if (job := leases.claim(tx, job_id, host_name(self._settings))) is None:
+                    return
+                # The folder is there before the claim commits, so a successor always finds it.
+                folder = stack.enter_context(self._folder(job_id))
+            with self._holding(job, folder) as context:
+                log.info("started")
+                self._runners[job.kind].run(context)
 
     def leave(self) -> None:
         """An agent stores its work and ends, a check is cut short, and an effect is finished."""
@@ -81,26 +101,22 @@ class JobRunner:
 
     def clear_leftovers(self) -> None:
         for job_id in jobs_with_folders(self._settings):
-            with self._folder(job_id) as folder, suppress(Superseded):
-                if folder is None:
-                    continue
+            with suppress(Superseded), self._folder(job_id) as folder:
                 with self._db.read() as tx:
-                    job = leases.hold(tx, job_id)
-                if job.host != host_name(self._settings):
-                    continue
+                    if not (job := tx.scalar(_held_here(self._settings).filter_by(id=job_id))):
+                        continue
                 with self._holding(job, folder) as context:
                     self._abandon(context, RESTARTED if job_id in self._from_before else DIED)
 
     @contextmanager
-    def _folder(self, job_id: int) -> Iterator[Path | None]:
-        """Locks the job's folder. Gives None when another process has it."""
+    def _folder(self, job_id: int) -> Iterator[Path]:
+        """Locks the job's folder. Raises `Superseded` when another process has it."""
         folder, lock = self._scratch / str(job_id), self._scratch / f"{job_id}.lock"
         with lock.open("w") as held:
             try:
                 fcntl.flock(held, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                yield None
-                return
+                raise Superseded("Another process has this job.") from None
             folder.mkdir(mode=0o700, exist_ok=True)
             try:
                 yield folder
@@ -115,7 +131,8 @@ class JobRunner:
     def _holding(self, job: Job, folder: Path) -> Iterator[JobContext]:
         self._current = context = JobContext(self._db, self._settings, job, folder)
         done = threading.Event()
-        beat = threading.Thread(target=self._beat, args=(context, done), daemon=True)
+        watchdog = Watchdog(job.kind)
+        beat = threading.Thread(target=self._beat, args=(context, watchdog, done), daemon=True)
         beat.start()
         try:
             with structlog.contextvars.bound_contextvars(job=job.label):
@@ -141,12 +158,18 @@ class JobRunner:
         with suppress(Superseded), context.write() as tx, isolated_recovery(tx, context.job.label):
             abandon(tx, context.job, ending)
 
-    def _beat(self, context: JobContext, done: threading.Event) -> None:
+    def _beat(self, context: JobContext, watchdog: Watchdog, done: threading.Event) -> None:
+        has_lease = True
         while not done.wait(BEAT_SECONDS):
             with suppress(Unavailable), self._db.write_unlocked() as tx:
-                if not leases.renew(tx, context.job.id) and not done.is_set():
-                    context.leaving.set()
-                    end_descendants()
+                has_lease = leases.renew(tx, context.job.id)
+            if not has_lease and not done.is_set():
+                context.leaving.set()
+                end_descendants()
+            if watchdog.is_hung(has_lease=has_lease):
+                log.error("a job hung, so its worker ends", job=context.job.label)
+                faulthandler.dump_traceback(2)
+                os._exit(1)  # A successor saves the work in the job's folder.
 
 
 def _ending(context: JobContext, failure: Exception) -> Ending:

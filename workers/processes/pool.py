@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,6 +14,7 @@ from multiprocessing.connection import wait
 from redis import Redis, RedisError
 
 from hq_core.base.errors import Unavailable
+from hq_core.base.limits import FULL_DISK_BYTES, SANDBOX_SPARE_DISK_BYTES
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import CHANGED, Database
 from hq_core.base.storage.listener import Listener
@@ -22,7 +24,6 @@ from hq_core.records.chat.language import phrase
 from hq_core.records.delivery.surfaces import all_surfaces
 from hq_core.records.goals.find_goal import active_goals
 from hq_core.records.jobs.hosts import register_host, unregister_host
-from hq_core.records.jobs.leases import LEASE
 from hq_core.records.jobs.version_check import require_same_release
 from hq_core.records.team.roles import all_roles, model_for
 from workers.agents.offered_tools import load_tools
@@ -30,17 +31,16 @@ from workers.models.connect import trusted_certificates
 from workers.models.rehearsal import rehearse
 from workers.processes import dispatcher
 from workers.processes.forks import STOPS, WorkerGroup
-from workers.processes.heartbeat import LOOKS_UNTIL_FROZEN
-from workers.processes.job_runner import host_name, jobs_with_folders
+from workers.processes.heartbeat import BEAT_SECONDS
+from workers.processes.job_runner import host_name, jobs_left_by_last_start
 from workers.processes.queues import QUEUED, connect_redis, untaken_jobs
 from workers.processes.worker import is_accessible, serve
 from workers.sandbox.disk import free_bytes
 from workers.sandbox.probe import require_sandbox
 
 REPORT_SECONDS = 5
-# A frozen worker is killed by the time that its lease runs out. Its successor needs its place, and
-# each restart of the dispatcher or of Postgres would give it a new lease.
-LOOK_SECONDS = LEASE.total_seconds() / (LOOKS_UNTIL_FROZEN + 1)
+LOOK_SECONDS = BEAT_SECONDS
+DISK_MARKS = (FULL_DISK_BYTES, SANDBOX_SPARE_DISK_BYTES)
 RESTART_SECONDS = 0.5
 GRACE_SECONDS = 0.05
 
@@ -60,24 +60,25 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
         signal.signal(number, stop)
     _report(db, settings)
     queued, redis = Listener(db, QUEUED), connect_redis(settings, socket_timeout=3)
-    from_before = jobs_with_folders(settings)
+    from_before = jobs_left_by_last_start(db, settings)
     work = partial(serve, db, settings, from_before)
     kinds = [WorkerGroup(queue, settings.workers, work) for queue in Queue]
     for forks in kinds:
         # Each leftover folder gets a worker, so that all their work is saved within its lease.
         forks.grow(len(from_before) if forks.queue is Queue.INCARNATIONS else 0)
     ready()
-    report_at, look_at = time.monotonic() + REPORT_SECONDS, time.monotonic() + LOOK_SECONDS
-    reported: list[tuple[str, int]] = []
+    report_at = look_at = time.monotonic() + LOOK_SECONDS
+    reported = None
     try:
         while not stopping.is_set():
-            if (alive := _alive(kinds)) != reported:
-                reported = alive
+            # A disk that has room again is news at once, as work waits for it.
+            state = _alive(kinds), bisect(DISK_MARKS, free_bytes(settings.home))
+            if state != reported or time.monotonic() >= report_at:
                 with suppress(Unavailable):
-                    _report(db, settings, alive)
+                    _report(db, settings, state[0])
+                    reported, report_at = state, time.monotonic() + REPORT_SECONDS
             deaths = {worker.sentinel for forks in kinds for worker in forks.processes}
-            seconds = min(report_at, look_at) - time.monotonic()
-            woken = wait([wake, *queued.sockets, *deaths], seconds)
+            woken = wait([wake, *queued.sockets, *deaths], look_at - time.monotonic())
             if deaths.intersection(woken) and not stopping.wait(RESTART_SECONDS):
                 for forks in kinds:
                     forks.replace_dead()
@@ -88,10 +89,6 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
                 look_at = time.monotonic() + LOOK_SECONDS
                 for forks in kinds:
                     forks.kill_frozen()
-            if time.monotonic() >= report_at:
-                report_at = time.monotonic() + REPORT_SECONDS
-                with suppress(Unavailable):
-                    _report(db, settings, _alive(kinds))
     finally:
         with suppress(Unavailable), db.write_unlocked() as tx:
             unregister_host(tx, host_name(settings))

@@ -22,7 +22,7 @@ ENTRY = "workers.processes.worker.perform"
 TIMEOUT = INCARNATION_TIME + timedelta(hours=2)
 # The record is in Postgres, so Redis keeps an ended job only for RQ's own tools.
 FINISHED_SECONDS, FAILED_SECONDS = 300, 3600
-IN_TRANSIT = timedelta(seconds=2)
+IN_TRANSIT = timedelta(seconds=1)
 
 
 def connect_redis(settings: Settings, **options: float) -> Redis:

@@ -16,7 +16,9 @@ from hq_core.records.chat.questions import QuestionData, ask, close_question
 PAUSES = tuple(timedelta(seconds=seconds) for seconds in (1, 2, 4, 8, 15, 30, 60))
 LONGEST_PAUSE = timedelta(hours=24)
 # A probe whose worker died is replaced after this long. Until then, nothing starts.
-PROBE_TIME = timedelta(seconds=10)
+PROBE_TIME = timedelta(seconds=5)
+# A run waits out a pause up to this long, even if it has a model to fall back on.
+SHORT_PAUSE = timedelta(seconds=10)
 # OpenAI does not say when a spent plan renews, and a refused request costs nothing.
 PLAN_PAUSE = timedelta(minutes=15)
 NOTIFY_AFTER = timedelta(minutes=20)

@@ -1,0 +1,90 @@
+"""A job whose worker hung or died is taken up again, with no wait for its lease."""
+
+import os
+import threading
+from datetime import timedelta
+from types import SimpleNamespace
+
+import pytest
+from sqlalchemy import Engine, event
+
+from hq_admin.up import child
+from hq_core.base import limits
+from hq_core.base.storage.database import Database
+from hq_core.model.jobs import Job, JobKind
+from hq_core.records.jobs import leases
+from tests.crew import PROCESSES
+from workers.base.job_context import Runner
+from workers.jobs.runners import RUNNERS
+from workers.processes import job_runner, watchdog
+from workers.processes.job_runner import JobRunner, host_name, jobs_left_by_last_start
+
+
+@pytest.fixture
+def job_id(scene):
+    scene.say(), scene.dispatch()
+    return scene.live_runs()[0].job_id
+
+
+def hang(url, settings, job_id):
+    limits.HUNG_JOB_TIME, job_runner.BEAT_SECONDS = timedelta(seconds=0.1), 0.02
+    waits_for_ever = Runner(lambda _: threading.Event().wait())
+    JobRunner(Database(url), settings, {JobKind.TACT: waits_for_ever}).perform(job_id)
+
+
+def die_as_the_claim_commits(url, settings, job_id):
+    event.listen(Engine, "checkin", lambda *_: os._exit(1))
+    JobRunner(Database(url), settings, {}).perform(job_id)
+
+
+def reason_after_a_successor(scene, job_id, from_before=()):
+    JobRunner(scene.db, scene.settings, RUNNERS, from_before).clear_leftovers()
+    with scene.db.read() as tx:
+        return tx.get_one(Job, job_id).reason
+
+
+@pytest.mark.parametrize("fate", [hang, die_as_the_claim_commits])
+def test_the_next_worker_ends_the_job(scene, job_id, fate):
+    worker = PROCESSES.Process(target=fate, args=(scene.db.url, scene.settings, job_id))
+    worker.start(), worker.join(60)
+    code, _ = worker.exitcode, worker.kill()
+    assert (code, reason_after_a_successor(scene, job_id)) == (1, "its worker died")
+
+
+def test_a_job_whose_folder_was_lost_ends_as_its_host_starts(scene, job_id):
+    with scene.db.write() as tx:
+        leases.claim(tx, job_id, host_name(scene.settings))
+    left = jobs_left_by_last_start(scene.db, scene.settings)
+    assert reason_after_a_successor(scene, job_id, left) == "HQ was restarted"
+
+
+def test_a_job_may_wait_for_as_long_as_a_check_unless_it_was_replaced(monkeypatch):
+    clock = SimpleNamespace(minutes=0, used=1)
+    times = SimpleNamespace(
+        pthread_getcpuclockid=id,
+        clock_gettime_ns=lambda _: clock.used,
+        monotonic=lambda: clock.minutes * 60,
+    )
+    monkeypatch.setattr(watchdog, "time", times)
+    dog = watchdog.Watchdog(JobKind.CHECK)
+
+    def is_hung_at(minutes, has_lease=True):
+        clock.minutes = minutes
+        return dog.is_hung(has_lease=has_lease)
+
+    assert [is_hung_at(0), is_hung_at(64), is_hung_at(64, has_lease=False)] == [False, False, True]
+    clock.used += 1
+    assert [is_hung_at(66), is_hung_at(130), is_hung_at(132)] == [False, False, True]
+
+
+def test_a_part_pauses_for_long_only_once_it_has_failed_for_long(monkeypatch):
+    clock = SimpleNamespace(now=0)
+    monkeypatch.setattr(child, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(child, "_run_in_child", lambda *_: os._exit(1))
+    part, pauses = child.Child("worker"), {}
+    for clock.now in range(0, 200, 8):
+        part.exit_code(60)
+        pauses[clock.now] = part.reap()
+        part.start()
+    part.exit_code(60), part.reap()
+    assert [pauses[second] for second in (0, 8, 16, 192)] == [0, 0.8, 1.6, 10]

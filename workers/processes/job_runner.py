@@ -58,7 +58,7 @@ def _scratch_folder(settings: Settings) -> Path:
     return folder
 
 
-def _held_here(settings: Settings) -> Select[tuple[Job]]:
+def _held_here(settings: Settings) -> Select[Job]:
     return select(Job).where(leases.HELD, Job.host == host_name(settings))
 
 

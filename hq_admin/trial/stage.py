@@ -28,8 +28,9 @@ from workers.sandbox.scratch import remove
 from workers.workspace.mirrors import mirror_of, surface_folder
 
 # The only settings that pass, so that it cannot reach the owner's database, chat or forge.
-MODEL_SETTINGS = (
+PASSED_SETTINGS = (
     "HQ_MODEL_", "HQ_PROVIDER_", "HQ_PRODUCER_MODEL", "HQ_ROLE_MODEL", "HQ_FALLBACK_MODEL",
+    "HQ_SANDBOX_MEMORY", "HQ_SEARCH",
 )  # fmt: skip
 
 
@@ -69,10 +70,7 @@ class Stage:
     @contextmanager
     def workers(self) -> Iterator[tuple[Settings, subprocess.Popen[bytes]]]:
         """Runs `hq worker`. Its agents store their work when this ends, however it ends."""
-        sources = (stored_settings(self.owners.settings), os.environ)
-        given = {name: text for source in sources for name, text in source.items() if text}
-        env = {name: text for name, text in os.environ.items() if name[:3].upper() != "HQ_"}
-        env |= {name: given[name] for name in given if name.upper().startswith(MODEL_SETTINGS)}
+        env = passed_on(self.owners.settings)
         env |= {"HQ_HOME": str(self.settings.home), "HQ_WORKERS": str(self.settings.workers)}
         with ExitStack() as stack:
             settings = stack.enter_context(queue(self.settings))
@@ -85,6 +83,14 @@ class Stage:
             stack.callback(pool.wait)
             stack.callback(pool.terminate)
             yield settings, pool
+
+
+def passed_on(settings: Settings) -> dict[str, str]:
+    """What a stage's workers get of the owner's environment and `hq.env`."""
+    sources = (stored_settings(settings), os.environ)
+    given = {name: text for source in sources for name, text in source.items() if text}
+    env = {name: text for name, text in os.environ.items() if name[:3].upper() != "HQ_"}
+    return env | {name: given[name] for name in given if name.upper().startswith(PASSED_SETTINGS)}
 
 
 @contextmanager

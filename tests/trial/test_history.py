@@ -1,5 +1,6 @@
 from hq_admin.trial.history import candidates
 from hq_admin.trial.new_names import unknowable_name
+from hq_admin.trial.stage import passed_on
 from hq_core.base.settings import Settings
 from hq_core.base.storage.preferences import ONLY_TRUSTED_COMMIT
 from hq_core.records.delivery.path_kinds import PathKinds
@@ -71,3 +72,11 @@ def test_a_surface_with_no_case_says_so(past):
     with past.db.write() as tx:
         note_setup(tx, find_surface(tx, "shop").id, "exit 1")
     assert "The setup of shop fails (exit 1)" in past.refusal("trial", "shop")
+
+
+def test_a_trial_gets_the_owners_search_and_memory_limit_but_not_the_bot(tmp_path):
+    passed = {"HQ_SEARCH": "searxng", "HQ_SEARCH_API": "http://own", "HQ_SANDBOX_MEMORY": "12GiB"}
+    lines = [f"{name}={value}" for name, value in passed.items()]
+    (tmp_path / "hq.env").write_text("\n".join([*lines, "HQ_TELEGRAM_TOKEN=1:a"]))
+    env = passed_on(Settings(home=tmp_path))
+    assert passed.items() <= env.items() and "HQ_TELEGRAM_TOKEN" not in env

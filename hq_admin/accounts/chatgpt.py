@@ -28,11 +28,10 @@ from workers.models.plan_sign_in import (
 from workers.models.plan_tokens import LIFETIME, revoke
 
 POLL_SECONDS = 0.1
-# The registration's ids are no secret. OpenAI asks that they outlive a sign-in, so HQ registers
-# once.
 
 
 def sign_in(db: Database, settings: Settings, *, another_account: bool = False) -> None:
+    # These ids are no secret. OpenAI asks that they outlive a sign-in, so HQ registers once.
     with db.write(wake=False) as tx:
         host_id = preferences.CHATGPT_HOST_ID.get(tx) or uuid.uuid4().urn
         preferences.CHATGPT_HOST_ID.set(tx, host_id)

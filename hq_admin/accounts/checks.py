@@ -45,8 +45,7 @@ def check_telegram_token(settings: Settings) -> str:
     """Tries the token, and returns the bot's user name."""
     token = settings.telegram_token.get_secret_value()
     wrong = Refused(
-        "Telegram does not accept the bot token: "
-        "copy it again from @BotFather, and give it as HQ_TELEGRAM_TOKEN."
+        "Telegram does not accept the bot token (HQ_TELEGRAM_TOKEN): copy it again from @BotFather."
     )
     if not re.fullmatch(r"[0-9]+:[\w-]+", token, re.ASCII):
         raise wrong
@@ -61,7 +60,7 @@ def check_model(
 ) -> Verdict:
     provider = find_provider(settings, provider_name(model), unsaved)
     if provider.name == MAIN and not provider.key:
-        raise Refused(f"There is no model key: {_new_key(provider)}")
+        raise _key_refused(provider)
     if provider.is_plan:
         return _is_listed(plan_models(settings), model)
     if provider.kind is Kind.GEMINI:
@@ -74,9 +73,13 @@ def check_model(
         if reply.status_code not in NOT_SERVED or "model" in reply.text:
             _read(provider, reply, model, "input_tokens")
             return Verdict.WORKS
-        _read(provider, _ask_provider(provider, "GET", "/v1/models"), model, "data")
+        listed_models(provider)
         return Verdict.ANSWERS
-    return _is_listed(_names(_listing(provider), "id"), model)
+    return _is_listed(listed_models(provider), model)
+
+
+def listed_models(provider: Provider) -> list[str]:
+    return _names(_listing(provider), "id")
 
 
 def plan_models(settings: Settings) -> list[str]:
@@ -89,10 +92,12 @@ def plan_models(settings: Settings) -> list[str]:
 
 
 def _listing(provider: Provider, field: str = "data") -> Any:
-    reply = _ask_provider(provider, "GET", "/models")
+    reply = _ask_provider(
+        provider, "GET", "/v1/models" if provider.kind is Kind.MESSAGES else "/models"
+    )
     # Together, for one, answers with the bare list.
     path = () if reply.text.lstrip().startswith("[") else (field,)
-    return _read(provider, reply, "its models", *path)
+    return _read(provider, reply, None, *path)
 
 
 def _names(listing: Any, field: str) -> list[str]:
@@ -115,26 +120,31 @@ def _ask_provider(provider: Provider, method: str, path: str, **request: Any) ->
     return _ask(method, provider.api, path, setting, headers=headers, **request)
 
 
-def _read(provider: Provider, reply: httpx.Response, about: str, *path: str) -> Any:
+def _read(provider: Provider, reply: httpx.Response, model: str | None, *path: str) -> Any:
     key, setting = provider.key.get_secret_value(), setting_of(provider.name, "API")
     said = one_line(reply.text.replace(key, "***") if key else reply.text, 300)
     if provider.is_plan and reply.status_code in (401, 403):
         raise Refused(f"OpenAI does not accept the sign-in ({said}): run `hq login chatgpt`.")
     # Gemini refuses a key with a 400.
     if reply.status_code in (401, 403) or "API_KEY_INVALID" in reply.text:
-        raise Refused(f"{provider.api} does not accept the model key: {_new_key(provider)}")
+        raise _key_refused(provider)
+    if reply.status_code in NOT_SERVED and not model:
+        raise Refused(f"{provider.api} is no model API, as it lists no models: correct {setting}.")
     if reply.status_code in (400, 402, 404):
         # An unknown model and empty credit both come so, and only the body tells them apart.
         raise Refused(
-            f"{provider.api} refused a free request about {about} ({said}): "
+            f"{provider.api} refused a free request about {model or 'its models'} ({said}): "
             f"check the account's credit, the model's name and {setting}."
         )
     return _field(reply, setting, *path)
 
 
-def _new_key(provider: Provider) -> str:
-    setting = key_setting(provider.name)
-    return f"make an API key in the provider's console, and give it as {setting}."
+def _key_refused(provider: Provider) -> Refused:
+    fault = "does not accept the model key" if provider.key else "wants a key"
+    return Refused(
+        f"{provider.api} {fault} ({key_setting(provider.name)}): "
+        "copy it from the provider's console."
+    )
 
 
 def _ask(method: str, base: str, path: str, setting: str, **request: Any) -> httpx.Response:

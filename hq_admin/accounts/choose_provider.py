@@ -1,28 +1,29 @@
 """The first run's questions about models: whose, which two, and what they cost."""
 
-import re
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from decimal import Decimal
 
 import click
 
-from hq_admin.accounts.checks import Verdict, check_model, plan_models
+from hq_admin.accounts.checks import Verdict, check_model, listed_models, plan_models
+from hq_admin.accounts.provider_access import ask_key, ask_service, has_key
+from hq_admin.accounts.retry import until_it_works
 from hq_admin.connect import database
+from hq_admin.output import echo
 from hq_core.base.errors import Refused
+from hq_core.base.plain_text import one_line
 from hq_core.base.settings import Settings
 from hq_core.records.budgets.money import ZERO, parse_usd
 from hq_core.records.budgets.prices import listed_price, set_price
 from hq_core.records.budgets.providers import (
     CHATGPT,
     MAIN,
-    USUAL_ADDRESSES,
     Kind,
+    Provider,
     find_provider,
-    key_setting,
     provider_name,
     provider_names,
-    setting_of,
     wire_name,
 )
 
@@ -68,88 +69,74 @@ class Answers:
 
 def ask_for_models(settings: Settings) -> Answers:
     """Whatever the owner has already set is not asked."""
-    answers = Answers()
-    given = {name: getattr(settings, name) for name in MODELS if name in settings.model_fields_set}
-    if "model_api" in settings.model_fields_set or MAIN in map(provider_name, given.values()):
-        answers.settings[key_setting(MAIN)] = _ask_key(settings.model_api)
-        for model in dict.fromkeys(getattr(settings, name) for name in MODELS):
-            check_model(settings, model, answers.settings)
-        return answers
+    given = [name for name in MODELS if name in settings.model_fields_set]
+    providers = [provider_name(getattr(settings, name)) for name in given]
+    if "model_api" in settings.model_fields_set or MAIN in providers:
+        find_provider(settings, MAIN)  # no answer mends a bad address
+        return until_it_works(lambda: _ask_main_key(settings))
 
-    offer = _ask_which(settings)
-    name = _connect(settings, offer.provider, answers)
-    proposals = _in_plan(settings, offer.models) if name == CHATGPT else offer.models
-    model = None
+    click.echo("Whose models shall the team use? You can mix providers later.")
+    for number, offer in enumerate(OFFERS, 1):
+        click.echo(f"  {number}. {offer.title}")
+    set_up = set(provider_names(settings)) - {MAIN}
+    chosen = next((n for n, offer in enumerate(OFFERS, 1) if offer.provider in set_up), 1)
+
+    def ask() -> Answers:
+        nonlocal chosen
+        chosen = click.prompt("Provider", chosen, type=click.IntRange(1, len(OFFERS)))
+        return _ask_about(settings, OFFERS[chosen - 1], given)
+
+    return until_it_works(ask)
+
+
+def _ask_main_key(settings: Settings) -> Answers:
+    answers = Answers(ask_key(settings, MAIN))
+    for model in dict.fromkeys(getattr(settings, name) for name in MODELS):
+        check_model(settings, model, answers.settings)
+    return answers
+
+
+def _ask_about(settings: Settings, offer: Offer, given: list[str]) -> Answers:
+    answers, name, proposals = Answers(), offer.provider, offer.models
+    if name == CHATGPT:
+        proposals = _in_plan(settings, proposals)
+    elif name == OTHER:
+        name, answers.settings = ask_service()
+    elif name != OLLAMA and not has_key(settings, name):
+        answers.settings = ask_key(settings, name)
+    usual = None if proposals else _show_models(find_provider(settings, name, answers.settings))
     for place, (setting, label) in enumerate(MODELS.items()):
         if setting not in given:
-            usual = proposals[place] if proposals else model and wire_name(model)
-            model = _ask_model(settings, name, label, usual, answers)
+            model = _ask_model(
+                settings, name, label, proposals[place] if proposals else usual, answers
+            )
+            usual = wire_name(model)
             # A default that is not saved follows HQ's upgrades.
             if model != getattr(settings, setting):
                 answers.settings[f"HQ_{setting.upper()}"] = model
     return answers
 
 
-def _ask_which(settings: Settings) -> Offer:
-    click.echo("Whose models shall the team use? You can mix providers later.")
-    for number, offer in enumerate(OFFERS, 1):
-        click.echo(f"  {number}. {offer.title}")
-    set_up = set(provider_names(settings)) - {MAIN}
-    usual = next((n for n, offer in enumerate(OFFERS, 1) if offer.provider in set_up), 1)
-    chosen: int = click.prompt("Provider", usual, type=click.IntRange(1, len(OFFERS)))
-    return OFFERS[chosen - 1]
-
-
-def _connect(settings: Settings, name: str, answers: Answers) -> str:
-    """Asks for what it takes to reach the provider, and returns its name."""
-    if name == CHATGPT:
-        from hq_admin.accounts.chatgpt import sign_in
-
-        with database(settings) as (_, db):
-            sign_in(db, settings)
-    elif name == OTHER:
-        name = click.prompt("A short name for it", "local", value_proc=_provider_name)
-        api = click.prompt("Its address, such as http://localhost:8000/v1").strip()
-        kinds = click.Choice([kind.value for kind in Kind])
-        kind = click.prompt("Its API (chat is Chat Completions)", Kind.CHAT.value, type=kinds)
-        answers.settings |= {setting_of(name, "API"): api, setting_of(name, "KIND"): kind}
-        label = "Model key, or Enter for none (hidden as you type)"
-        if key := click.prompt(label, "", hide_input=True, show_default=False).strip():
-            answers.settings[key_setting(name)] = key
-    elif name == MAIN:
-        answers.settings[key_setting(name)] = _ask_key(settings.model_api)
-    elif name != OLLAMA and not _has_key(settings, name):
-        answers.settings[key_setting(name)] = _ask_key(next(iter(USUAL_ADDRESSES[name].values())))
-    return name
-
-
-def _provider_name(typed: str) -> str:
-    name = typed.strip().lower()
-    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", name) or name in (MAIN, CHATGPT):
-        raise click.BadParameter(f"use Latin letters and digits, and not {MAIN} or {CHATGPT}.")
-    return name
-
-
-def _has_key(settings: Settings, name: str) -> bool:
-    try:
-        return bool(find_provider(settings, name).key)
-    except Refused:
-        return False
-
-
-def _ask_key(address: str) -> str:
-    click.echo(
-        f"HQ needs a key for {address}. This is a metered API key, not a "
-        "subscription: the provider bills every token that the agents use."
-    )
-    key: str = click.prompt("Model key (hidden as you type)", hide_input=True)
-    return key.strip()
+def _show_models(provider: Provider) -> str | None:
+    """Returns the model of a server that has only one. Some Messages services have no list."""
+    has_list = provider.kind in (Kind.CHAT, Kind.RESPONSES) or provider.name == OLLAMA
+    if names := listed_models(provider) if has_list else []:
+        echo(f"It has: {one_line(', '.join(names), 400)}")
+    return names[0] if len(names) == 1 else None
 
 
 def _in_plan(settings: Settings, wanted: tuple[str, ...]) -> tuple[str, ...]:
     """A model that the plan lacks gives way to the plan's first that has a price."""
+    try:
+        included = plan_models(settings)
+    except Refused:  # nobody has signed in yet
+        from hq_admin.accounts.chatgpt import sign_in
+
+        with database(settings) as (_, db):
+            sign_in(db, settings)
+        included = plan_models(settings)
     provider, now = find_provider(settings, CHATGPT), datetime.now(UTC)
-    priced = [name for name in plan_models(settings) if listed_price(provider, name, now)]
+    priced = [name for name in included if listed_price(provider, name, now)]
     return tuple(name if name in priced or not priced else priced[0] for name in wanted)
 
 
@@ -171,9 +158,5 @@ def _ask_model(
 
 
 def _ask_usd(tokens: str) -> Decimal:
-    while True:
-        try:
-            typed = click.prompt(f"Its price in dollars for a million {tokens} tokens (0 if free)")
-            return parse_usd(typed, "A price")
-        except Refused as wrong:
-            click.echo(wrong)
+    label = f"Its price in dollars for a million {tokens} tokens (0 if free)"
+    return until_it_works(lambda: parse_usd(click.prompt(label), "A price"))

@@ -5,6 +5,7 @@ import sys
 import click
 from pydantic import SecretStr
 
+from hq_admin.accounts.retry import until_it_works
 from hq_core.base.errors import Refused
 from hq_core.base.settings import SETTINGS_FILE, Settings, load_settings
 from hq_core.base.settings_file import store_setting
@@ -30,16 +31,15 @@ def with_accounts(settings: Settings) -> Settings:
         require_accounts(settings, *missing)
         return settings
 
-    from hq_admin.accounts.checks import check_model, check_telegram_token
+    from hq_admin.accounts.checks import check_model
     from hq_admin.accounts.choose_provider import ask_for_models
 
     new = {}
     if "telegram_token" in missing:
         click.echo("HQ needs a Telegram bot of its own. Send /newbot to https://t.me/BotFather.")
-        token = click.prompt("Bot token (hidden as you type)", hide_input=True).strip()
-        settings = settings.model_copy(update={"telegram_token": SecretStr(token)})
-        new["HQ_TELEGRAM_TOKEN"] = token
-    click.echo(f"The bot is @{check_telegram_token(settings)}.")
+        new["HQ_TELEGRAM_TOKEN"] = until_it_works(lambda: _ask_token(settings))
+    else:
+        _try_token(settings)
     if "model_key" in missing:
         answers = ask_for_models(settings)
         answers.save_prices(settings)
@@ -52,6 +52,18 @@ def with_accounts(settings: Settings) -> Settings:
         store_setting(settings, name, value)
     click.echo(f"The provider answers. Saved in {settings.home / SETTINGS_FILE}.")
     return load_settings()
+
+
+def _ask_token(settings: Settings) -> str:
+    token: str = click.prompt("Bot token (hidden as you type)", hide_input=True).strip()
+    _try_token(settings.model_copy(update={"telegram_token": SecretStr(token)}))
+    return token
+
+
+def _try_token(settings: Settings) -> None:
+    from hq_admin.accounts.checks import check_telegram_token
+
+    click.echo(f"The bot is @{check_telegram_token(settings)}.")
 
 
 def _is_missing(settings: Settings, name: str) -> bool:

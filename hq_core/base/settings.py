@@ -104,7 +104,9 @@ def load_settings() -> Settings:
         ) from None
     except ValidationError as invalid:
         first = invalid.errors()[0]
+        is_address = first["type"] == "string_pattern_mismatch"
+        cause = "it must start with http:// or https://" if is_address else first["msg"]
         raise Refused(
-            f"HQ_{str(first['loc'][0]).upper()} is wrong ({first['msg']}): "
+            f"HQ_{str(first['loc'][0]).upper()} is wrong ({cause}): "
             f"correct it in the environment or in {home / SETTINGS_FILE}."
         ) from None

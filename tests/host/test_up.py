@@ -85,7 +85,11 @@ def type_in(admin):
 
 
 def test_the_first_run_asks_tries_saves_and_offers_pairing(admin, accounts, type_in):
-    type_in("Bot token", f" {accounts['HQ_TELEGRAM_TOKEN']} ")
+    type_in("Bot token", "1:wrong")
+    type_in("does not accept the bot token", f" {accounts['HQ_TELEGRAM_TOKEN']} ")
+    type_in("Model key", "sk-wrong")
+    admin.await_output("does not accept the model key")
+    assert not (admin.home / "hq.env").exists()
     type_in("Model key", accounts["HQ_MODEL_KEY"])
     admin.await_output("HQ is up")
     assert "not a subscription" in admin.log.read_text()
@@ -95,14 +99,6 @@ def test_the_first_run_asks_tries_saves_and_offers_pairing(admin, accounts, type
     settings = Settings(home=admin.home, _env_file=saved)
     assert settings.telegram_token.get_secret_value() == accounts["HQ_TELEGRAM_TOKEN"]
     assert settings.model_key.get_secret_value() == accounts["HQ_MODEL_KEY"]
-
-
-def test_a_wrong_key_saves_nothing(admin, accounts, type_in):
-    type_in("Bot token", accounts["HQ_TELEGRAM_TOKEN"])
-    type_in("Model key", "sk-wrong")
-    assert admin.process.wait(60) == 1
-    assert "does not accept the model key" in admin.log.read_text()
-    assert not (admin.home / "hq.env").exists()
 
 
 def test_with_no_terminal_the_missing_settings_are_named(admin):

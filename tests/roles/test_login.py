@@ -201,14 +201,18 @@ def test_each_kind_of_provider_is_checked_with_a_free_request(scene, lab, kind):
 
 
 def answers_to(scene, *typed):
-    with CliRunner().isolation("".join(f"{line}\n" for line in typed)):
-        return ask_for_models(scene.settings)
+    with CliRunner().isolation("".join(f"{line}\n" for line in typed)) as (*_, output):
+        answers = ask_for_models(scene.settings)
+        return answers, output.getvalue().decode()
 
 
 def test_the_first_run_proposes_two_models_and_then_needs_no_anthropic_key(scene, lab, monkeypatch):
     monkeypatch.setenv("HQ_PROVIDER_OPENAI_API", lab)
-    assert answers_to(scene, "", "good", "", "").settings == {
+    answers, said = answers_to(scene, "", "bad", "", "", "good", "", "")
+    assert f"a key for {lab}" in said and "does not accept the model key" in said
+    assert answers.settings == {
         "HQ_PROVIDER_OPENAI_KEY": "good",
+        "HQ_PROVIDER_OPENAI_API": lab,
         "HQ_PRODUCER_MODEL": "gpt-6.3-astra@openai",
         "HQ_ROLE_MODEL": "gpt-6.2-sol@openai",
     }
@@ -219,22 +223,12 @@ def test_the_first_run_proposes_two_models_and_then_needs_no_anthropic_key(scene
 
 
 def test_the_first_run_takes_any_service_and_asks_its_price(scene, lab):
-    typed = (
-        len(OFFERS),
-        "My GPU",
-        "gpu",
-        lab,
-        "",
-        "good",
-        "qwen",
-        "n",
-        "qwen3",
-        "free",
-        0,
-        "$1",
-        "",
-    )
-    answers = answers_to(scene, *typed)
+    wrong_address = (len(OFFERS), "My GPU", "gpu", "localhost:8000", f"{lab}/api", "", "good")
+    no_key = ("", "gpu", lab, "", "")
+    right = ("", "gpu", lab, "", "good", "qwen", "n", "qwen3", "free", 0, "$1", "")
+    answers, said = answers_to(scene, *wrong_address, *no_key, *right)
+    for each in ("start it with http", "is no model API", "wants a key", "It has: qwen3:latest"):
+        assert each in said
     assert answers.settings["HQ_PROVIDER_GPU_KIND"] == "chat"
     assert answers.settings["HQ_PRODUCER_MODEL"] == answers.settings["HQ_ROLE_MODEL"] == "qwen3@gpu"
     answers.save_prices(scene.settings)
@@ -244,7 +238,7 @@ def test_the_first_run_takes_any_service_and_asks_its_price(scene, lab):
 
 def test_the_first_run_proposes_only_what_the_plan_includes(scene, openai, monkeypatch):
     monkeypatch.setattr(chatgpt, "sign_in", openai.sign_in)
-    assert answers_to(scene, 3, "", "").settings == {
+    assert answers_to(scene, 3, "", "")[0].settings == {
         "HQ_PRODUCER_MODEL": "gpt-6.1-sol@chatgpt",
         "HQ_ROLE_MODEL": "gpt-6.2-sol@chatgpt",
     }

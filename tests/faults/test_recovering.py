@@ -7,18 +7,22 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
 
 from hq_core.base.errors import Unavailable
+from hq_core.base.settings import Settings
 from hq_core.model.actions import Kind
 from hq_core.model.jobs import Job
 from hq_core.records.chat import language
 from hq_core.records.delivery.operation_retries import MOST_DEATHS
 from hq_core.records.sources.watch import Watch
 from tests.actions.desk import Desk
+from tests.host.processes import until, working_in
 from tests.sources.conftest import add
+from workers.backups import automatic
 from workers.base.git_command import ANY_EXIT, Git
 from workers.jobs.runners import RUNNERS
 from workers.processes.job_runner import JobRunner
@@ -101,3 +105,11 @@ def test_threads_that_first_need_a_phrase_together_all_get_it(monkeypatch):
     language._phrases("en", language._files()["merging"])
     with ThreadPoolExecutor(8) as threads:
         assert set(threads.map(first_phrase, range(8))) == {"Merging…"}
+
+
+def test_a_backup_command_that_runs_out_of_time_is_ended_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(automatic, "BACKUP_COMMAND_TIME", timedelta(seconds=0.3))
+    settings = Settings(home=tmp_path, backup_command='cd "$1" && sleep 40 | cat')
+    with pytest.raises(Unavailable, match="ran out of time"):
+        automatic.copy_off_host(settings, tmp_path)
+    until(lambda: not working_in(tmp_path), 30)

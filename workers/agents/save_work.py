@@ -1,12 +1,10 @@
 """Storing an incarnation's work, and reading what it amounts to."""
 
 from contextlib import suppress
-from pathlib import Path
 
 from pydantic import BaseModel
 
 from hq_core.base.errors import Refused
-from hq_core.base.limits import MIB
 from hq_core.model.tasks import Task
 from hq_core.records.delivery.findings import blocks_submission, describe_problems
 from hq_core.records.delivery.packs import store_packs_ahead
@@ -27,7 +25,6 @@ from workers.workspace.workshop import Workshop
 
 # This note lies beside the clone, out of agents' reach, while the clone may hold unsaved work.
 UNSAVED = "unsaved.json"
-EXCLUDE = ".git/info/exclude"
 
 
 class Unsaved(BaseModel):
@@ -47,7 +44,8 @@ def begin(context: JobContext, workshop: Workshop) -> None:
         clone.keeper.ignore(rules)
         # The role's own `git add -A` must pass over the same files.
         with suppress(OSError):
-            clone_files.write(clone.path, EXCLUDE, rules + b"\n" + _excluded(clone.path))
+            earlier = clone_files.read(clone.path, clone_files.EXCLUDE)
+            clone_files.write(clone.path, clone_files.EXCLUDE, rules + b"\n" + earlier)
     keep_out(workshop)
     _note_unsaved(context, clone.keeper)
 
@@ -124,12 +122,6 @@ def _already_judged(context: JobContext) -> str:
             return frozen.snapshot.tip
         pull = pull_of(tx, task)
         return pull.theirs if pull else ""
-
-
-def _excluded(clone: Path) -> bytes:
-    with suppress(FileNotFoundError), clone_files.opened(clone, EXCLUDE) as file:
-        return file.read(16 * MIB) or b""
-    return b""
 
 
 def _keep(context: JobContext, work: Work) -> None:

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import signal
 import subprocess
+import tempfile
 import time
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -38,19 +40,21 @@ def copy_off_host(settings: Settings, file: Path) -> None:
     """Runs the owner's command, if they have one, with the file as `$1` and none of HQ's keys."""
     if not (command := settings.backup_command.get_secret_value()):
         return
-    try:
-        done = subprocess.run(
-            ["/bin/sh", "-c", command, "hq-backup", str(file)],
+    # Unlike Python's own time-out, this program also ends what the shell has started.
+    limit = ["timeout", "--signal=KILL", str(BACKUP_COMMAND_TIME.total_seconds())]
+    with tempfile.TemporaryFile() as errors:
+        code = subprocess.call(
+            [*limit, "/bin/sh", "-c", command, "hq-backup", str(file)],
             env={name: value for name, value in os.environ.items() if not name.startswith("HQ_")},
             stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=BACKUP_COMMAND_TIME.total_seconds(),
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
         )
-    except subprocess.TimeoutExpired:
-        cause = "it ran out of time"
-    else:
-        if not done.returncode:
+        if not code:
             return
-        said = ending(done.stderr.decode(errors="replace").strip(), 150)
-        cause = one_line(f"exit code {done.returncode}: {said}".rstrip(": "))
+        errors.seek(0)
+        said = ending(errors.read().decode(errors="replace").strip(), 150)
+    cause = one_line(f"exit code {code}: {said}".rstrip(": "))
+    if code == -signal.SIGKILL:
+        cause = "it ran out of time, or was killed"
     raise Unavailable(f"HQ_BACKUP_COMMAND failed ({cause}), so {file.name} is only on this host.")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hq_core.base.errors import Unavailable
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database, Tx
 from hq_core.model.jobs import Job
@@ -27,6 +28,11 @@ class JobContext:
         with self.db.write(wake=wake) as tx:
             hold(tx, self.job.id)
             yield tx
+
+    def require_wanted(self) -> None:
+        """A command that a stop has killed says nothing about the work, so nothing is recorded."""
+        if self.leaving.is_set():
+            raise Unavailable("It was cut short, as its worker was stopped.")
 
     @contextmanager
     def finish(self) -> Iterator[Tx]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from hq_core.base.errors import Unavailable
 from hq_core.base.limits import REVIEW_FILES
 from hq_core.base.storage.blobs import store_blob
 from hq_core.model.delivery import Submission, Surface
@@ -38,8 +37,7 @@ def run(context: JobContext) -> None:
 def _preview(context: JobContext, surface: Surface, work: Work, command: str) -> PreviewRun:
     workshop = Workshop.open(context.db, context.settings, context.scratch, surface, work)
     done = set_up_and_preview(workshop, command)
-    if context.leaving.is_set():
-        raise Unavailable("The preview was cut short, as its worker was stopped.")
+    context.require_wanted()
     return done
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from sqlalchemy import select
 
-from hq_core.base.errors import Refused, Unavailable
+from hq_core.base.errors import Refused
 from hq_core.base.limits import DELIVERABLE_BYTES, MIB
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.blobs import store_blob
@@ -62,8 +62,7 @@ def run(context: JobContext) -> None:
             report = partial(
                 phrase, key="surface-unreachable", url=wish.location, said=str(failure)
             )
-    if context.leaving.is_set():
-        raise Unavailable("It was cut short, as its worker was stopped.")
+    context.require_wanted()
     with context.finish() as tx:
         end_request(tx, _request(tx, context), report(tx))
 

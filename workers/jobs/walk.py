@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from hq_core.base.errors import Unavailable
 from hq_core.base.limits import STEP_TIME
 from hq_core.model.blind_spots import Step, Walk
 from hq_core.model.delivery import Surface
@@ -36,8 +35,7 @@ def _walk_surface(context: JobContext, walk: Walk) -> None:
         steps = [s for s in steps_of(tx, walk.goal_id) if s.command and s.surface_id == surface.id]
     mirror = mirror_of(context.settings, surface)
     failures = list(_try_steps(context, surface, mirror.fetch(), steps)) if steps else []
-    if context.leaving.is_set():
-        raise Unavailable("The walk was cut short, as its worker was stopped.")
+    context.require_wanted()
     # The tree is read last, so that it holds what was merged while the steps ran.
     tree = _tree(mirror)
     with context.finish() as tx:

@@ -12,6 +12,7 @@ from pathlib import Path
 from hq_core.base.limits import MIB
 
 FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+EXCLUDE = ".git/info/exclude"
 
 
 @contextlib.contextmanager
@@ -50,6 +51,13 @@ def opened(clone: Path, path: str) -> BufferedReader:
     with parent_of(clone, path) as (folder, name):
         descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
     return os.fdopen(descriptor, "rb")
+
+
+def read(clone: Path, path: str) -> bytes:
+    """One of git's own files, or nothing if it cannot be read."""
+    with contextlib.suppress(OSError), opened(clone, path) as file:
+        return file.read(64 * MIB) or b""
+    return b""
 
 
 def digest(clone: Path, path: str) -> str:
@@ -97,8 +105,5 @@ def exclude(clone: Path, paths: Iterable[str]) -> None:
     # A pattern cannot hold a line break, so `?` stands for one.
     escaped = (re.sub(r"[\r\n]", "?", re.sub(r"([\\*?\[ ])", r"\\\1", path)) for path in paths)
     lines = os.fsencode("".join(f"/{pattern}\n" for pattern in escaped))
-    earlier = b""
-    with contextlib.suppress(OSError), opened(clone, ".git/info/exclude") as file:
-        earlier = file.read(16 * MIB) or b""
-    merged = dict.fromkeys((*earlier.splitlines(), *lines.splitlines()))
-    write(clone, ".git/info/exclude", b"".join(line + b"\n" for line in merged))
+    merged = dict.fromkeys((*read(clone, EXCLUDE).splitlines(), *lines.splitlines()))
+    write(clone, EXCLUDE, b"".join(line + b"\n" for line in merged))

@@ -4,17 +4,16 @@ Each clone has settings and ignore rules of its own, so of those two files only 
 is kept. Any other file is kept whole.
 """
 
-import contextlib
 import hashlib
 import os
 import stat
 from pathlib import Path
 
-from hq_core.base.limits import MIB
 from workers.base.git_command import ANY_EXIT, Git
 from workers.sandbox import clone_files
+from workers.sandbox.clone_files import EXCLUDE, read
 
-CONFIG, EXCLUDE = ".git/config", ".git/info/exclude"
+CONFIG = ".git/config"
 # git writes these files when it only looks at a repository.
 PASSING = {"index", "objects", "logs", "lfs", "FETCH_HEAD", "ORIG_HEAD"}
 # These files refer to git objects, which the cache does not keep.
@@ -27,7 +26,7 @@ class GitFolder:
     def __init__(self, clone: Path) -> None:
         self._clone = clone
         self._before = self._versions()
-        self._config, self._exclude = _read(clone, CONFIG), _read(clone, EXCLUDE)
+        self._config, self._exclude = read(clone, CONFIG), read(clone, EXCLUDE)
 
     def can_be_replayed(self) -> bool:
         """Whether `setup` only added files and settings, and left the history alone."""
@@ -45,7 +44,7 @@ class GitFolder:
     def additions(self) -> dict[str, str]:
         """The text to add to each of the two files."""
         known = set(self._exclude.splitlines())
-        rules = [rule for rule in _read(self._clone, EXCLUDE).splitlines() if rule not in known]
+        rules = [rule for rule in read(self._clone, EXCLUDE).splitlines() if rule not in known]
         added = {CONFIG: map(_as_lines, self._new_settings() or ()), EXCLUDE: rules}
         texts = {path: os.fsdecode(b"\n".join(lines)) for path, lines in added.items()}
         return {path: text for path, text in texts.items() if text}
@@ -63,7 +62,7 @@ class GitFolder:
 
     def _new_settings(self) -> list[bytes] | None:
         """None if `setup` took a setting away, which no added line can do."""
-        if (config := _read(self._clone, CONFIG)) == self._config:
+        if (config := read(self._clone, CONFIG)) == self._config:
             return []
         before, after = _settings(self._config), _settings(config)
         if not set(map(_key, before)) <= set(map(_key, after)):
@@ -73,20 +72,14 @@ class GitFolder:
 
 def add(clone: Path, additions: dict[str, str]) -> None:
     for path, text in additions.items():
-        clone_files.write(clone, path, b"%s\n%s\n" % (_read(clone, path), os.fsencode(text)))
+        clone_files.write(clone, path, b"%s\n%s\n" % (read(clone, path), os.fsencode(text)))
 
 
 def mark_of_history(clone: Path) -> str:
     """A fresh clone's commit and tags, which is all that git can tell `setup` beyond the files."""
-    ref = os.fsdecode(_read(clone, ".git/HEAD")).removeprefix("ref: ").strip()
-    parts = (_read(clone, f".git/{ref}") or os.fsencode(ref), _read(clone, ".git/packed-refs"))
+    ref = os.fsdecode(read(clone, ".git/HEAD")).removeprefix("ref: ").strip()
+    parts = (read(clone, f".git/{ref}") or os.fsencode(ref), read(clone, ".git/packed-refs"))
     return hashlib.sha256(b"".join(parts)).hexdigest()
-
-
-def _read(clone: Path, path: str) -> bytes:
-    with contextlib.suppress(OSError), clone_files.opened(clone, path) as file:
-        return file.read(64 * MIB) or b""
-    return b""
 
 
 def _settings(config: bytes) -> list[bytes]:

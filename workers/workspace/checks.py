@@ -19,7 +19,7 @@ def check_work(context: JobContext, surface: Surface, work: Work) -> list[Outcom
     workshop = _open(context, surface, work)
     if workshop.set_up() is None:
         return _uninterrupted(context, workshop.run_checks())
-    _require_wanted(context)
+    context.require_wanted()
     if not surface.trunk:  # on another branch, mending `setup` is part of the work
         _open(context, surface, Work.none_on(work.base)).require_set_up()
     # The base may have just taught HQ a host, or the network may have come back.
@@ -44,7 +44,7 @@ def check_overlay(
     workshop = _open(context, surface, overlay.work)
     workshop.site.added_tests = overlay.added_tests
     if failed := workshop.set_up():
-        _require_wanted(context)
+        context.require_wanted()
         raise Unavailable(f"The setup fails with those tests ({setup_cause(failed)}).")
     for path, content in overlay.manifests.items():
         if content is None:
@@ -60,12 +60,7 @@ def _open(context: JobContext, surface: Surface, work: Work) -> Workshop:
     return Workshop.open(context.db, context.settings, context.scratch, surface, work)
 
 
-def _require_wanted(context: JobContext) -> None:
-    if context.leaving.is_set():
-        raise Unavailable("The checks were cut short, as their worker was stopped.")
-
-
 def _uninterrupted(context: JobContext, outcomes: list[Outcome]) -> list[Outcome]:
     """A check that HQ itself cut short must not be recorded as failed."""
-    _require_wanted(context)
+    context.require_wanted()
     return outcomes

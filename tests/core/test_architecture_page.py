@@ -1,4 +1,5 @@
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -28,3 +29,13 @@ def test_the_table_of_states_has_every_move_and_no_other():
     shown = {what.strip(): tuple(map(members, cells)) for what, *cells in rows[2:]}
     rules = [move.value for move in Move]
     assert shown == {rule.what: (rule.sources, {rule.target}, rule.by) for rule in rules}
+
+
+@pytest.mark.parametrize("package", ["hq_core.rules", "workers"])
+def test_the_module_map_has_the_layers_that_the_import_rules_hold(package):
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]
+    (layers,) = (c["layers"] for c in contracts["contracts"] if c.get("containers") == [package])
+    page = (ROOT / "docs/architecture.md").read_text()
+    table = page.split(f"| In `{package.replace('.', '/')}/` |")[1].split("\n\n")[0]
+    shown = [re.findall(r"\w+", row.split("|")[1]) for row in table.splitlines()[2:]]
+    assert shown == [layer.split(" | ") for layer in layers]

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from pydantic import Base64Bytes, BaseModel
 
-from hq_core.base.limits import FILE_TOOL_TIME, MODEL_REQUEST_BYTES, TOOL_REPLY_CHARACTERS
+from hq_core.base.limits import FILE_TOOL_TIME, TOOL_ANSWER_BYTES, TOOL_REPLY_CHARACTERS
 from workers.base.tool import Picture, Reply
 from workers.sandbox.box import Box
 from workers.sandbox_tools.equipment import COMMAND, LOGS, OUTPUT, with_tools
@@ -117,7 +117,7 @@ class Shell:
 
 async def _exchange(sandbox: OpenBox, request: dict[str, Any]) -> bytes:
     line = sandbox.connect()
-    reader, writer = await asyncio.open_unix_connection(sock=line, limit=MODEL_REQUEST_BYTES)
+    reader, writer = await asyncio.open_unix_connection(sock=line, limit=TOOL_ANSWER_BYTES)
     try:
         writer.write(json.dumps(request).encode() + b"\n")
         answer = await reader.readline()
@@ -129,7 +129,7 @@ async def _exchange(sandbox: OpenBox, request: dict[str, Any]) -> bytes:
             async with asyncio.timeout(WIND_UP_SECONDS):
                 with suppress(OSError):
                     writer.write_eof()
-                    while await reader.read(MODEL_REQUEST_BYTES):
+                    while await reader.read(TOOL_ANSWER_BYTES):
                         pass
         except TimeoutError:
             await sandbox.close()

@@ -6,7 +6,11 @@ from functools import cache, partial
 
 from jinja2 import Environment, FileSystemLoader
 
-from hq_core.base.limits import REVIEW_PAGE_CHARACTERS, REVIEW_PICTURE_BYTES
+from hq_core.base.limits import (
+    COLOURED_PAGE_CHARACTERS,
+    REVIEW_PAGE_CHARACTERS,
+    REVIEW_PICTURE_BYTES,
+)
 from hq_core.base.plain_text import printable
 from hq_core.base.storage.blobs import load_blob
 from hq_core.base.storage.database import Tx
@@ -18,8 +22,6 @@ from hq_core.views.board.dossier import dossier_of
 from hq_core.views.review.change import submitted_change
 from hq_core.views.review.lines import is_too_long, lines_html
 from hq_core.views.review.review import FILTERS, STATIC, TEMPLATES, attached_to, review_of
-
-COLOURED_CHARACTERS = 500_000  # of all files: more would keep the owner waiting
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ def review_as_file(tx: Tx, task: Task) -> ReviewFile:
     for n, file in sorted(enumerate(change.files), key=lambda each: not each[1].starts_open):
         if file.hunks and used + len(file.hunks) <= REVIEW_PAGE_CHARACTERS:
             used += len(file.hunks)
-            in_colour = used <= COLOURED_CHARACTERS
+            in_colour = used <= COLOURED_PAGE_CHARACTERS
             lines[n] = lines_html(file.facts.path, file.hunks, in_colour=in_colour)
     partial_files = {
         n

@@ -6,12 +6,11 @@ from html import escape
 
 from markupsafe import Markup
 
-from hq_core.base.limits import REVIEW_FILE_LINES, REVIEW_LINE_CHARACTERS
+from hq_core.base.limits import COLOURED_FILE_CHARACTERS, REVIEW_FILE_LINES, REVIEW_LINE_CHARACTERS
 from hq_core.base.plain_text import clipped, printable
 from hq_core.views.review.changed_words import Spans, pair_lines
 from hq_core.views.review.syntax import Pieces, coloured, plain
 
-COLOURED_CHARACTERS = 100_000  # of one file: more would keep its reader waiting
 _KINDS = {"+": "added", "-": "removed", " ": "same"}
 _STARTS = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 _REPLACED = re.compile(r"(-+)\\?(\++)")
@@ -28,7 +27,7 @@ def lines_html(path: str, hunks: str, *, in_colour: bool = True) -> Markup:
     ends_alike = all(line.endswith("\r") for line in lines if line[:1] in _KINDS)
     text = "\n".join(clipped(line, REVIEW_LINE_CHARACTERS) for line in lines) + "\n"
     text = printable(text.replace("\r\n", "\n" if ends_alike else "␍\n"))
-    in_colour = in_colour and len(text) <= COLOURED_CHARACTERS
+    in_colour = in_colour and len(text) <= COLOURED_FILE_CHARACTERS
     rows = (
         row
         for hunk in re.split(r"\n(?=@@)", text.rstrip("\n"))

@@ -235,3 +235,16 @@ def test_no_event_is_read_into_the_answer_to_another_tasks_role(scene, alerts, t
             now.call("show_task", task=event)
         now.call("answer", task=now.items[0], text="All of them.")
         assert ORDER in now.call("show_task", task=event)
+
+
+def test_a_part_that_was_judged_on_an_event_is_veiled_in_its_whole(scene, alerts, tact):
+    whole, event = scene.say(), send(scene.db, text=ORDER)
+    with tact() as now:
+        now.call("create_task", parent=whole, **WORK)
+    scene.submit(scene.start("T3"), paths=())
+    with tact() as now:
+        now.call("show_task", task=event)
+        now.call("accept", task="T3", reason="Good.", title=ORDER)
+    with tact() as now:
+        assert now.items == [whole] and "T3 (done): work from an outside" in now.opening
+        assert "PLANTED" not in now.opening

@@ -20,13 +20,12 @@ class Diffs:
 
     def of(self, task: Task) -> str:
         """What was submitted, or else the latest snapshot. Empty when nothing has changed."""
-        if task.snapshot_id is None:
-            return ""
         with self._db.read() as tx:
             submission = submission_of(tx, task)
-            if submission and submission.snapshot_id == task.snapshot_id:
+            # A merge takes the snapshot from its task.
+            if submission and task.snapshot_id in (None, submission.snapshot_id):
                 return submission.diff
-        return self._of_snapshot(task.snapshot_id, task.surface_id)
+        return self._of_snapshot(task.snapshot_id, task.surface_id) if task.snapshot_id else ""
 
     def _read_snapshot(self, snapshot_id: int, surface_id: int | None) -> str:
         from workers.workspace.mirrors import change_of

@@ -6,9 +6,12 @@ import pytest
 from click.testing import CliRunner
 
 from hq_admin.commands import board as commands
+from hq_core.model.actors import OWNER
 from hq_core.model.delivery import Surface
 from hq_core.records.delivery.snapshots import snapshot_work
 from hq_core.records.tasks.records import add_comment
+from hq_core.rules.delivery.merge_line import merge_operation
+from hq_core.rules.delivery.merges import record_merge
 from tests.board import shop
 from tests.board.conftest import ADMIN, app_of
 from tests.git.shop import COMMIT, sh
@@ -76,6 +79,13 @@ def test_a_live_transcript_opens_at_its_end_and_a_long_line_is_a_link_away(scene
     assert 'id="line-1"' not in page and len(page) < 50_000 and 'href="/lines/101"' in page
     assert get(scene, "/lines/101").text.endswith("end\n")
     assert 'id="line-1"' in get(scene, f"/runs/{run.name}?from=0").text
+
+
+def test_a_merged_task_keeps_its_diff(scene):
+    shown = hq(scene, commands.show, name := scene.accepted(), "--diff")
+    with scene.on(name) as (tx, task):
+        record_merge(tx, merge_operation(tx, task, OWNER), ("a" * 40, "b" * 40))
+    assert hq(scene, commands.show, name, "--diff") == shown != ""
 
 
 def test_a_working_tasks_diff_comes_from_its_snapshot(scene, tmp_path):

@@ -19,6 +19,11 @@ from hq_core.base.storage.preferences import RESTORE
 
 # Plain SQL spares each command the start of the mappers.
 _RESTORE_PENDING = text(f"SELECT true FROM preferences WHERE name = '{RESTORE.name}'")
+# Each running part of HQ listens for changes.
+LISTENERS = (
+    "SELECT true FROM pg_stat_activity"
+    " WHERE datname = current_database() AND starts_with(query, 'LISTEN ')"
+)
 
 
 @contextmanager

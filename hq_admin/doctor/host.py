@@ -4,8 +4,9 @@ import shlex
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import func, inspect, select
+from sqlalchemy import func, inspect, select, text
 
+from hq_admin.connect import LISTENERS
 from hq_admin.doctor.findings import Finding, Level, first_few
 from hq_admin.queue import queue, require_redis
 from hq_core.base.errors import Refused
@@ -60,7 +61,8 @@ def sandbox() -> str:
 
 def parts(tx: Tx) -> Iterator[Finding]:
     pulse, hosts = last_pulse(tx), present_hosts(tx)
-    is_up = pulse is not None and tx.now - pulse < PRESENCE
+    # The pulse is still fresh for a moment after a clean stop.
+    is_up = pulse and tx.now - pulse < PRESENCE and (hosts or tx.scalar(text(LISTENERS)))
     if is_up and hosts:
         slots = sum(host.slots for host in hosts)
         yield Finding(Level.OK, "running", f"HQ is up, with room for {slots} at work.")

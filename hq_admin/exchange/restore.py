@@ -5,7 +5,7 @@ from pathlib import Path
 import psycopg
 from psycopg import sql
 
-from hq_admin.connect import database, postgres
+from hq_admin.connect import LISTENERS, database, postgres
 from hq_admin.servers.locks import lock_file, try_lock
 from hq_core.base.errors import Refused
 from hq_core.base.settings import Settings
@@ -20,9 +20,6 @@ from workers.backups.dumps import load, taken_at
 # What a first start writes by itself, before the owner has done anything.
 BOOKKEEPING = {"alembic_version", "preferences", "hosts", "jobs", "outbox"}
 TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
-LISTENERS = (
-    "SELECT FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN %'"
-)
 CLEAR = f"""
 DO $$ DECLARE doomed text; BEGIN
     FOR doomed IN {TABLES} LOOP EXECUTE format('DROP TABLE %I CASCADE', doomed); END LOOP;

@@ -1,6 +1,7 @@
 import json
 import threading
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from flask import Flask
@@ -10,6 +11,8 @@ from werkzeug.serving import make_server
 from hq_admin.accounts.checks import Verdict, check_model
 from hq_core.base.errors import Refused
 from hq_core.base.storage import preferences
+from hq_core.base.storage.database import CHANGED
+from hq_core.base.storage.listener import Listener
 from hq_core.model.delivery import Surface
 from tests.roles.shelf import write, write_skill
 from tests.scene import transcribe
@@ -86,9 +89,13 @@ def test_each_fault_is_found_in_one_run(scene, cli, model, monkeypatch):
     assert scene.task(first).unmet == scene.task(second).unmet == 1
 
 
-def test_strict_tells_a_monitor_that_hq_is_down(cli, model):
+def test_strict_tells_a_monitor_that_hq_is_down(scene, cli, model):
+    with scene.db.write() as tx:
+        preferences.PULSE.set(tx, datetime.now(UTC) + timedelta(hours=1))  # it has just stopped
     code, said = examined(cli, "--strict")
     assert (code, "fault" in said, "warning running" in said) == (1, False, True)
+    with closing(Listener(scene.db, CHANGED)):
+        assert "fault running: No worker" in examined(cli)[1]
 
 
 def test_a_database_that_is_down_stops_no_other_check(cli, model, tmp_path, monkeypatch):

@@ -2,13 +2,11 @@
 
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database, Tx
-from hq_core.model.team import PRODUCER
 from hq_core.records.budgets.allowances import daily_budget, monthly_budget, task_budget_default
 from hq_core.records.budgets.money import dollars
 from hq_core.records.delivery.surfaces import all_surfaces
 from hq_core.records.goals.find_goal import find_goal
 from hq_core.records.jobs.version_check import announce_release
-from hq_core.records.team.roles import find_role
 from hq_core.records.team.versions import upgrade_shipped_briefs
 from hq_core.rules.budgets.cool_down import try_providers_again
 
@@ -28,14 +26,11 @@ def open_home(settings: Settings, db: Database) -> None:
 def _welcome(settings: Settings, tx: Tx) -> list[str]:
     """The lines that only a home's first run prints."""
     goal = find_goal(tx)
-    coder, producer = (find_role(tx, goal.id, name) for name in ("coder", PRODUCER))
-    advice = "Give it a repository to work on: hq surface add NAME PATH_OR_URL"
+    advice = "Send the bot a repository's address, or run: hq surface add NAME PATH_OR_URL"
     return [
         f"HQ keeps its state in {settings.home}.",
         f"It spends at most {dollars(monthly_budget(tx))} a month,"
         f" {dollars(daily_budget(tx, goal))} a day on a goal,"
-        f" {dollars(task_budget_default(tx, goal))} on a task,"
-        f" {dollars(producer.usd)} on a tact, and {dollars(coder.usd)} and"
-        f" {coder.context_tokens:,} tokens of context on an incarnation: see `hq budget`.",
+        f" and {dollars(task_budget_default(tx, goal))} on a task: see `hq budget`.",
         *([] if all_surfaces(tx) else [advice]),
     ]

@@ -10,13 +10,20 @@ from hypothesis import strategies as st
 
 from hq_core.base.limits import REVIEW_FILE_LINES
 from hq_core.base.plain_text import printable
+from hq_core.base.storage.blobs import store_blob
+from hq_core.model.actors import HQ
+from hq_core.records.actions.lookups import keep_result
 from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.tasks.opened_pages import FETCHED
+from hq_core.records.tasks.records import record
 from hq_core.views.review.as_file import review_as_file
 from hq_core.views.review.change import files_in
 from hq_core.views.review.lines import lines_html
 from hq_core.views.review.output import output_html
 from tests.board.changes import AFTER, BEFORE, change_of, offer, picture, send_back
 from tests.board.conftest import ADMIN, app_of
+from workers.agents.handouts import Handouts
+from workers.agents.lookup_results import lookups_at_review
 
 
 def as_file(scene):
@@ -108,3 +115,16 @@ def test_only_a_tasks_own_files_are_served_and_none_as_a_page(scene, tmp_path):
     assert report.headers["Content-Disposition"] == "attachment; filename=report.html"
     for path in (addresses[0].replace("T1", other), "/tasks/T1/commits/ffffffffffff/0"):
         assert client.get(path, auth=ADMIN).status_code == 404
+
+
+def test_owner_and_producer_see_each_opened_page_and_each_tapped_call_once(scene, tmp_path):
+    with scene.on(scene.in_review()) as (tx, task):
+        for address in ("https://a.test/<b>", "https://b.test/", "https://a.test/<b>"):
+            record(tx, task, HQ, FETCHED, address)
+        keep_result(tx, task, HQ, "crm.save", {"who": "Anna"}, 0, store_blob(tx, b"saved"))
+        shown = lookups_at_review(tx, task, Handouts(tmp_path))
+    assert "\nhttps://a.test/<b>\nhttps://b.test/\n</data>" in shown
+    assert "crm.save" in shown and "T1/lookups/1.txt" in shown
+    assert "Anna" not in shown and "saved" not in shown
+    page = as_file(scene).content.decode()
+    assert page.count("https://a.test/&lt;b&gt;") == page.count("https://b.test/") == 1

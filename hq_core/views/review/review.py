@@ -14,12 +14,14 @@ from hq_core.records.delivery.proof import proof_of
 from hq_core.records.delivery.review_files import is_picture, review_files_of
 from hq_core.records.delivery.snapshots import latest_snapshot
 from hq_core.records.delivery.submissions import submission_of
+from hq_core.records.tasks.opened_pages import opened_pages
 from hq_core.records.tasks.records import comments_of
 from hq_core.views.review.output import output_html
 
 TEMPLATES, STATIC = (Path(__file__).with_name(name) for name in ("templates", "static"))
 # What review.html needs, apart from `linked`, which differs between the dashboard and the file.
 FILTERS: dict[str, Any] = {each.__name__: each for each in (one_line, printable, output_html)}
+LISTED_PAGES = 100
 _DECIDED_ON = (State.REVIEW, State.ACCEPTED, State.DONE)
 
 
@@ -43,6 +45,8 @@ class Review:
     verdict: str  # the producer's, on this very submission
     attached: list[Attached]
     preview_failure: str
+    pages: list[str]  # the first of the web pages that its roles opened
+    more_pages: int
 
 
 def standing_submission(tx: Tx, task: Task) -> Submission | None:
@@ -63,7 +67,7 @@ def review_of(tx: Tx, task: Task) -> Review | None:
             verdict = None
         elif comment.kind in (CommentKind.ACCEPTANCE, CommentKind.RETURN):
             verdict = comment
-    preview = tx.get(Preview, submission.id)
+    preview, pages = tx.get(Preview, submission.id), opened_pages(tx, task)
     is_sent_back = task.state in (State.OPEN, State.WORKING, State.BACKLOG)
     return Review(
         is_old=is_sent_back or standing_submission(tx, task) is None,
@@ -72,6 +76,8 @@ def review_of(tx: Tx, task: Task) -> Review | None:
         verdict=translated(tx, verdict.text) if verdict else "",
         attached=attached_to(tx, submission),
         preview_failure=preview.failure if preview else "",
+        pages=pages[:LISTED_PAGES],
+        more_pages=len(pages[LISTED_PAGES:]),
     )
 
 

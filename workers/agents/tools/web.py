@@ -11,6 +11,7 @@ from pydantic import ConfigDict, Field, field_validator
 from hq_core.base.errors import Refused
 from hq_core.base.limits import WEB_QUERY_CHARACTERS
 from hq_core.base.texts import render
+from hq_core.records.tasks.opened_pages import FETCHED
 from hq_core.records.tasks.records import record
 from workers.agents.handouts import FILES
 from workers.agents.toolbox import AsyncTool, RoleContext, RoleTool
@@ -82,7 +83,7 @@ class WebFetch(RoleTool, AsyncTool):
 
         async def permit(address: Address, previous: Address | None) -> Reach:
             reach = await trip.permit(address, previous)
-            await asyncio.to_thread(_note, context, "fetched", address.url)
+            await asyncio.to_thread(_note, context, FETCHED, address.url)
             return reach
 
         last, fetched = await fetch(parse_address(url), permit, context.job.scratch)

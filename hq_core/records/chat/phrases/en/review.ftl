@@ -1,6 +1,7 @@
 review-summary = What was done
 review-proof = Proof
 review-attached = Pictures and reports
+review-pages = Web pages opened
 review-files = Files
 review-old = earlier round
 review-old-checks = These ran on { $commit }, and say nothing of the work since.

@@ -1,6 +1,7 @@
 review-summary = Что сделано
 review-proof = Что доказано
 review-attached = Картинки и отчёты
+review-pages = Открытые веб-страницы
 review-files = Файлы
 review-old = прошлая попытка
 review-old-checks = Эти проверки шли на { $commit } и ничего не говорят о работе после него.

@@ -4,7 +4,7 @@ from bot.commands import command
 from hq_core.base.errors import Refused
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage.database import Tx
-from hq_core.records.chat.language import phrase
+from hq_core.records.chat.language import phrase, translated
 from hq_core.records.sources.lookup import find_source
 from hq_core.rules.sources.lifecycle import switch_source
 from hq_core.views.sources import event_rows, source_rows
@@ -37,7 +37,6 @@ def _source_line(tx: Tx, row: dict[str, Any]) -> str:
 
 def _event_line(tx: Tx, row: dict[str, Any]) -> str:
     times = f" ×{row['count']}" if row["count"] > 1 else ""
-    fate = " · ".join(
-        filter(None, (phrase(tx, f"state-{row['state']}"), one_line(row["why"], 100)))
-    )
+    why = one_line(translated(tx, row["why"]), 100)
+    fate = " · ".join(filter(None, (phrase(tx, f"state-{row['state']}"), why)))
     return f"{row['task']} {row['source']}: {one_line(row['title'], 80)}{times} — {fate}"

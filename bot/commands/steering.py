@@ -8,7 +8,7 @@ from hq_core.rules.steering import pauses
 from hq_core.views.board.in_chat import show_money_buttons
 from hq_core.views.steering.report import report_text, steering_report
 
-DAYS = {str(days): days for days in range(1, 3651)}
+MOST_DAYS = 3650
 
 
 @command("stop", "menu-stop")
@@ -34,5 +34,7 @@ def resume(tx: Tx, argument: str) -> str:
 @slow_command("steering", "menu-steering")
 def steering(db: Database, argument: str) -> str:
     with db.read() as tx:
-        days = DAYS.get(argument or "7")
-        return report_text(tx, steering_report(tx, days)) if days else phrase(tx, "steering-days")
+        days = argument or "7"
+        if not (days.isdecimal() and 1 <= int(days) <= MOST_DAYS):
+            return phrase(tx, "steering-days")
+        return report_text(tx, steering_report(tx, int(days)))

@@ -111,7 +111,7 @@ def _handle_alone(tx: Tx, raw: Json, after: AfterCommit) -> None:
     with use_topic(topic_in(body.get("message", body))), explaining(tx):
         _handle(tx, raw, after)
         return
-    if "callback_query" in raw:
+    if "callback_query" in raw:  # A tap that failed is answered too, or its button keeps spinning.
         after.toasts.append((body["id"], ""))
 
 

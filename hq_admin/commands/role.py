@@ -127,6 +127,7 @@ def list_roles(as_json: bool, goal: str | None) -> None:
 @one_goal_option
 def history(name: str, as_json: bool, goal: str | None) -> None:
     """List a role's versions, and how many runs used each."""
+    from hq_core.records.chat.time_zone import owner_time
     from hq_core.records.goals.find_goal import find_goal
     from hq_core.records.team.versions import history_of_role, runs_by_version
 
@@ -135,7 +136,7 @@ def history(name: str, as_json: bool, goal: str | None) -> None:
         runs = runs_by_version(tx, goal_id, name)
         rows = [
             {"version": each.version, "by": each.author, "what": each.what}
-            | {"at": each.at.isoformat(timespec="seconds") if each.version else None}
+            | {"at": owner_time(tx, each.at).isoformat("T", "seconds") if each.version else None}
             | {"runs": runs.get(each.version, 0)}
             for each in history_of_role(tx, goal_id, name)
         ]

@@ -63,7 +63,7 @@ def _row(folder: Folder, names: set[str]) -> dict[str, Any]:
         "holds": folder.holds,
         "why": folder.why,
         "repository": folder.is_repository,
-        "last_change": folder.last_change and folder.last_change.date().isoformat(),
+        "last_change": folder.last_change and folder.last_change.astimezone().date().isoformat(),
         "lists": [str(path.relative_to(folder.path)) for path in folder.lists],
         "forge": folder.remote,
         "commands": [shlex.join(["hq", *command]) for command in commands],

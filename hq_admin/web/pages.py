@@ -131,5 +131,5 @@ def costs() -> Response:
     with reading() as tx:
         goal, only = asked_scope(tx)
         view = costs_view(tx, only.id if only else None)
-        lists = list(breakdowns(tx, view).items())[1 if only else 0 :]
+        lists = list(breakdowns(tx, view).items())
         return show(tx, "costs", goal, costs=view, lines=headlines(tx, view), lists=lists)

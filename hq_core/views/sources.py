@@ -3,23 +3,22 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import exists, func, select
+from sqlalchemy import func, select
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.goals import Goal
 from hq_core.model.sources import EventSource, OutsideEvent
-from hq_core.model.tasks import CLOSED, CommentKind, Event, State, Task
+from hq_core.model.tasks import CLOSED, CommentKind, State, Task
 from hq_core.records.budgets.money import dollars
 from hq_core.records.chat.language import phrase
-from hq_core.records.chat.time_zone import owner_time
+from hq_core.records.goals.dates import local_text
 from hq_core.records.sources.lookup import all_sources, source_balance
 from hq_core.records.tasks.records import comments_of, history_of
-from hq_core.records.tasks.transitions import Move
+from hq_core.views.board.dossier import WAS_FOLDED
 
-_WAS_FOLDED = exists().where(Event.task_id == Task.id, Event.what == Move.FOLD.value.what)
 # No work came of it: it was cancelled, or closed with only an answer.
 IS_DISMISSED = (Task.state == State.CANCELLED) | (
-    Task.state.in_(CLOSED) & Task.specified_at.is_(None) & ~_WAS_FOLDED
+    Task.state.in_(CLOSED) & Task.specified_at.is_(None) & ~WAS_FOLDED
 )
 
 
@@ -66,7 +65,7 @@ def event_rows(
             "key": event.key,
             "title": event.title,
             "count": event.count,
-            "last": f"{owner_time(tx, event.last_at):%Y-%m-%d %H:%M}",
+            "last": local_text(tx, event.last_at),
             "state": "dismissed" if is_dismissed else task.state.value,
             "why": _why_dismissed(tx, task) if is_dismissed else "",
         }

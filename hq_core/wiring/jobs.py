@@ -19,9 +19,7 @@ from hq_core.rules.delivery.merges import report_merge_blocked
 from hq_core.rules.delivery.previews import preview_lost
 from hq_core.rules.delivery.proof_runs import proof_lost
 from hq_core.rules.delivery.publication import record_publish_failure
-from hq_core.rules.delivery.undos import (
-    report_undo_blocked,
-)
+from hq_core.rules.delivery.undos import report_undo_blocked
 from hq_core.rules.forges.polls import poll_lost
 from hq_core.rules.inbox.transcripts import transcription_lost
 from hq_core.rules.mcp.call_results import call_lost

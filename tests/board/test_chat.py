@@ -93,7 +93,7 @@ def look(scene, **arguments):
 
 def test_the_producer_sees_the_same_board_and_costs(morning):
     assert "T11 Write the launch letter — waits for T5, T8, T9" in look(morning, what="board")
-    assert "Today, main: $0.46" in look(morning, what="costs")
+    assert "Today: $0.46" in look(morning, what="costs")
     assert "T5 Allow partial refunds — accepted" in look(morning, what="search", words="refund")
     assert len(json.dumps(asdict(Look.spec()))) <= 600
 

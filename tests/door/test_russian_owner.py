@@ -11,8 +11,10 @@ from hq_core.base.errors import Refused
 from hq_core.records.chat.outbox import say
 from hq_core.records.chat.proposals import propose
 from hq_core.records.chat.settings import change_setting
+from hq_core.records.delivery.kept import KEPT
 from hq_core.records.delivery.operations import operations_of
-from hq_core.records.delivery.surfaces import note_setup
+from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.surfaces import add_surface, note_setup
 from hq_core.records.jobs.endings import DIED, Cause, Ending
 from hq_core.records.tasks.retries import count_failure
 from hq_core.rules.budgets.cool_down import Fault, note_fault
@@ -160,12 +162,29 @@ def test_work_that_is_returned_reworked_and_waived(scene, russian):
     russian("Почему: Сломается снова.")
 
 
+def test_money_names_no_lone_goal_and_no_role_in_english(scene, russian):
+    with scene.db.write() as tx:
+        add_surface(tx, "сайт", f"{KEPT}1", "ствол", Recipe())
+    for typed in ("/budget Программист 7", "/budget день 9", "/budget", "/costs"):
+        send(scene, typed)
+    said = "\n".join(message.text for message in scene.messages())
+    assert "программист $7.00" in said and "Сегодня: $0.00 из $9.00" in said
+    assert not re.search("[a-z]{2}", said.replace("/budget", "")), said
+    send(scene, "/surfaces")
+    assert "сайт: хранится в HQ, ствол" in scene.messages()[-1].text
+    for typed in ("/goal new блог", "/budget день 4 #блог", "/budget"):
+        send(scene, typed)
+    russian("блог: Бюджет на день теперь $4.00")
+    russian("Сегодня, блог: $0.00 из $4.00\n\nЦель main\nСегодня: $0.00 из $9.00")
+
+
 def test_a_provider_with_no_credit(scene, russian):
     scene.say()
     with scene.db.write() as tx:
         said = "Your credit balance is too low to access the Anthropic API."
         note_fault(tx, "main", Fault.CREDIT, None, by_probe=False, message=said)
     russian("на счёте не хватает денег")
+    russian("у провайдера моделей кончились")
 
 
 def test_a_surface_that_fails(scene, russian):

@@ -42,9 +42,17 @@ def tx(scene):
 
 
 @cache
-def source_nodes():
+def source_texts():
+    """All strings, and those that go into a history. Kept trees would slow each later test."""
+    places, strings, in_history = {"record": 3, "Ending": 1, "stop_incarnation": 3}, [], []
     files = [path for top in ("bot", "hq_core", "workers") for path in (ROOT / top).rglob("*.py")]
-    return [node for path in files for node in ast.walk(ast.parse(path.read_text()))]
+    for node in (node for path in files for node in ast.walk(ast.parse(path.read_text()))):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            strings.append(node.value)
+        elif isinstance(node, ast.Call) and (place := places.get(getattr(node.func, "id", ""))):
+            given = node.args[place : place + 1]
+            in_history += [each.value for each in given if isinstance(each, ast.Constant)]
+    return strings, in_history
 
 
 def is_russian(text):
@@ -53,9 +61,8 @@ def is_russian(text):
 
 def test_each_listed_sentence_is_one_that_hq_writes():
     """If this fails after a sentence was reworded, reword it in phrases/*/translated too."""
-    written = [node.value for node in source_nodes() if isinstance(node, ast.Constant)]
-    written += [path.read_text() for path in (ROOT / "hq_core/records/team/briefs").glob("*.md")]
-    source = "\n".join(each for each in written if isinstance(each, str))
+    briefs = [path.read_text() for path in (ROOT / "hq_core/records/team/briefs").glob("*.md")]
+    source = "\n".join([*source_texts()[0], *briefs])
     composed = (
         "tried-",
         "red-remark",
@@ -100,15 +107,7 @@ def test_each_listed_sentence_is_found_and_has_its_russian(files, slot):
 
 
 def test_all_that_a_history_names_is_russian(tx):
-    calls = [node for node in source_nodes() if isinstance(node, ast.Call)]
-    written = [
-        call.args[place].value
-        for name, place in (("record", 3), ("Ending", 1), ("stop_incarnation", 3))
-        for call in calls
-        if getattr(call.func, "id", "") == name
-        and len(call.args) > place
-        and isinstance(call.args[place], ast.Constant)
-    ]
+    written = source_texts()[1]
     named = [*written, *(move.value.what for move in Move), *Stage, *RunState, *CommentKind]
     named += [role.lens for role in all_roles(tx, 1)]
     assert len(written) > 50
@@ -118,6 +117,10 @@ def test_all_that_a_history_names_is_russian(tx):
 @pytest.mark.parametrize(
     ("english", "russian"),
     [
+        (
+            "Not added: a/SKILL.md, line 2: this is not UTF-8. Save it as UTF-8.",
+            "Не добавлено: a/SKILL.md, строка 2: файл не в кодировке UTF-8.",
+        ),
         ("merge failed", "слияние: сбой"),
         ("OP-3 its worker died", "OP-3 рабочий процесс упал"),
         (

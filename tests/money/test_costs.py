@@ -60,9 +60,10 @@ def test_where_the_money_went(scene):
     assert costs.projected_month_usd == 10 + 5 * 26  # it is the 5th of March
 
     with scene.db.write() as tx:
-        assert "Today, main: $7.00 of $30.00" in costs_in_brief(tx, 1)
+        assert "Today: $7.00 of $30.00" in costs_in_brief(tx, 1)
         preferences.LANGUAGE.set(tx, "ru")
         assert "За 7 дней: $10.00" in costs_in_brief(tx, 1)
+        assert "По ролям: программист $9.00, продюсер $1.00" in costs_in_brief(tx, 1)
 
 
 def test_the_commands(admin, scene):

@@ -145,7 +145,7 @@ def test_budgets_are_set_and_shown_with_no_model(scene, office, monkeypatch):
         office.type(f"/budget {line}")
     assert not office.is_idle()
     shown = office.type("/budget")
-    for part in ("month: $0.00 of $50.00", "blog: $0.00 of $7.50", "main: up to $4.00"):
+    for part in ("month: $0.00 of $50.00", "blog: $0.00 of $7.50", "Each task: up to $4.00"):
         assert part in shown
     assert "T1: $0.00 of $8.00" in shown and "coder $3.00" in shown
     for wrong in ("month", "month -5", "50", "week 5", "month 5 6", "T99 5"):

@@ -5,6 +5,7 @@ import pytest
 
 from hq_core.base.errors import Refused
 from hq_core.model.actors import HQ
+from hq_core.records.chat.time_zone import set_time_zone
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.records.team import versions
 from hq_core.records.team.brief import shipped_briefs
@@ -35,7 +36,10 @@ def test_a_role_keeps_its_versions_and_a_run_records_its_own(scene, cli, tmp_pat
 
     write(file, cli("role", "show", "translator", "--version", 1))
     cli("role", "edit", "translator", file)
+    with scene.db.write() as tx:
+        set_time_zone(tx, "Asia/Tokyo")
     history = json.loads(cli("role", "history", "translator", "--json"))
+    assert history[0]["at"].endswith("+09:00")
     assert [(each["version"], each["what"], each["runs"]) for each in history] == [
         (1, "added", 0),
         (2, "changed context_tokens, usd", 1),

@@ -8,7 +8,7 @@ from hq_core.base.storage.database import Tx
 from hq_core.base.storage.named_secrets import require_secret, setting_of
 from hq_core.model.goals import Goal
 from hq_core.records.actions.outlets import https_address
-from hq_core.records.chat.language import phrase
+from hq_core.records.chat.language import phrase, translated
 from hq_core.records.chat.outbox import say
 from hq_core.rules.proposals.actions import HookProposal
 from hq_core.rules.proposals.connections import LookupProposal, McpProposal
@@ -62,9 +62,12 @@ def _install(context: JobContext, proposal: SkillProposal) -> Report:
     with context.db.read() as tx:
         location = proposal.location(tx)
     added = add_skills(context.db, context.settings, location, "", proposal.only, replace=False)
-    return lambda tx: "\n".join(
-        [proposal.installed(tx, context.settings, list(added.lines)), *added.not_added]
-    )
+
+    def report(tx: Tx) -> str:
+        installed = proposal.installed(tx, context.settings, list(added.lines))
+        return "\n".join([installed, *(translated(tx, line) for line in added.not_added)])
+
+    return report
 
 
 def _connect(context: JobContext, proposal: McpProposal) -> Report:

@@ -27,7 +27,7 @@ VALUE_CHARACTERS = 600
 FLUENT_CHARACTERS = 1_200
 _QUESTION = "\0"
 # Fluent loads a file through a generator, which fails if a second thread enters it.
-_ONE_THREAD = threading.Lock()
+_ONE_THREAD = threading.RLock()
 
 
 def language(tx: Tx) -> str:
@@ -68,6 +68,13 @@ def who(tx: Tx, name: str) -> str:
 def role_in_words(tx: Tx, role: str) -> str:
     """A role that the owner has added keeps its name."""
     return _named(language(tx), "who", role)
+
+
+def role_meant(tx: Tx, typed: str) -> str:
+    """The name of the role that the owner called as `role_in_words` does, or by that name."""
+    roles = (key.removeprefix("who-") for key in _files() if key.startswith("who-"))
+    word = typed.strip().lower()
+    return next((role for role in roles if role_in_words(tx, role) == word), word)
 
 
 def _who(code: str, name: str) -> str:
@@ -139,5 +146,10 @@ def _phrases(code: str, file: str) -> "FluentLocalization":
     from fluent.runtime import FluentLocalization, FluentResourceLoader
 
     loader = FluentResourceLoader(f"{PHRASES}/{{locale}}")
-    functions: dict[str, Any] = {"SENTENCE": _as_sentence}
+    functions: dict[str, Any] = {
+        "SENTENCE": _as_sentence,
+        "ROLE": lambda role: _named(code, "who", role),
+        # The first provider's name reads as a word in English only.
+        "UNLESS_MAIN": lambda provider: "" if provider == "main" else f" {provider}",
+    }
     return FluentLocalization([code, "en"], [file], loader, functions=functions)

@@ -1,1 +1,1 @@
-"""The other buttons of a merge line."""
+"""What goes with a merge line: its other buttons, details and pictures. Also the owner's city."""

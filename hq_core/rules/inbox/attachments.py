@@ -106,12 +106,7 @@ def report_fault(tx: Tx, task: Task, line: str) -> Message:
     """
     last = preferences.FILE_FAULT_AT.get(tx)
     preferences.FILE_FAULT_AT.set(tx, tx.now)
-    return say(
-        tx,
-        line,
-        task,
-        loud=not last or tx.now - last > SILENT_REPEAT_WINDOW,
-    )
+    return say(tx, line, task, loud=not last or tx.now - last > SILENT_REPEAT_WINDOW)
 
 
 def finish(tx: Tx, attachment: Attachment, failure: str | None = None) -> None:

@@ -20,6 +20,7 @@ from hq_core.records.delivery.snapshots import latest_snapshot
 from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.inbox.owner_input import owner_input
 from hq_core.records.inbox.words import ATTACHED, words_of
+from hq_core.records.tasks.transitions import Move
 from hq_core.records.team.batches import runs_on
 from hq_core.views.board.cards import in_words
 from hq_core.views.tasks.waits_for import waits_for
@@ -27,7 +28,7 @@ from hq_core.views.tasks.waits_for import waits_for
 RECENT_ACTIVITY = 8
 ACTIVITY_CHARACTERS = 200
 
-WAS_FOLDED = exists().where(Event.task_id == Task.id, Event.what == "folded")
+WAS_FOLDED = exists().where(Event.task_id == Task.id, Event.what == Move.FOLD.value.what)
 
 Row = dict[str, Any]
 Query = Select[*tuple[Any, ...]]

@@ -1,1 +1,1 @@
-"""Cards, the digest and the welcome."""
+"""Cards, the digest, the welcome, "typing", and the conversation as the producer reads it."""

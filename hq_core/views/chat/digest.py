@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from hq_core.base.plain_text import one_line
 from hq_core.base.storage import preferences
 from hq_core.base.storage.database import Tx
-from hq_core.model.tasks import Origin, State, Task
+from hq_core.model.tasks import Origin, State, Task, task_name
 from hq_core.records.budgets.spending import cost_in_words, spent_since
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
@@ -40,11 +40,10 @@ def digest_if_due(tx: Tx) -> None:
 
 def digest_since(tx: Tx, since: datetime) -> str:
     """Empty when nothing came, was done or was spent, and nothing waits for the owner."""
-    work = Task.specified_at.is_not(None) & (
-        Task.origin != Origin.IMPORT
-    ) | Task.submission_id.is_not(None)
+    is_specified_here = Task.specified_at.is_not(None) & (Task.origin != Origin.IMPORT)
+    work = is_specified_here | Task.submission_id.is_not(None)
     done = select(Task.id, Task.title).where(Task.state == State.DONE, Task.moved_at > since, work)
-    titles = [f"T{number} {title}" for number, title in tx.execute(done.order_by(Task.id))]
+    titles = [f"{task_name(key)} {title}" for key, title in tx.execute(done.order_by(Task.id))]
     waiting = all_that_waits(tx, WAITING_LISTED)
     spent = spent_since(tx, since)
     events = digest_lines(tx, since)

@@ -44,7 +44,6 @@ task-children = Parts
 task-blockers = Blocked by
 task-dependents = Blocks
 task-folded = Folded in
-task-submission = Submitted
 task-checks = Checks
 task-diff-so-far = Diff so far
 task-latest = Latest

@@ -26,6 +26,7 @@ surface-line = { $name }: { $location }, { $branch }, { $checks ->
         [one] 1 check
        *[other] { $checks } checks
     }
+surface-kept = kept by HQ
 welcome = Hello. Tell me what you want done, and I will come back with a result or a question. /help says more.
 first-surface =
     For work on code or a site, send me the address of its repository, or start a new project: /surface new NAME

@@ -30,7 +30,8 @@ costs-title = { $days ->
         [one] Today
        *[other] Last { $days } days
     }: { $usd }
-costs-today = Today, { $goal }: { $spent } of { $budget }
+costs-today = Today: { $spent } of { $budget }
+costs-today-in-goal = Today, { $goal }: { $spent } of { $budget }
 costs-month = This month: { $spent } of { $budget }, heading for { $projected }
 costs-ticks = Runs of roles: { $count }, at { $each } each; { $empty } left no result ({ $wasted })
 costs-accepted = Tasks whose work was accepted: { $count }, at { $each } each

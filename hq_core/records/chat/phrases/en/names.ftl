@@ -6,3 +6,4 @@ who-coder = coder
 who-researcher = researcher
 who-reviewer = reviewer
 who-writer = writer
+who-hq-trial = hq-trial

@@ -16,14 +16,16 @@ budget-how =
     /budget coder 5 · one run of a role
 budget-bad-amount = Give the sum in dollars, from 0 to { $most }: /budget month 50
 budget-line-month = This month: { $spent } of { $usd }
-budget-line-day = Today, { $of }: { $spent } of { $usd }
-budget-line-each-task = Each task in { $of }: up to { $usd }
+budget-line-day = Today: { $spent } of { $usd }
+budget-line-each-task = Each task: up to { $usd }
+budget-line-goal = The goal { $of }
+budget-line-other-day = Today, { $of }: { $spent } of { $usd }
 budget-line-task = { $of }: { $spent } of { $usd }
-budget-line-runs = One run in { $of }: { $roles }
+budget-line-runs = One run: { $roles }
 budget-set = { $scope ->
         [month] I may spend { $usd } a month.
-        [day] { $of } may spend { $usd } a day.
-        [each] Each task in { $of } may cost { $usd }.
+        [day] I may spend { $usd } a day.
+        [each] Each task may cost { $usd }.
         [run] One run of { $of } may cost { $usd }.
        *[task] { $of } may cost { $usd }.
     }

@@ -44,7 +44,6 @@ task-children = Части
 task-blockers = Зависит от
 task-dependents = От неё зависят
 task-folded = Объединено с ней
-task-submission = Сдано
 task-checks = Проверки
 task-diff-so-far = Изменения на данный момент
 task-latest = Последнее

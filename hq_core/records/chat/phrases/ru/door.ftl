@@ -27,6 +27,7 @@ surface-line = { $name }: { $location }, { $branch }, { $checks ->
         [few] { $checks } проверки
        *[many] { $checks } проверок
     }
+surface-kept = хранится в HQ
 welcome = Здравствуйте. Напишите, что нужно сделать, и я вернусь с результатом или вопросом. Подробнее: /help.
 first-surface =
     Для работы с кодом или сайтом пришлите адрес репозитория или начните новый проект: /surface new ИМЯ

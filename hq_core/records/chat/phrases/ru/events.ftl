@@ -1,5 +1,5 @@
 source-label = Из { $name }
-source-may-start = { $task } { $title }. Поручить это роли { $role }? { $outcome }
+source-may-start = { $task } { $title }. Поручить это роли «{ ROLE($role) }»? { $outcome }
 source-start = Начать
 source-dismiss = Отклонить
 money-out-source = Дневного бюджета источника { $source } не хватает (потрачено { $spent } из { $budget }), его события ждут до завтра. Ничего не потеряно.

@@ -1,6 +1,6 @@
 disk-low = На диске { $host } свободно всего { $free } МиБ, поэтому работа там ждёт. Ничего не потеряно. Она продолжится сама, когда свободного места станет не меньше { $needed } МиБ.
 waits-disk = ждёт свободного места на диске
-waits-failing-provider = сбой у провайдера модели { $what }: { $said }
+waits-failing-provider = сбой у провайдера модели{ UNLESS_MAIN($what) }: { $said }
 resumed-short-of-money = Пауза снята, но работе всё ещё не хватает бюджета.
 surface-setup-fails = Его установка падает, поэтому работу в нём не начать: { $reason }
 file-local-only = сервер Bot API хранит файлы на диске, укажите его папку в HQ_TELEGRAM_FILES

@@ -7,15 +7,15 @@ money-wait = Подождать
 budget-proposal = Продюсер цели { $goal } просит изменить дневной бюджет с { $now } на { $usd }.
 budget-proposal-yes = Изменить
 
-unhirable-no-provider = Роль { $role } не может начать работу на { $model }. { $reason }
-unhirable-no-price = Роль { $role } не может начать работу: цена { $model } неизвестна. Укажите её в долларах за миллион токенов (ноль — тоже цена): hq price set { $model } --input X --output Y
-unhirable-role-budget = Роль { $role } не может начать работу: один запрос к { $model } может стоить { $usd }, а это больше, чем весь её бюджет. Увеличьте его: hq role set { $role } --usd X
+unhirable-no-provider = Роль «{ ROLE($role) }» не может начать работу на { $model }. { $reason }
+unhirable-no-price = Роль «{ ROLE($role) }» не может начать работу: цена { $model } неизвестна. Укажите её в долларах за миллион токенов (ноль — тоже цена): hq price set { $model } --input X --output Y
+unhirable-role-budget = Роль «{ ROLE($role) }» не может начать работу: один запрос к { $model } может стоить { $usd }, а это больше, чем весь её бюджет. Увеличьте его: hq role set { $role } --usd X
 
-provider-key = Провайдер моделей { $provider } не принимает ключ, работа с ним приостановлена. Исправьте { $setting } и перезапустите HQ.
-provider-credit = На счёте у провайдера моделей { $provider } кончились деньги или достигнут лимит расходов, работа с ним приостановлена. Пополните счёт и повторите.
-provider-account = Провайдер моделей { $provider } отклоняет запросы этой учётной записи, работа с ним приостановлена. Устраните причину и повторите.
+provider-key = Провайдер моделей{ UNLESS_MAIN($provider) } не принимает ключ, работа с ним приостановлена. Исправьте { $setting } и перезапустите HQ.
+provider-credit = На счёте у провайдера моделей{ UNLESS_MAIN($provider) } кончились деньги или достигнут лимит расходов, работа с ним приостановлена. Пополните счёт и повторите.
+provider-account = Провайдер моделей{ UNLESS_MAIN($provider) } отклоняет запросы этой учётной записи, работа с ним приостановлена. Устраните причину и повторите.
 provider-says = Причина: { $said }
-provider-down = Провайдер моделей { $provider } не принимает запросы. HQ продолжает попытки, ничего не потеряно.
+provider-down = Провайдер моделей{ UNLESS_MAIN($provider) } не принимает запросы. HQ продолжает попытки, ничего не потеряно.
 provider-retry = Повторить
 
 waits-money-day = ждёт завтрашнего бюджета
@@ -32,7 +32,8 @@ costs-title = { $days ->
         [few] За { $days } дня
        *[other] За { $days } дней
     }: { $usd }
-costs-today = Сегодня, { $goal }: { $spent } из { $budget }
+costs-today = Сегодня: { $spent } из { $budget }
+costs-today-in-goal = Сегодня, { $goal }: { $spent } из { $budget }
 costs-month = В этом месяце: { $spent } из { $budget }, прогноз { $projected }
 costs-ticks = Запусков исполнителей: { $count }, в среднем по { $each }; без результата: { $empty } ({ $wasted })
 costs-accepted = Принято задач: { $count }, в среднем по { $each }

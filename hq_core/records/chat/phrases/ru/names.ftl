@@ -6,3 +6,4 @@ who-coder = программист
 who-researcher = исследователь
 who-reviewer = рецензент
 who-writer = автор
+who-hq-trial = испытание

@@ -41,5 +41,5 @@ plan-proposal-yes = Начать
 plan-tasks = Первые задачи:
 plan-path = Путь пользователя, который я буду проверять:
 plan-sources = За какими файлами следить:
-plan-step-role = { $step }: проверяет { $role }
+plan-step-role = { $step }: проверяет { ROLE($role) }
 plan-step-command = { $step }: каждый день, командой

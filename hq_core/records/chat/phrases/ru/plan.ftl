@@ -1,4 +1,4 @@
-unhirable-no-sign-in = { $role } не может начать работу на { $model }: вход в ChatGPT не выполнен. Запустите на сервере HQ: hq login chatgpt
+unhirable-no-sign-in = Роль «{ ROLE($role) }» не может начать работу на { $model }: вход в ChatGPT не выполнен. Запустите на сервере HQ: hq login chatgpt
 waits-no-sign-in = ждёт, когда вы войдёте в ChatGPT
 
 cost-on-plan = { $usd } по подписке

@@ -13,18 +13,20 @@ budget-how =
     /budget день 10 · для этой цели, или допишите #цель
     /budget задача 5 · на каждую задачу
     /budget T12 8 · на одну задачу
-    /budget coder 5 · на один запуск роли
+    /budget программист 5 · на один запуск роли
 budget-bad-amount = Укажите сумму в долларах, от 0 до { $most }: /budget месяц 50
 budget-line-month = В этом месяце: { $spent } из { $usd }
-budget-line-day = Сегодня, { $of }: { $spent } из { $usd }
-budget-line-each-task = На задачу в цели { $of }: до { $usd }
+budget-line-day = Сегодня: { $spent } из { $usd }
+budget-line-each-task = На задачу: до { $usd }
+budget-line-goal = Цель { $of }
+budget-line-other-day = Сегодня, { $of }: { $spent } из { $usd }
 budget-line-task = { $of }: { $spent } из { $usd }
-budget-line-runs = На один запуск в цели { $of }: { $roles }
+budget-line-runs = На один запуск: { $roles }
 budget-set = { $scope ->
         [month] Бюджет на месяц теперь { $usd }.
-        [day] Бюджет цели { $of } теперь { $usd } в день.
-        [each] На каждую задачу в цели { $of } теперь до { $usd }.
-        [run] На один запуск роли { $of } теперь до { $usd }.
+        [day] Бюджет на день теперь { $usd }.
+        [each] На каждую задачу теперь до { $usd }.
+        [run] На один запуск роли «{ ROLE($of) }» теперь до { $usd }.
        *[task] Бюджет задачи { $of } теперь { $usd }.
     }
 budget-other-proposal = Изменить { $scope ->
@@ -43,10 +45,10 @@ goal-proposed-state = { $value ->
        *[active] Работа в ней продолжится.
     }
 
-role-new-proposal = Добавить роль { $role } в цель { $goal }?
-role-change-proposal = Изменить роль { $role } в цели { $goal }?
-role-unchanged = Роль { $role } уже так настроена: менять нечего.
-role-saved = Роль { $role } готова. Настройки действуют со следующего запуска.
+role-new-proposal = Добавить роль «{ ROLE($role) }» в цель { $goal }?
+role-change-proposal = Изменить роль «{ ROLE($role) }» в цели { $goal }?
+role-unchanged = Роль «{ ROLE($role) }» уже так настроена: менять нечего.
+role-saved = Роль «{ ROLE($role) }» готова. Настройки действуют со следующего запуска.
 role-setting-on = да
 role-setting-off = нет
 role-setting = { $setting ->

@@ -1,7 +1,7 @@
 menu-roles = Роли, их модели и бюджеты
 menu-rules = Чему научились роли
-rule-added = Новое правило для роли { $role }, по итогам { $task }: { $rule }
-rule-listed = { $role } ({ $task }): { $rule }
+rule-added = Новое правило для роли «{ ROLE($role) }», по итогам { $task }: { $rule }
+rule-listed = { ROLE($role) } ({ $task }): { $rule }
 rule-drop = Убрать правило
 rule-dropped = Правило убрано.
 rules-none = Правил пока нет. Скажите «больше так не делай», и продюсер добавит правило.

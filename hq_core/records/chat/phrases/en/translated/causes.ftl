@@ -129,8 +129,6 @@ not-empty-make-repository = { $url } is not empty: make a repository with no REA
 history-holds-what-looks = Its history holds what looks like a secret, in { $path }: take its archive, and publish what you choose of that yourself.
 server-does-not-let = Its server does not let HQ in ({ $said }): check HQ's rights there.
 cut-short-worker-stopped = It was cut short, as its worker was stopped.
-checks-were-cut-short = The checks were cut short, as their worker was stopped.
-preview-cut-short-worker = The preview was cut short, as its worker was stopped.
 sandbox-could-not-start = The sandbox could not start ({ $said }): run `hq doctor`.
 postgres-could-not-prepared = Postgres could not be prepared ({ $said }): run `hq doctor`.
 disk-fell-under-mib = The disk fell under { $count } MiB free while a command ran: free some space.
@@ -181,3 +179,19 @@ send-telegram-failed = Telegram failed ({ $said })
 send-no-bot-token = This worker has no bot's token: give it HQ_TELEGRAM_TOKEN.
 send-ascii-login = The login and { $name } must be in ASCII: change them.
 job-unwanted = nothing waits for it any more
+
+## Sources, lookups and landings
+
+issues-no-repository = { $url } is no repository on GitHub or Gitea: check the address.
+issues-unreadable = HQ cannot read the issues of { $name } ({ $said }): check the address, and for a private repository set { $setting }.
+watch-not-reading = { $name } is not a reading tool, so no watch may call it.
+lookup-too-large = It gave over { $number } MiB: ask for less.
+lookup-too-slow = It took over { $number } s: ask for less.
+branch-moved-since = { $name } has moved since the work was checked: combine and check it again.
+branch-not-as-left = { $name } at { $url } is not as HQ left it: take in its changes first.
+branch-not-given = { $url } did not give the branch { $name }.
+base-not-merged-in = The base could not be merged in ({ $said }): try again in a fresh clone.
+git-rejects-work = git rejects this work ({ $said }): correct or remove that.
+not-a-repository = { $path } is not a git repository that HQ can read ({ $said }): give the folder that holds .git, or run `git init` and commit there.
+worker-other-version = This worker is HQ { $own } and the dispatcher is { $name }: install that one.
+proxy-wrong = { $name } names no HTTP proxy: write it as http://[USER:PASSWORD@]HOST:PORT.

@@ -95,3 +95,42 @@ hook-no-answer = no answer came ({ $said })
 hook-not-https = A hook's address is one https:// URL, with no spaces: copy it again.
 channel-not-admin = Telegram refused ({ $said }): the bot must be an admin of { $name }.
 comment-no-right = { $name } refused ({ $said }): the token must be able to write issues.
+
+## Refusals after a tap, when a change is made or things have moved on
+
+no-such-command = There is no { $kind } { $text }: choose from { $names }.
+no-such-command-at-all = There is no { $kind } { $text }: the owner defines one with { $command }.
+no-role-to-change = There is no role { $name }. To add it, propose a `role` with lens and brief.
+setting-unchanged = { $name } is { $value } already: nothing would change.
+goal-exists = { $name } exists: give its purpose, new_name or state.
+source-of-another-goal = { $name } belongs to another goal: the owner asks for this there.
+source-goal-archived = { $name } belongs to { $goal }, which is archived.
+surface-has-no-issues = { $name } is not on GitHub or Gitea with a token, so it has no issues.
+path-is-full = A path has at most { $number } steps: remove one first.
+goal-sources-full = A goal lists at most { $number } sources: list their folder, or remove one.
+move-not-allowed = { $task } cannot be { $moved } by the { $who }.
+setting-is-wrong = { $name } is wrong ({ $text }): correct it in the environment or in { $path }.
+
+## Skills that are installed from the chat
+
+skill-not-added = Not added: { $reason }
+skill-twice = { $path } is a second { $name }.
+skills-too-many = That is over { $number } skills at once: choose some with --only.
+skills-too-large = That is over { $number } MiB at once: choose some with --only.
+skill-outside-repository = { $path } leaves the repository: give a folder inside it.
+skill-no-folder = There is no folder { $path }: give a folder or a git URL.
+skill-link-out = { $path } is a link that leaves the skill's folder: put a copy of its target there, or remove it.
+skill-too-large = { $path } holds over { $text }: leave out what the skill does not need.
+skill-odd-file-name = { $path } holds a file named { $text }: rename it.
+skill-of-plugin = { $name } belongs to a plugin: use `hq plugin remove { $plugin }`.
+skill-list-broken = That would break the skill list of { $name } in { $goal }, so first change that with `hq role set`. { $reason }
+skill-list-too-long = { $count } skills would take about { $tokens } tokens in { $role }'s list, and it has { $most }, which is 1% of its context. { $advice }
+skill-description-too-long = The description of { $name } has { $number } characters, and an entry in { $role }'s list may have { $most }: { $advice }
+file-fault-at-line = { $path }, line { $count }: { $reason }
+file-not-utf8 = this is not UTF-8. Save it as UTF-8.
+file-empty-skill = The file is empty: write the skill, or remove it.
+file-broken-front = the front matter is broken ({ $text }). Write each setting as `key: value`.
+file-endless-front = the front matter does not end within { $number } characters. Close it with a line of ---.
+file-unknown-key = A skill has no key { $text }: did you mean { $name }?
+file-bad-skill-name = { $text } cannot name a skill: use up to 64 letters, digits and hyphens.
+file-too-large = { $path } is over { $number } MiB: shorten it.

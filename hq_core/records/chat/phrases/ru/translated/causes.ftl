@@ -127,8 +127,6 @@ not-empty-make-repository = { $url } не пуст: создайте репоз�
 history-holds-what-looks = В истории проекта, в { $path }, есть что-то похожее на секрет: возьмите архив и сами опубликуйте то, что сочтёте нужным.
 server-does-not-let = Сервер не пускает HQ ({ $said }): проверьте там его права.
 cut-short-worker-stopped = Работа прервана: рабочий процесс был остановлен.
-checks-were-cut-short = Проверки прерваны: рабочий процесс был остановлен.
-preview-cut-short-worker = Предпросмотр прерван: рабочий процесс был остановлен.
 sandbox-could-not-start = Песочница не запустилась ({ $said }): выполните на сервере `hq doctor`.
 postgres-could-not-prepared = Не удалось подготовить Postgres ({ $said }): выполните на сервере `hq doctor`.
 disk-fell-under-mib = Пока шла команда, на диске осталось меньше { $count } МиБ: освободите место.
@@ -179,3 +177,19 @@ send-telegram-failed = в Telegram случился сбой ({ $said })
 send-no-bot-token = У этого рабочего процесса нет токена бота: задайте ему HQ_TELEGRAM_TOKEN.
 send-ascii-login = В логине и в { $name } допустимы только латиница, цифры и знаки: измените их.
 job-unwanted = результат больше никому не нужен
+
+## Sources, lookups and landings
+
+issues-no-repository = { $url } — не репозиторий на GitHub или Gitea: проверьте адрес.
+issues-unreadable = HQ не может прочитать тикеты { $name } ({ $said }): проверьте адрес, а для закрытого репозитория задайте { $setting }.
+watch-not-reading = Инструмент { $name } не только читает, поэтому следить через него нельзя.
+lookup-too-large = Ответ больше { $number } МиБ: запросите меньше.
+lookup-too-slow = Запрос шёл дольше { $number } с: запросите меньше.
+branch-moved-since = Ветка { $name } изменилась после проверки: работу нужно проверить заново.
+branch-not-as-left = Ветку { $name } в { $url } изменил кто-то другой.
+branch-not-given = { $url } не отдал ветку { $name }.
+base-not-merged-in = Не удалось влить основную ветку ({ $said }).
+git-rejects-work = git не принимает эту работу ({ $said }).
+not-a-repository = HQ не может прочитать репозиторий { $path } ({ $said }).
+worker-other-version = У рабочего процесса версия HQ { $own }, а у диспетчера { $name }: установите ту же.
+proxy-wrong = В { $name } нет адреса HTTP-прокси: напишите его как http://[ИМЯ:ПАРОЛЬ@]ХОСТ:ПОРТ.

@@ -93,3 +93,42 @@ hook-no-answer = ответ не пришёл ({ $said })
 hook-not-https = Нужен один адрес, который начинается с https:// и не содержит пробелов: скопируйте его ещё раз.
 channel-not-admin = Telegram отказал ({ $said }): бот должен быть администратором { $name }.
 comment-no-right = { $name } отказал ({ $said }): токену нужно право писать в тикеты.
+
+## Refusals after a tap, when a change is made or things have moved on
+
+no-such-command = { $text } уже нет. Есть такие: { $names }.
+no-such-command-at-all = { $text } уже нет.
+no-role-to-change = Роли { $name } нет.
+setting-unchanged = { $name } уже { $value }: ничего не изменится.
+goal-exists = Цель { $name } уже есть.
+source-of-another-goal = Источник { $name } относится к другой цели: попросите об этом в ней.
+source-goal-archived = Источник { $name } относится к цели { $goal }, а она в архиве.
+surface-has-no-issues = У { $name } нет тикетов: для них нужен GitHub или Gitea и токен.
+path-is-full = Шагов в пути пользователя может быть не больше { $number }: сначала уберите один.
+goal-sources-full = У цели может быть не больше { $number } справочных файлов: укажите их папку или уберите один.
+move-not-allowed = С { $task } этого сделать нельзя.
+setting-is-wrong = Неверное значение { $name } ({ $text }): исправьте его в окружении или в { $path }.
+
+## Skills that are installed from the chat
+
+skill-not-added = Не добавлено: { $reason }
+skill-twice = { $path } — второй навык с именем { $name }.
+skills-too-many = За раз можно установить не больше { $number } навыков: назовите нужные.
+skills-too-large = За раз можно установить не больше { $number } МиБ: назовите нужные навыки.
+skill-outside-repository = { $path } ведёт за пределы репозитория: укажите папку внутри него.
+skill-no-folder = Нет такой папки: { $path }.
+skill-link-out = { $path } — ссылка за пределы папки навыка.
+skill-too-large = Навык { $path } слишком большой.
+skill-odd-file-name = В { $path } есть файл с недопустимым именем { $text }.
+skill-of-plugin = Навык { $name } входит в плагин: удалите его командой `hq plugin remove { $plugin }`.
+skill-list-broken = Сначала измените список навыков роли { $name } в цели { $goal }. { $reason }
+skill-list-too-long = Список навыков роли { $role } занял бы около { $tokens } токенов, а можно { $most }: дайте ей меньше навыков.
+skill-description-too-long = В описании навыка { $name } знаков: { $number }, а можно не больше { $most }.
+file-fault-at-line = { $path }, строка { $count }: { $reason }
+file-not-utf8 = файл не в кодировке UTF-8.
+file-empty-skill = файл пуст.
+file-broken-front = ошибка в заголовке файла ({ $text }).
+file-endless-front = заголовок файла не закрыт строкой ---.
+file-unknown-key = неизвестный ключ { $text }. Возможно, имелся в виду { $name }.
+file-bad-skill-name = { $text } не подходит как имя навыка.
+file-too-large = { $path } больше { $number } МиБ.

@@ -23,6 +23,7 @@ OPTIONS = {
     "max_connections": "300",
     "shared_buffers": "64MB",
     "io_method": "sync",  # three idle processes fewer
+    "max_logical_replication_workers": "0",  # and one more
     "jit": "off",  # compiling costs more than any of HQ's queries
     # Postgres' own restart hangs when recovery meets a full disk, so `hq up` restarts it instead.
     "restart_after_crash": "off",

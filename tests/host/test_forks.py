@@ -46,10 +46,6 @@ def workers_of(world, queue):
     return those(forks, lambda fork: f":{queue}-" in " ".join(fork.cmdline()))
 
 
-def incarnation_workers(world):
-    return len(workers_of(world, "incarnations"))
-
-
 def test_a_fork_that_computes_is_given_longer_and_a_beat_clears_the_missed_looks():
     def is_frozen_after_work():
         before = os.times().user
@@ -95,17 +91,7 @@ def test_a_frozen_worker_does_not_keep_the_pool_from_stopping(forks, monkeypatch
     assert forks.processes[0].exitcode == -signal.SIGKILL
 
 
-def test_work_goes_on_after_the_only_worker_and_the_dispatcher_freeze(world):
-    world.env["HQ_WORKERS"] = "1"
-    world.open_shop()
-    freeze(frozen := world.wait(lambda: workers_of(world, "incarnations"))[0])
-    freeze(dispatcher := world.part("dispatcher"))
-    world.chat.say("card payments fail")
-    world.await_button()
-    assert not alive([frozen, dispatcher])
-
-
-def test_one_worker_stands_by_and_a_second_job_gets_its_own(world):
+def test_each_job_gets_a_worker_though_the_standby_and_the_dispatcher_freeze(world):
     both = threading.Barrier(3, timeout=120)
 
     def coder(talk):
@@ -114,11 +100,14 @@ def test_one_worker_stands_by_and_a_second_job_gets_its_own(world):
 
     world.model.role = coder
     world.open_shop()
-    assert world.wait(lambda: incarnation_workers(world)) == 1
+    freeze(frozen := world.wait(lambda: workers_of(world, "tacts"))[0])
+    freeze(dispatcher := world.part("dispatcher"))
+    assert not workers_of(world, "incarnations")
     world.chat.say("card payments fail")
     world.chat.say("so do refunds")
     both.wait()
-    assert incarnation_workers(world) == 2
+    assert len(workers_of(world, "incarnations")) == 2
+    assert not alive([frozen, dispatcher])
 
 
 def test_the_worker_that_stands_by_ends_only_once_it_has_worked(tmp_path):

@@ -25,7 +25,7 @@ def test_it_outlasts_the_death_of_any_part_and_of_itself(admin):
         listed = httpx.get(page, auth=("", password)).json()["workers"]
         return {each["queues"][0]: each["pid"] for each in listed}
 
-    until(lambda: len(workers()) >= 4)
+    until(lambda: "tacts" in workers())
     os.kill(dead := workers()["tacts"], signal.SIGKILL)
     until(lambda: workers().get("tacts") not in (None, dead))
 
@@ -45,7 +45,7 @@ def test_it_outlasts_the_death_of_any_part_and_of_itself(admin):
         until(lambda: not alive([server]) and kind.of(admin.home).serves())  # noqa: B023
     until(lambda: admin.run("health", "dispatcher").returncode == 0)
     until(lambda: httpx.get(page, auth=("", password)).is_success)
-    until(lambda: len(workers()) >= 4 and all(map(psutil.pid_exists, workers().values())))
+    until(lambda: "tacts" in workers() and all(map(psutil.pid_exists, workers().values())))
 
     admin.process.kill()
     admin.process.wait()

@@ -1,4 +1,4 @@
-"""This host's workers of one queue. One stands by; more are forked while jobs wait for them."""
+"""This host's workers of one queue. They are forked while jobs wait for them."""
 
 import multiprocessing
 import os
@@ -43,7 +43,8 @@ class WorkerGroup:
     def grow(self, wanted: int) -> None:
         for _ in range(min(max(wanted, self._successors_owed), self._most - len(self._placed))):
             self._fork(stands_by=False)
-        if not self._placed and self.queue is not Queue.MEDIA:
+        # Only the producer has a worker that stands by, as the owner waits for its first word.
+        if not self._placed and self.queue is Queue.TACTS:
             self._fork(stands_by=True)
 
     def kill_frozen(self) -> None:

@@ -5,7 +5,6 @@ import textwrap
 from collections import Counter
 from pathlib import PurePosixPath
 
-import lxml.html
 import pyromark
 
 from hq_core.base.plain_text import one_line
@@ -58,6 +57,8 @@ def _purpose(project: Project) -> str:
 
 def _introduction(project: Project) -> list[str]:
     """The first sentence of each paragraph before the README's first section, then its title."""
+    import lxml.html
+
     text = project.text(next(filter(README.fullmatch, project.files), ""))[:20_000]
     # Front matter and reStructuredText's directives would read as prose.
     text = re.sub(r"\A---\n.*?\n---\n", "", text, flags=re.S)

@@ -86,7 +86,7 @@ class Submit(RoleTool):
     task: str | None = None
     summary: Text
     attach: list[str] = Field(default_factory=list)
-    _attached: list[attachments.Attachment] = PrivateAttr(default_factory=list)
+    _attached: list[attachments.Attachment] = PrivateAttr([])
 
     @field_validator("attach", mode="before")
     @classmethod

@@ -1,7 +1,6 @@
 """The bot's process: a few loops that meet only in Postgres."""
 
 import asyncio
-import gc
 import signal
 from collections.abc import Callable
 
@@ -30,8 +29,6 @@ def main(settings: Settings, ready: Callable[[], None]) -> None:
         if not serving.cancelled():
             serving.result()
 
-    # A full collection would walk all of aiogram's types, and stall a receipt.
-    gc.freeze()
     asyncio.run(until_stopped())
 
 

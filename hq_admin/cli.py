@@ -13,7 +13,7 @@ from hq_core.base.errors import HQError
 
 def main() -> None:
     # Collecting during imports, and again at exit, is a fifth of a short command's time.
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000, 2)
     atexit.register(gc.freeze)
     for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
         import_module(module.name)

@@ -35,6 +35,7 @@ class EmbeddedServer(ABC):
         self.sockets = self.folder / "run"
         self._users, self._running = self.folder / "users.lock", self.folder / "running.lock"
         self._keeper: subprocess.Popen[bytes] | None = None
+        self._unawaited: subprocess.Popen[bytes] | None = None  # the keeper that `started` began
         # Postgres reads a comma or a quote in a socket folder as list syntax.
         path = os.fsencode(self.socket)
         if len(path) > SOCKET_PATH_BYTES or b"," in path or b'"' in path:
@@ -64,19 +65,29 @@ class EmbeddedServer(ABC):
     @contextmanager
     def used(self) -> Iterator[str]:
         """Yields the URL. The last user to leave returns once the server has stopped."""
+        with self.started():
+            self.ensure_serving()
+            yield self.url
+
+    @contextmanager
+    def started(self) -> Iterator[None]:
+        """Like `used`, for a caller that has other work to do before `ensure_serving`."""
         with lock_file(self._users) as users:
             fcntl.flock(users, fcntl.LOCK_SH)
             try:
-                self.ensure_serving()
-                yield self.url
+                self._claim_sockets()
+                with lock_file(self._running) as running:
+                    if try_lock(running):
+                        self._unawaited = self._start_keeper(running)
+                yield
             finally:
                 self._leave(users)
 
     def ensure_serving(self) -> None:
-        """Starts the server if it is down. Only for a caller that is inside `used`."""
+        """Starts the server if it is down. Only for a caller that is inside `used` or `started`."""
         self._claim_sockets()
         deadline = time.monotonic() + START_SECONDS
-        ours = None
+        ours, self._unawaited = self._unawaited, None
         while not self.serves():
             if (ours and ours.poll()) or time.monotonic() > deadline:
                 raise Unavailable(f"{self.name} did not start ({self._cause()}): see {self.log}.")

@@ -1,5 +1,6 @@
 """Running one part in this process: under `hq up`, or alone, as in a container."""
 
+import gc
 import io
 import os
 import signal
@@ -19,6 +20,7 @@ from hq_admin.queue import queue, require_redis
 from hq_admin.up.health import mark_ready
 from hq_admin.up.link import LinkMessage, kill_process_tree, receive, send
 from hq_core.base.errors import HQError, Unavailable
+from hq_core.base.loading import loading_for_good
 from hq_core.base.logs import start_logging
 from hq_core.base.settings import load_settings
 
@@ -28,6 +30,8 @@ MODULES = {
     "worker": "workers.processes.pool",
     "dashboard": "hq_admin.web.server",
 }
+# A command collects garbage seldom, as it soon ends. A part would hold that garbage for good.
+OBJECTS_BETWEEN_COLLECTIONS = 2000
 
 
 def run_alone(name: str, **options: str) -> None:
@@ -100,7 +104,9 @@ def _serve(
     await_order: Callable[[], LinkMessage],
     say: Callable[[LinkMessage], None],
 ) -> None:
-    main = import_module(MODULES[name]).main
+    with loading_for_good():
+        main = import_module(MODULES[name]).main
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     order = await_order()
     with ExitStack() as stack:
         settings = stack.enter_context(queue(load_settings()))

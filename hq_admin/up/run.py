@@ -1,6 +1,5 @@
 """`hq up`, from its checks to its clean stop."""
 
-import gc
 import os
 import signal
 import sys
@@ -19,6 +18,7 @@ from hq_admin.up.part import MODULES
 from hq_admin.up.supervisor import Supervisor
 from hq_admin.web.access import LOOPBACK, listen, where_password_is
 from hq_core.base.errors import Refused
+from hq_core.base.loading import loading_for_good
 from hq_core.base.logs import start_logging
 from hq_core.base.settings import Settings, load_settings
 from workers.sandbox.probe import cap_sandboxes, require_sandbox
@@ -37,21 +37,25 @@ def up() -> None:
         structlog.get_logger().info(limits)
 
         servers = _embedded_servers(settings)
-        urls = {name: stack.enter_context(server.used()) for name, server in servers.items()}
-        os.environ.update(urls, HQ_HOME=str(settings.home))
+        for server in servers.values():
+            stack.enter_context(server.started())
         _load_what_parts_share()
+        for name, server in servers.items():
+            server.ensure_serving()
+            os.environ[name] = server.url
+        os.environ["HQ_HOME"] = str(settings.home)
         supervisor = Supervisor(list(servers.values()))
         stack.callback(supervisor.stop)
         supervisor.start(MODULES)
         supervisor.watch(lambda: _announce(settings))
 
 
+@loading_for_good()
 def _load_what_parts_share() -> None:
-    """The parts are forks of this process, so the rules are loaded once and held in memory once."""
+    """The parts are forks of this process, so what it loads is held in memory once."""
+    import_module("aiohttp")  # for the bot, and for most models' clients
     import_module("hq_admin.connect")
     import_module("workers.processes.dispatcher").warm_up()
-    # What is frozen is never touched by the collector, and so stays shared between the forks.
-    gc.freeze()
 
 
 def _exit_on_stop_signals() -> None:

@@ -15,9 +15,11 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import CHANGED, Database
 from hq_core.base.storage.listener import Listener
 from hq_core.records.budgets.prices import price_list
+from hq_core.records.chat.language import phrase_in
 from hq_core.records.jobs.leases import is_any_job_live
 from hq_core.records.jobs.recovery import extend_leases
 from hq_core.records.jobs.version_check import announce_release
+from hq_core.records.team.brief import shipped_briefs
 from hq_core.wiring.dispatch import REST, SWEEP_PAUSE, Step, discount_lock_wait, rest, steps
 from workers.processes.monitor import Monitor
 from workers.processes.queues import connect_redis, enqueue_waiting
@@ -65,6 +67,8 @@ def warm_up() -> None:
     """Slow work that must not first happen under the write lock."""
     configure_mappers()
     price_list()
+    shipped_briefs()
+    phrase_in("en", "merge")
 
 
 def take_steps(db: Database, settings: Settings, *, sweep: bool) -> None:

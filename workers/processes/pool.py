@@ -1,6 +1,5 @@
 """`hq worker`: the process that has imported everything, and from which workers are forked."""
 
-import gc
 import os
 import signal
 import threading
@@ -15,12 +14,15 @@ from redis import Redis, RedisError
 
 from hq_core.base.errors import Unavailable
 from hq_core.base.limits import FULL_DISK_BYTES, SANDBOX_SPARE_DISK_BYTES
+from hq_core.base.loading import loading_for_good
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import CHANGED, Database
 from hq_core.base.storage.listener import Listener
 from hq_core.base.texts import templates
-from hq_core.model.jobs import Queue
-from hq_core.records.chat.language import phrase
+from hq_core.model.goals import Goal
+from hq_core.model.jobs import Job, Queue
+from hq_core.model.tasks import Task
+from hq_core.model.team import Run
 from hq_core.records.delivery.surfaces import all_surfaces
 from hq_core.records.goals.find_goal import active_goals
 from hq_core.records.jobs.hosts import register_host, unregister_host
@@ -36,19 +38,21 @@ from workers.processes.job_runner import host_name, jobs_left_by_last_start
 from workers.processes.queues import QUEUED, connect_redis, untaken_jobs
 from workers.processes.worker import is_accessible, serve
 from workers.sandbox.disk import free_bytes
-from workers.sandbox.probe import require_sandbox
 
 REPORT_SECONDS = 5
 LOOK_SECONDS = BEAT_SECONDS
 DISK_MARKS = (FULL_DISK_BYTES, SANDBOX_SPARE_DISK_BYTES)
-RESTART_SECONDS = 0.5
+RESTART_SECONDS = 0.2
 GRACE_SECONDS = 0.05
+# A table's first query is slow to build, and a worker inherits what the pool has built.
+FIRST_READ = (Job, Run, Task, Goal)
 
 
 def main(settings: Settings, ready: Callable[[], None]) -> None:
-    warm_up()
     db = Database(settings.database_url.get_secret_value())
-    _rehearse(db, settings)
+    with loading_for_good():
+        warm_up()
+        _rehearse(db, settings)
     stopping = threading.Event()
     wake, waker = os.pipe()
 
@@ -112,7 +116,8 @@ def _stop_workers(kinds: list[WorkerGroup]) -> None:
 
 
 def _grow(kinds: list[WorkerGroup], redis: Redis, host: str) -> None:
-    if any((waiting := untaken_jobs(redis, host)).values()):
+    waiting = untaken_jobs(redis, host)
+    if any(waiting[forks.queue] and forks.processes for forks in kinds):
         # The job that led to this one has often just ended, and its worker is about to be free.
         time.sleep(GRACE_SECONDS)
         waiting = untaken_jobs(redis, host)
@@ -121,7 +126,6 @@ def _grow(kinds: list[WorkerGroup], redis: Redis, host: str) -> None:
 
 
 def warm_up() -> None:
-    require_sandbox()
     dispatcher.warm_up()
     load_tools()
     trusted_certificates()
@@ -131,11 +135,10 @@ def warm_up() -> None:
 
 def _rehearse(db: Database, settings: Settings) -> None:
     with db.read() as tx:
-        phrase(tx, "merge")
+        for table in FIRST_READ:
+            tx.get(table, 0)
         roles = [role for goal in active_goals(tx) for role in all_roles(tx, goal.id)]
     rehearse(settings, {model_for(role, settings) for role in roles})
-    # What is frozen is never touched by the collector, and so stays shared between the forks.
-    gc.freeze()
 
 
 def _report(db: Database, settings: Settings, workers: Sequence[tuple[str, int]] = ()) -> None:

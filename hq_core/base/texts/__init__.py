@@ -30,12 +30,15 @@ def render(template: str, /, **values: object) -> str:
 def templates() -> "Environment":
     from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+    from hq_core.base.texts.compiled import CompiledTemplates
+
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent),
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=CompiledTemplates(),
     )
     environment.filters.update(one_line=one_line, ending=ending, data=as_data)
     return environment

@@ -5,7 +5,7 @@ import json
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, redirect_stdout
 from pathlib import Path
 from statistics import median, quantiles
 
@@ -44,7 +44,11 @@ class Sender:
 
 
 def measure():
-    with tempfile.TemporaryDirectory(prefix="hq-bench-") as folder, World(Path(folder)) as world:
+    with (
+        tempfile.TemporaryDirectory(prefix="hq-bench-") as folder,
+        redirect_stdout(None),
+        World(Path(folder)) as world,
+    ):
         world.model.producer = answering
         world.up()
         world.hq("goal", "add", "quiet")
@@ -65,7 +69,6 @@ def measure():
         with world.db.read() as tx:
             assert tx.scalar(select(func.count(OutsideEvent.id))) == STORM + SINGLE + 1
         on_events = [talk for talk in world.model.tacts if 'from="event"' in talk.opening]
-        world.log.write_text("")
         return {
             "the first webhook after a start, ms": first,
             "a webhook that files an item, median ms": median(single),

@@ -1,19 +1,15 @@
 """What roles and skills add to a hire, and how long installing and the graph's check take."""
 
-import tempfile
-import time
-from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
 from sqlalchemy import text
 
+from benchmarks.rig import fresh_database, median_ms
 from hq_admin.doctor.graph import graph
-from hq_admin.servers.postgres import Postgres
 from hq_core.base.limits import RULES
 from hq_core.records.team.roles import find_role, working_roles
 from hq_core.rules.team.rules import add_owners_rule
-from tests.conftest import Databases
 from tests.roles.shelf import change_role, write, write_skill
 from tests.scene import Scene
 from workers.agents.skills import lay_out_skills
@@ -28,21 +24,12 @@ ANALYZE
 """
 
 
-def milliseconds(step: Callable[[], object], times: int = 1) -> float:
-    began = time.perf_counter()
-    for _ in range(times):
-        step()
-    return (time.perf_counter() - began) * 1000 / times
-
-
 def measure() -> dict[str, float]:
     with (
-        tempfile.TemporaryDirectory() as folder,
-        Postgres(Path(folder)).used() as url,
-        closing(Databases(url)) as databases,
-        closing(Scene(databases.fresh(), Path(folder))) as scene,
+        fresh_database() as (url, folder),
+        closing(Scene(url, folder)) as scene,
     ):
-        return _measure(scene, Path(folder))
+        return _measure(scene, folder)
 
 
 def _measure(scene: Scene, folder: Path) -> dict[str, float]:
@@ -51,8 +38,8 @@ def _measure(scene: Scene, folder: Path) -> dict[str, float]:
         skill = write_skill(kit, f"s{number}", "Use it for this. " * 15)
         for page in range(4):
             write(skill / f"references/{page}.md", f"{number} {page} " * 1000)
-    install = milliseconds(
-        lambda: add_skills(scene.db, scene.settings, str(kit), "", (), replace=False)
+    install = median_ms(
+        lambda: add_skills(scene.db, scene.settings, str(kit), "", (), replace=False), 1
     )
     figures = {"install 160 skills of 5 files, ms": install}
     with scene.db.write_unlocked() as tx:
@@ -66,8 +53,8 @@ def _measure(scene: Scene, folder: Path) -> dict[str, float]:
             ("list the working roles", lambda: working_roles(tx, 1), 200),
             ("lay out 3 skills", lambda: lay_out_skills(tx, writer, None, folder / "files"), 1),
         ):
-            figures[f"{name}, ms"] = milliseconds(step, times)
+            figures[f"{name}, ms"] = median_ms(step, times)
         tx.execute(text(CHAIN))
     with scene.db.read() as tx:
-        figures["check a chain of 100,000 tasks, ms"] = milliseconds(lambda: list(graph(tx)))
+        figures["check a chain of 100,000 tasks, ms"] = median_ms(lambda: list(graph(tx)), 1)
     return figures

@@ -92,13 +92,14 @@ def measure():
         world.model.producer, world.model.role = producer, coder
         world.commit({"pay.conf": "card = accepted\n"} | {f"{n}.txt": "" for n in range(FILES)})
         world.open_shop()
+        landed = f"{world.git('rev-parse', 'main')}..main"
         world.hq("budget", "month", PLENTY)
         world.hq("goal", "set", "main", "--daily-usd", PLENTY)
         for goal in sorted({max(1, tasks * (n + 1) // SAMPLES) for n in range(SAMPLES)}):
             began = time.monotonic()
             merge_more(world, done, goal)
             rate, done = (goal - done) / (time.monotonic() - began), goal
-            assert world.git("rev-list", "--count", "--merges", "main") == str(done)
+            assert world.git("rev-list", "--count", "--first-parent", landed) == str(done)
             rest(world)
             samples[done] = {"tasks a second": rate} | footprint(world)
             told = "; ".join(f"{name} {value:.4g}" for name, value in samples[done].items())

@@ -24,7 +24,7 @@ class Key(Generic[T]):
         """Read once a transaction, as each phrase asks for the language."""
         known: dict[str, T | None] = tx.info.setdefault(Preference, {})
         if self.name not in known:
-            known[self.name] = tx.scalar(_VALUE, {"name": self.name})
+            known[self.name] = tx.connection().scalar(_VALUE, {"name": self.name})
         return known[self.name]
 
     def set(self, tx: Tx, value: T | None) -> None:

@@ -20,6 +20,7 @@ from hq_core.records.budgets.prices import price_of
 from hq_core.records.budgets.providers import find_provider, provider_name
 from hq_core.records.chat.language import phrase
 from hq_core.records.chat.outbox import say
+from hq_core.records.tasks.graph import lineage_of
 from hq_core.records.team.roles import Role
 from hq_core.rules.budgets.cool_down import is_cooling_down
 from hq_core.rules.budgets.ledger import REPLY_FLOOR
@@ -109,10 +110,8 @@ def spent_budget_above(tx: Tx, task: Task) -> str | None:
         if need_of(each, for_tact=for_tact)
     }
     above = [(Scope.MONTH, 0), (Scope.DAY, task.goal_id), (Scope.SOURCE, task.source_id or 0)]
-    step: Task | None = task
-    while short and step:
-        above.append((Scope.TASK, step.id))
-        step = tx.get(Task, step.parent_id) if step.parent_id else None
+    if short:
+        above += [(Scope.TASK, each.id) for each in lineage_of(tx, task)]
     return next((f"waits-money-{key[0]}" for key in above if key in short), None)
 
 

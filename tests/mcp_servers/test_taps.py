@@ -12,6 +12,7 @@ from hq_core.records.jobs.leases import WAITING
 from hq_core.records.mcp.tools import permitted_tool
 from hq_core.records.tasks.records import comments_of
 from hq_core.rules.mcp.calls import request_call
+from hq_core.rules.mcp.waiting_run import reserve
 from hq_core.rules.team.incarnations import end_incarnation
 from tests.mcp_servers.crm import FIND, tool
 from tests.roles.shelf import role_of
@@ -83,6 +84,18 @@ def test_a_slow_tap_holds_the_task_and_the_successor_hears_the_result(scene, cod
     scene.dispatch()
     assert [run.name for run in scene.live_runs()] == ["coder-2"]
     assert "OP-1 ran once" in coder.last_comment() and "Made as no. 41." in coder.last_comment()
+
+
+def test_a_call_that_a_dead_run_had_reserved_is_made_by_another_worker(scene, crm, coder):
+    coder.asks()
+    with scene.db.write() as tx:
+        reserve(tx, tx.get_one(Operation, 1))
+    scene.tap("Run it")
+    coder.work()
+    assert crm.calls() == []
+    scene.wait(seconds=11)
+    coder.work()
+    assert coder.stages() == ["done"]
 
 
 def test_a_no_is_final_and_long_arguments_come_whole_as_a_file(scene, crm, coder):

@@ -1,5 +1,6 @@
 """An MCP server over stdio that misbehaves as its folder's `plan.json` says. It imports no SDK."""
 
+import itertools
 import json
 import os
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 
 folder = Path(sys.argv[1])
 plan = json.loads((folder / "plan.json").read_text())
+numbers = itertools.count(41)
 
 
 def send(message):
@@ -20,6 +22,8 @@ def misbehave(how):
     if how == "die":
         print(f"out of cheese with {os.environ.get('API_TOKEN')}", file=sys.stderr)
         sys.exit(3)
+    while how == "await a file" and not (folder / "go").exists():
+        time.sleep(0.02)
     while how == "one long line":
         sys.stdout.write("x" * 65536)
     while how == "endless messages":
@@ -45,7 +49,8 @@ for line in sys.stdin:
         result = {"tools": plan["tools"][start : start + 50]}
         result |= {"nextCursor": str(start + 50)} if plan["tools"][start + 50 :] else {}
     elif method == "tools/call":
-        result = plan.get("result", {"content": [{"type": "text", "text": "Made as no. 41."}]})
+        made = {"type": "text", "text": f"Made as no. {next(numbers)}."}
+        result = plan.get("result", {"content": [made]})
     else:
         if "id" in request:
             send({"id": request["id"], "error": {"code": -32601, "message": "Method not found"}})

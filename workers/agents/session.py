@@ -115,6 +115,8 @@ class Session:
                 loop.cancel()
                 await asyncio.wait([loop])
                 await self.shell.close()
+                if servers := self.tool_context.servers:
+                    await servers.aclose()
                 if self._calls_in_threads:
                     end_descendants()
         self._archive()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hq_core.base.storage.database import Tx
 from hq_core.model.tasks import Task
@@ -21,6 +21,9 @@ from workers.sandbox_tools.shell import Shell
 from workers.sandbox_tools.tools import SandboxTool
 from workers.workspace.workshop import Workshop
 
+if TYPE_CHECKING:
+    from workers.mcp.servers import OpenServers
+
 
 @dataclass
 class ToolContext:
@@ -30,6 +33,7 @@ class ToolContext:
     run: Run
     role: Role
     handouts: Handouts
+    servers: "OpenServers | None" = field(default=None, init=False)  # from its first MCP call
 
     @contextmanager
     def write(self, *, wake: bool = True) -> Iterator[tuple[Tx, Run]]:

@@ -1,54 +1,17 @@
-"""Makes a call that the owner has tapped for, once."""
+"""Makes a tapped MCP call for which no run waits any more."""
 
 import asyncio
+from contextlib import aclosing
 
-from hq_core.base.errors import Refused, Superseded
-from hq_core.model.delivery import Stage
-from hq_core.records.delivery.operations import begin_effect, controlled_operation
-from hq_core.rules.mcp.call_results import (
-    record_answer,
-    record_not_called,
-    record_unknown,
-    store_answer,
-)
-from hq_core.rules.mcp.calls import Call, reason_not_to_call, withdraw_call
 from workers.base.job_context import JobContext
-from workers.mcp.link import ServerFault
 
 
 def run(context: JobContext) -> None:
-    from workers.mcp.servers import call_tool
+    from workers.mcp.servers import OpenServers
+    from workers.mcp.tapped_call import make_call
 
-    def begin(_: object) -> None:
-        with context.write(wake=False) as tx:
-            if reason := reason_not_to_call(tx, controlled_operation(tx, context.job.id)):
-                raise Refused(reason)
-            begin_effect(tx, context.job.id, begun=True)
+    async def on_a_new_connection() -> None:
+        async with aclosing(OpenServers(context.db, context.settings)) as servers:
+            await make_call(context, servers)
 
-    with context.db.read() as tx:
-        call = Call.of(controlled_operation(tx, context.job.id))
-    server, _, tool = call.tool.partition(".")
-    try:
-        calling = call_tool(context.db, context.settings, server, tool, call.arguments, begin)
-        answer = asyncio.run(calling)
-    except Superseded:
-        raise
-    except Refused as refusal:
-        _record_failure(context, refusal)
-        return
-    with context.db.write_unlocked() as tx:
-        blobs = store_answer(tx, answer)
-    with context.finish() as tx:
-        record_answer(tx, controlled_operation(tx, context.job.id), answer, blobs)
-
-
-def _record_failure(context: JobContext, refusal: Refused) -> None:
-    with context.finish() as tx:
-        operation = controlled_operation(tx, context.job.id)
-        if operation.stage is Stage.ACTING:
-            cause = refusal.cause if isinstance(refusal, ServerFault) else str(refusal)
-            record_unknown(tx, operation, cause)
-        elif reason := reason_not_to_call(tx, operation):
-            withdraw_call(tx, operation, reason)
-        else:
-            record_not_called(tx, operation, str(refusal))
+    asyncio.run(on_a_new_connection())

@@ -12,7 +12,7 @@ from workers.actions.secrets import known_secrets, own_credentials, redact
 
 
 class ServerFault(Refused):
-    """The server failed. `cause` completes "it had begun, and then"."""
+    """The server failed. `cause` is a clause, such as "it ended with exit 3"."""
 
     def __init__(self, server: str, cause: str) -> None:
         super().__init__(f"The MCP server {server} failed: {cause}.")
@@ -45,5 +45,5 @@ class Link:
 
 
 def home_of(settings: Settings, name: str) -> Path:
-    """It lasts between calls, so that `npx` and `uvx` download a server once."""
+    """It outlasts a run, so that `npx` and `uvx` download a server once."""
     return settings.home / "mcp" / name

@@ -1,7 +1,9 @@
 """The use cases that reach a server: add it, list its tools anew, and call one of them."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable
+from contextlib import aclosing, suppress
 from typing import Any
 
 from hq_core.base.errors import Refused
@@ -21,8 +23,8 @@ from hq_core.records.mcp.servers import (
 from hq_core.records.mcp.tools import ServerTool, ToolDefinition, find_tool, tools_of
 from hq_core.rules.mcp.call_results import Answer
 from hq_core.rules.mcp.tool_changes import allow, ask_about_tools, note_tools
-from workers.mcp.client import Session, talk
-from workers.mcp.link import Link, SignInNeeded
+from workers.mcp.client import Session, list_tools
+from workers.mcp.link import Link, ServerFault, SignInNeeded
 from workers.mcp.schemas import check_arguments
 
 
@@ -45,7 +47,7 @@ def add_server(
     # A command's first start may download it.
     seconds = seconds or (MCP_FIRST_START_SECONDS if connection.words else 0)
     try:
-        listed = asyncio.run(talk(Link(db, settings, name, connection), Session.tools, seconds))
+        listed = asyncio.run(list_tools(Link(db, settings, name, connection), seconds))
     except SignInNeeded:
         if sign_in is None:
             raise
@@ -62,7 +64,7 @@ def add_server(
 def _after_sign_in(link: Link, sign_in: Callable[[Link], None]) -> list[ToolDefinition]:
     try:
         sign_in(link)
-        return asyncio.run(talk(link, Session.tools))
+        return asyncio.run(list_tools(link))
     except BaseException:
         with link.db.write(wake=False) as tx:
             forget_secret(tx, sign_in_name(link.name))
@@ -78,46 +80,72 @@ def link_to(db: Database, settings: Settings, name: str) -> tuple[McpServer, Lin
 
 def refresh_tools(db: Database, settings: Settings, name: str) -> None:
     server, link = link_to(db, settings, name)
-    _note(db, server, asyncio.run(talk(link, Session.tools)))
+    _note(db, server, asyncio.run(list_tools(link)))
+
+
+class OpenServers:
+    """Keeps each connection until `aclose`, so that a server keeps its state between calls."""
+
+    def __init__(self, db: Database, settings: Settings) -> None:
+        self._db, self._settings = db, settings
+        self._sessions: dict[int, Session] = {}  # by the server's id
+        self._turns = defaultdict[str, asyncio.Lock](asyncio.Lock)
+
+    async def call(
+        self,
+        name: str,
+        tool: str,
+        arguments: dict[str, Any],
+        just_before: Callable[[ServerTool], None],
+    ) -> Answer:
+        """Lists the tools first, on the same connection, so that a changed one is not called.
+
+        `just_before` stops the call by raising `Refused`.
+        """
+        server, link = await asyncio.to_thread(link_to, self._db, self._settings, name)
+
+        def admit(listed: list[ToolDefinition]) -> None:
+            _note(self._db, server, listed)
+            with self._db.read() as tx:
+                found = find_tool(tx, server, tool)
+            found.require_on()
+            check_arguments(found, arguments)
+            just_before(found)
+
+        async with self._turns[name]:
+            await asyncio.to_thread(admit, await self._tools(server, link))
+            return await self._sessions[server.id].call(tool, arguments)
+
+    async def read(self, name: str, tool: str, arguments: dict[str, Any]) -> Answer:
+        return await self.call(name, tool, arguments, _require_reading)
+
+    async def aclose(self) -> None:
+        sessions, self._sessions = self._sessions, {}
+        self._turns.clear()
+        await asyncio.gather(*(each.aclose() for each in sessions.values()))
+
+    async def _tools(self, server: McpServer, link: Link) -> list[ToolDefinition]:
+        """Connects anew if a key has changed, or if the server has ended or forgotten HQ."""
+        if kept := self._sessions.get(server.id):
+            if kept.link.connection == link.connection:
+                kept.link.hidden |= link.hidden
+                with suppress(ServerFault):
+                    return await kept.tools()
+            await kept.aclose()
+        session = self._sessions[server.id] = Session(link)
+        return await session.tools()
 
 
 async def call_reading_tool(
     db: Database, settings: Settings, server: str, tool: str, arguments: dict[str, Any]
 ) -> Answer:
-    def require_reading(found: ServerTool) -> None:
-        if found.row.use is not Use.READING:
-            raise Refused(f"{found.name} is an action: it runs only after the owner's tap.")
-
-    return await call_tool(db, settings, server, tool, arguments, require_reading)
+    async with aclosing(OpenServers(db, settings)) as servers:
+        return await servers.read(server, tool, arguments)
 
 
-async def call_tool(
-    db: Database,
-    settings: Settings,
-    name: str,
-    tool: str,
-    arguments: dict[str, Any],
-    just_before: Callable[[ServerTool], None],
-) -> Answer:
-    """Lists the tools first, on the same connection, so that one that has changed is not called.
-
-    `just_before` stops the call by raising `Refused`.
-    """
-    server, link = await asyncio.to_thread(link_to, db, settings, name)
-
-    def admit(listed: list[ToolDefinition]) -> None:
-        _note(db, server, listed)
-        with db.read() as tx:
-            found = find_tool(tx, server, tool)
-        found.require_on()
-        check_arguments(found, arguments)
-        just_before(found)
-
-    async def work(session: Session) -> Answer:
-        await asyncio.to_thread(admit, await session.tools())
-        return await session.call(tool, arguments)
-
-    return await talk(link, work)
+def _require_reading(tool: ServerTool) -> None:
+    if tool.row.use is not Use.READING:
+        raise Refused(f"{tool.name} is an action: it runs only after the owner's tap.")
 
 
 def _note(db: Database, server: McpServer, listed: list[ToolDefinition]) -> None:

@@ -1,4 +1,4 @@
-"""What bounds one connection, so that a server that floods costs little."""
+"""What bounds each request on a connection, so that a server that floods costs little."""
 
 import anyio
 
@@ -14,6 +14,11 @@ class Watch:
         self.status = 0  # of the last HTTP reply to a message
         self.last_words = b""  # the end of a command's errors, and of what was not a message
         self._bytes = self._lines = 0
+
+    def allow(self, seconds: float) -> None:
+        """Starts the counts anew, for the next request."""
+        self.scope.deadline = anyio.current_time() + seconds
+        self.status = self._bytes = self._lines = 0
 
     def stop(self, fault: str) -> None:
         self.fault = self.fault or fault

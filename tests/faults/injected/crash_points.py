@@ -22,7 +22,7 @@ from hq_core.base.storage.database import Database
 
 WRITE = re.compile(r"\b(INSERT INTO|(?<!FOR )(?<!DO )(?<!KEY )UPDATE|DELETE FROM) (\w+)")
 # These go on by the clock, whatever the job.
-PERIODIC = ("_beat", "_report")
+PERIODIC = ("_beat", "_report", "renew_lease")
 # A note of the time or a setting, which is no step of a request.
 INCIDENTAL = ("preferences",)
 
@@ -132,26 +132,31 @@ def watch_telegram():
 
 def watch_jobs():
     from hq_core.records.jobs import leases
+    from hq_core.rules.mcp import call_results
     from workers.forges.api import Api
     from workers.git import pushes
-    from workers.jobs import mcp_call
     from workers.models.attempt import Attempt
 
     claim, make = leases.claim, Attempt.make
+    outer = {}  # A run that makes a tapped call takes that job inside its own.
 
     def watched_claim(*arguments):
         if job := claim(*arguments):
+            outer.clear()
+            if (here.who, job.kind) == ("incarnation", "call"):
+                outer.update(vars(here))
             here.who, here.job, here.passed = job.kind, job.id, Counter()
             here.work = f"{job.kind} {job.label.split()[-1]}"
         return job
 
     async def watched_make(*arguments):
+        vars(here).update(outer)
         with effect("model request") if here.job else nullcontext():
             return await make(*arguments)
 
     leases.claim, Attempt.make = watched_claim, watched_make
     watch(smtplib.SMTP, "sendmail", lambda *_: "mail")
-    watch(mcp_call, "store_answer", lambda *_: "MCP call")
+    watch(call_results, "store_answer", lambda *_: "MCP call")
     watch(pushes, "land", lambda *_: "landing")
     watch(pushes, "push", lambda *_: "push")
     watch(

@@ -19,7 +19,7 @@ class Site(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def serve(self, path, body="", kind="text/html", status=200, **headers):
-        """`body` is text, bytes, or an iterator of bytes. Returns the page's address."""
+        """Returns the address. `body` is text, bytes, their iterator, or a function of the path."""
         named = {name.replace("_", "-"): value for name, value in headers.items()}
         self.pages[path] = status, {"Content-Type": kind, **named}, body
         return self.url + path
@@ -37,6 +37,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.seen.append(self.path)
         self.server.headers = dict(self.headers)
         status, headers, body = self.server.pages.get(urlsplit(self.path).path, (404, {}, ""))
+        body = body(self.path) if callable(body) else body
         body = body.encode() if isinstance(body, str) else body
         if isinstance(body, bytes):
             headers = {"Content-Length": str(len(body))} | headers

@@ -15,6 +15,7 @@ from workers.web.search import search
 
 ENGINE = "html.duckduckgo.com"
 FOUND = """<div class="result__body"><h2>Paylib</h2><a href="https://paylib.test/">Pay.</a></div>"""
+NOTHING = """<div class="result__body"><div class="no-results">No results.</div></div>"""
 
 
 def no_name_resolves(_):
@@ -48,14 +49,17 @@ def engine(tmp_path, proxy, monkeypatch):
     host.cache_clear()
 
 
-def test_the_search_with_no_key_finds_and_says_when_it_is_turned_away(engine, find):
+def test_the_search_with_no_key_tells_nothing_found_from_being_turned_away(engine, find):
     engine.serve("/html/", FOUND)
     assert find() == [("Paylib", "https://paylib.test/", "Pay.")]
     assert "%26+retries" in engine.seen[0]
-    engine.serve("/html/", "Are you a robot?", status=202)
-    with pytest.raises(Refused, match="The search failed") as failure:
-        find()
-    assert "no results" not in str(failure.value).lower()
+    engine.serve("/html/", lambda path: NOTHING if "retries" in path else FOUND)
+    assert find() == []
+    for status in (202, 200):
+        engine.serve("/html/", "Are you a robot?", status=status)
+        with pytest.raises(Refused, match="The search failed") as failure:
+            find()
+        assert "no results" not in str(failure.value).lower()
 
 
 def test_searxng_tells_nothing_found_from_a_failure(site, find):

@@ -29,21 +29,34 @@ def ask(scene, wanted, name="T1"):
     return scene.messages()[-1]
 
 
-def test_only_the_owners_own_words_open_a_site(scene):
-    words = "See (https://Docs.test/pay?v=2), https://оплата.рф, stripe.com. main.py, me@mail.ru"
+def test_only_the_owners_own_words_open_an_address_and_no_other_on_its_site(scene):
+    words = "See (https://Docs.test/pay?v=2), https://оплата.рф/цены, stripe.com. main.py, "
+    words += "me@mail.ru (https://wiki.test/Tea_(meal)#Kinds) and https://wiki.test/Pay_(film)."
     scene.specify(scene.say(words), sources="https://specified.test")
     with scene.on("T1") as (tx, task):
         store_words(tx, task, Words(text="https://forward.test", kind=Kind.FORWARD, source="Ivan"))
         store_words(tx, task, Words(text="this", quote="https://quoted.test"))
-    for url in ("docs.test/pay?v=2", "http://docs.test/errors", "оплата.рф/цены"):
-        assert verdict(scene, url) is Verdict.WRITTEN
-    for url in ("www.docs.test", "stripe.com/docs"):
+    for url in (
+        *("docs.test/pay?v=2", "http://docs.test/pay/", "оплата.рф/цены"),
+        *("wiki.test/Tea_(meal)", "wiki.test/Pay_(film)"),
+    ):
+        assert verdict(scene, url) is Verdict.WRITTEN, url
+    for url in ("www.docs.test/pay", "stripe.com"):
         assert verdict(scene, url) is Verdict.ALLOWED
     for url in (
-        *("docs.test/form?code=secret", "docs.test:8443", "a.docs.test", "docs.test.evil.test"),
+        *("docs.test/secret", "docs.test/pay/secret", "stripe.com/secret", "docs.test/pay?secret"),
+        *("docs.test/p%61y", "docs.test/pay///", "docs.test/pay?v=%32"),
+        *("docs.test:8443/pay", "a.docs.test/pay", "docs.test.evil.test/pay"),
         *("forward.test", "quoted.test", "specified.test", "main.py", "mail.ru", "how to pay"),
     ):
         assert verdict(scene, url) is None, url
+
+
+def test_a_tap_opens_more_of_a_written_site_even_if_that_is_a_private_one(scene):
+    scene.specify(scene.say("See http://wiki.test/pay"))
+    ask(scene, "http://wiki.test/refunds")
+    scene.tap("Once")
+    assert verdict(scene, "http://wiki.test/refunds") is Verdict.WRITTEN
 
 
 def test_an_item_from_outside_has_no_words_and_opens_no_site(scene):

@@ -13,22 +13,12 @@ from hq_core.rules.team.sites import (
     open_site_question,
     verdict_on,
     without_www,
+    wrote_site,
 )
 from workers.agents.owner_wait import wait_for_owner
 from workers.agents.toolbox import RoleContext
 from workers.network.reach import Reach
-from workers.web.address import Address, parse_address
-
-
-def standing_reach(context: RoleContext) -> Reach:
-    """The role's own hosts, and the surface's with its package registries."""
-    hosts = context.workshop.setup_reach.hosts.union(context.role.hosts)
-    return Reach(hosts, public=has_open_web(context.role, context.run))
-
-
-async def permit(context: RoleContext, url: str, why: str = "") -> Reach:
-    """The standing reach, with this address's site. Raises `Refused` if the owner says no."""
-    return await Trip(context, why).permit(parse_address(url), None)
+from workers.web.address import Address
 
 
 async def permit_search(context: RoleContext, query: str, why: str) -> None:
@@ -41,7 +31,9 @@ class Trip:
 
     def __init__(self, context: RoleContext, why: str) -> None:
         self._context, self._why = context, why
-        self._reach = standing_reach(context)
+        # The role's own hosts, and the surface's with its package registries.
+        hosts = context.workshop.setup_reach.hosts.union(context.role.hosts)
+        self._reach = Reach(hosts, public=has_open_web(context.role, context.run))
 
     async def permit(self, address: Address, previous: Address | None) -> Reach:
         reach = self._reach
@@ -88,8 +80,10 @@ async def _verdict(context: RoleContext, visit: Visit, why: str) -> Verdict:
             task = tx.get_one(Task, context.run.task_id)
             if (verdict := verdict_on(tx, task, visit)) or open_site_question(tx, task):
                 return verdict
-        if visit.site.partition(":")[0] == "localhost":
-            raise Refused("localhost would be HQ's machine. Reach a server of your own with curl.")
+            if visit.site.partition(":")[0] == "localhost" and not wrote_site(tx, task, visit):
+                raise Refused(
+                    "localhost would be HQ's machine. Reach a server of your own with curl."
+                )
         with context.working(wake=True) as (tx, _, task):
             ask_about(tx, task, visit, why)
         return None

@@ -1,11 +1,12 @@
 """What a role without the open web may fetch or search for, as an address can carry data out."""
 
 import re
-from collections.abc import Sequence
+import string
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
-from urllib.parse import unquote, urlsplit
+from urllib.parse import SplitResult, quote, urlsplit
 
 from sqlalchemy import select
 
@@ -48,7 +49,7 @@ class Visit:
 
 
 class Verdict(Enum):
-    WRITTEN = auto()  # the owner wrote this very site
+    WRITTEN = auto()  # allowed, on a site that the owner wrote, so it may be a private one
     ALLOWED = auto()
     REFUSED = auto()
 
@@ -77,8 +78,20 @@ def has_open_web(role: Role, run: Run) -> bool:
 
 def verdict_on(tx: Tx, task: Task, visit: Visit) -> Verdict | None:
     """None if only the owner can say."""
-    if verdict := _by_owners_words(tx, task, visit):
-        return verdict
+    is_written = any(_is_same_page(each, visit) for each in _written_on_site(tx, task, visit))
+    verdict = Verdict.ALLOWED if is_written else _by_owners_taps(tx, task, visit)
+    if verdict is Verdict.ALLOWED and wrote_site(tx, task, visit):
+        return Verdict.WRITTEN
+    return verdict
+
+
+def wrote_site(tx: Tx, task: Task, visit: Visit) -> bool:
+    """Whether the owner wrote this very host, with http or https."""
+    written = _written_on_site(tx, task, visit)
+    return any(each.scheme and _site(each) == visit.site for each in written)
+
+
+def _by_owners_taps(tx: Tx, task: Task, visit: Visit) -> Verdict | None:
     surface = surface_of(tx, task)
     if surface and visit.site in surface.allowed_sites:
         return Verdict.ALLOWED
@@ -134,21 +147,24 @@ def without_www(site: str) -> str:
     return site.removeprefix("www.")
 
 
-def _by_owners_words(tx: Tx, task: Task, visit: Visit) -> Verdict | None:
-    """Any page of their site. A query must be their own, as that is how a form takes data."""
-    if visit.site == SEARCH:
-        return None
-    query, verdict = unquote(urlsplit(visit.exact).query), None
-    for address in _written_addresses(tx, task):
+def _is_same_page(written: SplitResult, visit: Visit) -> bool:
+    """Letter for letter, as a path, a query and even their escapes can all carry data."""
+    wanted = urlsplit(visit.exact)
+    path, query = (quote(part, safe=string.punctuation) for part in (written.path, written.query))
+    return wanted.path.removesuffix("/") == path.removesuffix("/") and wanted.query in ("", query)
+
+
+def _written_on_site(tx: Tx, task: Task, visit: Visit) -> Iterator[SplitResult]:
+    for address in _written_addresses(tx, task) if visit.site != SEARCH else ():
         has_scheme = address.lower().startswith(("http://", "https://"))
         with suppress(ValueError):
             parts = urlsplit(address if has_scheme else f"//{address}")
-            site = label((parts.hostname or "").encode("idna").decode(), parts.port)
-            if without_www(site) == without_www(visit.site) and query in ("", unquote(parts.query)):
-                if has_scheme and site == visit.site:
-                    return Verdict.WRITTEN
-                verdict = Verdict.ALLOWED
-    return verdict
+            if without_www(_site(parts)) == without_www(visit.site):
+                yield parts
+
+
+def _site(address: SplitResult) -> str:
+    return label((address.hostname or "").encode("idna").decode(), address.port)
 
 
 def _written_addresses(tx: Tx, task: Task) -> list[str]:
@@ -159,4 +175,6 @@ def _written_addresses(tx: Tx, task: Task) -> list[str]:
         texts += [part.text for part in owner_input(tx, each).parts if part.is_owners]
         if each.origin is Origin.ROUTINE:  # whose whole text the owner confirmed
             texts.append(each.body)
-    return [found.rstrip(".,;:!?)'") for text in texts for found in _ADDRESS.findall(text)]
+    found = [each.rstrip(".,;:!?)'") for text in texts for each in _ADDRESS.findall(text)]
+    # A bracket that was opened inside the address is closed there too, as on Wikipedia.
+    return [each + ")" * (each.count("(") - each.count(")")) for each in found]

@@ -5,11 +5,14 @@ from sqlalchemy import select
 
 from hq_core.base.errors import Refused
 from hq_core.base.limits import PROOF_TRIES
+from hq_core.base.storage.preferences import LANGUAGE
 from hq_core.model.jobs import Job
 from hq_core.model.proof import ProofRun
 from hq_core.records.delivery.linters import only_lints
+from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.jobs.endings import DIED
 from hq_core.rules.delivery import acceptance
+from hq_core.rules.forges.description import public_body
 from hq_core.wiring.jobs import abandon
 from tests.proof.conftest import RUN_TESTS
 from tests.scene import PRODUCER
@@ -33,6 +36,12 @@ def test_a_change_that_touches_no_test_runs_no_extra_check(prover):
     assert jobs(prover, "proof") == []
 
 
+def pull_request_text(prover):
+    with prover.on("T1") as (tx, task):
+        LANGUAGE.set(tx, "ru")
+        return public_body(tx, task, submission_of(tx, task))
+
+
 def test_proof_goes_beside_the_check_and_the_verdict_waits_for_it(prover):
     prover.start_from(OLD)
     prover.submit(FIX | NEW_TEST)
@@ -45,6 +54,7 @@ def test_proof_goes_beside_the_check_and_the_verdict_waits_for_it(prover):
     prover.run()
     assert prover.tact()[1] == ["T1"]
     assert "A test fails without the change" in prover.briefing()
+    assert "\n    a test fails without it\n" in pull_request_text(prover)
 
 
 def test_work_that_fails_its_checks_waits_for_no_proof_until_they_are_waived(prover):
@@ -57,7 +67,8 @@ def test_work_that_fails_its_checks_waits_for_no_proof_until_they_are_waived(pro
     with prover.on("T1") as (tx, task):
         acceptance.ask_waiver(tx, task, PRODUCER, "An old fault.")
     prover.tap("Waive it")
-    assert "⚠ passes only because it changes tests/test_card.sh" in prover.line()
+    warning = "⚠ passes only because it changes tests/test_card.sh"
+    assert warning in prover.line() and warning in pull_request_text(prover)
 
 
 def test_a_test_that_proves_nothing_is_told_to_the_producer(prover):

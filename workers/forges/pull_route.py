@@ -37,6 +37,7 @@ class PullRoute:
         self.pull = pull
         self._there: Pull | None = None
         self.squashes = False  # if the repository allows it
+        self.last_body = ""  # replaces its text just before the merge
         self._is_unchecked = False
 
     def is_open(self) -> bool:
@@ -62,10 +63,8 @@ class PullRoute:
         else:
             opened = self._forge.open_pull(self.pull.branch, self._mirror.branch, title, body)
             with self._context.write(wake=False) as tx:
-                pull, task = (
-                    tx.get_one(PullRequest, self.pull.id),
-                    tx.get_one(Task, self.pull.task_id),
-                )
+                pull = tx.get_one(PullRequest, self.pull.id)
+                task = tx.get_one(Task, pull.task_id)
                 pull.number, pull.url = opened.number, opened.url
                 record(tx, task, HQ, "pull request opened", opened.url)
                 add_comment(tx, task, HQ, CommentKind.PULL_REQUEST, opened.url)
@@ -98,12 +97,13 @@ class PullRoute:
             obstacle = obstacle_to(tx, pull, on_forge, self._mirror.branch)
             if obstacle and not obstacle.will_pass and not pull.undoes:
                 withdraw_line(tx, tx.get_one(Task, pull.task_id))
-            why = obstacle and f"{(told := obstacle.told(tx))[0].upper()}{told[1:]}: {pull.url}"
-        if obstacle and why:
+            told = obstacle.told(tx) if obstacle else ""
+        if obstacle:
+            why = f"{told[0].upper()}{told[1:]}: {pull.url}"
             raise NotYet(why, CI_SECONDS) if obstacle.will_pass else Refused(why)
 
     def combine(self, base: str, title: str) -> Combined:
-        """Makes a merge commit, as it goes onto the branch where that must be up to date."""
+        """Makes a merge commit, which is pushed if the forge wants the branch up to date."""
         return self._bench.combine(base, title, self._bench.work.tip)
 
     def land(self, combined: Combined, title: str) -> Landing:
@@ -115,6 +115,8 @@ class PullRoute:
         try:
             if there.is_behind:
                 raise Behind("The branch is behind its base.")
+            if self.last_body:
+                self._forge.edit_pull(there.number, body=self.last_body)
             self._forge.merge(there.number, self.pull.head, title, squash=self.squashes)
         except Behind as behind:
             self.push(combined.work.tip, self.pull.head)

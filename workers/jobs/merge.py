@@ -16,7 +16,7 @@ from hq_core.rules.delivery.freeze import outcomes_of
 from hq_core.rules.delivery.merges import record_merge, report_merge_blocked
 from hq_core.rules.delivery.publication import request_publishing
 from hq_core.rules.delivery.setbacks import conflict_setback, failed_checks_setback, send_back
-from hq_core.rules.forges.description import public_title
+from hq_core.rules.forges.description import closing_body, public_title
 from workers.base.job_context import JobContext
 from workers.forges.lander import ChecksFailed, Lander, Result, run_operation
 from workers.forges.pull_route import pull_route
@@ -38,6 +38,7 @@ def _merge(context: JobContext) -> Result:
         submission = tx.get_one(Submission, SubmissionArguments.of(operation).submission)
         work, pull = work_of(tx, submission.snapshot), pull_of(tx, task)
         title = public_title(tx, task) if is_remote(surface) else f"{task.title} ({task.name})"
+        body = closing_body(tx, task, submission)
         is_hosted = tx.get(Hosting, surface.id)
         contributions = contributions_to(tx, task)
     mirror, base = fetch_base(context.db, context.settings, surface)
@@ -54,7 +55,7 @@ def _merge(context: JobContext) -> Result:
         try:
             if pull and pull.snapshot_id == submission.snapshot_id:
                 with pull_route(context, surface, bench, mirror, pull) as route:
-                    route.squashes = not (keeps_all or people)
+                    route.squashes, route.last_body = not (keeps_all or people), body
                     return lander.land(route, base, record_merge)
             if is_hosted and not bench.landing_in(base):
                 return _publish_first

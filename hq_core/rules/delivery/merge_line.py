@@ -10,7 +10,7 @@ from hq_core.model.chat import Message, Question, QuestionKind
 from hq_core.model.delivery import Operation, Stage, Submission, Surface
 from hq_core.model.jobs import JobKind
 from hq_core.model.tasks import CommentKind, State, Task
-from hq_core.records.chat.language import phrase
+from hq_core.records.chat.language import language, phrase
 from hq_core.records.chat.questions import QuestionData, ask, close_question, open_questions
 from hq_core.records.delivery.base_branches import place_of
 from hq_core.records.delivery.landing_order import earlier_parts, landing_group
@@ -121,7 +121,7 @@ def message_of(tx: Tx, question: Question | None) -> Message | None:
 def evidence_of(tx: Tx, submission: Submission) -> str:
     """What the owner must know of the checks and tests before a tap."""
     checks = _checks(tx, submission) + _second_try(tx, submission)
-    proof = proof_on_the_line(tx, proof_of(tx, submission))
+    proof = proof_on_the_line(language(tx), proof_of(tx, submission))
     return " · ".join(filter(None, (checks, *proof, submission.note)))
 
 

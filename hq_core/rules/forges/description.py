@@ -10,6 +10,8 @@ from hq_core.model.delivery import Submission
 from hq_core.model.forges import Hosting
 from hq_core.model.tasks import Task
 from hq_core.records.actions.ready_made import issue_address
+from hq_core.records.delivery.proof import proof_of
+from hq_core.records.delivery.proof_phrases import proof_on_the_line
 from hq_core.records.inbox.words import words_of
 from hq_core.records.sources.lookup import events_of
 from hq_core.records.tasks.graph import lineage_of, unclosed_children
@@ -34,9 +36,15 @@ def public_body(tx: Tx, task: Task, submission: Submission) -> str:
         outcome=_escape_markup(clipped(outcome, OUTCOME_CHARACTERS)),
         submission=submission,
         outcomes=outcomes_of(submission),
+        proof=proof_on_the_line("en", proof_of(tx, submission)),
         issues=_issues(tx, task),
         is_last_part=_is_last_part(tx, task),
     )
+
+
+def closing_body(tx: Tx, task: Task, submission: Submission) -> str:
+    """For a part of an issue's work, which learns only at its merge whether it is the last."""
+    return public_body(tx, task, submission) if task.parent_id and _issues(tx, task) else ""
 
 
 def without_quotations(text: str, sources: Iterable[str]) -> str:

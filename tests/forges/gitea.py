@@ -91,6 +91,12 @@ class Gitea:
         assert reply.is_success, reply.text
         return reply.json() if reply.content else None
 
+    def upload(self, path, name, content):
+        headers = {"authorization": f"token {self.tokens['owner']}"}
+        self._client.post(
+            path, files={"attachment": (name, content)}, headers=headers
+        ).raise_for_status()
+
     def _answers(self):
         assert self._process.poll() is None
         try:
@@ -137,6 +143,16 @@ class OnGitea:
 
     def file_issue(self, title, text, who="owner"):
         return self.call("POST", "/issues", who, title=title, body=text)["number"]
+
+    def edit_issue(self, number, text):
+        self.call("PATCH", f"/issues/{number}", body=text)
+
+    def edit_comment(self, number, text):
+        last = self.call("GET", f"/issues/{number}/comments")[-1]
+        self.call("PATCH", f"/issues/comments/{last['id']}", body=text)
+
+    def attach(self, number, name, content):
+        self._gitea.upload(f"/repos/{self.name}/issues/{number}/assets", name, content)
 
     def label(self, number, who, name="hq"):
         if name not in [each["name"] for each in self.call("GET", "/labels")]:

@@ -82,6 +82,17 @@ class OnGitHub:
     def comments(self, number):
         return [each["body"] for each in self.there.comments[number]]
 
+    def edit_issue(self, number, text):
+        self._change_issue(number, body=text)
+
+    def edit_comment(self, number, text):
+        self.there.comments[number][-1]["body"] = text
+
+    def attach(self, number, name, content, kind="text/plain"):
+        self.github.uploads[path := f"files/7/{name}"] = content, kind
+        body = next(each["body"] for each in self.there.issues if each["number"] == number)
+        self.edit_issue(number, f"{body}\n[{name}]({self.site}/user-attachments/{path})")
+
     def _change_issue(self, number, **changes):
         (issue,) = (each for each in self.there.issues if each["number"] == number)
         issue |= changes | {"updated_at": f"2030-03-04T09:00:{next(self.there.ids):02}Z"}

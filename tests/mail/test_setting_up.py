@@ -5,12 +5,17 @@ import json
 import pytest
 
 from hq_admin.commands import actions  # noqa: F401 (it registers itself)
+from hq_core.base.errors import Refused
 from hq_core.base.storage.named_secrets import name_of
 from hq_core.model.actions import Kind
 from hq_core.model.chat import Question
+from hq_core.model.forges import Hosting
+from hq_core.model.forges import Kind as ForgeKind
 from hq_core.records.actions.catalogue import listing
 from hq_core.records.chat.secret_requests import GIVEN, open_request
+from hq_core.records.delivery.surfaces import find_surface
 from hq_core.records.sources.lookup import all_sources
+from hq_core.rules.forges.forge_link import set_hosting
 from hq_core.wiring.buttons import choose
 from tests.mail.conftest import keep
 from tests.mail.servers import PASSWORD
@@ -57,6 +62,19 @@ def test_a_hook_and_a_channel_are_added_and_removed_from_the_chat(desk, scene): 
     assert "Remove the action post?" in desk.propose("remove", what="action", name="post")
     desk.agree()
     assert list(added(scene)) == ["deploy"]
+
+
+def test_comments_are_proposed_only_for_a_surface_on_a_forge(desk, scene):  # noqa: F811
+    with scene.db.write() as tx:
+        hosting = Hosting(kind=ForgeKind.GITEA, site="https://git.example", repository="acme/shop")
+        set_hosting(tx, find_surface(tx, "shop"), hosting)
+    assert "acme/shop" in desk.propose("comments", surface="shop") and added(scene) == {}
+    desk.agree()
+    assert list(added(scene)) == ["comment"] and "shop" in added(scene)["comment"]
+    with scene.db.write() as tx:
+        set_hosting(tx, find_surface(tx, "shop"), None)
+    with pytest.raises(Refused, match="not on GitHub or Gitea"):
+        desk.propose("comments", surface="shop", name="other")
 
 
 def test_the_terminal_adds_them_with_no_command(cli):  # noqa: F811

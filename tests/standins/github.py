@@ -225,11 +225,13 @@ class GitHub:
     def __init__(self, folder):
         description()  # now, as its first download would outlast a request
         self.folder, self.repositories, self.faults = folder, {}, []
+        self.uploads = {}  # the content and the media type, by path
         self.counted = self.asked = 0  # a 304 is not counted against the limit
         self.limit = None  # the status and headers with which it turns every request away
         app = Flask(__name__)
         app.get("/api/v3/meta", endpoint="meta")(lambda: ({}, {"x-github-enterprise-version": "3"}))
         app.get("/logs/<name>/<int:job>")(self._log)
+        app.get("/user-attachments/<path:path>")(self._upload)
         app.route("/api/v3/<path:path>", methods=["GET", "POST", "PUT", "PATCH"])(self._api)
         app.route("/owner/<path:path>", methods=["GET", "POST"])(self._git)
         self._server = make_server("127.0.0.1", 0, app, threaded=True, request_handler=QuietHandler)
@@ -249,6 +251,11 @@ class GitHub:
         if request.authorization:
             self.faults.append("The token followed a redirect to another host.")
         return self.repositories[name].logs[job]
+
+    def _upload(self, path):
+        if path not in self.uploads or request.authorization.token != TOKEN:
+            return Response(status=404)
+        return Response(self.uploads[path][0], mimetype=self.uploads[path][1])
 
     def _api(self, path):
         try:

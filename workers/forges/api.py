@@ -77,6 +77,15 @@ class Api:
     def get(self, path: str, **query: str | int) -> Any:
         return self._get(path, query)["body"]
 
+    def find(self, path: str) -> Any:
+        """None if there is no such thing."""
+        try:
+            return self.get(path)
+        except Declined as declined:
+            if declined.status == 404:
+                return None
+            raise
+
     def pages(self, path: str, inside: str = "", **query: str | int) -> list[Any]:
         """Every item of a list, which may be the field `inside` of each reply."""
         size_name, size = self._page
@@ -106,6 +115,16 @@ class Api:
             for chunk in self._checked(reply).iter_bytes():
                 end = (end + chunk)[-most_bytes:]
         return end.decode("utf-8-sig", errors="replace")
+
+    def download(self, url: str, most_bytes: int) -> tuple[bytes, str]:
+        """A file of the forge's own site, and its media type."""
+        content, any_type = bytearray(), {"accept": "*/*"}
+        with self._network_errors(), self._client.stream("GET", url, headers=any_type) as reply:
+            for chunk in self._checked(reply).iter_bytes():
+                content += chunk
+                if len(content) > most_bytes:
+                    raise Refused("The file is too large.")
+        return bytes(content), reply.headers.get("content-type", "").partition(";")[0]
 
     def _get(self, path: str, query: dict[str, str | int]) -> dict[str, Any]:
         request = self._client.build_request("GET", path, params=query)

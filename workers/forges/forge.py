@@ -4,12 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
+from urllib.parse import quote
 
 from hq_core.base.errors import Refused
 from hq_core.records.forges.types import Check, Pull, Review, Stance
 from workers.base.git_address import Address
 from workers.forges.api import Api, Declined
-from workers.forges.replies import CommentReply, PullReply, ReviewReply, StatusReply
+from workers.forges.replies import AuthoredReply, CommentReply, PullReply, ReviewReply, StatusReply
 
 LOG_BYTES = 256 * 1024
 STANCES = {
@@ -63,6 +64,10 @@ class Forge(ABC):
 
         Squashing is the first choice with `squash`, and the last without.
         """
+
+    @abstractmethod
+    def attachments(self, said: AuthoredReply) -> dict[str, str]:
+        """The names of an issue's or a comment's files, by their addresses on the forge itself."""
 
     @abstractmethod
     def _reviews(self, number: int, listed: Sequence[ReviewReply]) -> list[Review]: ...
@@ -125,13 +130,8 @@ class Forge(ABC):
         return [CommentReply(**each) for each in listed]
 
     def _permits_writing(self, login: str) -> bool:
-        try:
-            rights = self.api.get(f"{self.root}/collaborators/{login}/permission")
-        except Declined as declined:
-            if declined.status == 404:
-                return False
-            raise
-        return rights["permission"] in ("write", "admin", "owner")
+        rights = self.api.find(f"{self.root}/collaborators/{quote(login, safe='')}/permission")
+        return bool(rights) and rights["permission"] in ("write", "admin", "owner")
 
     def _is_mergeability_known(self, reply: PullReply) -> bool:
         return reply.mergeable is not None

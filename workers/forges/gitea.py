@@ -8,7 +8,7 @@ from hq_core.base.errors import Refused, Unavailable
 from hq_core.records.forges.types import Check, Pull, Review, Stance
 from workers.forges.api import Declined, NotYet
 from workers.forges.forge import LOG_BYTES, STANCES, Behind, Forge, by_preference
-from workers.forges.replies import CommentReply, InlineReply, PullReply, ReviewReply
+from workers.forges.replies import AuthoredReply, CommentReply, InlineReply, PullReply, ReviewReply
 
 METHODS = {
     "merge": "allow_merge_commits",
@@ -40,16 +40,16 @@ class Gitea(Forge):
             raise Refused(f"The token cannot read a pull request's comments. {advice}") from None
 
     def find_pull(self, branch: str, base: str) -> Pull | None:
-        try:
-            return self._pull(self.api.get(f"{self.root}/pulls/{quote(base, safe='')}/{branch}"))
-        except Declined as declined:
-            if declined.status == 404:
-                return None
-            raise
+        found = self.api.find(f"{self.root}/pulls/{quote(base, safe='')}/{branch}")
+        return self._pull(found) if found else None
 
     def comments(self, number: int) -> list[CommentReply]:
         listed = self.api.get(f"{self.root}/issues/{number}/comments")  # it has no pages
         return [CommentReply(**each) for each in listed]
+
+    def attachments(self, said: AuthoredReply) -> dict[str, str]:
+        folder = f"{self.address.site}/attachments"
+        return {f"{folder}/{quote(each.uuid, safe='')}": each.name for each in said.assets or ()}
 
     def log(self, check: Check, commit: str) -> str:
         if "/actions/runs/" not in check.url:
@@ -61,7 +61,7 @@ class Gitea(Forge):
 
     def can_write(self, login: str) -> bool:
         try:
-            return self._permits_writing(quote(login, safe=""))
+            return self._permits_writing(login)
         except Declined:
             # Only a repository's admin may ask that about others.
             return any(user["login"] == login for user in self.api.get(f"{self.root}/assignees"))

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from urllib.parse import quote
+from urllib.parse import unquote
 
 from hq_core.base.errors import Refused
 from hq_core.records.forges.types import Check, Pull, Review
@@ -11,7 +11,7 @@ from workers.base.git_address import GITHUB
 from workers.forges.api import Declined, NotYet
 from workers.forges.check_runs import current_check_runs
 from workers.forges.forge import LOG_BYTES, STANCES, Forge, by_preference
-from workers.forges.replies import InlineReply, ReviewReply, logins_of
+from workers.forges.replies import AuthoredReply, InlineReply, ReviewReply, logins_of
 
 METHODS = {
     "merge": "allow_merge_commit",
@@ -20,6 +20,8 @@ METHODS = {
 }
 # A branch's rules can forbid a method that the repository allows.
 WRONG_METHOD = re.compile("merges? (commits )?are not allowed|not contain merge commits", re.I)
+# The token goes with the request, so the name must not be able to lead to another page.
+UPLOAD = r"/user-attachments/(?:assets|files/[0-9]+)/(\w(?:\.?(?:[\w+-]|%(?!2[ef]|5c)\w\w))*)"
 
 
 class GitHub(Forge):
@@ -39,13 +41,18 @@ class GitHub(Forge):
     def checks(self, commit: str) -> list[Check]:
         return super().checks(commit) + current_check_runs(self.api, self.root, commit)
 
+    def attachments(self, said: AuthoredReply) -> dict[str, str]:
+        """GitHub lists none: an upload is a link in the text."""
+        links = re.finditer(re.escape(self.address.site) + UPLOAD, said.body or "", re.I)
+        return {link[0]: unquote(link[1]) for link in links}
+
     def log(self, check: Check, commit: str) -> str:
         if check.job is None:
             return ""
         return self.api.tail(f"{self.root}/actions/jobs/{check.job}/logs", LOG_BYTES)
 
     def can_write(self, login: str) -> bool:
-        return not login.endswith("[bot]") and self._permits_writing(quote(login, safe=""))
+        return not login.endswith("[bot]") and self._permits_writing(login)
 
     def merge(self, number: int, head: str, title: str, *, squash: bool = False) -> None:
         repository = self.api.get(self.root)

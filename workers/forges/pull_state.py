@@ -35,16 +35,17 @@ def read_pull_state(forge: Forge, pull: PullRequest, there: Pull, bots: Sequence
 
 
 def new_logs(forge: Forge, pull: PullRequest, checks: Sequence[Check]) -> dict[str, str]:
+    return {each.name: log_of(forge, each, pull.head) for each in unreported_failures(pull, checks)}
+
+
+def log_of(forge: Forge, check: Check, commit: str) -> str:
     """A log that has expired or is out of reach does not hold the news back."""
-    logs = {}
-    for check in unreported_failures(pull, checks):
-        try:
-            logs[check.name] = log_excerpt(forge.log(check, pull.head))
-        except Throttled:
-            raise
-        except HQError:
-            continue
-    return logs
+    try:
+        return log_excerpt(forge.log(check, commit))
+    except Throttled:
+        raise
+    except HQError:
+        return ""
 
 
 def log_excerpt(log: str) -> str:

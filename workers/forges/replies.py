@@ -15,10 +15,17 @@ def logins_of(author: str) -> set[str]:
     return {author, SECOND_LOGINS.get(author, author)}
 
 
+class Asset(BaseModel):
+    name: str
+    uuid: str
+
+
 class AuthoredReply(BaseModel):
     id: int
     author: str = Field("ghost", validation_alias=AliasPath("user", "login"))
     body: str | None = None
+    updated_at: str = ""
+    assets: list[Asset] | None = None  # only on Gitea
 
 
 class CommentReply(AuthoredReply):
@@ -77,7 +84,6 @@ class IssueReply(AuthoredReply):
     title: str
     html_url: str
     created_at: datetime
-    updated_at: str = ""
     labels: list[Label | str] | None = None
     comments: int = 0
     pull_request: object = None

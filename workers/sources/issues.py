@@ -1,6 +1,7 @@
 """Finds the issues that were given to HQ, and what was said on them since."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from pydantic import BaseModel
@@ -11,20 +12,24 @@ from hq_core.model.sources import EventSource
 from hq_core.records.actions.ready_made import hosting_named, issue_address, own_comments
 from hq_core.records.sources.issues import Issues
 from hq_core.records.sources.kinds import NewEvent
+from hq_core.rules.sources.filing import store_files
 from hq_core.rules.sources.polls import Found
 from workers.base.job_context import JobContext
 from workers.forges.connect import forge_of
 from workers.forges.forge import Forge
 from workers.forges.given_issues import given_issues, givers
-from workers.forges.replies import CommentReply, IssueReply
+from workers.forges.replies import AuthoredReply, CommentReply, IssueReply
 from workers.sources.base_ci import new_failures
+from workers.sources.issue_files import attached_files
 
 
 class Cursor(BaseModel):
     # By an issue's number: how it last looked, while it is open and given to HQ.
     stamps: dict[int, str] = {}
-    # By the number of each issue that was ever filed: its last comment that was dealt with.
-    comments: dict[int, int] = {}
+    followed: list[int] = []  # those of them that someone with write access gave
+    # By the number of each issue that was ever filed: a digest of its text, and of each comment's.
+    texts: dict[int, str] = {}
+    comments: dict[int, dict[int, str]] = {}
     red: list[str] = []  # the checks that fail on the base
 
 
@@ -34,17 +39,20 @@ def poll(context: JobContext, source: EventSource) -> Iterator[Found]:
         hosting = hosting_named(tx, kind.surface)
         surface = tx.get_one(Surface, hosting.surface_id)
     with forge_of(context.settings, surface, hosting) as forge:
-        issues, reader = (
-            given_issues(forge, kind.label, kind.assignee),
-            Reader(context, forge, kind),
-        )
+        issues = given_issues(forge, kind.label, kind.assignee)
+        reader = Reader(context, forge, kind)
         numbers = {issue.number for issue in issues}
         cursor.stamps = {number: was for number, was in cursor.stamps.items() if number in numbers}
+        cursor.followed = [number for number in cursor.followed if number in numbers]
         for issue in issues:
-            if cursor.stamps.get(issue.number) != (stamp := f"{issue.updated_at} {issue.comments}"):
+            stamp = f"{issue.updated_at} {issue.comments} {_digest(issue, issue.title)}"
+            is_changed = cursor.stamps.get(issue.number) != stamp
+            # On Gitea, the edit of a comment leaves no mark on its issue.
+            if is_changed or (issue.comments and issue.number in cursor.followed):
                 events = reader.news(issue, issue_address(hosting, issue.number), cursor)
                 cursor.stamps[issue.number] = stamp
-                yield Found(events, cursor.model_dump(mode="json"))
+                if is_changed or events:
+                    yield Found(events, cursor.model_dump(mode="json"))
         events = new_failures(context, forge, surface, cursor.red) if kind.ci else []
     if (last := cursor.model_dump(mode="json")) != source.cursor:
         yield Found(events, last)
@@ -57,30 +65,45 @@ class Reader:
 
     def news(self, issue: IssueReply, address: str, cursor: Cursor) -> list[NewEvent]:
         number, kind = issue.number, self._kind
-        is_filed, is_followed = number in cursor.comments, number in cursor.stamps
+        is_filed, is_followed = number in cursor.texts, number in cursor.followed
         giver = ""
-        if not (is_filed and is_followed):
+        if not is_followed:
             named = givers(self._forge, number, kind.label, kind.assignee)
             if not (giver := next(filter(self._can_write, named), "")):
                 return []
+            cursor.followed.append(number)
         listed = self._forge.comments(number) if issue.comments else []
-        new = [each for each in listed if each.id > cursor.comments.get(number, 0)]
-        cursor.comments[number] = max([cursor.comments.get(number, 0), *(each.id for each in new)])
-        heard = self._heard(issue, address, new)
+        was, known = cursor.texts.get(number), cursor.comments.get(number, {})
+        cursor.texts[number] = digest = _digest(issue, issue.title)
+        cursor.comments[number] = digests = {each.id: _digest(each) for each in listed}
+        heard = self._heard(issue, address, [c for c in listed if digests[c.id] != known.get(c.id)])
 
         def event(
-            key: str, template: str, *, may_recur: bool = False, **values: object
+            key: str, news: str, comments: Sequence[CommentReply] = (), *, with_text: bool = True
         ) -> NewEvent:
-            text = render(f"sources/{template}.md", issue=issue, surface=kind.surface, **values)
-            title, reply = f"#{number} {issue.title}", {"url": address}
-            return NewEvent(key, text, title, address, reply=reply, may_recur=may_recur)
+            files, left_out = attached_files(self._forge, [*[issue] * with_text, *comments])
+            values = {"news": news, "giver": giver, "comments": comments, "left_out": left_out}
+            return NewEvent(
+                key,
+                render("sources/issue.md", issue=issue, surface=kind.surface, **values),
+                f"#{number} {issue.title}",
+                thread=address,
+                files=store_files(self._context.db, files),
+                reply={"url": address},
+                may_recur=news == "back",
+            )
 
         if not is_filed:
-            return [event(address, "issue", giver=giver, comments=heard, is_back=False)]
-        back = [event(address, "issue", may_recur=True, giver=giver, comments=[], is_back=True)]
-        return back * (not is_followed) + [
-            event(f"{address}#{each.id}", "issue_comment", comment=each) for each in heard
-        ]
+            return [event(address, "new", heard)]
+        events = [] if is_followed else [event(address, "back")]
+        # An edit can restore an earlier text, so its key holds its time too.
+        if digest != was:
+            events.append(event(f"{address} {issue.updated_at} {digest}", "edited"))
+        for each in heard:
+            key = f"{address}#{each.id} {each.updated_at} {digests[each.id]}"
+            news = "edited comment" if each.id in known else "comment"
+            events.append(event(key, news, [each], with_text=False))
+        return events
 
     def _heard(
         self, issue: IssueReply, address: str, new: list[CommentReply]
@@ -94,3 +117,8 @@ class Reader:
             if (each.body or "").strip() not in own
             if each.author == issue.author or self._can_write(each.author)
         ]
+
+
+def _digest(said: AuthoredReply, title: str = "") -> str:
+    whole = title + said.model_dump_json(include={"body", "assets"})
+    return hashlib.sha256(whole.encode()).hexdigest()[:16]

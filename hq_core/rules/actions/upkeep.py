@@ -1,3 +1,5 @@
+"""The sweep that brings kept requests to the producer, and withdraws void offers."""
+
 from sqlalchemy import exists, select
 
 from hq_core.base.settings import Settings

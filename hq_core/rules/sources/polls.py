@@ -68,7 +68,8 @@ def source_poll_lost(tx: Tx, source_id: int, ending: Ending) -> None:
         return
     source.failures, source.failure = source.failures + 1, ending.reason
     source.poll_at = next_try(tx, source.failures) or tx.now + LONGEST_PAUSE
-    if ending == DIED and source.failures <= len(PAUSES):  # which no pause would help
+    # A worker's death says nothing about the source, so no pause would help.
+    if ending == DIED and source.failures <= len(PAUSES):
         source.poll_at = tx.now
     if source.failures == len(PAUSES) + 1:
         line = phrase(tx, "source-failing", name=source.name, reason=ending.reason)

@@ -17,6 +17,15 @@ REVIEWER = "reviewer"
 UNDER_WAY = Review.ended_at.is_(None)
 AWAITS_FINDINGS = exists().where(Review.submission_id == Task.submission_id, UNDER_WAY)
 
+_work = aliased(Task)
+_AWAITED = exists().where(
+    _work.id == Task.about_id,
+    _work.state == State.REVIEW,
+    _work.submission_id == Review.submission_id,
+)
+_IDLE = Task.state.not_in([State.OPEN, State.WORKING]) | Task.role.is_(None)
+_OBSOLETE = select(Task).join(Review, Review.task_id == Task.id).where(UNDER_WAY, _IDLE | ~_AWAITED)
+
 
 def ask_review(tx: Tx, task: Task, asker: Actor, focus: str = "") -> Task:
     submission = tx.get(Submission, task.submission_id) if task.submission_id else None
@@ -84,15 +93,7 @@ def report_findings(tx: Tx, own: Task, reviewer: Actor, findings: str) -> None:
 
 def obsolete_reviews(tx: Tx) -> list[Task]:
     """The reviews under way that were cancelled, or whose commit no longer awaits a verdict."""
-    work = aliased(Task)
-    awaited = exists().where(
-        work.id == Task.about_id,
-        work.state == State.REVIEW,
-        work.submission_id == Review.submission_id,
-    )
-    reviews = select(Task).join(Review, Review.task_id == Task.id).where(UNDER_WAY)
-    idle = Task.state.not_in([State.OPEN, State.WORKING]) | Task.role.is_(None)
-    return list(tx.scalars(reviews.where(idle | ~awaited)))
+    return list(tx.scalars(_OBSOLETE))
 
 
 def _review_of(tx: Tx, submission: Submission) -> Review | None:

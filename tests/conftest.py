@@ -3,23 +3,28 @@
 import gc
 import itertools
 import os
+import shutil
 from contextlib import ExitStack, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest import mock
 
 import psycopg
 import pytest
 from hypothesis import HealthCheck, settings
-from psycopg.conninfo import make_conninfo
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from hq_admin.servers.postgres import Postgres
 from hq_core.base.storage.database import Database
 from hq_core.base.storage.migrate import migrate
 from tests.scene import Scene
+from tests.shared_sql import share_compiled_sql
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+share_compiled_sql()
 
 
 def pytest_collection_finish():
@@ -38,7 +43,8 @@ class Databases:
     def __init__(self, url):
         self._url, self._numbers = url, itertools.count()
         self._admin = psycopg.connect(url, autocommit=True)
-        self._admin.execute("ALTER SYSTEM SET fsync = off")
+        for setting in ("fsync", "full_page_writes", "synchronous_commit"):
+            self._admin.execute(f"ALTER SYSTEM SET {setting} = off")
         self._admin.execute("SELECT pg_reload_conf()")
         self._admin.execute("CREATE DATABASE migrated")
         template = Database(make_conninfo(url, dbname="migrated"))
@@ -50,20 +56,31 @@ class Databases:
         self._admin.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
         return make_conninfo(self._url, dbname=name)
 
+    def drop(self, url):
+        """Kept, they would take gigabytes, and autovacuum would visit each of them every minute."""
+        name = conninfo_to_dict(url)["dbname"]
+        self._admin.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+
     def close(self):
         self._admin.close()
 
 
 @pytest.fixture(scope="session")
-def databases(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("postgres")
-    with Postgres(folder).used() as url, closing(Databases(url)) as made:
+def databases():
+    """In memory where there is room, as a disk can take half a second to drop a database."""
+    memory = "/dev/shm" if shutil.disk_usage("/dev/shm").free > 2**31 else None
+    with (
+        TemporaryDirectory(prefix="hq-tests-", dir=memory) as folder,
+        Postgres(Path(folder)).used() as url,
+        closing(Databases(url)) as made,
+    ):
         yield made
 
 
 @pytest.fixture
 def database_url(databases):
-    return databases.fresh()
+    yield (url := databases.fresh())
+    databases.drop(url)
 
 
 @pytest.fixture

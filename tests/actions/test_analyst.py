@@ -13,6 +13,7 @@ from hq_core.records.team import versions
 from hq_core.records.team.brief import Brief
 from hq_core.records.team.roles import find_role
 from hq_core.rules.delivery.acceptance import accept
+from hq_core.rules.tasks import delivered_files
 from hq_core.rules.tasks.close import cancel
 from tests.roles.shelf import change_role
 from tests.scene import PRODUCER
@@ -74,6 +75,15 @@ def test_a_steps_files_reach_the_owner_once_or_only_its_next_task(
         with scene.on(later) as (tx, task):
             cancel(tx, task, OWNER)
     assert documents() == ["rows.csv"]
+
+
+def test_a_step_for_many_tasks_names_only_the_first(scene, monkeypatch):
+    monkeypatch.setattr(delivered_files, "NAMED_TAKERS", 2)
+    step = scene.specify(role="analyst", surface=None)
+    later = [scene.specify(role="writer", surface=None, blocked_by=[step]) for _ in range(3)]
+    with scene.on(step) as (tx, task):
+        task.origin = Origin.PRODUCER
+        assert [each.name for each in delivered_files.made_for(tx, task)] == later[:2]
 
 
 def test_an_analyst_that_the_owner_added_earlier_stays_theirs(scene):

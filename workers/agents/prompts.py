@@ -79,6 +79,7 @@ def task_for_producer(tx: Tx, task_id: int, handouts: Handouts, diff_so_far: str
         if submission and is_proof_due(tx, task, submission)
         else None,
         delivered=_hand_files(tx, handouts, task, submission.files) if submission else [],
+        made_for=made_for(tx, task) if submission and submission.files else [],
         looked_up=lookups_at_review(tx, task, handouts) if task.state is State.REVIEW else "",
         review_files=files_at_review(tx, task, handouts),
         unheard=[*remarks_of(tx, task, Fate.GATHERED), *(steps_of(tx, packet) if packet else ())],
@@ -108,6 +109,7 @@ def role_opening(tx: Tx, task: Task, role: Role, handouts: Handouts, **found: ob
         now=owner_time(tx),
         recipe=recipe_of(values["surface"]),
         results=results,
+        made_for=[] if task.surface_id else made_for(tx, task),
         is_review=task_with_words(tx, task) is not task,
         failed=[outcome for outcome in outcomes_of(last) if not outcome.passed] if last else [],
         additions=[text for section in FOR_ROLE if (text := section(tx, task))],
@@ -125,7 +127,6 @@ def _task_values(tx: Tx, task: Task, handouts: Handouts, handed: HandedWords) ->
         "surface": surface_of(tx, task),
         "parts": handed.parts,
         "attachments": list(handed.files),
-        "made_for": made_for(tx, task),
         "comments": [*answers, *comments_of(tx, task)],
         "notes": standing_remarks(tx, task),
         "ledger": ledger_of(tx, task),

@@ -20,7 +20,7 @@ _BLOCKERS = (
     select(Task).join(Edge, Edge.blocker_id == Task.id).where(Edge.task_id == bindparam("task"))
 )
 _BLOCKERS_IN_ORDER = _BLOCKERS.order_by(Task.id)
-_DEPENDENTS = (
+DEPENDENTS = (
     select(Task)
     .join(Edge, Edge.task_id == Task.id)
     .where(Edge.blocker_id == bindparam("task"), Task.state.not_in(CLOSED))
@@ -78,7 +78,7 @@ def blockers_of(tx: Tx, task: Task) -> Sequence[Task]:
 
 
 def dependents_of(tx: Tx, task: Task) -> Sequence[Task]:
-    return tx.scalars(_DEPENDENTS, {"task": task.id}).all()
+    return tx.scalars(DEPENDENTS, {"task": task.id}).all()
 
 
 def children_of(tx: Tx, task: Task, last: int | None = None) -> Sequence[Task]:

@@ -9,11 +9,12 @@ from hq_core.model.delivery import Submission
 from hq_core.model.tasks import Edge, Event, Origin, State, Task
 from hq_core.records.actions.lookups import is_private_work
 from hq_core.records.chat.outbox import say
-from hq_core.records.tasks.graph import dependents_of
+from hq_core.records.tasks.graph import DEPENDENTS
 from hq_core.records.tasks.records import history_of, record
-from hq_core.records.team.roles import Role, find_role
+from hq_core.records.team.roles import Role, all_roles
 
 PASSED_ON, SENT = "passed its files on", "sent its files to the owner"
+NAMED_TAKERS = 20  # thousands may wait for one step
 _STEPS_THAT_PASSED_ON = (
     select(Task)
     .join(Edge, Edge.blocker_id == Task.id)
@@ -28,14 +29,12 @@ def may_see_result(tx: Tx, role: Role, task: Task) -> bool:
 
 
 def made_for(tx: Tx, task: Task) -> list[Task]:
-    """The tasks that will be handed this one's files, if the producer made it as their step."""
+    """The first tasks that are handed this one's files, if the producer made it as their step."""
     if task.origin is not Origin.PRODUCER:
         return []
-    return [
-        each
-        for each in dependents_of(tx, task)
-        if each.role and may_see_result(tx, find_role(tx, each.goal_id, each.role), task)
-    ]
+    roles = [role.name for role in all_roles(tx, task.goal_id) if may_see_result(tx, role, task)]
+    takers = DEPENDENTS.where(Task.role.in_(roles)).limit(NAMED_TAKERS)
+    return list(tx.scalars(takers, {"task": task.id}))
 
 
 def deliver_files(tx: Tx, task: Task, submission: Submission, *, to_owner: bool) -> None:

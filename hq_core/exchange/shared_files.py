@@ -53,17 +53,18 @@ def bring_shared(tx: Tx, folder: Path, goal: Goal, report: Report) -> None:
         for text in texts:
             with report.leaving_out_refused(tx, f"the note {text!r}"):
                 surface = find_surface(tx, name) if name else None
-                if text not in (note.text for note in notes_of(tx, None, surface and surface.id)):
+                here = notes_of(tx, None, surface.id if surface else None)
+                if text not in (note.text for note in here):
                     remember(tx, goal.id, OWNER, text, shared=True, surface=surface)
                     report.notes.append(Note("a note that all goals share", name or "all", text))
     for file_name, about in shared.documents.items():
         with report.leaving_out_refused(tx, f"{DOCUMENTS}/{file_name}"):
             content = _read_document(folder, file_name)
             name = checked_name(tx, file_name.partition(".")[0], content)
-            if (here := tx.get(Document, name)) is None:
+            if (kept := tx.get(Document, name)) is None:
                 keep_document(tx, name, content, about)
                 report.notes.append(Note("a document that all goals share", name, about))
-            elif load_blob(tx, here.blob) != content.data:
+            elif load_blob(tx, kept.blob) != content.data:
                 raise Refused(f"{name} is different here: replace it with `hq doc keep`.")
 
 

@@ -20,6 +20,7 @@ from hq_admin.accounts.checks import Verdict, check_model
 from hq_admin.accounts.choose_provider import OFFERS, ask_for_models
 from hq_admin.accounts.first_run import require_accounts
 from hq_core.base.errors import Refused, Unavailable
+from hq_core.base.settings import Settings
 from hq_core.model.schema import SCHEMA
 from hq_core.records.budgets.prices import listed_price, own_price
 from hq_core.records.budgets.providers import find_provider, key_setting
@@ -30,6 +31,7 @@ from hq_core.rules.budgets.ledger import REPLY_FLOOR
 from tests.host.processes import until
 from tests.roles.shelf import role_of, write
 from tests.standins.chatgpt import CLIENT, SignInServer
+from tests.standins.model import ModelApi
 from workers.models.plan_tokens import access_token
 
 
@@ -220,6 +222,16 @@ def test_the_first_run_proposes_two_models_and_then_needs_no_anthropic_key(scene
     require_accounts(scene.settings.model_copy(update=chosen), "model_key")
     with pytest.raises(Refused, match="HQ_MODEL_KEY"):
         require_accounts(scene.settings, "model_key")
+
+
+def test_the_first_runs_usual_answers_save_only_anthropics_key(scene):
+    with closing(ModelApi("good")) as anthropic:
+        # The stand-in takes the default's place, so that the owner has set nothing.
+        scene.settings = Settings.model_construct(
+            set(), model_api=anthropic.url, home=scene.settings.home
+        )
+        answers, said = answers_to(scene, "", "bad", "", "", "good", "", "")
+    assert "Provider [1]" in said and answers.settings == {"HQ_MODEL_KEY": "good"}
 
 
 def test_the_first_run_takes_any_service_and_asks_its_price(scene, lab):

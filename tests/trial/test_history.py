@@ -46,14 +46,6 @@ def test_a_name_is_unknowable_if_only_the_commit_itself_gives_it(past):
     assert {case.commit: unknowable_name(mirror, case, kinds) for case in cases} == expected
 
 
-def test_a_commit_with_an_unknowable_name_makes_no_case(past):
-    past.change(
-        "Mend it", {"lib.sh": "function pay_back {\n", "test_it.sh": "grep pay_back lib.sh"}
-    )
-    said = past.run("trial", "shop").stderr
-    assert "left out, as its tests use the new name `pay_back`" in said and "No recent" in said
-
-
 def test_what_lands_in_a_trial_does_not_pass_for_the_owners_commit(past):
     start, landed = past.git("rev-parse", "HEAD"), past.feature("coupons")
     with past.db.write() as tx:
@@ -65,8 +57,13 @@ def test_what_lands_in_a_trial_does_not_pass_for_the_owners_commit(past):
         assert workshop.is_owners is is_owners
 
 
-def test_a_surface_with_no_case_says_so(past):
-    assert "No recent commit of shop" in past.refusal("trial", "shop")
+def test_a_surface_with_no_case_says_why(past):
+    past.change(
+        "Mend it", {"lib.sh": "function pay_back {\n", "test_it.sh": "grep pay_back lib.sh"}
+    )
+    done = past.run("trial", "shop")
+    assert "left out, as its tests use the new name `pay_back`" in done.stderr
+    assert done.returncode == 1 and "No recent commit of shop" in done.stderr
     assert "no model 'gpt-nine'" in past.refusal("trial", "shop", "--model", "gpt-nine")
     assert "less than a cent" in past.refusal("trial", "shop", "--usd", "0")
     with past.db.write() as tx:

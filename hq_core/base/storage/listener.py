@@ -44,7 +44,8 @@ class Listener:
             self._connection = None
 
     def _connect(self) -> None:
-        self._connection = self._db.connect()
-        self._connection.autocommit = True
+        connection = self._db.connect()
+        connection.autocommit = True
         for channel in self._channels:
-            self._connection.execute(sql.SQL("LISTEN {}").format(sql.Identifier(channel)))
+            connection.execute(sql.SQL("LISTEN {}").format(sql.Identifier(channel)))
+        self._connection = connection

@@ -1,3 +1,5 @@
+"""The tables that storage itself needs. All others are in `hq_core/model/`."""
+
 from typing import Any
 
 from sqlalchemy import JSON

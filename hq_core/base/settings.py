@@ -7,8 +7,15 @@ from typing import Literal
 
 import dotenv
 import platformdirs
-from pydantic import ByteSize, Field, HttpUrl, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import (
+    BaseModel,
+    ByteSize,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+    field_validator,
+)
 
 from hq_core.base.errors import Refused
 from hq_core.base.limits import MIB
@@ -18,11 +25,7 @@ SETTINGS_FILE = "hq.env"
 WEB_ADDRESS = r"^https?://[^\s/]+"
 
 
-class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="HQ_", env_ignore_empty=True, extra="ignore", env_file_encoding="utf-8-sig"
-    )
-
+class Settings(BaseModel):
     home: Path
     telegram_token: SecretStr = SecretStr("")
     telegram_api: str = Field("https://api.telegram.org", pattern=WEB_ADDRESS)
@@ -96,8 +99,14 @@ def load_settings() -> Settings:
     """It also puts the proxy into the environment, where libraries and programs look for it."""
     home = Path(os.environ.get("HQ_HOME") or platformdirs.user_data_path("hq")).expanduser()
     try:
-        os.environ.update(proxy_variables(os.environ, read_settings_file(home)))
-        return Settings(home=home, _env_file=home / SETTINGS_FILE)
+        stored = read_settings_file(home)
+        os.environ.update(proxy_variables(os.environ, stored))
+        given = {
+            name[3:].lower(): value
+            for name, value in (*stored.items(), *os.environ.items())
+            if value and name.upper().startswith("HQ_")
+        }
+        return Settings.model_validate(given | {"home": home})
     except (UnicodeError, PermissionError):
         raise Refused(
             f"Cannot read {home / SETTINGS_FILE}: save it as UTF-8, and let this user read it."

@@ -11,7 +11,7 @@ import pytest
 from hq_admin.servers.postgres import Postgres
 from hq_admin.servers.valkey import Valkey
 from hq_admin.up.health import is_ready
-from hq_core.base.settings import Settings
+from hq_core.base.settings import Settings, read_settings_file
 from tests.host.processes import alive, free_port, those, until
 
 
@@ -96,9 +96,9 @@ def test_the_first_run_asks_tries_saves_and_offers_pairing(admin, accounts, type
     assert "?start=" in admin.log.read_text()
     saved = admin.home / "hq.env"
     assert saved.stat().st_mode & 0o777 == 0o600
-    settings = Settings(home=admin.home, _env_file=saved)
-    assert settings.telegram_token.get_secret_value() == accounts["HQ_TELEGRAM_TOKEN"]
-    assert settings.model_key.get_secret_value() == accounts["HQ_MODEL_KEY"]
+    stored = read_settings_file(admin.home)
+    assert stored["HQ_TELEGRAM_TOKEN"] == accounts["HQ_TELEGRAM_TOKEN"]
+    assert stored["HQ_MODEL_KEY"] == accounts["HQ_MODEL_KEY"]
 
 
 def test_with_no_terminal_the_missing_settings_are_named(admin):

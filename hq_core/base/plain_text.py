@@ -10,6 +10,10 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def uncoloured(output: str) -> str:
+    return re.sub(r"\x1b\[[\d;]*m", "", output)
+
+
 def one_line(text: str, length: int = 200) -> str:
     return clipped(printable(" ".join(text[: length * 10].split())), length)
 

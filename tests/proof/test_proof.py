@@ -9,6 +9,7 @@ from hq_core.base.storage.preferences import LANGUAGE
 from hq_core.model.jobs import Job
 from hq_core.model.proof import ProofRun
 from hq_core.records.delivery.linters import only_lints
+from hq_core.records.delivery.load_errors import only_fails_to_load
 from hq_core.records.delivery.submissions import submission_of
 from hq_core.records.jobs.endings import DIED
 from hq_core.rules.delivery import acceptance
@@ -76,6 +77,23 @@ def test_a_test_that_proves_nothing_is_told_to_the_producer(prover):
     prover.prove(FIX | {"tests/test_new.sh": "true\n"})
     assert "passes without" in prover.briefing()
     assert prover.line().endswith("1 check passed")
+
+
+@pytest.mark.parametrize("setup", ["", RUN_TESTS], ids=["in the check", "in the setup"])
+def test_a_test_that_cannot_import_on_the_base_is_no_proof(prover, setup):
+    prover.start_from(OLD, setup=setup)
+    prover.prove({"cards.py": "", "tests/test_new.sh": "python3 -Bc 'import cards'\n"})
+    assert "do not compile or import" in prover.briefing()
+    assert prover.line().endswith("no proof: its tests do not compile or import without it")
+
+
+def test_a_failed_assertion_or_a_standing_warning_is_no_failure_to_load():
+    skipped = "SKIPPED ModuleNotFoundError: No module named 'numpy'"
+    unbuilt = "./a_test.go:5:9: undefined: Refund\nFAIL\tcart [build failed]"
+    assert only_fails_to_load(unbuilt, "")
+    assert only_fails_to_load("a.ts:1:9 - \x1b[91merror\x1b[0m\x1b[90m TS2305: No member", "")
+    assert not only_fails_to_load(f"{unbuilt}\n--- FAIL: TestTax (0.00s)", "")
+    assert not only_fails_to_load(f"{skipped}\nKeyError: 'card'", skipped)
 
 
 def test_a_base_that_failed_is_mended_and_not_proven(prover):

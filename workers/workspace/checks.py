@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from hq_core.base.errors import Unavailable
 from hq_core.model.delivery import Surface
+from hq_core.records.delivery.load_errors import only_fails_to_load
 from hq_core.records.delivery.recipe import Outcome
 from hq_core.records.delivery.work import Work
 from workers.base.job_context import JobContext
@@ -40,11 +41,16 @@ def check_base(context: JobContext, surface: Surface, base: str) -> list[Outcome
 def check_overlay(
     context: JobContext, surface: Surface, overlay: Overlay, checks: Sequence[str]
 ) -> list[Outcome]:
-    """A `setup` that fails here says nothing of the tests, as the network may be the cause."""
+    """A `setup` that fails here says nothing of the tests, as the network may be the cause.
+
+    The exception is a `setup` that fails to compile them, as Maven's and Gradle's can.
+    """
     workshop = _open(context, surface, overlay.work)
     workshop.site.added_tests = overlay.added_tests
     if failed := workshop.set_up():
         context.require_wanted()
+        if only_fails_to_load(failed.output):
+            return [failed]
         raise Unavailable(f"The setup fails with those tests ({setup_cause(failed)}).")
     for path, content in overlay.manifests.items():
         if content is None:

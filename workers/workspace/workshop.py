@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hq_core.base.errors import Unavailable
-from hq_core.base.plain_text import ending, one_line
+from hq_core.base.plain_text import ending, one_line, uncoloured
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database
 from hq_core.base.storage.preferences import ONLY_TRUSTED_COMMIT
@@ -102,5 +102,5 @@ def _is_trusted(db: Database, base: str) -> bool:
 
 def setup_cause(failed: Outcome) -> str:
     """Why setup failed. The last line alone is often only a pointer to a log."""
-    said = one_line(ending(failed.output.strip(), CAUSE_CHARACTERS), CAUSE_CHARACTERS)
+    said = one_line(ending(uncoloured(failed.output).strip(), CAUSE_CHARACTERS), CAUSE_CHARACTERS)
     return f"exit {failed.exit_code}, {said}" if said else f"exit {failed.exit_code}"

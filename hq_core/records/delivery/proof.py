@@ -10,6 +10,7 @@ from hq_core.model.delivery import Submission
 from hq_core.model.proof import Laid, ProofRun
 from hq_core.model.tasks import Task
 from hq_core.records.delivery.changed_files import ChangedFile, PathKind, may_weaken, new_tests
+from hq_core.records.delivery.load_errors import only_fails_to_load
 from hq_core.records.delivery.recipe import Outcome
 
 PENDING = ProofRun.ended_at.is_(None) & (ProofRun.submission_id == Submission.id)
@@ -29,6 +30,7 @@ class RunResult(BaseModel, defer_build=True):
 class NewTests(StrEnum):
     NONE = "none"
     FAIL_WITHOUT = "fail-without"  # on the base, which alone passes
+    DO_NOT_LOAD = "do-not-load"  # on the base they cannot be compiled or imported
     MEND_BASE = "mend-base"  # the base failed already
     PASS_WITHOUT = "pass-without"
     SHARE_A_FILE = "share-a-file"  # with the code, so they cannot be laid over the base
@@ -92,13 +94,23 @@ def _judge_new(submission: Submission, files: list[ChangedFile], run: RunResult 
     # A check that has failed on the change itself, even once, proves nothing by failing again.
     failed = _failed(run) - {*submission.failed, *submission.failed_at_first}
     if run and failed:
-        return NewTests.FAIL_WITHOUT if failed - set(run.failed_on_base) else NewTests.MEND_BASE
+        return _judge_failure(submission, run, failed - set(run.failed_on_base))
     if any(each.holds_tests for each in files):
         return NewTests.SHARE_A_FILE
     only_tests = all(each.kind is PathKind.TEST for each in files)
     if run or (only_tests and new_tests(files) and submission.outcomes and not submission.failed):
         return NewTests.PASS_WITHOUT
     return NewTests.NONE
+
+
+def _judge_failure(submission: Submission, run: RunResult, newly_failed: set[str]) -> NewTests:
+    if not newly_failed:
+        return NewTests.MEND_BASE
+    passing = "\n".join(each["output"] for each in submission.outcomes)
+    outputs = (each.output for each in run.outcomes if each.command in newly_failed)
+    if all(only_fails_to_load(output, passing) for output in outputs):
+        return NewTests.DO_NOT_LOAD
+    return NewTests.FAIL_WITHOUT
 
 
 def _judge_old(submission: Submission, run: RunResult | None) -> OldTests:

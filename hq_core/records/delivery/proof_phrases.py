@@ -8,7 +8,12 @@ from hq_core.records.delivery.proof import NewTests, OldTests, Proof
 NAMED_ON_THE_LINE = 2
 NAMED_IN_DETAILS = 7
 PATH_CHARACTERS = 70
-_ON_THE_LINE = (NewTests.FAIL_WITHOUT, NewTests.MEND_BASE, NewTests.SHARE_A_FILE)
+_ON_THE_LINE = (
+    NewTests.FAIL_WITHOUT,
+    NewTests.DO_NOT_LOAD,
+    NewTests.MEND_BASE,
+    NewTests.SHARE_A_FILE,
+)
 
 
 def proof_on_the_line(code: str, proof: Proof) -> list[str]:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import select
 
 from hq_core.base.errors import Refused
-from hq_core.base.plain_text import ending, printable
+from hq_core.base.plain_text import ending, printable, uncoloured
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Question, QuestionKind
 from hq_core.model.delivery import Surface
@@ -80,7 +80,7 @@ def results(tx: Tx, outcomes: Sequence[Outcome]) -> list[str]:
     for outcome in outcomes:
         key = "recipe-passes" if outcome.passed else "recipe-fails"
         lines.append(phrase(tx, key, command=outcome.command, code=str(outcome.exit_code)))
-        if not outcome.passed and (said := outcome.output.strip()):
+        if not outcome.passed and (said := uncoloured(outcome.output).strip()):
             lines.append(printable(ending(said, OUTPUT_CHARACTERS)))
     return lines
 

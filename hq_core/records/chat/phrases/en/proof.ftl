@@ -1,4 +1,5 @@
 proof-new-fail-without = a test fails without it
+proof-new-do-not-load = no proof: its tests do not compile or import without it
 proof-new-mend-base = it mends a check that fails on the base
 proof-new-pass-without = no proof: its tests also pass without it
 proof-new-share-a-file = no proof: tests share a file with the code

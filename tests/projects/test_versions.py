@@ -17,7 +17,9 @@ PUBLISHED = {
     "rust": "1.75.0 1.96.0",
     "openjdk": "8.0.412 17.0.9 21.0.2 25.0.2",
     "ruby": "3.3.6 3.4.1",
+    "php": "8.1.13 8.5.9",
 }
+PHP_IN_CI = "jobs: {test: {steps: [{with: {php-version: 8.1}}]}}"
 MATRIX = """
 jobs:
   test:
@@ -34,6 +36,12 @@ def host(monkeypatch):
     monkeypatch.setattr(toolchain_store, "stored_versions", lambda name: [])
     monkeypatch.setattr(toolchain_store.programs, "versions_of", lambda p: PUBLISHED[p].split())
     return has
+
+
+def gradle(version):
+    wrapper = "gradle/wrapper/gradle-wrapper"
+    url = f"distributionUrl=https://a.test/gradle-{version}-bin.zip"
+    return {"build.gradle": "", f"{wrapper}.jar": "", f"{wrapper}.properties": url}
 
 
 def python(versions):
@@ -69,6 +77,9 @@ def python(versions):
         ({"rust-toolchain.toml": "[toolchain]\nchannel = '1.75'"}, "rust 1.75"),
         ({"rust-toolchain": "stable\n"}, "rust 1.96"),
         ({"go.mod": "module a\n\ngo 1.22.1\n"}, "go 1.26"),
+        (gradle("7.4.2"), "java 17"),
+        (gradle("8.10"), "java 21"),
+        ({"composer.json": "{}", ".github/workflows/test.yml": PHP_IN_CI}, "php 8.5"),
         (python(">=3.9"), "python 3.13"),
         (python(">=3.9, <3.13"), "python 3.12"),
         (python(">=3.14"), "python 3.15"),

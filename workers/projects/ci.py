@@ -10,7 +10,8 @@ WORKFLOW = re.compile(r"\.(github|gitea|forgejo)/workflows/[^/]+\.ya?ml")
 OTHER_FILES = (".gitlab-ci.yml", ".travis.yml")
 NOT_A_TEST = re.compile(r"release|publish|deploy|docs|pages|codeql|stale|autofix|bench", re.I)
 IMAGES = {"postgres": "postgres|postgis|pgvector", "redis": "redis|valkey"}
-VERSIONED = ("python", "node", "ruby", "java", "php")
+# PHP is not among them: conda-forge's older builds lack extensions that PHPUnit needs.
+VERSIONED = ("python", "node", "ruby", "java")
 # YAML's aliases let a small file name the same list a great many times.
 MOST_FILES, MOST_JOBS, MOST_STEPS, MOST_LINES = 20, 30, 50, 50
 

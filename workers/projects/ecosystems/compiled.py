@@ -13,6 +13,9 @@ JAVA_RELEASE = re.compile(
     r"(?:<(?:maven\.compiler\.(?:release|source)|java\.version|release)>"
     r"|JavaLanguageVersion\.of\(|jvmToolchain\()\s*(?:1\.)?(\d{1,3})"
 )
+WRAPPER = "gradle/wrapper/gradle-wrapper"
+# From each release of Gradle on, the Javas that it runs on, up to the last with long-term support.
+JAVA_FOR_GRADLE = {(9, 0): ">=17", (8, 5): "<=21", (7, 3): "<=17", (5, 0): "<=11", (0, 0): "8"}
 
 
 def go(project: Project, hints: Hints) -> Part | None:
@@ -54,13 +57,18 @@ def java(project: Project, hints: Hints) -> Part | None:
     release = JAVA_RELEASE.search(project.text(path))
     # Maven compiles for an older Java with a newer one. Gradle wants the very one that is named.
     asked = f"{'>=' if path == 'pom.xml' else ''}{release[1]}" if release else ""
-    part = Part([Wish("java", asked, project.path_of(path))], is_workspace=True)
+    wrapper = re.search(r"gradle-(\d{1,3})\.(\d{1,3})", project.text(f"{WRAPPER}.properties"))
+    wish = Wish("java", asked, project.path_of(path))
+    if wrapper and not asked and path != "pom.xml":
+        since = max(each for each in JAVA_FOR_GRADLE if each <= (int(wrapper[1]), int(wrapper[2])))
+        wish = Wish("java", JAVA_FOR_GRADLE[since], project.path_of(f"{WRAPPER}.properties"))
+    part = Part([wish], is_workspace=True)
     if path == "pom.xml":
         part.toolchains += [Wish("maven")]
         part.setup = ["mvn -B -q test -Dmaven.test.failure.ignore"]
         part.tests = ["mvn -B --offline test"]
     else:
-        tool = "sh gradlew" if project.has("gradle/wrapper/gradle-wrapper.jar") else "gradle"
+        tool = "sh gradlew" if project.has(f"{WRAPPER}.jar") else "gradle"
         part.toolchains += [Wish("gradle")] if tool == "gradle" else []
         part.setup = [f"{tool} testClasses", f"({tool} test || true)"]
         part.tests = [f"{tool} --offline test"]

@@ -51,6 +51,7 @@ def edit(name: str, file: Path | None, goal: str | None) -> None:
 @click.option("--fallback-model", metavar="NAME", help="While its provider is out; `same` to wait.")
 @click.option("--effort", metavar="LEVEL", help="off, minimal, low, medium, high, xhigh or max.")
 @click.option("--tools", metavar="A,B", help="Any of Bash, Read, Edit, Write, Glob and Grep.")
+@click.option("--web-tools", metavar="A,B", help="web_search, web_fetch, or both.")
 @click.option("--lookups", metavar="A,B", help="The lookups that it may call.")
 @click.option("--mcp", metavar="A,B", help="The MCP servers that it may use.")
 @click.option("--hosts", metavar="A,B", help="What it may reach: name, name:port or *.name.")

@@ -11,6 +11,8 @@ from hq_core.records.team import versions
 from hq_core.records.team.brief import shipped_briefs
 from hq_core.rules.team.incarnations import role_of_run
 from tests.roles.shelf import change_role, role_of, write
+from workers.agents.offered_tools import tools_for
+from workers.agents.toolbox import RoleTool
 
 BRIEF = "---\nlens: Translates.\nlimits: No slang.\ntraces: A glossary.\n---\nYou translate.\n"
 AGENT = """---
@@ -71,8 +73,33 @@ def test_a_claude_code_agent_becomes_a_role_with_no_more_than_it_had(scene, cli,
     assert role.lens == "Use it for faults: crashes and hangs."
     assert (role.tools, role.read_only, role.open_web) == (("Read", "Grep"), True, False)
     assert (role.model, role.body) == ("claude-opus-5-5", "You hunt bugs.")
-    for lost in ("Bash(git log:*)", "Task", "WebSearch", "mcp__db__query", "color"):
+    for lost in ("Bash(git log:*)", "Task", "mcp__db__query", "color"):
         assert lost in said
+
+
+def test_an_agent_file_decides_which_web_tools_its_role_is_offered(scene, cli, tmp_path):
+    run = scene.start(scene.specify())
+
+    def offered(name):
+        role = role_of(scene, name)
+        with scene.db.read() as tx:
+            return {tool for tool in tools_for(tx, RoleTool, run, role) if tool.startswith("web_")}
+
+    for name, line, tools in (
+        ("any", "color: red", {"web_search", "web_fetch"}),
+        ("starred", 'tools: ["*"]', {"web_search", "web_fetch"}),
+        ("denied", "disallowedTools: WebFetch, WebSearch", set()),
+        ("half", "disallowedTools: WebFetch(domain:a.test)", {"web_search"}),
+        ("unlisted", "tools: Read, Grep", set()),
+        ("listed", "tools: Read, WebFetch", {"web_fetch"}),
+        ("narrowed", "tools: Read, WebFetch(domain:a.test)", set()),
+    ):
+        cli("role", "add", write(tmp_path / f"{name}.md", f"---\ndescription: X.\n{line}\n---\nY."))
+        assert offered(name) == tools, line
+    cli("role", "edit", "denied", write(tmp_path / "denied.md", cli("role", "show", "denied")))
+    assert offered("denied") == set()
+    cli("role", "set", "denied", "--web-tools", "web_search")
+    assert offered("denied") == {"web_search"}
 
 
 def test_no_setting_undoes_what_keeps_judges_and_surfaces_safe(scene, cli):

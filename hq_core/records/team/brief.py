@@ -21,6 +21,7 @@ BRIEFS = Path(__file__).parent / "briefs"
 USUAL_TOOLS = ("Bash", "Read", "Edit", "Write", "Glob", "Grep")
 READING_TOOLS = ("Read", "Glob", "Grep")
 TOOLS = (*USUAL_TOOLS, "NotebookEdit")
+WEB_TOOLS = ("web_search", "web_fetch")
 
 
 class WrongSetting(Refused):
@@ -57,6 +58,7 @@ class Brief(BaseModel):
     fallback_model: Model = None
     effort: Effort = None  # how hard the model thinks; None leaves that to the provider
     tools: Names = USUAL_TOOLS
+    web_tools: Names = WEB_TOOLS
     read_only: bool = False
     hosts: Names = ()
     open_web: bool = False
@@ -95,10 +97,11 @@ class Brief(BaseModel):
         return brief
 
     def _check(self) -> None:
-        for tool in self.tools:
-            if tool not in TOOLS:
-                known = ", ".join(TOOLS)
-                raise WrongSetting("tools", f"No role can have {tool!r}: choose from {known}.")
+        for key, tools in (("tools", TOOLS), ("web_tools", WEB_TOOLS)):
+            for tool in getattr(self, key):
+                if tool not in tools:
+                    known = ", ".join(tools)
+                    raise WrongSetting(key, f"No role can have {tool!r}: choose from {known}.")
         if self.skills and not {"Read", "Bash"} & set(self.tools):
             raise WrongSetting("skills", "A role opens skills with Read: add that to its tools.")
         if self.could_leak and (self.lookups or self.mcp):

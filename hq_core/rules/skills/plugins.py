@@ -10,7 +10,7 @@ from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.skills import Plugin, PluginUse, Skill
 from hq_core.records.mcp.connection import Connection
-from hq_core.records.team.brief import Brief
+from hq_core.records.team.brief import Brief, with_defaults
 from hq_core.records.team.brief_upgrades import upgraded
 from hq_core.records.team.versions import current_versions, version_of
 from hq_core.rules.skills.library import put_skill, require_skill_lists_fit
@@ -113,7 +113,7 @@ def _bring_roles(
             if last and last.plugin != plugin.name:
                 raise Refused(f"There is already a role {name}.")
             if last and agent in before:
-                values = upgraded(before[agent], last.brief, values)
+                values = upgraded(with_defaults(before[agent]), last.brief, values)
             brief, lost = without_unknowns(tx, settings, goal_id, Brief.of(values))
             save_role(tx, settings, goal_id, name, brief, plugin.name)
             left_out += [f"of the agent {agent}: {', '.join(lost)}"] if lost else []

@@ -16,11 +16,19 @@ from hq_core.base.storage.database import Tx
 from hq_core.model.skills import Skill
 from hq_core.records.budgets.providers import uses_main_provider
 from hq_core.records.skills.skill_list import is_available
-from hq_core.records.team.brief import KEYS, TOOLS, USUAL_TOOLS, Brief, Level, parse_brief
+from hq_core.records.team.brief import (
+    KEYS,
+    TOOLS,
+    USUAL_TOOLS,
+    WEB_TOOLS,
+    Brief,
+    Level,
+    parse_brief,
+)
 from hq_core.records.team.front_matter import Page
 from hq_core.rules.team.edit_roles import ROLE_NAME, known_price
 
-REPLACED = dict.fromkeys(("WebFetch", "WebSearch"), " (it has HQ's own, which asks you first)")
+_OWN_NAMES = {"MultiEdit": "Edit", "LS": "Glob", "WebSearch": "web_search", "WebFetch": "web_fetch"}
 _SPELLINGS = {"allowedtools": "tools", "disallowedtools": "disallowedTools"}
 _TOOL = re.compile(r"[^\s,(]+(?:\([^)]*\))?")
 
@@ -44,13 +52,14 @@ def brief_of_agent(
     opening = re.split(r" ?(?:Examples?:|<example>|\\n)", described)[0]
     lens = one_line(opening or described, LENS_CHARACTERS)
     left_out = ["the end of its description"] if lens != described else []
-    tools, lost_tools = _tools(page)
+    tools = _tools(page)
     writes = {"Edit", "Write", "NotebookEdit"} & set(tools)
     model = _alias(page.text("model"), settings)
     senior = dict.fromkeys(("opus", "fable"), settings.producer_model)
     values: dict[str, Any] = {
         "lens": lens,
-        "tools": tools,
+        "tools": [tool for tool in tools if tool in TOOLS],
+        "web_tools": [tool for tool in tools if tool in WEB_TOOLS],
         "read_only": not writes or page.text("permissionMode") == "plan",
         "model": {"inherit": "", "sonnet": "", "haiku": "", **senior}.get(model, model),
         "skills": front.pop("skills", ""),
@@ -60,7 +69,7 @@ def brief_of_agent(
     if "effort" in front and front["effort"] in get_args(Level):
         values["effort"] = front.pop("effort")
     dropped = [key for key in front if foreign or key == "effort" or not _is_own(key)]
-    left_out += [f"the tool {tool}{REPLACED.get(tool, '')}" for tool in lost_tools]
+    left_out += [f"the tool {one_line(t, 60)}" for t in tools if t not in (*TOOLS, *WEB_TOOLS)]
     left_out += [f"the key {key}" for key in dropped]
     left_out += ["the model haiku, for the roles' usual one"] if model == "haiku" else []
     values |= {key: value for key, value in front.items() if key not in dropped}
@@ -105,13 +114,14 @@ def _alias(model: str, settings: Settings) -> str:
     return family[1] if family and not uses_main_provider(settings) else model
 
 
-def _tools(page: Page) -> tuple[list[str], list[str]]:
-    """`Bash(git *)` is left out, as the whole of Bash would be more than the file allows."""
-    asked = _named(page, "tools") if page.front.get("tools", "") not in ("", "*") else USUAL_TOOLS
-    denied = {tool.partition("(")[0] for tool in _named(page, "disallowedTools")}
-    asked = [{"MultiEdit": "Edit", "LS": "Glob"}.get(tool, tool) for tool in asked]
-    kept = [tool for tool in asked if tool in TOOLS and tool not in denied]
-    return kept, [one_line(tool, 60) for tool in asked if tool not in TOOLS]
+def _tools(page: Page) -> list[str]:
+    """`Bash(git *)` does not become Bash, as the whole of it would be more than the file allows."""
+    asked = _named(page, "tools")
+    if page.front.get("tools", "") == "" or asked == ["*"]:
+        asked = [*USUAL_TOOLS, *WEB_TOOLS]
+    denied = [tool.partition("(")[0] for tool in _named(page, "disallowedTools")]
+    allowed, barred = ([_OWN_NAMES.get(tool, tool) for tool in each] for each in (asked, denied))
+    return [tool for tool in allowed if tool not in barred]
 
 
 def _named(page: Page, key: str) -> list[str]:

@@ -10,23 +10,31 @@ from pydantic import ConfigDict, Field, field_validator
 
 from hq_core.base.errors import Refused
 from hq_core.base.limits import WEB_QUERY_CHARACTERS
+from hq_core.base.storage.database import Tx
 from hq_core.base.texts import render
+from hq_core.model.team import Run
 from hq_core.records.tasks.opened_pages import FETCHED
 from hq_core.records.tasks.records import record
+from hq_core.records.team.roles import Role
 from workers.agents.handouts import FILES
 from workers.agents.toolbox import AsyncTool, RoleContext, RoleTool
 from workers.base.tool import Reply
 from workers.sandbox_tools.shell import Shell
 
-# Models that know other tools of these names add a `prompt` or a count, which change nothing.
-FORGIVING = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+
+class _WebTool(AsyncTool):
+    # Models that know other tools of these names add a `prompt` or a count, which change nothing.
+    model_config = ConfigDict(extra="ignore", coerce_numbers_to_str=True)
+    only_reads = True
+
+    @classmethod
+    def offered(cls, tx: Tx, run: Run, role: Role) -> bool:
+        return cls.called in role.web_tools
 
 
-class WebSearch(RoleTool, AsyncTool):
+class WebSearch(_WebTool, RoleTool):
     """Search the web. why: for the owner, who may be asked to allow it."""
 
-    model_config = FORGIVING
-    only_reads = True
     query: str = Field(min_length=1, max_length=WEB_QUERY_CHARACTERS)
     why: str | None = None
 
@@ -48,11 +56,9 @@ class WebSearch(RoleTool, AsyncTool):
         return Reply(render("web_results.md", results=results).replace("\0", ""))
 
 
-class WebFetch(RoleTool, AsyncTool):
+class WebFetch(_WebTool, RoleTool):
     """Read a web page or PDF. why: for the owner, who may be asked to allow the site."""
 
-    model_config = FORGIVING
-    only_reads = True
     url: str
     page: int | None = Field(None, ge=0)
     why: str | None = None

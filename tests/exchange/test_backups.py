@@ -101,8 +101,8 @@ def shop_with_accepted(scene, tmp_path, monkeypatch, *branches):
     for branch in branches:
         shop.sh(f"git checkout -qb {branch} main; echo x > {branch}; {COMMIT}")
         with shop.bench(Work.none_on(base)) as bench:
-            bench._git("fetch", str(shop.path), branch)
-            work = bundled(bench._git, base, shop.head())
+            bench.git("fetch", str(shop.path), branch)
+            work = bundled(bench.git, base, shop.head())
         monkeypatch.setattr(stage, "some_work", lambda work=work: work)
         scene.accepted()
     shop.sh("git checkout -q main")

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.git.shop import COMMIT, inside
-from workers.git.bench import Conflict
+from workers.git.errors import Conflict
 from workers.git.reverts import revert
 
 

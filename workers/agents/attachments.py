@@ -8,7 +8,6 @@ from pathlib import PurePosixPath
 from hq_core.base.errors import Refused
 from hq_core.base.limits import REVIEW_FILE_BYTES, REVIEW_FILES
 from hq_core.base.plain_text import one_line
-from hq_core.base.storage.blobs import store_blob
 from hq_core.records.delivery.review_files import is_picture
 from hq_core.records.delivery.work import Work
 from workers.agents.save_work import measure, save
@@ -17,6 +16,7 @@ from workers.sandbox import clone_files
 from workers.sandbox.box import WORKSPACE
 from workers.sandbox_tools.equipment import LOGS
 from workers.sandbox_tools.shell import Shell
+from workers.workspace.diffstat import store_files
 
 COPY = "attached"
 WOULD_NOT_LAND = (
@@ -79,10 +79,7 @@ def save_without(context: RoleContext, attached: Sequence[Attachment]) -> Work:
 def store(context: RoleContext, attached: Sequence[Attachment]) -> dict[str, str]:
     """Names and blobs, but for the files that are delivered anyway."""
     shown = [each for each in attached if context.workshop.surface or not each.in_clone]
-    if not shown:
-        return {}
-    with context.job.db.write_unlocked() as tx:
-        return {each.name: store_blob(tx, each.content) for each in shown}
+    return store_files(context.job.db, {each.name: each.content for each in shown})
 
 
 def _copied(shell: Shell) -> bytes:

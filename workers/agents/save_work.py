@@ -101,7 +101,7 @@ def require_tidy(tool_context: RoleContext, work: Work, *, submitting: bool) -> 
 
 
 def measure(tool_context: RoleContext, work: Work) -> tuple[Change, dict[str, str]]:
-    if work.tip not in tool_context.weighed:
+    if work.tip not in tool_context.measured:
         context, mirror = tool_context.job, tool_context.workshop.mirror
         change, files = measure_work(
             context.scratch,
@@ -110,8 +110,8 @@ def measure(tool_context: RoleContext, work: Work) -> tuple[Change, dict[str, st
             lambda: _already_judged(context),
             tool_context.workshop.site.recipe,
         )
-        tool_context.weighed = {work.tip: (change, store_files(context.db, files))}
-    return tool_context.weighed[work.tip]
+        tool_context.measured = {work.tip: (change, store_files(context.db, files))}
+    return tool_context.measured[work.tip]
 
 
 def _already_judged(context: JobContext) -> str:

@@ -59,7 +59,8 @@ class RoleContext(ToolContext):
     # Set by a tool that ends the work. It is carried out once every process has ended.
     final_action: "FinalAction | None" = None
     heard_packet: bool = False
-    weighed: dict[str, tuple[Change, dict[str, str]]] = field(default_factory=dict)
+    # By commit: what it changes, and the blobs of the files to deliver.
+    measured: dict[str, tuple[Change, dict[str, str]]] = field(default_factory=dict)
 
     @contextmanager
     def working(

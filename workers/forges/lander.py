@@ -12,11 +12,12 @@ from hq_core.records.delivery.operation_retries import GiveUp, postpone
 from hq_core.records.delivery.operations import begin_effect, controlled_operation, reset_effect
 from hq_core.records.delivery.recipe import Outcome
 from hq_core.records.delivery.surfaces import recipe_of
-from hq_core.rules.delivery.merges import Landing
+from hq_core.rules.delivery.undos import Landing
 from workers.base.job_context import JobContext
 from workers.forges.api import NotYet, Throttled
 from workers.forges.routes import Route
-from workers.git.bench import BaseMoved, Combined
+from workers.git.bench import Combined
+from workers.git.errors import BaseMoved
 from workers.git.mirror import Mirror
 from workers.workspace.checks import check_work
 

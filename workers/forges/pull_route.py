@@ -13,7 +13,7 @@ from hq_core.model.tasks import CommentKind, Task
 from hq_core.records.forges.types import Pull
 from hq_core.records.tasks.records import add_comment, record
 from hq_core.rules.delivery.merge_line import withdraw_line
-from hq_core.rules.delivery.merges import Landing
+from hq_core.rules.delivery.undos import Landing
 from hq_core.rules.forges.external_changes import note_merge
 from hq_core.rules.forges.feedback import file_feedback, record_feedback
 from hq_core.rules.forges.readiness import obstacle_to
@@ -23,7 +23,8 @@ from workers.forges.connect import forge_of
 from workers.forges.forge import Behind, Forge
 from workers.forges.pull_state import new_logs, read_pull_state
 from workers.git import branches, pushes
-from workers.git.bench import BaseMoved, Bench, Combined
+from workers.git.bench import Bench, Combined
+from workers.git.errors import BaseMoved
 from workers.git.mirror import Mirror
 
 CI_SECONDS = 2

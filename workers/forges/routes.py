@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from hq_core.base.storage.database import Tx
-from hq_core.rules.delivery.merges import Landing
+from hq_core.rules.delivery.undos import Landing
 from workers.git.bench import Bench, Combined
 
 

@@ -18,7 +18,7 @@ from workers.base.git_command import Git, as_text
 from workers.git import lfs, pushes
 from workers.git.changed_files import changed_files, order_option
 from workers.git.committer import Committer
-from workers.git.errors import BaseMoved, BranchMoved, Conflict, InTheWay
+from workers.git.errors import Conflict
 from workers.git.kept import KeptMirror
 from workers.git.mirror import Mirror
 from workers.git.repository import (
@@ -30,8 +30,6 @@ from workers.git.repository import (
     merge_trees,
     unbundle,
 )
-
-__all__ = ["BaseMoved", "Bench", "BranchMoved", "Combined", "Conflict", "InTheWay"]
 
 # The pattern leaves out `=======`, which also underlines a heading.
 MARKER = "^(<{7,}|>{7,}) .*"
@@ -50,7 +48,7 @@ class Combined:
 
 class Bench:
     def __init__(self, git: Git, mirror: Mirror | None, work: Work) -> None:
-        self._git, self._optional_mirror, self.work = git, mirror, work
+        self.git, self._optional_mirror, self.work = git, mirror, work
         self._ends = (work.base or EMPTY_TREE, work.tip or EMPTY_TREE)
         self._made: set[str] = set()
 
@@ -67,16 +65,12 @@ class Bench:
             unbundle(git, work)
             yield cls(git, mirror, work)
 
-    @property
-    def git(self) -> Git:
-        return self._git
-
     def change(self, recipe: Recipe | None = None) -> Change:
         """The surface's recipe tells which files are tests, as those come first."""
-        files = changed_files(self._git, *self._ends, recipe or Recipe())
-        order = order_option(self._git, files)
+        files = changed_files(self.git, *self._ends, recipe or Recipe())
+        order = order_option(self.git, files)
         patch = ("diff-tree", "-p", "-M", order, "--no-ext-diff", "--no-textconv", *self._ends)
-        raw = self._git.first_bytes(limits.DIFF_BYTES + 1, *patch)
+        raw = self.git.first_bytes(limits.DIFF_BYTES + 1, *patch)
         diff = as_text(raw).replace("\0", "\N{REPLACEMENT CHARACTER}")
         if len(encoded := diff.encode()) > limits.DIFF_BYTES:
             diff = encoded[: limits.DIFF_BYTES - len(CUT)].decode(errors="ignore") + CUT
@@ -90,7 +84,7 @@ class Bench:
 
     def leftover_markers(self) -> list[str]:
         """Paths that have a conflict marker which they did not have in the base."""
-        raw = self._git("diff-tree", "-r", "-z", "-M", f"-G{MARKER}", *self._ends).records
+        raw = self.git("diff-tree", "-r", "-z", "-M", f"-G{MARKER}", *self._ends).records
         records, paths = iter(raw), []
         for entry in records:
             *_, old, new, letter = as_text(entry).split()
@@ -101,7 +95,7 @@ class Bench:
 
     def deliverables(self) -> dict[str, bytes]:
         """The regular files at the tip."""
-        rows = (row.split(b"\t", 1) for row in self._git("ls-tree", "-rlz", self._ends[1]).records)
+        rows = (row.split(b"\t", 1) for row in self.git("ls-tree", "-rlz", self._ends[1]).records)
         files = [(path, as_text(facts).split()) for facts, path in rows if facts[:3] == b"100"]
         size = sum(int(facts[3]) for _, facts in files)
         if len(files) > limits.DELIVERABLE_FILES or size > limits.DELIVERABLE_BYTES:
@@ -110,11 +104,11 @@ class Bench:
                 f"{limits.DELIVERABLE_FILES} files of {limits.DELIVERABLE_BYTES // limits.MIB} MiB "
                 "in all can be delivered: remove or archive some."
             )
-        return {as_text(path): self._git("cat-file", "blob", facts[2]).raw for path, facts in files}
+        return {as_text(path): self.git("cat-file", "blob", facts[2]).raw for path, facts in files}
 
     def contained_in(self, base: str) -> bool:
         self._mirror.ensure(base)
-        return is_ancestor(self._git, self.work.tip, base)
+        return is_ancestor(self.git, self.work.tip, base)
 
     def landing_in(self, base: str) -> tuple[str, str] | None:
         """The branch's commits just before and just after the work landed, read back from it."""
@@ -123,18 +117,18 @@ class Bench:
             return None
         self._mirror.ensure(base)
         since = ("rev-list", "--first-parent", "--parents", base, f"^{work.base}")
-        if named := self._git(*since, f"--grep=^{TRAILER}: {work.tip}$").text.split():
+        if named := self.git(*since, f"--grep=^{TRAILER}: {work.tip}$").text.split():
             return (named[1], named[0]) if named[1:] else (work.base, work.tip)
-        if not is_ancestor(self._git, work.tip, base):
+        if not is_ancestor(self.git, work.tip, base):
             return None
-        for after, *parents in map(str.split, self._git(*since).text.splitlines()):
+        for after, *parents in map(str.split, self.git(*since).text.splitlines()):
             if work.tip in parents[1:]:
                 return parents[0], after
         return work.base, work.tip
 
     def tree_on(self, base: str) -> str:
         """The files of the work and `base` together. Raises `Conflict` if they do not merge."""
-        git, work = self._git, self.work
+        git, work = self.git, self.work
         self._mirror.ensure(base)
         if work.tip == base:
             raise Refused("The work changes nothing, so there is nothing to merge.")
@@ -161,19 +155,19 @@ class Bench:
             message = f"{message.strip()}\n\n{TRAILER}: {self.work.tip}"
         commit = self.owner.commit(tree, *filter(None, (base, kept)), message=message)
         self._made.add(commit)
-        return Combined(bundled(self._git, base, commit), same_tree=tree == self._tree, tree=tree)
+        return Combined(bundled(self.git, base, commit), same_tree=tree == self._tree, tree=tree)
 
     def land(self, combined: Combined) -> None:
         work = combined.work
         if work.tip not in self._made:
             self._mirror.ensure(work.base)
-            unbundle(self._git, work)
-            if not is_ancestor(self._git, work.base, work.tip):
+            unbundle(self.git, work)
+            if not is_ancestor(self.git, work.base, work.tip):
                 raise Refused("The work does not stand on its base: combine it first.")
         if isinstance(self._mirror, KeptMirror):
-            self._mirror.land(self._git, work)
+            self._mirror.land(self.git, work)
         else:
-            pushes.land(self._git, self._mirror, work.base, work.tip)
+            pushes.land(self.git, self._mirror, work.base, work.tip)
 
     def push(self, branch: str, expected: str | None, commit: str = "") -> None:
         """Sets a task's branch to the tip, or to `commit`, but only from `expected`."""
@@ -181,16 +175,16 @@ class Bench:
             raise Refused(f"{branch} is the base, which only a landing moves: use another branch.")
         old = commit_id(expected) if expected else ""
         place, commit = self._mirror.location, commit or self.work.tip
-        lfs.upload(self._git, place, self.work.base, commit)
-        pushes.push(self._git, place, branch, commit, old)
+        lfs.upload(self.git, place, self.work.base, commit)
+        pushes.push(self.git, place, branch, commit, old)
 
     @cached_property
     def owner(self) -> Committer:
-        return Committer.owner(self._git, self._mirror)
+        return Committer.owner(self.git, self._mirror)
 
     @cached_property
     def _tree(self) -> str:
-        return self._git("rev-parse", f"{self.work.tip}^{{tree}}").text
+        return self.git("rev-parse", f"{self.work.tip}^{{tree}}").text
 
     @property
     def _mirror(self) -> Mirror:
@@ -199,5 +193,5 @@ class Bench:
         return self._optional_mirror
 
     def _markers(self, blob: str) -> Counter[bytes]:
-        content = self._git("cat-file", "blob", blob).raw if blob.strip("0") else b""
+        content = self.git("cat-file", "blob", blob).raw if blob.strip("0") else b""
         return Counter(found[0].strip() for found in re.finditer(MARKER.encode(), content, re.M))

@@ -42,8 +42,8 @@ def lay_out(git: Git, mirror: Mirror | None, branch: str, work: Work) -> tuple[s
         return "", [work.head]
     tree, *parents = git("rev-parse", f"{work.tip}^{{tree}}", f"{work.tip}^@").text.split()
     if len(parents) > 1:  # a merge is under way, and what it brought stays staged
-        (git.folder / ".git/MERGE_HEAD").write_text(f"{parents[1]}\n")
-        (git.folder / ".git/MERGE_MSG").write_text("Merge the base\n")
+        (own / "MERGE_HEAD").write_text(f"{parents[1]}\n")
+        (own / "MERGE_MSG").write_text("Merge the base\n")
         return tree, parents
     added_on_purpose = git("ls-files", "-zci", "--exclude-standard").raw
     git("read-tree", *(["--reset", work.head] if work.head else ["--empty"]))

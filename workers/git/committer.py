@@ -24,8 +24,7 @@ class Committer:
     @classmethod
     def owner(cls, bench: Git, mirror: Mirror) -> Self:
         """An owner with no git identity commits as HQ."""
-        place = mirror.location
-        theirs = place.inside(place.path) if place.path else Git(mirror.folder, place.env)
+        theirs = mirror.owners_git()
         found = theirs("config", "-z", "--get-regexp", SETTINGS, ok=ANY_EXIT)
         # To git, a key with no value is true.
         rows = (as_text(record).partition("\n") for record in found.records)

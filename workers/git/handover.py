@@ -34,15 +34,8 @@ def give(work: Work, mirror: Mirror | None, branch: str, folder: Path) -> None:
             history = f"{work.base}\n".encode()
             pack = str(folder / ".git/objects/pack/pack")
             borrowed = {"GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{mirror.folder}/objects"'}
-            git(
-                "pack-objects",
-                "-q",
-                "--all",
-                "--delta-base-offset",
-                pack,
-                feed=history,
-                env=borrowed,
-            )
+            options = ("-q", "--all", "--delta-base-offset")
+            git("pack-objects", *options, pack, feed=history, env=borrowed)
             git("remote", "add", "--", "origin", str(mirror.location))
             git("update-ref", f"refs/remotes/origin/{mirror.branch}", work.base)
         lay_out(git, mirror, branch, work)

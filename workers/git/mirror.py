@@ -77,6 +77,11 @@ class Mirror:
                 self.git("repack", "-adq", "--keep-unreachable", "--no-write-bitmap-index")
             return self._known()
 
+    def owners_git(self) -> Git:
+        """git with the settings that the owner has for this repository."""
+        place = self.location
+        return place.inside(place.path) if place.path else Git(self.folder, place.env)
+
     def trunk_commit(self) -> str:
         """The surface's own base, as last fetched. Empty unless this is a second branch."""
         return self._read(BASE_REF) if self.trunk else ""

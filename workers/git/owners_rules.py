@@ -10,7 +10,7 @@ from workers.git.refs import shared_folder
 
 def ignore_rules(mirror: Mirror) -> bytes:
     """The owner's global ignore rules, and then those of their own checkout."""
-    return global_ignore_rules(_owners_git(mirror)) + b"\n" + _info(mirror, "exclude")
+    return global_ignore_rules(mirror.owners_git()) + b"\n" + _info(mirror, "exclude")
 
 
 def global_ignore_rules(git: Git) -> bytes:
@@ -29,18 +29,13 @@ def attribute_rules(mirror: Mirror) -> bytes:
 def required_filters(mirror: Mirror) -> set[str]:
     asked = ("config", "-z", "--type=bool", "--get-regexp", r"^filter\..*\.required$")
     settings = (
-        as_text(row).partition("\n") for row in _owners_git(mirror)(*asked, ok=(0, 1)).records
+        as_text(row).partition("\n") for row in mirror.owners_git()(*asked, ok=(0, 1)).records
     )
     return {
         key.removeprefix("filter.").removesuffix(".required")
         for key, value in {key: value for key, _, value in settings}.items()
         if value == "true"
     }
-
-
-def _owners_git(mirror: Mirror) -> Git:
-    place = mirror.location
-    return place.inside(place.path) if place.path else Git(mirror.folder, place.env)
 
 
 def _info(mirror: Mirror, name: str) -> bytes:

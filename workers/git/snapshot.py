@@ -12,7 +12,6 @@ from typing import IO
 
 from hq_core.base import limits
 from hq_core.base.errors import Refused, Unavailable
-from hq_core.base.limits import FULL_DISK_BYTES
 from hq_core.records.delivery.packs import CHECKSUM_BYTES, HEADER_BYTES, Pack
 from hq_core.records.delivery.work import (
     BRANCHES,
@@ -246,7 +245,7 @@ class SnapshotRepository:
             },
             plain=True,
             # A run that was ended for filling the disk must still get its last snapshot.
-            limits=Limits(spare_disk_bytes=FULL_DISK_BYTES),
+            limits=Limits(spare_disk_bytes=limits.FULL_DISK_BYTES),
         )
         outcome = box.run(SCRIPT.read_text(), timeout=limits.GIT_TIME)
         if not outcome.passed:

@@ -153,7 +153,7 @@ def _conclude(tool_context: RoleContext, ending: Ending, *, may_go_on: bool) -> 
             stopped = Ending(Cause.INTERRUPTED, ended.reason)
             incarnations.end_incarnation(tx, ended.id, stopped if action else ending)
         elif action.is_submission:
-            change, files = tool_context.weighed[action.work.tip]
+            change, files = tool_context.measured[action.work.tip]
             incarnations.submit(tx, ended, action.text, action.work, change, files, action.attached)
             if may_go_on and assign_next_task(tx, context.settings, ended, tool_context.role):
                 return ended

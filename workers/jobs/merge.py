@@ -21,7 +21,8 @@ from workers.base.job_context import JobContext
 from workers.forges.lander import ChecksFailed, Lander, Result, run_operation
 from workers.forges.pull_route import pull_route
 from workers.forges.routes import PlainGit
-from workers.git.bench import Bench, Conflict
+from workers.git.bench import Bench
+from workers.git.errors import Conflict
 from workers.git.squash import peoples_commits, squash
 from workers.workspace.mirrors import fetch_base
 

@@ -32,8 +32,8 @@ from workers.forges.forge import Forge
 from workers.forges.pull_route import landing_of
 from workers.forges.pull_state import new_logs, read_pull_state
 from workers.git import branches
-from workers.git.bench import Bench, Conflict
-from workers.git.errors import BranchGone
+from workers.git.bench import Bench
+from workers.git.errors import BranchGone, Conflict
 from workers.git.mirror import Mirror
 from workers.workspace.mirrors import fetch_base
 

@@ -35,8 +35,9 @@ from workers.base.job_context import JobContext
 from workers.forges.lander import Result, run_operation
 from workers.forges.pull_route import PullRoute, pull_route
 from workers.git import branches
-from workers.git.bench import Bench, Conflict
+from workers.git.bench import Bench
 from workers.git.committer import Committer
+from workers.git.errors import Conflict
 from workers.git.mirror import Mirror
 from workers.git.repository import bundled, is_ancestor, signature
 from workers.git.secret_scan import find_secrets

@@ -8,7 +8,6 @@ from sqlalchemy import select
 from hq_core.base.errors import Refused
 from hq_core.base.limits import DELIVERABLE_BYTES, MIB
 from hq_core.base.plain_text import one_line
-from hq_core.base.storage.blobs import store_blob
 from hq_core.base.storage.database import Tx
 from hq_core.model.chat import Form
 from hq_core.model.delivery import Surface
@@ -38,6 +37,7 @@ from workers.surfaces.access import NeedsAccess, Unreachable, find_hosting, noti
 from workers.surfaces.adding import Choices, add_repository, try_proposal
 from workers.surfaces.copies import publish_project, write_archives
 from workers.surfaces.new_projects import ABOUT, begin_if_empty, start_project
+from workers.workspace.diffstat import store_files
 from workers.workspace.mirrors import fetch_base
 from workers.workspace.recipe_trial import try_draft, try_on_base
 
@@ -195,8 +195,7 @@ def _archive(context: JobContext, wish: Wish, surface: Surface) -> Report:
         return lambda tx: phrase(
             tx, "surface-too-large", name=wish.name, most=DELIVERABLE_BYTES // MIB
         )
-    with context.db.write_unlocked() as tx:
-        blobs = {file.name: store_blob(tx, file.read_bytes()) for file in files}
+    blobs = store_files(context.db, {file.name: file.read_bytes() for file in files})
 
     def report(tx: Tx) -> str:
         for name, blob in blobs.items():

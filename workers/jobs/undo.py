@@ -31,8 +31,8 @@ from workers.forges.api import NotYet
 from workers.forges.lander import ChecksFailed, Lander, Result, run_operation
 from workers.forges.pull_route import pull_route
 from workers.forges.routes import PlainGit
-from workers.git.bench import Bench, Conflict
-from workers.git.errors import listed
+from workers.git.bench import Bench
+from workers.git.errors import Conflict, listed
 from workers.git.mirror import Mirror
 from workers.git.repository import is_ancestor
 from workers.git.reverts import UNDO, revert

@@ -88,10 +88,8 @@ class Shell:
         async with self._starting:
             if self._open and not self._open.alive:
                 await self._open.close()
-                self._untold, self._open = (
-                    f"[Before this call: {_exit_message(self._open)}]\n",
-                    None,
-                )
+                self._untold = f"[Before this call: {_exit_message(self._open)}]\n"
+                self._open = None
             if not self._open:
                 # This runs in a thread, as the first use may download ripgrep.
                 argv = await asyncio.to_thread(

@@ -98,13 +98,12 @@ def _home(folder: Path, top: Path) -> Path:
 
 
 def _remarks(skill: Found) -> str:
+    call = f" Call it with /{skill.name}; no role lists it."
+    is_wordy = len(skill.description) > SKILL_DESCRIPTION_CHARACTERS
     remarks = {
-        f" Call it with /{skill.name}; no role lists it.": skill.manual_only
-        and skill.user_invocable,
-        " Nobody can call it.": skill.manual_only and not skill.user_invocable,
+        call if skill.user_invocable else " Nobody can call it.": skill.manual_only,
         " It has no description.": not skill.description,
-        " Its description is too long for a role's list.": len(skill.description)
-        > SKILL_DESCRIPTION_CHARACTERS,
+        " Its description is too long for a role's list.": is_wordy,
         f" Without effect here: {', '.join(skill.ignored)}.": bool(skill.ignored),
         f" No role can open: {', '.join(skill.dead_links)}.": bool(skill.dead_links),
     }

@@ -166,14 +166,9 @@ class WaiverQuestion(QuestionData):
         if key == "waive":
             submission.waived = list(submission.failed)
         verdict = "waived" if key == "waive" else "refused to waive"
-        add_comment(
-            tx,
-            task,
-            OWNER,
-            CommentKind.ANSWER,
-            f"The owner {verdict}: {', '.join(submission.failed)}",
-        )
-        record(tx, task, OWNER, verdict, ", ".join(submission.failed))
+        checks = ", ".join(submission.failed)
+        add_comment(tx, task, OWNER, CommentKind.ANSWER, f"The owner {verdict}: {checks}")
+        record(tx, task, OWNER, verdict, checks)
         review_if_wanted(tx, task, submission)
 
 

@@ -24,14 +24,6 @@ from hq_core.rules.surfaces.drafts import after_first_work
 from hq_core.rules.surfaces.versions import request_versions
 from hq_core.rules.tasks.close import close
 
-__all__ = [
-    "Landing",
-    "offer_when_ready",
-    "record_landing",
-    "record_merge",
-    "report_merge_blocked",
-]
-
 UNDO_BUTTON_TIME = timedelta(days=30)
 
 

@@ -10,12 +10,12 @@ from hq_core.model.tasks import State, Task
 from hq_core.records.jobs.endings import UNWANTED
 from hq_core.records.jobs.leases import release
 
-_IS_AWAITED = (Task.state == State.REVIEW) & (Task.submission_id == Submission.id) & ~Task.stopped
+IS_AWAITED = (Task.state == State.REVIEW) & (Task.submission_id == Submission.id) & ~Task.stopped
 _OBSOLETE = (
     select(Job.id)
     .join(Submission, Submission.id == Job.subject_id)
     .join(Task, Task.id == Submission.task_id)
-    .where(Job.kind == JobKind.CHECK, Job.ended_at.is_(None), ~_IS_AWAITED)
+    .where(Job.kind == JobKind.CHECK, Job.ended_at.is_(None), ~IS_AWAITED)
 )
 
 

@@ -12,7 +12,7 @@ from hq_core.model.actors import HQ
 from hq_core.model.delivery import Submission
 from hq_core.model.jobs import Job, JobKind
 from hq_core.model.proof import Laid, ProofRun
-from hq_core.model.tasks import State, Task
+from hq_core.model.tasks import Task
 from hq_core.records.delivery.changed_files import ChangedFile, PathKind, may_weaken, new_tests
 from hq_core.records.delivery.linters import only_lints
 from hq_core.records.delivery.proof import IS_WANTED, PENDING, RunResult
@@ -20,18 +20,18 @@ from hq_core.records.delivery.recipe import Recipe
 from hq_core.records.jobs.endings import UNWANTED, Cause, Ending
 from hq_core.records.jobs.leases import add_job, has_live_job, release
 from hq_core.records.tasks.records import record
+from hq_core.rules.delivery.obsolete_checks import IS_AWAITED
 
-_IS_AWAITED = (Task.state == State.REVIEW) & (Task.submission_id == Submission.id) & ~Task.stopped
 _DUE = (
     select(ProofRun, Task)
     .select_from(Task)
-    .join(Submission, _IS_AWAITED & IS_WANTED)
+    .join(Submission, IS_AWAITED & IS_WANTED)
     .join(ProofRun, PENDING)
     .where(~has_live_job(JobKind.PROOF, ProofRun.id))
     .order_by(ProofRun.id)
 )
 _UNDER_WAY = (
-    select(Job.id, ProofRun, Submission, _IS_AWAITED & IS_WANTED)
+    select(Job.id, ProofRun, Submission, IS_AWAITED & IS_WANTED)
     .select_from(Job)
     .join(ProofRun, ProofRun.id == Job.subject_id)
     .join(Submission, Submission.id == ProofRun.submission_id)
@@ -41,7 +41,7 @@ _UNDER_WAY = (
 
 
 def checks_to_run(laid: Laid, files: Sequence[ChangedFile], recipe: Recipe) -> list[str]:
-    """None, if that run would show nothing. A linter runs only to try its old configuration."""
+    """Empty if that run would show nothing. A linter runs only to try its old configuration."""
     kinds = {each.kind for each in files}
     tests = [check for check in recipe.checks if not only_lints(check)]
     if laid is Laid.NEW_TESTS:

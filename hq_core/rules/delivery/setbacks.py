@@ -108,13 +108,8 @@ class FailedLandingsQuestion(AllowingQuestion):
             return
         record(tx, task, OWNER, GO_ON)
         if key == NO_SECRET:
-            add_comment(
-                tx,
-                task,
-                OWNER,
-                CommentKind.ANSWER,
-                "What the scan found is no secret. Submit as it is.",
-            )
+            answer = "What the scan found is no secret. Submit as it is."
+            add_comment(tx, task, OWNER, CommentKind.ANSWER, answer)
 
 
 def harmless_secrets(tx: Tx, task: Task) -> set[str]:

@@ -26,10 +26,10 @@ from hq_core.records.tasks.records import add_comment, record
 from hq_core.records.tasks.transitions import Move, move
 from hq_core.rules.delivery.freeze import add_submission
 from hq_core.rules.delivery.merge_line import merge_operation
-from hq_core.rules.delivery.merges import Landing, offer_when_ready, record_landing, record_merge
+from hq_core.rules.delivery.merges import offer_when_ready, record_landing, record_merge
 from hq_core.rules.delivery.publication import request_publishing
 from hq_core.rules.delivery.setbacks import clash_setback, send_back
-from hq_core.rules.delivery.undos import record_undo, request_undo
+from hq_core.rules.delivery.undos import Landing, record_undo, request_undo
 from hq_core.rules.forges.feedback import file_feedback
 
 

@@ -22,12 +22,9 @@ from hq_core.rules.surfaces.requests import Wish
 def report_trial(tx: Tx, wish: Wish, outcomes: Sequence[Outcome], notes: Sequence[str] = ()) -> str:
     """A recipe that HQ proposed, and that fails, goes to a role."""
     surface, is_added = find_surface(tx, wish.name), wish.errand is Errand.ADD
-    lines = [
-        route_line(tx, surface, "added")
-        if is_added
-        else phrase(tx, "surface-checked", name=wish.name)
-    ]
-    lines += [*notes, *results(tx, outcomes)]
+    checked = phrase(tx, "surface-checked", name=wish.name)
+    heading = route_line(tx, surface, "added") if is_added else checked
+    lines = [heading, *notes, *results(tx, outcomes)]
     if failed := [outcome for outcome in outcomes if not outcome.passed]:
         if not is_added:
             lines.append(phrase(tx, "surface-fix-hint", name=surface.name))

@@ -30,10 +30,8 @@ class Request(ProducerTool):
 
     def run(self, context: ProducerContext) -> str:
         with context.deciding(self.task) as (tx, tact, task):
-            to, deadline = (
-                find_active_goal(tx, self.goal),
-                future_moment(tx, self.deadline, DAY_END),
-            )
+            to = find_active_goal(tx, self.goal)
+            deadline = future_moment(tx, self.deadline, DAY_END)
             send_request(tx, task, tact.actor, to, self.aim, self.signs, deadline)
             paused = f" {to.name} is paused, so it may miss the deadline." if to.paused else ""
             return f"Sent. {task.name} waits for the reply, whether or not you specify it.{paused}"

@@ -130,7 +130,7 @@ class RunSetup(RoleTool):
 
     def run(self, context: RoleContext) -> str:
         with context.working(self.task):
-            pass
+            pass  # It refuses another task's name, and a run that has lost its task.
         outcome = context.workshop.site.set_up_again(context.workshop.setup_reach).outcome
         keep_out(context.workshop)
         if outcome is None:

@@ -51,7 +51,7 @@ def read(project: Project, hints: Hints) -> Part | None:
     declared |= _names(manifest.table("tool", "uv").texts("dev-dependencies"))
     commands = _tool_commands(manifest, hints, declared)
     runner = ["pytest"] if has_tests else []
-    missing = [tool for tool in commands if tool not in declared]
+    missing = [tool for tool in (*commands, *runner) if tool not in declared]
     extras, own_groups = (_lists_to_install(each, {*commands, *runner}) for each in lists)
     group_options = [word for name in own_groups for word in ("--group", name)]
 
@@ -65,7 +65,6 @@ def read(project: Project, hints: Hints) -> Part | None:
         options = ["--all-packages"] if part.is_workspace else []
         options += [word for name in extras for word in ("--extra", name)]
         part.setup = [shlex.join(["uv", "sync", *options, *group_options])]
-        missing += [] if "pytest" in declared else runner
         part.setup += [shlex.join(["uv", "pip", "install", *missing])] if missing else []
     elif project.has("poetry.lock") or for_poetry:
         part.setup = ["python3 -m venv .venv ~/.poetry", "~/.poetry/bin/pip install poetry"]
@@ -73,7 +72,6 @@ def read(project: Project, hints: Hints) -> Part | None:
             f"({POETRY} check --lock || {POETRY} lock)",
             f"{POETRY} install --all-extras",
         ]
-        missing += [] if "pytest" in declared else runner
         part.setup += [shlex.join([".venv/bin/pip", "install", *missing])] if missing else []
     else:
         # The install is editable, so that the checks run the clone's code and never a copy.
@@ -81,13 +79,13 @@ def read(project: Project, hints: Hints) -> Part | None:
         wanted += [word for path in requirements for word in ("-r", path)]
         part.setup = ["python3 -m venv .venv"]
         part.setup += [".venv/bin/pip install 'pip>=25.1'"] if own_groups else []  # for --group
-        wanted += [*group_options, *runner, *missing]
+        wanted += [*group_options, *dict.fromkeys([*runner, *missing])]
         part.setup += [shlex.join([".venv/bin/pip", "install", *wanted])]
     if project.has_ending(".c", ".cpp", ".pyx"):
         part.toolchains += [Wish("cc")]
-    test = "manage.py test" if project.has("manage.py") else "-m pytest"
-    is_django = project.has("manage.py") and "pytest-django" in declared
-    part.tests = [f".venv/bin/python {'-m pytest' if is_django else test}"] if has_tests else []
+    by_django = project.has("manage.py") and "pytest-django" not in declared
+    test = "manage.py test" if by_django else "-m pytest"
+    part.tests = [f".venv/bin/python {test}"] if has_tests else []
     part.extras = [f".venv/bin/{command}" for each in commands.values() for command in each]
     part.services = services_for(needed)
     return part

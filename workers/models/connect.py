@@ -186,8 +186,10 @@ def _chat(provider: Provider, name: str, _: str, http: httpx2.AsyncClient) -> Mo
 
 def _responses(provider: Provider, name: str, cache_key: str, http: httpx2.AsyncClient) -> Model:
     from openai import AsyncOpenAI
-    from pydantic_ai.models.openai import OpenAIResponsesModel, OpenAIResponsesModelSettings
+    from pydantic_ai.models.openai import OpenAIResponsesModelSettings
     from pydantic_ai.providers.openai import OpenAIProvider
+
+    from workers.models.responses_model import ResponsesModel
 
     client = AsyncOpenAI(
         api_key=PLACEHOLDER, base_url=provider.api, http_client=http, max_retries=0
@@ -200,7 +202,7 @@ def _responses(provider: Provider, name: str, cache_key: str, http: httpx2.Async
 
         return plan_model(name, client, _ALWAYS | settings)
     served_by = OpenAIProvider(openai_client=client)
-    return OpenAIResponsesModel(name, provider=served_by, settings=_ALWAYS | settings)
+    return ResponsesModel(name, provider=served_by, settings=_ALWAYS | settings)
 
 
 def _gemini(provider: Provider, name: str, _: str, http: httpx2.AsyncClient) -> Model:

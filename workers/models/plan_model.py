@@ -2,9 +2,10 @@
 
 from openai import AsyncOpenAI
 from pydantic_ai.models import Model, ModelRequestParameters
-from pydantic_ai.models.openai import OpenAIResponsesModel
 from pydantic_ai.providers.openai_chatgpt import OpenAIChatGPTProvider
 from pydantic_ai.settings import ModelSettings
+
+from workers.models.responses_model import ResponsesModel
 
 NAMESPACE = {"type": "namespace", "name": "hq", "description": "Your tools."}
 
@@ -14,7 +15,7 @@ def plan_model(name: str, client: AsyncOpenAI, settings: ModelSettings) -> Model
     return _PlanModel(name, provider=OpenAIChatGPTProvider(openai_client=client), settings=settings)
 
 
-class _PlanModel(OpenAIResponsesModel):
+class _PlanModel(ResponsesModel):
     """OpenAI's docs want function tools in a namespace, and the library lists them without one."""
 
     def prepare_request(

@@ -15,8 +15,14 @@ from sqlalchemy import func, select
 
 from hq_admin.servers.valkey import Valkey
 from hq_core.base.errors import Unavailable
-from hq_core.model.jobs import Job
+from hq_core.model.delivery import Operation, Stage
+from hq_core.model.jobs import Job, JobKind
+from hq_core.model.team import Seen
 from hq_core.records.jobs.leases import HELD, LEASE
+from hq_core.rules.forges.polls import due_pulls
+from hq_core.rules.team.tacts import undecided_items
+from hq_core.views.board.index_job import LEFT_TO_A_SEARCH
+from hq_core.views.board.search_index import is_behind
 from tests.faults.small_disk import is_small, keep_full
 from workers.sandbox.scratch import remove
 
@@ -49,11 +55,29 @@ def at_work(flow):
 
 
 def note_death(flow, how, point):
-    """Only if it leaves work for HQ to take up. A proposal goes back to the owner."""
     death = Death(how, point.work, time.monotonic())
-    is_over = select(Job.ended_at).filter_by(id=point.job)
-    if point.job and point.who != "proposal" and not flow.ask(lambda tx: tx.scalar(is_over)):
-        flow.deaths.append(death)
+    if point.job:
+        is_over = flow.ask(lambda tx: not leaves_work(tx, tx.get(Job, point.job)))
+        (flow.idle_deaths if is_over else flow.deaths).append(death)
+
+
+def leaves_work(tx, job):
+    """If it leaves none, the next job of its name is other work, and may come at any time."""
+    if job is None or job.ended_at:
+        return False
+    match job.kind:
+        case JobKind.PROPOSAL:  # It goes back to the owner.
+            return False
+        case JobKind.ACTION | JobKind.MCP_CALL:  # Once begun, it is never repeated.
+            return tx.get_one(Operation, job.subject_id).stage is not Stage.ACTING
+        case JobKind.TACT:
+            has_begun = tx.scalar(select(Seen.run_id).filter_by(run_id=job.subject_id).limit(1))
+            return not has_begun or bool(undecided_items(tx, job.subject_id))
+        case JobKind.POLL:
+            return bool(due_pulls(tx, job.subject_id))
+        case JobKind.INDEX:
+            return is_behind(tx, LEFT_TO_A_SEARCH)
+    return True
 
 
 def kill_at(flow, point):

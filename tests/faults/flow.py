@@ -46,6 +46,7 @@ class Flow:
         self.surface_of, self._surfaces = {}, itertools.cycle(surfaces)
         self.commented = set()  # the files of which HQ said that they are saved
         self.offered = set()  # the marks of which HQ said that the owner has a button
+        self.idle_deaths = []  # of workers whose job left nothing to take up
         self.blows = []  # when each fault hit, and its name
         self.struck, self.deaths, self.timers, self.repeats = Counter(), [], [], []
 

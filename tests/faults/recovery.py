@@ -6,10 +6,8 @@ The time runs from the signal until another worker takes up the same work.
 """
 
 import sys
-import time
 from functools import partial
 
-from hq_admin.up.child import STEADY_SECONDS
 from tests.faults.faults import freeze_at, kill_at, kill_pool_at
 from tests.faults.flow import Flow
 from tests.faults.report import RECOVERY_SECONDS, conclude, recovery_times
@@ -46,8 +44,6 @@ def main(folder, disk):
                 listed = ", ".join(f"{each:.1f}" for each in seconds)
                 print(f"{deaths[0].how} in the {kind} job: {listed} s", flush=True)
                 worst = max(worst, *seconds)
-                if act is kill_pool_at:  # a part that keeps dying is started ever more slowly
-                    time.sleep(STEADY_SECONDS)
         print(f"Work moved again within {worst:.1f} s; the target is {RECOVERY_SECONDS} s.")
         return conclude(flow) or worst > RECOVERY_SECONDS
 

@@ -19,10 +19,10 @@ def progress(flow, text):
     )
 
 
-def recovery_times(flow):
+def recovery_times(flow, deaths=None):
     """Of each death that cost a job: the seconds until a worker took that work up again."""
     claims, times = [point for point in flow.points.passed if point.is_at(CLAIM)], {}
-    for death in flow.deaths:
+    for death in flow.deaths if deaths is None else deaths:
         if taken := next((p for p in claims if p.work == death.work and p.at > death.at), None):
             times[death] = taken.at - death.at
     return times
@@ -40,6 +40,12 @@ def print_recovery(flow):
             f"After {how}, work moves again in {statistics.median(each):.1f} s "
             f"(the median of {len(each)}; the worst is {max(each):.1f} s)."
         )
+    gap = max(recovery_times(flow, flow.idle_deaths).values(), default=0)
+    print(
+        f"{len(flow.deaths) - sum(map(len, times.values()))} deaths had no successor. "
+        f"{len(flow.idle_deaths)} more left no work, and a job of the same name came at worst "
+        f"{gap:.1f} s later."
+    )
 
 
 def conclude(flow):

@@ -3,9 +3,11 @@
 python -m tests.faults.storm FAULTS SEED [NAME ...]
 
 With names, it draws only those faults. The seed fixes the order of the draws, not their timing.
-FAULTS is a count, a time such as 20m, or both, as in 1000,23m, which ends at the first of them.
+FAULTS is a count, a time such as 20m, or both, as in 1000,22m. With both it ends at the count, and
+waits for requests to get through only for as long as that leaves it on time.
 """
 
+import math
 import random
 import sys
 import time
@@ -29,24 +31,33 @@ def decks(dice, names):
         yield from dice.sample(deck, len(deck))
 
 
-def is_over(flow, length):
-    return any(is_reached(flow, end) for end in length.split(","))
+class Length:
+    def __init__(self, text):
+        ends = text.split(",")
+        self.faults = next((int(end) for end in ends if not end.endswith("m")), math.inf)
+        self.seconds = next((float(end[:-1]) * 60 for end in ends if end.endswith("m")), math.inf)
 
+    def is_over(self, flow):
+        if self.faults < math.inf:
+            return flow.struck.total() >= self.faults
+        return time.monotonic() - flow.began >= self.seconds
 
-def is_reached(flow, end):
-    if end.endswith("m"):
-        return time.monotonic() - flow.began >= float(end[:-1]) * 60
-    return flow.struck.total() >= int(end)
+    def time_in_hand(self, flow):
+        if math.inf in (self.faults, self.seconds):
+            return math.inf
+        return flow.began + self.seconds * flow.struck.total() / self.faults - time.monotonic()
 
 
 def rage(flow, length, seed, names):
-    aim, told, moved_at = random.Random(seed), 0, time.monotonic()
+    aim, told = random.Random(seed), 0
+    done, moved_at = 0, time.monotonic()
     for name in decks(random.Random(seed), names):
-        if is_over(flow, length) or flow.world.process.poll() is not None:
+        if length.is_over(flow) or flow.world.process.poll() is not None:
             return
         flow.until(lambda: strike(flow, name, aim), TARGET_SECONDS if "worker" in name else 1)  # noqa: B023
-        if _await_work(flow):
-            moved_at = time.monotonic()
+        _await_work(flow, length)
+        if (now_done := flow.owner.done() or 0) > done:
+            done, moved_at = now_done, time.monotonic()
         elif time.monotonic() > moved_at + STUCK_SECONDS:
             print("Stopped early, as no request gets through.")
             return
@@ -57,23 +68,24 @@ def rage(flow, length, seed, names):
             progress(flow, f"{flow.struck.total()} faults")
 
 
-def _await_work(flow):
+def _await_work(flow, length):
     """A fault is worth most when it hits work, and not a part that is still starting."""
     passed, since = flow.points.passed, len(flow.points.passed)
     flow.until(lambda: any(point.job for point in passed[since:]), STALL_SECONDS)
     # Requests must get through too, or the later steps of their path would never be hit.
     owed = (flow.struck.total() - HEAD_START) / FAULTS_A_REQUEST
-    return flow.until(lambda: owed <= (flow.owner.done() or 0), STALL_SECONDS)
+    patience = min(STALL_SECONDS, length.time_in_hand(flow))
+    flow.until(lambda: owed <= (flow.owner.done() or 0), patience)
 
 
 def main(folder, disk):
     length, seed, *names = sys.argv[1:]
-    flow = Flow(folder, disk)
-    if length.isdigit() and int(length) <= HEAD_START:
+    flow, length = Flow(folder, disk), Length(length)
+    if length.faults <= HEAD_START:
         flow.owner.in_flight = 2  # Most of a short storm is the wait for its last requests.
     with flow:
         rage(flow, length, int(seed), names)
-        is_cut_short = not is_over(flow, length)
+        is_cut_short = not length.is_over(flow)
         return conclude(flow) or is_cut_short
 
 

@@ -12,7 +12,7 @@ from tests.faults.flow import Flow
 from tests.mail.servers import PASSWORD
 from tests.standins.model import bash
 
-# Those that end quickly: a freeze, a full disk or a lost host takes a whole lease.
+# Those that end quickly: a freeze, a full disk or a lost host takes several seconds.
 SLICE = (
     "kill a worker", "kill a sandbox", "kill Redis", "wipe Redis",
     "chat lose", "model lose", "forge lose", "crash worker after landing",

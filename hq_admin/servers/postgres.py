@@ -27,6 +27,7 @@ OPTIONS = {
     "jit": "off",  # compiling costs more than any of HQ's queries
     # Postgres' own restart hangs when recovery meets a full disk, so `hq up` restarts it instead.
     "restart_after_crash": "off",
+    "recovery_init_sync_method": "syncfs",  # after a crash, one call in place of one for each file
     "timezone": "UTC",
     "log_checkpoints": "off",
     "log_min_error_statement": "panic",  # statements hold the owner's words

@@ -23,15 +23,22 @@ from hq_core.rules.delivery.undos import report_undo_blocked
 from hq_core.rules.forges.polls import poll_lost
 from hq_core.rules.inbox.transcripts import transcription_lost
 from hq_core.rules.mcp.call_results import call_lost
+from hq_core.rules.mcp.waiting_run import end_reservations
 from hq_core.rules.sources.polls import source_poll_lost
 from hq_core.rules.surfaces.requests import request_lost
 from hq_core.rules.team.incarnations import end_incarnation
 from hq_core.rules.team.tacts import end_tact
 from hq_core.wiring.proposals import proposal_lost
 
+
+def _incarnation_lost(tx: Tx, run_id: int, ending: Ending) -> None:
+    end_incarnation(tx, run_id, ending)
+    end_reservations(tx, run_id)
+
+
 _LISTED: list[tuple[JobKind, Callable[[Tx, int, Ending], None]]] = [
     (JobKind.TACT, end_tact),
-    (JobKind.INCARNATION, end_incarnation),
+    (JobKind.INCARNATION, _incarnation_lost),
     (JobKind.CHECK, check_lost),
     (JobKind.PROOF, proof_lost),
     (JobKind.MERGE, partial(recover, report_merge_blocked)),

@@ -58,6 +58,15 @@ def test_a_job_whose_folder_was_lost_ends_as_its_host_starts(scene, job_id):
     assert reason_after_a_successor(scene, job_id, left) == "HQ was restarted"
 
 
+def test_a_call_ends_with_the_run_that_was_making_it(scene, job_id):
+    with scene.db.write() as tx:
+        inner = leases.add_job(tx, JobKind.INDEX, 0, "in place of a call").id
+        for each in (job_id, inner):
+            leases.claim(tx, each, host_name(scene.settings))
+    (scene.settings.home / "scratch" / str(job_id)).mkdir(parents=True)
+    assert reason_after_a_successor(scene, inner) == "its worker died"
+
+
 def test_a_job_may_wait_for_as_long_as_a_check_unless_it_was_replaced(monkeypatch):
     clock = SimpleNamespace(minutes=0, used=1)
     times = SimpleNamespace(

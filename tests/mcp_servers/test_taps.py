@@ -7,13 +7,14 @@ from hq_core.model.delivery import Operation
 from hq_core.model.jobs import Job
 from hq_core.records.actions.lookups import holds_private_data
 from hq_core.records.delivery.operations import begin_effect, withdraw_operations
-from hq_core.records.jobs.endings import Cause, Ending
+from hq_core.records.jobs.endings import DIED, Cause, Ending
 from hq_core.records.jobs.leases import WAITING
 from hq_core.records.mcp.tools import permitted_tool
 from hq_core.records.tasks.records import comments_of
 from hq_core.rules.mcp.calls import request_call
 from hq_core.rules.mcp.waiting_run import reserve
 from hq_core.rules.team.incarnations import end_incarnation
+from hq_core.wiring.jobs import abandon
 from tests.mcp_servers.crm import FIND, tool
 from tests.roles.shelf import role_of
 from workers.jobs.runners import RUNNERS
@@ -96,6 +97,15 @@ def test_a_call_that_a_dead_run_had_reserved_is_made_by_another_worker(scene, cr
     scene.wait(seconds=11)
     coder.work()
     assert coder.stages() == ["done"]
+
+
+def test_a_run_that_is_known_to_be_dead_reserves_no_call(scene, crm, coder):
+    coder.asks(), scene.tap("Run it")
+    with scene.db.write() as tx:
+        reserve(tx, tx.get_one(Operation, 1))
+        abandon(tx, tx.get_one(Job, coder.run.job_id), DIED)
+    scene.dispatch()
+    assert coder.stages() == ["preparing"]
 
 
 def test_a_no_is_final_and_long_arguments_come_whole_as_a_file(scene, crm, coder):

@@ -105,8 +105,13 @@ class JobRunner:
                 with self._db.read() as tx:
                     if not (job := tx.scalar(_held_here(self._settings).filter_by(id=job_id))):
                         continue
-                with self._holding(job, folder) as context:
-                    self._abandon(context, RESTARTED if job_id in self._from_before else DIED)
+                    alike = tx.scalars(_held_here(self._settings).filter_by(pid=job.pid)).all()
+                # A run makes its tapped call as a job inside its own, and that one has no folder.
+                inner = [each for each in alike if not (self._scratch / str(each.id)).exists()]
+                ending = RESTARTED if job_id in self._from_before else DIED
+                for each in (*inner, job):
+                    with self._holding(each, folder) as context:
+                        self._abandon(context, ending)
 
     @contextmanager
     def _folder(self, job_id: int) -> Iterator[Path]:

@@ -1,9 +1,12 @@
 """A run that waits for a tap makes the call itself, as its connection holds the server's state."""
 
+from sqlalchemy import update
+
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Tx
 from hq_core.model.delivery import Operation, Stage
-from hq_core.model.jobs import Job
+from hq_core.model.jobs import Job, JobKind
+from hq_core.model.team import Run
 from hq_core.records.delivery.operations import start_operations
 from hq_core.records.jobs.leases import LEASE, claim
 
@@ -11,6 +14,12 @@ from hq_core.records.jobs.leases import LEASE, claim
 def reserve(tx: Tx, operation: Operation) -> None:
     """Keeps other workers off the call. This lapses by itself, as the run may die."""
     operation.not_before = tx.now + LEASE
+
+
+def end_reservations(tx: Tx, run_id: int) -> None:
+    """The run has ended, so any worker may make the calls that it waited for."""
+    calls = update(Operation).filter_by(kind=JobKind.MCP_CALL, settled_at=None, failures=0)
+    tx.execute(calls.filter_by(task_id=tx.get_one(Run, run_id).task_id).values(not_before=None))
 
 
 def needs_attention(tx: Tx, operation: Operation) -> bool:

@@ -17,11 +17,13 @@ from tests.forges.test_contract import on_base, push_to
 from tests.git.shop import COMMIT
 from tests.host.processes import until
 from tests.mail.conftest import define, offer
+from tests.roles.conftest import cli  # noqa: F401
 from tests.scene import PRODUCER, spec
 from tests.sources.conftest import add
-from tests.standins.model import agreeable_producer, specify
 from tests.standins.site import Site
 from tests.talk.conftest import tact  # noqa: F401
+from workers.agents.handouts import Handouts
+from workers.agents.prompts import task_for_producer
 from workers.base.forge_tokens import save_token
 from workers.base.git_address import Address
 
@@ -191,25 +193,15 @@ def test_a_failure_on_hqs_own_merge_is_told_once(rig, forge):
 
 
 @pytest.mark.parametrize("forge", ["gitea"], indirect=True)
-def test_from_an_issue_to_a_merged_pull_request_that_closes_it(world, forge, shop):
-    def producer(talk):
-        if talk.items == [("T1", "inbox")]:
-            yield specify("T1")
-        else:
-            yield from agreeable_producer(talk)
-
-    world.model.producer = producer
-    world.start()
-    with_token = forge.url.replace("://", f"://{forge.token}@")
-    world.hq("surface", "add", "shop", with_token, "--check", "test -s pay.conf")
-    world.hq("source", "add", "issues", "issues", "surface=shop", "seconds=1")
-    world.await_output("HQ is up")
+def test_from_an_issue_to_a_merged_pull_request_that_closes_it(rig, forge, shop, cli, tmp_path):  # noqa: F811
+    cli("source", "add", "issues", "issues", "surface=shop", "seconds=1")
     forge.label(number := forge.file_issue("Cards fail", "Since Monday.", "stranger"), "colleague")
-    (pull,) = world.wait(forge.pulls)
-    assert f"Closes #{number}." in pull["body"]
-    forge.report(pull["head"]["sha"], "success")
-    world.tap("Merge")
-    world.await_state("done")
-    world.wait(lambda: forge.call("GET", f"/issues/{number}")["state"] == "closed")
+    events(rig), rig.wait(seconds=2)
+    with rig.on("T1") as (tx, task):
+        assert "Since Monday." in task_for_producer(tx, task.id, Handouts(tmp_path / "files"))
+    rig.ready(name=rig.specify("T1"))
+    assert f"Closes #{number}." in forge.pulls()[0]["body"]
+    rig.tap("Merge")
+    rig.until(lambda: rig.state() == "done")
+    until(lambda: forge.call("GET", f"/issues/{number}")["state"] == "closed")
     assert on_base(shop, "cat pay.conf") == "accepted"
-    assert "Since Monday." in world.model.tacts[0].opening

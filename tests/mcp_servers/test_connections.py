@@ -5,7 +5,7 @@ from contextlib import aclosing
 
 import pytest
 
-from hq_core.base.settings import Settings
+from hq_core.base.settings import load_settings
 from hq_core.model.delivery import Operation
 from hq_core.model.jobs import Job
 from tests.host.processes import until, working_in
@@ -45,7 +45,7 @@ def test_a_run_that_is_stopped_in_a_tapped_call_still_records_its_outcome(scene,
     crm.plan(tools_call="await a file")
     run = scene.start(scene.specify())
     with scene.db.read() as tx:
-        job = JobContext(scene.db, Settings(), tx.get_one(Job, run.job_id), tmp_path)
+        job = JobContext(scene.db, load_settings(), tx.get_one(Job, run.job_id), tmp_path)
     context = RoleContext(job, run, role_of(scene), Handouts(tmp_path / "files"), None, "")
 
     async def stop_in_the_call():
@@ -68,7 +68,7 @@ def test_a_new_key_or_a_fault_connects_anew(scene, crm, tmp_path, monkeypatch):
     crm.add("--secret", "CRM")
 
     async def work():
-        async with aclosing(OpenServers(scene.db, Settings())) as servers:
+        async with aclosing(OpenServers(scene.db, load_settings())) as servers:
 
             async def number():
                 return (await servers.read("crm", "find", {})).text[-3:-1]
@@ -93,7 +93,7 @@ def test_a_server_over_http_keeps_its_session(scene, cli, everything_url):
     cli("mcp", "set", "all", "reading", "toggle-simulated-logging")
 
     async def toggle_twice():
-        async with aclosing(OpenServers(scene.db, Settings())) as servers:
+        async with aclosing(OpenServers(scene.db, load_settings())) as servers:
             return [await servers.read("all", "toggle-simulated-logging", {}) for _ in range(2)]
 
     assert [each.text.split()[0] for each in asyncio.run(toggle_twice())] == ["Started", "Stopped"]

@@ -32,7 +32,7 @@ class _WebTool(AsyncTool):
         return cls.called in role.web_tools
 
 
-class WebSearch(_WebTool, RoleTool):
+class WebSearch(RoleTool, _WebTool):
     """Search the web. why: for the owner, who may be asked to allow it."""
 
     query: str = Field(min_length=1, max_length=WEB_QUERY_CHARACTERS)
@@ -56,7 +56,7 @@ class WebSearch(_WebTool, RoleTool):
         return Reply(render("web_results.md", results=results).replace("\0", ""))
 
 
-class WebFetch(_WebTool, RoleTool):
+class WebFetch(RoleTool, _WebTool):
     """Read a web page or PDF. why: for the owner, who may be asked to allow the site."""
 
     url: str

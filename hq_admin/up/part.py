@@ -14,6 +14,7 @@ from queue import SimpleQueue
 
 import structlog
 from setproctitle import setproctitle
+from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from hq_admin.accounts.first_run import require_accounts
 from hq_admin.queue import queue, require_redis
@@ -32,6 +33,8 @@ MODULES = {
 }
 # A command collects garbage seldom, as it soon ends. A part would hold that garbage for good.
 OBJECTS_BETWEEN_COLLECTIONS = 2000
+# A part that ended because a server is restarting would have to load its code all over again.
+SERVER_WAIT_SECONDS = 20
 
 
 def run_alone(name: str, **options: str) -> None:
@@ -46,7 +49,7 @@ def run_linked(name: str, link: socket.socket) -> int:
     orders: SimpleQueue[LinkMessage] = SimpleQueue()
     threading.Thread(target=_follow_supervisor, args=(link, orders), daemon=True).start()
     try:
-        _serve(name, {}, orders.get, lambda word: send(link, word))
+        _serve(name, {}, orders.get, lambda word: send(link, word), SERVER_WAIT_SECONDS)
     except HQError as error:
         send(
             link,
@@ -103,19 +106,27 @@ def _serve(
     options: dict[str, str],
     await_order: Callable[[], LinkMessage],
     say: Callable[[LinkMessage], None],
+    server_wait: float = 0,
 ) -> None:
     with loading_for_good():
         main = import_module(MODULES[name]).main
     gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     order = await_order()
+    patiently = Retrying(
+        retry=retry_if_exception_type(Unavailable),
+        # The part that opens the home must name a wrong address at once.
+        stop=stop_after_delay(0 if order is LinkMessage.OPEN else server_wait),
+        wait=wait_fixed(0.2),
+        reraise=True,
+    )
     with ExitStack() as stack:
         settings = stack.enter_context(queue(load_settings()))
         if name != "bot":  # which takes the owner's words with Postgres alone
-            require_redis(settings)
+            patiently(require_redis, settings)
         if name != "dashboard":  # which connects when a page is first asked for
             from hq_admin.connect import database
 
-            settings, db = stack.enter_context(database(settings))
+            settings, db = patiently(lambda: stack.enter_context(database(settings)))
             if order is LinkMessage.OPEN:
                 from hq_admin.up.open_home import open_home
 

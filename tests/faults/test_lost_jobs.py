@@ -1,15 +1,19 @@
 """A job whose worker hung or died is taken up again, with no wait for its lease."""
 
+import gc
 import os
 import threading
+from contextlib import nullcontext
 from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import Engine, event
 
-from hq_admin.up import child
+from hq_admin.up import child, part
+from hq_admin.up.link import LinkMessage
 from hq_core.base import limits
+from hq_core.base.errors import Unavailable
 from hq_core.base.storage.database import Database
 from hq_core.model.jobs import Job, JobKind
 from hq_core.records.jobs import leases
@@ -86,14 +90,32 @@ def test_a_job_may_wait_for_as_long_as_a_check_unless_it_was_replaced(monkeypatc
     assert [is_hung_at(66), is_hung_at(130), is_hung_at(132)] == [False, False, True]
 
 
+def test_a_part_that_has_loaded_its_code_waits_for_a_server_that_is_down(monkeypatch):
+    answers, served = [Unavailable("Redis failed."), None], []
+
+    def require_redis(_):
+        if failure := answers.pop(0):
+            raise failure
+
+    main = SimpleNamespace(main=lambda *_: served.append(True))
+    monkeypatch.setattr(part, "import_module", lambda _: main)
+    monkeypatch.setattr(part, "load_settings", lambda: None)
+    monkeypatch.setattr(part, "queue", nullcontext)
+    monkeypatch.setattr(part, "require_redis", require_redis)
+    monkeypatch.setattr(part, "loading_for_good", nullcontext)
+    monkeypatch.setattr(part, "OBJECTS_BETWEEN_COLLECTIONS", gc.get_threshold()[0])
+    part._serve("dashboard", {}, lambda: LinkMessage.SERVE, print, server_wait=60)
+    assert served
+
+
 def test_a_part_pauses_for_long_only_once_it_has_failed_for_long(monkeypatch):
     clock = SimpleNamespace(now=0)
     monkeypatch.setattr(child, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(child, "_run_in_child", lambda *_: os._exit(1))
-    part, pauses = child.Child("worker"), {}
+    pool, pauses = child.Child("worker"), {}
     for clock.now in range(0, 200, 8):
-        part.exit_code(60)
-        pauses[clock.now] = part.reap()
-        part.start()
-    part.exit_code(60), part.reap()
+        pool.exit_code(60)
+        pauses[clock.now] = pool.reap()
+        pool.start()
+    pool.exit_code(60), pool.reap()
     assert [pauses[second] for second in (0, 8, 16, 192)] == [0, 0.8, 1.6, 10]

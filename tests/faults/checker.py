@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
 from itertools import pairwise
 
-from sqlalchemy import func, select
+from sqlalchemy import func, select, update
 
+from hq_core.base.errors import Unavailable
 from hq_core.model.budgets import Entry
 from hq_core.model.chat import Form, Message, Question, QuestionKind
+from hq_core.model.forges import PullRequest
 from hq_core.model.jobs import Job, JobKind
 from hq_core.model.secrets import WithheldMessage
 from hq_core.model.tasks import CLOSED, Comment, Origin, State, Task, task_name
@@ -46,7 +49,15 @@ def violations(flow, calm_seconds=CALM_SECONDS):
     return found + [f"a process is left: {process}" for process in world.processes()]
 
 
+def _skip_the_pause_between_polls(flow):
+    """The usual one, and not the pause after a failure."""
+    resting = update(PullRequest).filter_by(failures=0)
+    with suppress(Unavailable), flow.world.db.write_unlocked() as tx:
+        tx.execute(resting.where(PullRequest.poll_at > tx.now).values(poll_at=tx.now))
+
+
 def _is_settled(flow):
+    _skip_the_pause_between_polls(flow)
     unclosed = select(Task.id).where(UNFINISHED).exists()
     unsent = select(Message.id).where(Message.sent_version < Message.version).exists()
     untapped = select(Question.id).where(OPEN, Question.kind == QuestionKind.PROPOSAL).exists()

@@ -19,7 +19,7 @@ PLACES = (
     ("incarnation", "after model request #2"),
     ("check", "before commit in claim"),
     ("publish", "after push"),
-    ("merge", "before commit in landing"),
+    ("merge", "before commit in lander"),
 )
 # Deaths in a row fall on the same work.
 BLOWS = {"kill": (kill_at, 3), "pool": (kill_pool_at, 1), "freeze": (freeze_at, 1)}

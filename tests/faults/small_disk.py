@@ -14,7 +14,6 @@ from pathlib import Path
 import platformdirs
 
 from hq_core.base.limits import SANDBOX_SPARE_DISK_BYTES
-from tests.standins.openapi import description
 from workers.base.programs import GROUPS, installed, programs_folder
 
 SIZE = 768 * 2**20 + SANDBOX_SPARE_DISK_BYTES
@@ -60,6 +59,8 @@ def _can_mount():
 
 def _become_nobody(*own):
     """Root first fetches what is needed, as its cache is not the user's to write."""
+    from tests.standins.openapi import description
+
     description()
     # Code that was never compiled would be compiled anew at each start of each part.
     for package in ("bot", "hq_admin", "hq_core", "workers", "tests/faults"):

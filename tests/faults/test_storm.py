@@ -18,12 +18,18 @@ SLICE = (
     "chat lose", "model lose", "forge lose", "crash worker after landing",
     "crash worker before commit", "crash bot after effect",
 )  # fmt: skip
+# As `python -m tests.faults.storm`, but the code is loaded only inside the namespaces.
+STORM = """
+from importlib import import_module
+from tests.faults.small_disk import on_small_disk
+on_small_disk(lambda *places: import_module("tests.faults.storm").main(*places))
+"""
 
 
 @pytest.mark.timeout(600)
 def test_a_short_storm_breaks_no_rule():
     storm = subprocess.run(
-        [sys.executable, "-m", "tests.faults.storm", str(len(SLICE)), "1", *SLICE],
+        [sys.executable, "-c", STORM, str(len(SLICE)), "1", *SLICE],
         cwd=Path(__file__).parents[2], capture_output=True, text=True,
     )  # fmt: skip
     assert storm.returncode == 0, storm.stdout + storm.stderr

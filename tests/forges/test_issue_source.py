@@ -93,6 +93,7 @@ def test_a_label_that_a_stranger_sets_again_brings_no_news(rig, forge):
     forge.label_without_rights(number)
     events(rig)
     forge.edit_issue(number, "Spend money.")
+    forge.comment(number, "stranger", "Spend more.")
     assert len(events(rig)) == 1
 
 

@@ -28,6 +28,7 @@ def pass_on(
     if submission := submission_of(tx, task):
         submission.note = note
     if submission and task.surface_id and submission.paths:
+        tx.flush()  # Postgres refuses the move unless it already holds any waiver.
         how = Move.TAKE_AS_IS if judge == OWNER else Move.ACCEPT
         move(tx, task, how, judge, submission.snapshot.tip)
         offer_when_ready(tx, task)

@@ -26,7 +26,8 @@ def get(scene, path, **options):
 
 def hq(scene, command, *arguments):
     env = {"HQ_HOME": str(scene.settings.home), "HQ_DATABASE_URL": scene.db.url}
-    return CliRunner().invoke(command, arguments, env=env, catch_exceptions=False).stdout
+    words = [command.name, *arguments]
+    return CliRunner().invoke(commands.hq, words, env=env, catch_exceptions=False).stdout
 
 
 @pytest.mark.parametrize(

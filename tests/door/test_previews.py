@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from hq_admin.commands import hq
 from hq_admin.commands.surface import surface
 from hq_core.base.errors import Refused
 from hq_core.model.jobs import Job
@@ -99,7 +100,7 @@ def test_a_lost_preview_holds_nothing_up_and_details_tries_it_again(scene, submi
 def test_setting_a_preview_tries_it(scene, shop):
     def set_preview(command):
         env = {"HQ_HOME": str(scene.settings.home), "HQ_DATABASE_URL": scene.db.url}
-        done = CliRunner().invoke(surface, ["set", "shop", "--preview", command], env=env)
+        done = CliRunner().invoke(hq, [surface.name, "set", "shop", "--preview", command], env=env)
         host.cache_clear()  # It was surveyed for this command's home.
         return done.output
 

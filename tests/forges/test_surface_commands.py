@@ -5,6 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
+from hq_admin.commands import hq
 from hq_admin.commands import surface as commands
 from hq_core.base.errors import Refused
 from hq_core.model.actions import Kind
@@ -33,7 +34,7 @@ def test_set_and_token(rig, forge, shop, monkeypatch, tmp_path_factory):
         env = {"HQ_HOME": str(rig.settings.home), "HQ_DATABASE_URL": rig.db.url}
         # A real command has a process of its own, and so surveys the host for its own home.
         host.cache_clear()
-        done = CliRunner().invoke(commands.surface, words, env=env, input=typed)
+        done = CliRunner().invoke(hq, [commands.surface.name, *words], env=env, input=typed)
         host.cache_clear()
         return f"{done.output}{done.exception or ''}"
 

@@ -4,6 +4,7 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
+from hq_admin.commands import hq
 from hq_admin.commands import surface as commands
 from workers.sandbox.host import host
 
@@ -13,7 +14,7 @@ def surface(scene, tmp_path_factory):
     env = {"HQ_HOME": str(tmp_path_factory.mktemp("home")), "HQ_DATABASE_URL": scene.db.url}
 
     def run(*words):
-        done = CliRunner().invoke(commands.surface, words, env=env)
+        done = CliRunner().invoke(hq, [commands.surface.name, *words], env=env)
         host.cache_clear()
         return f"{done.output}{done.exception or ''}"
 

@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
+from hq_admin.commands import hq
 from hq_admin.commands import surface as commands
 from hq_core.base.errors import Refused
 from hq_core.records.delivery.work import Work
@@ -71,7 +72,7 @@ def test_a_secret_in_its_history_is_not_published(scene, blog, tmp_path):
 def test_the_terminal_starts_clones_and_publishes_it_and_adds_an_empty_folder(scene, tmp_path):
     def surface(*words):
         env = {"HQ_HOME": str(tmp_path / "home"), "HQ_DATABASE_URL": scene.db.url}
-        done = CliRunner().invoke(commands.surface, list(map(str, words)), env=env)
+        done = CliRunner().invoke(hq, [commands.surface.name, *map(str, words)], env=env)
         host.cache_clear()
         return f"{done.output}{done.exception or ''}"
 

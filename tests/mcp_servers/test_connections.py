@@ -5,6 +5,7 @@ from contextlib import aclosing
 
 import pytest
 
+from hq_core.base.errors import Unavailable
 from hq_core.base.settings import load_settings
 from hq_core.model.delivery import Operation
 from hq_core.model.jobs import Job
@@ -15,8 +16,9 @@ from workers.agents import mcp_calls
 from workers.agents.handouts import Handouts
 from workers.agents.toolbox import RoleContext
 from workers.base.job_context import JobContext
+from workers.mcp import client
 from workers.mcp.link import ServerFault
-from workers.mcp.servers import OpenServers
+from workers.mcp.servers import OpenServers, link_to
 
 FIND, CREATE = (hq("mcp_call", tool=f"crm.{name}") for name in ("find", "create"))
 
@@ -86,6 +88,43 @@ def test_a_new_key_or_a_fault_connects_anew(scene, crm, tmp_path, monkeypatch):
 
     asyncio.run(work())
     assert not working_in(tmp_path / "home/mcp")
+
+
+def test_an_outage_inside_a_connection_does_not_outlast_itself(scene, crm, monkeypatch):
+    crm.add()
+
+    def fail(*_):
+        raise Unavailable("Postgres failed, so the sign-in could not be read.")
+
+    async def work():
+        async with aclosing(OpenServers(scene.db, load_settings())) as servers:
+            with monkeypatch.context() as away, pytest.raises(Unavailable):
+                away.setattr(client, "answer_from", fail)
+                await servers.read("crm", "find", {})
+            return await servers.read("crm", "find", {})
+
+    assert "no. 41" in asyncio.run(work()).text
+
+
+def test_the_request_after_a_cancelled_one_keeps_its_time_limit(scene, crm, tmp_path):
+    crm.add()
+    crm.plan(tools_call="await a file")
+
+    async def work():
+        async with aclosing(client.Session(link_to(scene.db, load_settings(), "crm")[1])) as kept:
+            cancelled = asyncio.create_task(kept.call("find", {}))
+            await asyncio.to_thread(until, crm.calls)
+            cancelled.cancel()
+
+            async def deadline(_):
+                return kept._watch.scope.deadline
+
+            following = asyncio.create_task(kept._request(deadline))
+            await asyncio.sleep(0)
+            (tmp_path / "go").touch()
+            return await following
+
+    assert asyncio.run(work()) < float("inf")
 
 
 def test_a_server_over_http_keeps_its_session(scene, cli, everything_url):

@@ -78,7 +78,8 @@ class Session:
 
         async def step(client: Client) -> None:
             answer.set_result(await work(client))
-            self._watch.scope.deadline = math.inf
+            if self._steps.empty():  # After a cancelled request, the deadline is the next one's.
+                self._watch.scope.deadline = math.inf
 
         if not self._serving.done():
             self._watch.allow(self._seconds)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import aclosing, suppress
 from typing import Any
 
-from hq_core.base.errors import Refused
+from hq_core.base.errors import HQError, Refused
 from hq_core.base.limits import MCP_FIRST_START_SECONDS
 from hq_core.base.settings import Settings
 from hq_core.base.storage.database import Database
@@ -24,7 +24,7 @@ from hq_core.records.mcp.tools import ServerTool, ToolDefinition, find_tool, too
 from hq_core.rules.mcp.call_results import Answer
 from hq_core.rules.mcp.tool_changes import allow, ask_about_tools, note_tools
 from workers.mcp.client import Session, list_tools
-from workers.mcp.link import Link, ServerFault, SignInNeeded
+from workers.mcp.link import Link, SignInNeeded
 from workers.mcp.schemas import check_arguments
 
 
@@ -125,11 +125,11 @@ class OpenServers:
         await asyncio.gather(*(each.aclose() for each in sessions.values()))
 
     async def _tools(self, server: McpServer, link: Link) -> list[ToolDefinition]:
-        """Connects anew if a key has changed, or if the server has ended or forgotten HQ."""
+        """Connects anew if a key has changed, or if the connection has failed in any way."""
         if kept := self._sessions.get(server.id):
             if kept.link.connection == link.connection:
                 kept.link.hidden |= link.hidden
-                with suppress(ServerFault):
+                with suppress(HQError):
                     return await kept.tools()
             await kept.aclose()
         session = self._sessions[server.id] = Session(link)

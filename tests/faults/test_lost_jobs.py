@@ -1,5 +1,6 @@
 """A job whose worker hung or died is taken up again, with no wait for its lease."""
 
+import errno
 import gc
 import os
 import threading
@@ -69,6 +70,41 @@ def test_a_call_ends_with_the_run_that_was_making_it(scene, job_id):
             leases.claim(tx, each, host_name(scene.settings))
     (scene.settings.home / "scratch" / str(job_id)).mkdir(parents=True)
     assert reason_after_a_successor(scene, inner) == "its worker died"
+
+
+def fail_on_a_full_disk(scene, job_id, monkeypatch, full_for, *, is_stopped=False):
+    """Returns what the salvage found in the job's folder."""
+    monkeypatch.setattr(job_runner, "end_descendants", lambda: None)  # Postgres is one of them.
+    monkeypatch.setattr(job_runner, "BEAT_SECONDS", 0.01)
+    refusals, saved = iter(range(full_for)), []
+
+    def run(context):
+        (context.scratch / "draft").write_text("unsaved")
+        if is_stopped:
+            context.leaving.set()
+        raise Unavailable("It failed.")
+
+    def salvage(context):
+        if next(refusals, None) is not None:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        saved.append((context.scratch / "draft").read_text())
+
+    runner = JobRunner(scene.db, scene.settings, {JobKind.TACT: Runner(run, salvage)})
+    with pytest.raises(Unavailable) if is_stopped else nullcontext():
+        runner.perform(job_id)
+    runner.clear_leftovers()
+    assert not job_runner.jobs_with_folders(scene.settings)
+    return saved
+
+
+@pytest.mark.parametrize("is_stopped", [False, True])
+def test_unsaved_files_outlast_a_full_disk(scene, job_id, monkeypatch, is_stopped):
+    assert fail_on_a_full_disk(scene, job_id, monkeypatch, 3, is_stopped=is_stopped) == ["unsaved"]
+
+
+def test_a_disk_that_stays_full_gets_the_folders_space_back(scene, job_id, monkeypatch):
+    monkeypatch.setattr(limits, "SALVAGE_TIME", timedelta(0))
+    assert fail_on_a_full_disk(scene, job_id, monkeypatch, 1) == []
 
 
 def test_a_job_may_wait_for_as_long_as_a_check_unless_it_was_replaced(monkeypatch):

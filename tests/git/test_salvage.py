@@ -1,15 +1,22 @@
+import pytest
+
+from hq_core.base.errors import Unavailable
 from hq_core.model.jobs import Job
-from hq_core.records.delivery.recipe import Recipe
+from hq_core.records.delivery.recipe import Outcome, Recipe
 from hq_core.records.delivery.snapshots import starting_point, surface_of
 from hq_core.records.delivery.work import Work
 from tests.git.shop import FIX, inside
 from workers.agents import save_work
 from workers.base.job_context import JobContext
+from workers.sandbox.box import Box
+from workers.sandbox.guard import OUT_OF_DISK
 from workers.workspace.mirrors import fetch_base
 from workers.workspace.workshop import Workshop
 
 
-def test_another_process_saves_a_clone_from_what_lies_on_the_disk(shop, scene, tmp_path):
+def test_another_process_saves_a_clone_from_what_lies_on_the_disk(
+    shop, scene, tmp_path, monkeypatch
+):
     run = scene.start(name := scene.specify())
     (scratch := tmp_path / "scratch").mkdir()
     with scene.on(name) as (tx, task):
@@ -27,6 +34,12 @@ def test_another_process_saves_a_clone_from_what_lies_on_the_disk(shop, scene, t
         save_work.salvage(context)
         with scene.on(name) as (tx, task):
             return task.snapshot_id, starting_point(tx, task)[0]
+
+    note = f"HQ ended the sandbox: it kept writing with less than 16 {OUT_OF_DISK}.\n"
+    killed = Outcome(command="git", exit_code=137, output=note, seconds=1)
+    with monkeypatch.context() as full, pytest.raises(Unavailable, match=OUT_OF_DISK):
+        full.setattr(Box, "run", lambda *_, **__: killed)
+        salvaged()
 
     first, work = salvaged()
     assert shop.changed(work) == ["draft", "pay.conf"]

@@ -34,6 +34,7 @@ from workers.git.repository import (
     signature,
 )
 from workers.sandbox.box import TIMED_OUT, WORKSPACE, Box, Limits, Mount
+from workers.sandbox.guard import OUT_OF_DISK
 
 MIRROR_OBJECTS = "/hq-git/objects"
 KEEPER = "/hq-git/keeper"
@@ -252,7 +253,8 @@ class SnapshotRepository:
             cause = (
                 f"The files could not be saved ({git_error(outcome.output)}): correct that first."
             )
-            if outcome.exit_code == TIMED_OUT or DISK_FULL.search(outcome.output):
+            lacks_space = OUT_OF_DISK in outcome.output or DISK_FULL.search(outcome.output)
+            if outcome.exit_code == TIMED_OUT or lacks_space:
                 raise Unavailable(cause)
             raise TooLarge if "File too large" in outcome.output else Refused(cause)
         said = defaultdict(list)

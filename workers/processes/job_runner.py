@@ -7,13 +7,14 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import structlog
 from sqlalchemy import Select, select
 
+from hq_core.base import limits
 from hq_core.base.errors import HQError, Superseded, Unavailable
 from hq_core.base.plain_text import one_line
 from hq_core.base.settings import Settings
@@ -26,7 +27,7 @@ from hq_core.wiring.jobs import abandon
 from workers.base.descendants import end_descendants
 from workers.base.job_context import JobContext, Runner
 from workers.processes.watchdog import Watchdog
-from workers.sandbox.disk import is_disk_full
+from workers.sandbox.disk import is_disk_full, is_for_lack_of_space
 from workers.sandbox.scratch import remove
 
 BEAT_SECONDS = 2
@@ -126,7 +127,7 @@ class JobRunner:
             try:
                 yield folder
             except Unavailable:
-                # Postgres is away: the folder stays, for `clear_leftovers`.
+                # Postgres is away or the disk is full: the folder stays, for `clear_leftovers`.
                 lock.unlink(missing_ok=True)
                 raise
             remove(folder)
@@ -156,10 +157,7 @@ class JobRunner:
     def _abandon(self, context: JobContext, ending: Ending) -> None:
         log.warning("abandoned", reason=ending.reason)
         if salvage := self._runners[context.job.kind].salvage:
-            try:
-                salvage(context)
-            except Exception as failure:
-                log.warning("nothing was salvaged", cause=str(failure))
+            _salvage_once_there_is_room(context, salvage)
         with suppress(Superseded), context.write() as tx, isolated_recovery(tx, context.job.label):
             abandon(tx, context.job, ending)
 
@@ -175,6 +173,21 @@ class JobRunner:
                 log.error("a job hung, so its worker ends", job=context.job.label)
                 faulthandler.dump_traceback(2)
                 os._exit(1)  # A successor saves the work in the job's folder.
+
+
+def _salvage_once_there_is_room(context: JobContext, salvage: Callable[[JobContext], None]) -> None:
+    """The wait has an end, as the job's own folder may be what fills the disk."""
+    deadline = time.monotonic() + limits.SALVAGE_TIME.total_seconds()
+    while True:
+        try:
+            salvage(context)
+            return
+        except Exception as failure:
+            if time.monotonic() >= deadline or not is_for_lack_of_space(failure, context.settings):
+                log.warning("nothing was salvaged", cause=str(failure))
+                return
+        if context.leaving.wait(BEAT_SECONDS):
+            raise Unavailable("The disk is full, so the job's files wait for the next worker.")
 
 
 def _ending(context: JobContext, failure: Exception) -> Ending:

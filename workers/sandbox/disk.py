@@ -7,6 +7,7 @@ from hq_core.base.errors import Unavailable
 from hq_core.base.limits import FULL_DISK_BYTES, KIB, MIB, SANDBOX_SPARE_DISK_BYTES
 from hq_core.base.settings import Settings
 from hq_core.records.delivery.recipe import Outcome
+from workers.base.git_command import DISK_FULL
 from workers.sandbox.guard import OUT_OF_DISK
 
 
@@ -17,6 +18,13 @@ def free_bytes(folder: Path) -> int:
 
 def is_disk_full(settings: Settings) -> bool:
     return free_bytes(settings.home) < FULL_DISK_BYTES
+
+
+def is_for_lack_of_space(failure: Exception, settings: Settings) -> bool:
+    """Not every failure names the disk, and one that does may have given the space back."""
+    is_named = bool(DISK_FULL.search(str(failure))) or OUT_OF_DISK in str(failure)
+    is_low = free_bytes(settings.home) < SANDBOX_SPARE_DISK_BYTES
+    return isinstance(failure, Unavailable | OSError) and (is_named or is_low)
 
 
 def rule_out_low_disk(outcome: Outcome, clone: Path) -> None:

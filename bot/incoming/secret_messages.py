@@ -101,6 +101,7 @@ class SecretFilter:
         if is_awaited:
             return self._withhold(message, lambda: self._answer(request, body, message))
         if is_open:
+            requests.close_request(self._tx)  # Only this one message is in doubt.
             return self._hold(raw, message, lambda: requests.ask_if_secret(self._tx, request).id)
         return self._withhold(message, lambda: phrase(self._tx, "secret-late", name=request.label))
 

@@ -7,6 +7,7 @@ import pytest
 from sqlalchemy import select, text
 
 from bot.incoming import intake
+from hq_core.base.errors import Refused
 from hq_core.base.storage.base import Base
 from hq_core.base.storage.named_secrets import find_secret, in_vault
 from hq_core.model.chat import Question
@@ -138,6 +139,18 @@ def test_late_words_are_held_whole_and_filed_once_at_a_tap_from_anywhere(bot, ch
     assert kept(bot) == {} and deleted(chat)
     chat.edit(typed[1], text="the very end")
     assert bot.parts()[-1] == ("edit", "the very end")
+
+
+def test_a_failing_vault_keeps_only_one_late_message_from_being_filed(bot, chat, monkeypatch):
+    def fail(*_):
+        raise Refused("The vault has no key.")
+
+    _, later = time_is_up(bot, chat)
+    monkeypatch.setattr("bot.incoming.held_messages.store_encrypted", fail)
+    chat.say(VALUE, date=later)
+    chat.say("fix the footer", date=later + 5)
+    assert bot.shown("vault has no key") and not is_recorded(bot) and deleted(chat)
+    assert [task.title for task in bot.tasks()] == ["fix the footer"]
 
 
 def test_a_late_file_that_is_called_a_secret_is_deleted_and_asked_for_again(bot, chat):

@@ -89,8 +89,6 @@ class LateSecretQuestion(QuestionData):
 
 
 def ask_if_secret(tx: Tx, request: SecretRequest) -> Question:
-    """Ends the request, so only one message is in doubt."""
-    close_request(tx)
     options = {key: phrase(tx, f"secret-held-{key}") for key in (AS_SECRET, AS_WORDS)}
     line = phrase(tx, "secret-held", name=request.label)
     return ask(tx, LateSecretQuestion(request=request.id), line, options)

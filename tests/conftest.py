@@ -25,6 +25,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 share_compiled_sql()
+# At the usual pace, collecting garbage would be a large part of each test's time.
+gc.set_threshold(50_000, 5, 5)
 
 
 def pytest_collection_finish():

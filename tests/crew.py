@@ -2,6 +2,7 @@
 
 import multiprocessing
 import threading
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -24,6 +25,7 @@ from tests.shop import CHECK, Shop
 from tests.standins.model import KEY, ModelApi
 from workers.processes.dispatcher import take_steps
 
+SWEEP_SECONDS = 0.3
 PROCESSES = multiprocessing.get_context("forkserver")
 # A process has one fork server, so every test that forks must take this one.
 PROCESSES.set_forkserver_preload(["tests.warm"])
@@ -103,16 +105,19 @@ class Crew(Scene):
             return tx.scalars(select(Run).filter_by(role=role).order_by(Run.id)).all()
 
     def _dispatch(self):
+        swept_at = 0
         with closing(Listener(self.db, CHANGED)) as changes:
             while not self._over.is_set():
+                if sweep := time.monotonic() >= swept_at + SWEEP_SECONDS:
+                    swept_at = time.monotonic()
                 with self._between_passes:
                     with self.db.write_unlocked() as tx:
                         register_host(tx, "here", self.slots)
-                    take_steps(self.db, self.settings, sweep=True)
+                    take_steps(self.db, self.settings, sweep=sweep)
                 with self.db.read() as tx:
                     waiting = tx.scalars(select(Job.id).where(WAITING)).all()
                 for job_id in set(waiting) - set(self.workers):
                     worker = PROCESSES.Process(target=perform, args=(self.settings, job_id))
                     worker.start()
                     self.workers = self.workers | {job_id: worker}
-                changes.wait(0.3)
+                changes.wait(SWEEP_SECONDS)

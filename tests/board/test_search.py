@@ -120,6 +120,6 @@ def test_an_imported_id_finds_its_task_first(scene, tmp_path):
     (beads := tmp_path / "issues.jsonl").write_text('{"id": "bd-A1.2", "title": "Kettle"}\n')
     (sheet := tmp_path / "jira.csv").write_text("Issue key,Summary\nSHOP-7,Samovar\n")
     for source in (beads, sheet):
-        hq(scene, exchange.hq, "import", str(source))
+        hq(scene, exchange.hq.commands["import"], str(source))
     scene.say("is shop-7 done?")
     assert (found(scene, " BD-a1.2"), found(scene, "shop-7")) == (["T1"], ["T2", "T3"])

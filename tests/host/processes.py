@@ -11,10 +11,12 @@ import psutil
 
 
 def until(probe, seconds=120):
-    deadline = time.monotonic() + seconds
+    """It looks less often as the wait grows, so that looking does not slow what it waits for."""
+    began = time.monotonic()
     while not (found := probe()):
-        assert time.monotonic() < deadline, f"waited {seconds} s"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"waited {seconds} s"
+        time.sleep(min(max(waited / 20, 0.02), 0.1))
     return found
 
 

@@ -75,4 +75,4 @@ def test_hq_takes_each_command_and_health_check():
     ours = [line[1:] for line in lines if line[0] == "hq"]
     assert len(ours) == 9
     for name, *arguments in ours:
-        hq.commands[name].make_context(name, arguments)
+        hq.commands[name].make_context(name, arguments, hq.make_context("hq", [name]))
